@@ -1,0 +1,84 @@
+/**
+ * The bit layout of one screen cell: three 32-bit words.
+ *
+ *     content     | extra index: 9 | tail | wide | code: 21 |
+ *     foreground  | hidden inverse blink italic dim bold | kind: 2 | colour: 24 |
+ *     background  | protected overline strike underline: 3 | kind: 2 | colour: 24 |
+ *
+ * An untouched cell is three zeros, and a plain narrow character is its own code point.
+ */
+
+export const CELL_WORDS = 3;
+
+export const CODE_MASK = 0x1fffff;
+/** Codes from here up, past Unicode, index the row's table of multi-character clusters. */
+export const FIRST_CLUSTER = 0x110000;
+export const WIDE = 1 << 21;
+/** The right half of a wide character. */
+export const TAIL = 1 << 22;
+export const EXTRA_SHIFT = 23;
+
+export const COLOUR_MASK = 0x3ffffff;
+export const KIND_MASK = 3 << 24;
+/** One of the 16 colours that have SGR codes of their own. */
+export const BASIC = 1 << 24;
+export const INDEXED = 2 << 24;
+export const RGB = 3 << 24;
+
+export const BOLD = 1 << 26;
+export const DIM = 1 << 27;
+export const ITALIC = 1 << 28;
+export const BLINK = 1 << 29;
+export const INVERSE = 1 << 30;
+export const HIDDEN = 1 << 31;
+
+export const UNDERLINE_SHIFT = 26;
+export const UNDERLINE_MASK = 7 << UNDERLINE_SHIFT;
+export const STRIKE = 1 << 29;
+export const OVERLINE = 1 << 30;
+export const PROTECTED = 1 << 31;
+
+/** The style that characters are written in. */
+export interface Pen {
+  fg: number;
+  bg: number;
+  /** The rare attributes, joined by {@link joinExtra}; empty when there are none. */
+  extra: string;
+}
+
+/** A pen with no attributes. */
+export function plainPen(): Pen {
+  return { fg: 0, bg: 0, extra: "" };
+}
+
+/** An underline colour (as in a colour word) and an OSC 8 link (`PARAMS;URI`). */
+export interface Extra {
+  underline: number;
+  link: string;
+}
+
+/** Folds the rare attributes into one string, so that cells compare and pack them as a unit. */
+export function joinExtra({ underline, link }: Extra): string {
+  return underline === 0 && link === "" ? "" : `${underline};${link}`;
+}
+
+/** The inverse of {@link joinExtra}. */
+export function splitExtra(extra: string): Extra {
+  const cut = extra.indexOf(";");
+  return { underline: Number(extra.slice(0, cut)) & COLOUR_MASK, link: extra.slice(cut + 1) };
+}
+
+/** A screen's size in cells. */
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+/** A cell's position, from 0. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** An 8K display with an 8x12 font is 960x360. */
+export const MAX_SIZE: Size = { cols: 1024, rows: 512 };

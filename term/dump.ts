@@ -1,0 +1,32 @@
+/** Rows as text for people and scripts. */
+
+import { plainPen } from "./cell.ts";
+import type { Row } from "./row.ts";
+import { FULL_SUPPORT, spellPenChange } from "./sgr.ts";
+
+/** The row's text without trailing blanks. */
+export function plainText(row: Row): string {
+  let end = row.textEnd();
+  while (end > 0 && !row.isTail(end - 1) && (row.textAt(end - 1) || " ") === " ") end--;
+  return row.text(0, end);
+}
+
+/** The row's text with its styles as escape sequences; it starts and ends in the plain style. */
+export function ansiText(row: Row): string {
+  let end = row.used;
+  for (; end > 0 && !row.isTail(end - 1); end--) {
+    const { fg, bg } = row.penAt(end - 1);
+    if (fg !== 0 || bg !== 0 || (row.textAt(end - 1) || " ") !== " ") break;
+  }
+  let pen = plainPen(), text = "";
+  for (let x = 0; x < end; x++) {
+    if (row.isTail(x)) continue;
+    const next = row.penAt(x);
+    if (next.fg !== pen.fg || next.bg !== pen.bg || next.extra !== pen.extra) {
+      text += spellPenChange(pen, next, FULL_SUPPORT);
+    }
+    text += row.textAt(x) || " ";
+    pen = next;
+  }
+  return text + spellPenChange(pen, plainPen(), FULL_SUPPORT);
+}

@@ -1,0 +1,116 @@
+/** Writing characters at the cursor: the emulator's hot path. */
+
+import { CELL_WORDS, CODE_MASK, FIRST_CLUSTER, TAIL, WIDE } from "./cell.ts";
+import { translate } from "./charsets.ts";
+import { AUTOWRAP, INSERT } from "./modes.ts";
+import type { Screen } from "./screen.ts";
+import { joins, MAX_CLUSTER_LENGTH, MAY_JOIN, traitsOf, widens, WIDTH_MASK } from "./unicode.ts";
+
+function wrap(screen: Screen): void {
+  const row = screen.lines[screen.y];
+  row.wrapped = true;
+  row.stamp = 0;
+  screen.x = 0;
+  screen.index();
+}
+
+/** Prints the run of printable ASCII that starts at `at`, up to a row's end; returns its end. */
+export function printAscii(screen: Screen, bytes: Uint8Array, at: number, end: number): number {
+  const pen = screen.pen;
+  const charset = screen.charsets[screen.shift];
+  let x = screen.x;
+  if (x >= screen.cols || screen.modes & INSERT || charset !== "B" || pen.extra !== "") {
+    place(screen, translate(charset, bytes[at]), 1);
+    return at + 1;
+  }
+  const row = screen.lines[screen.y];
+  const cells = row.cells;
+  const { fg, bg } = pen;
+  const start = at;
+  const stop = Math.min(end, at + screen.cols - x);
+  let cell = x * CELL_WORDS;
+  if (cells[cell] & TAIL) cells[cell - CELL_WORDS] = 0;
+  for (; at < stop; at++) {
+    const byte = bytes[at];
+    if (byte < 0x20 || byte > 0x7e) break;
+    cells[cell] = byte;
+    cells[cell + 1] = fg;
+    cells[cell + 2] = bg;
+    cell += CELL_WORDS;
+  }
+  screen.x = x += at - start;
+  if (x >= row.used) row.used = x;
+  else if (cells[cell] & TAIL) cells[cell] = 0;
+  row.stamp = 0;
+  return at;
+}
+
+/** Prints one character from U+00A0 up. */
+export function printCode(screen: Screen, code: number): void {
+  const traits = traitsOf(code);
+  const width = traits & WIDTH_MASK;
+  if ((width === 0 || traits & MAY_JOIN) && joinPrevious(screen, code)) return;
+  if (width > 0) place(screen, code, width);
+}
+
+/** REP: prints the character before the cursor `count` more times. */
+export function repeatPrevious(screen: Screen, count: number): void {
+  const x = previousColumn(screen);
+  const text = x < 0 ? "" : screen.lines[screen.y].textAt(x);
+  // More than a screenful only scrolls the same rows by, and a few bytes must not buy that much work.
+  for (let left = Math.min(count, screen.cols * screen.rows); left > 0; left--) {
+    for (const char of text) printCode(screen, char.codePointAt(0)!);
+  }
+}
+
+function place(screen: Screen, code: number, width: number): void {
+  if (screen.x + width > screen.cols) {
+    if (width > screen.cols) return;
+    if (screen.modes & AUTOWRAP) {
+      screen.eraseInLine(0, false);
+      wrap(screen);
+    } else if (width === 2) return;
+    else screen.x = screen.cols - 1;
+  }
+  const row = screen.lines[screen.y];
+  if (screen.modes & INSERT) row.insert(screen.x, width, 0);
+  row.put(screen.x, width === 2 ? code | WIDE : code, screen.pen);
+  screen.x += width;
+}
+
+function previousColumn(screen: Screen): number {
+  const x = screen.x - 1;
+  return x > 0 && screen.lines[screen.y].isTail(x) ? x - 1 : x;
+}
+
+/** Adds `code` to the cell before the cursor if it continues that cluster. */
+function joinPrevious(screen: Screen, code: number): boolean {
+  let x = previousColumn(screen);
+  if (x < 0) return false;
+  let row = screen.lines[screen.y];
+  const previous = row.cells[x * CELL_WORDS] & CODE_MASK;
+  const alone = previous < FIRST_CLUSTER;
+  const cluster = alone ? "" : row.clusters[previous - FIRST_CLUSTER];
+  const first = alone ? previous || 0x20 : cluster.codePointAt(0)!;
+  if (!joins(first, alone ? first : lastCode(cluster), alone, code)) return false;
+  if (cluster.length + 2 > MAX_CLUSTER_LENGTH) return true;
+  const joined = alone ? String.fromCodePoint(first, code) : cluster + String.fromCodePoint(code);
+  const hasRoom = x + 2 <= screen.cols || (screen.cols > 1 && (screen.modes & AUTOWRAP) !== 0);
+  if (!(row.cells[x * CELL_WORDS] & WIDE) && hasRoom && widens(first, code)) {
+    screen.x = x;
+    if (screen.modes & INSERT) row.delete(x, 1, 0);
+    place(screen, first, 2);
+    row = screen.lines[screen.y];
+    x = screen.x - 2;
+  }
+  const joinedCode = row.clusterCode(joined);
+  row.cells[x * CELL_WORDS] = row.cells[x * CELL_WORDS] & ~CODE_MASK | joinedCode;
+  if (x >= row.used) row.used = x + 1;
+  row.stamp = 0;
+  return true;
+}
+
+function lastCode(text: string): number {
+  const pair = text.codePointAt(text.length - 2)!;
+  return pair > 0xffff ? pair : text.charCodeAt(text.length - 1);
+}

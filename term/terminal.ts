@@ -1,0 +1,145 @@
+/** The emulator: bytes in, a screen and answers out. */
+
+import type { Size } from "./cell.ts";
+import { runCsi, softReset } from "./csi.ts";
+import { DEFAULT_MODES, type InputModes, KEYPAD, NEWLINE } from "./modes.ts";
+import { type Params, Parser, type ParserSink } from "./parser.ts";
+import { printAscii, printCode } from "./print.ts";
+import { resizeScreen } from "./resize.ts";
+import { defaultTabs, homeCursor, Screen } from "./screen.ts";
+import { applySgr } from "./sgr.ts";
+import { runDcs, runOsc } from "./strings.ts";
+import { packBlock, Transcript } from "./transcript.ts";
+
+/** Something a program asks for that is not part of the screen. */
+export type TerminalEvent =
+  | { kind: "bell" }
+  | { kind: "notify"; text: string }
+  | { kind: "clipboard"; base64: string }
+  | { kind: "commandStart" }
+  | { kind: "commandEnd" };
+
+/** Where a terminal's answers and events go. */
+export interface TerminalHost {
+  reply(text: string): void;
+  event(event: TerminalEvent): void;
+}
+
+export const DEFAULT_HISTORY_LINES = 10_000;
+
+const NO_HOST: TerminalHost = { reply(): void {}, event(): void {} };
+
+/** One emulated terminal. */
+export class Terminal implements ParserSink, InputModes {
+  readonly screen: Screen;
+  readonly parser: Parser = new Parser(this);
+  title = "";
+  titleStack: string[] = [];
+  /** DECSCUSR's number; 0 is the user's own cursor. */
+  cursorShape = 0;
+  otherKeys = 0;
+  /** The kitty keyboard flags, for the main and the alternate screen. */
+  keyboardStacks: number[][] = [[], []];
+  /** The real terminal's answers to colour queries, by question: `10`, `11`, `4;1`. */
+  colours: Readonly<Record<string, string>> = {};
+
+  constructor(size: Size, historyLines = DEFAULT_HISTORY_LINES, public host = NO_HOST) {
+    this.screen = new Screen(size.cols, size.rows, historyLines);
+  }
+
+  get modes(): number {
+    return this.screen.modes;
+  }
+
+  get kittyFlags(): number {
+    return this.keyboardStacks[this.screen.page].at(-1) ?? 0;
+  }
+
+  /** Takes the first `length` bytes of a program's output. */
+  write(bytes: Uint8Array, length: number = bytes.length): void {
+    this.parser.write(bytes, length);
+  }
+
+  resize(size: Size): void {
+    resizeScreen(this.screen, size);
+  }
+
+  /** The screen as it is now, after the history if that is wanted. */
+  transcript(withHistory: boolean): Transcript {
+    const { history, lines, cols } = this.screen;
+    if (withHistory) history.rewrap(cols);
+    return new Transcript([...(withHistory ? history.blocks() : []), packBlock(lines)]);
+  }
+
+  reply(text: string): void {
+    this.host.reply(text);
+  }
+
+  ascii(bytes: Uint8Array, at: number, end: number): number {
+    return printAscii(this.screen, bytes, at, end);
+  }
+
+  character(code: number): void {
+    printCode(this.screen, code);
+  }
+
+  control(byte: number): void {
+    const screen = this.screen;
+    if (byte === 0x0d) screen.x = 0; // CR
+    else if (byte >= 0x0a && byte <= 0x0c) { // LF, VT, FF
+      screen.index();
+      if (screen.modes & NEWLINE) screen.x = 0;
+    } else if (byte === 0x08) screen.backspace();
+    else if (byte === 0x09) screen.tab(1);
+    else if (byte === 0x07) this.host.event({ kind: "bell" });
+    else if (byte === 0x0e || byte === 0x0f) screen.shift = 0x0f - byte; // SO, SI
+  }
+
+  escape(marks: number, final: number): void {
+    const screen = this.screen;
+    const letter = String.fromCharCode(final);
+    if (marks >= 0x28 && marks <= 0x2b) screen.charsets[marks - 0x28] = letter; // SCS
+    else if (marks === 0x23 && letter === "8") screen.fillWithE();
+    else if (marks === 0) ESCAPES[letter]?.(screen, this);
+  }
+
+  csi(marks: number, final: number, params: Params): void {
+    if (final === 0x6d && marks === 0) applySgr(this.screen.pen, params);
+    else runCsi(this, marks, final, params);
+  }
+
+  osc(text: string, endedByBell: boolean): void {
+    runOsc(this, text, endedByBell);
+  }
+
+  dcs(text: string): void {
+    runDcs(this, text);
+  }
+}
+
+/** RIS. The history stays, as in tmux: `reset` is typed to fix a screen, not to forget it. */
+function fullReset(screen: Screen, terminal: Terminal): void {
+  screen.useAlternate(false);
+  softReset(screen);
+  screen.modes = DEFAULT_MODES;
+  screen.saved[1] = homeCursor();
+  screen.tabs = defaultTabs(0, screen.cols);
+  screen.moveTo(0, 0);
+  screen.eraseInDisplay(2, false);
+  terminal.cursorShape = terminal.otherKeys = 0;
+  terminal.keyboardStacks = [[], []];
+}
+
+const ESCAPES: Record<string, ((screen: Screen, terminal: Terminal) => void) | undefined> = {
+  "7": (s) => s.saveCursor(), // DECSC
+  "8": (s) => s.restoreCursor(), // DECRC
+  "=": (s) => s.modes |= KEYPAD, // DECKPAM
+  ">": (s) => s.modes &= ~KEYPAD, // DECKPNM
+  "D": (s) => s.index(), // IND
+  "E": (s) => (s.index(), s.x = 0), // NEL
+  "H": (s) => s.tabs[s.column] = true, // HTS
+  "M": (s) => s.reverseIndex(), // RI
+  "c": fullReset, // RIS
+  "n": (s) => s.shift = 2, // LS2
+  "o": (s) => s.shift = 3, // LS3
+};
