@@ -1,0 +1,94 @@
+/** The daemon's life: take the socket, serve clients, stop. */
+
+import { messageOf, MuxError } from "../state/errors.ts";
+import { VERSION } from "../state/program.ts";
+import { type ByteStream, Peer } from "../wire/peer.ts";
+import { PREAMBLE } from "../wire/frames.ts";
+import { delay } from "../wire/waiting.ts";
+import { Client, type ClientContext, sendError } from "./client.ts";
+import { dropInheritedDescriptors, dropStandardStreams } from "./descriptors.ts";
+import { SocketListener } from "./listener.ts";
+import { log } from "./log.ts";
+import { Ownership } from "./ownership.ts";
+import { C } from "./platform.ts";
+import { Registry } from "./registry.ts";
+
+/** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
+export const MAX_CLIENTS = 256;
+/** How long a stopping daemon waits for its last replies to be written. */
+const FAREWELL_MS = 200;
+
+class Daemon implements ClientContext {
+  readonly registry = new Registry();
+  readonly #clients = new Set<Client>();
+  readonly #ownership: Ownership;
+  readonly #listener: SocketListener;
+  #stopping = false;
+  #lastTrouble = "";
+
+  constructor(readonly socketPath: string) {
+    this.#ownership = new Ownership(socketPath);
+    this.#listener = new SocketListener(socketPath, (stream) => this.#admit(stream));
+    Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
+    setInterval(() => this.#tick(), 1000);
+  }
+
+  /** Exits without reporting any session as ended, so that walls keep their panes. */
+  async stop(reason: string): Promise<void> {
+    if (this.#stopping) return;
+    this.#stopping = true;
+    log(`stopping: ${reason}`);
+    this.#listener.close();
+    const farewells = [...this.#clients].map((client) => client.peer.flushed());
+    await Promise.race([Promise.all(farewells), delay(FAREWELL_MS)]);
+    for (const session of this.registry.sessions.values()) session.pty.signal(C.SIGHUP);
+    Deno.exit(0);
+  }
+
+  async #admit(stream: ByteStream): Promise<void> {
+    if (this.#clients.size >= MAX_CLIENTS) {
+      const peer = new Peer(stream);
+      peer.sendRaw(PREAMBLE);
+      sendError(peer, 0, new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`));
+      await peer.flushed();
+      return peer.close();
+    }
+    const client = new Client(stream, this);
+    this.#clients.add(client);
+    await client.serve().finally(() => this.#clients.delete(client));
+  }
+
+  #tick(): void {
+    if (this.#stopping) return;
+    for (const client of this.#clients) client.tick();
+    for (const part of [this.#listener, this.#ownership]) {
+      try {
+        part.repair();
+      } catch (error) {
+        const trouble = messageOf(error);
+        if (trouble !== this.#lastTrouble) log(`cannot repair: ${this.#lastTrouble = trouble}`);
+      }
+    }
+  }
+}
+
+/** Runs the daemon on `socketPath` until it is stopped. */
+export function runDaemon(socketPath: string, background: boolean): Promise<never> {
+  dropInheritedDescriptors();
+  const daemon = new Daemon(socketPath);
+  // No fault in one timer or connection may cost every session.
+  const survive = (event: Event, cause: unknown): void => {
+    event.preventDefault();
+    log("unexpected error", cause);
+  };
+  addEventListener("error", (event) => survive(event, event.error));
+  addEventListener("unhandledrejection", (event) => survive(event, event.reason));
+  for (const signal of ["SIGTERM", "SIGINT"] as const) {
+    Deno.addSignalListener(signal, () => daemon.stop(signal));
+  }
+  Deno.addSignalListener("SIGHUP", () => log("ignoring SIGHUP"));
+  Deno.chdir("/");
+  log(`mux ${VERSION} listening on ${socketPath}`);
+  if (background) dropStandardStreams();
+  return daemon.registry.reactor.run();
+}

@@ -1,0 +1,59 @@
+/** Everything about the C library that differs between systems. */
+
+export interface Platform {
+  library: string;
+  /** The function that returns the address of `errno`. */
+  errno: string;
+  O_NONBLOCK: number;
+  O_NOCTTY: number;
+  O_CLOEXEC: number;
+  EAGAIN: number;
+  TIOCSWINSZ: bigint;
+  POSIX_SPAWN_SETSID: number;
+}
+
+const LINUX: Platform = {
+  library: "libc.so.6",
+  errno: "__errno_location",
+  O_NONBLOCK: 0o4000,
+  O_NOCTTY: 0o400,
+  O_CLOEXEC: 0o2000000,
+  EAGAIN: 11,
+  TIOCSWINSZ: 0x5414n,
+  POSIX_SPAWN_SETSID: 0x80,
+};
+
+const MACOS: Platform = {
+  library: "/usr/lib/libSystem.B.dylib",
+  errno: "__error",
+  O_NONBLOCK: 0x4,
+  O_NOCTTY: 0x20000,
+  O_CLOEXEC: 0x1000000,
+  EAGAIN: 35,
+  TIOCSWINSZ: 0x80087467n,
+  POSIX_SPAWN_SETSID: 0x400,
+};
+
+/** The constants that every supported system agrees on. */
+const COMMON = {
+  O_RDWR: 2,
+  EINTR: 4,
+  F_GETFD: 1,
+  F_SETFD: 2,
+  F_SETFL: 4,
+  FD_CLOEXEC: 1,
+  POLLIN: 1,
+  POLLOUT: 4,
+  WNOHANG: 1,
+  IUTF8: 0x4000,
+  POSIX_SPAWN_SETSIGDEF: 4,
+  POSIX_SPAWN_SETSIGMASK: 8,
+  SIGHUP: 1,
+  SIGKILL: 9,
+  SIGTERM: 15,
+} as const;
+
+export const C: Platform & typeof COMMON = {
+  ...COMMON,
+  ...Deno.build.os === "darwin" ? MACOS : LINUX,
+};

@@ -1,0 +1,123 @@
+/** A program running on a pseudo-terminal of its own. */
+
+import type { Size } from "../term/cell.ts";
+import {
+  cEnvironment,
+  cString,
+  cStrings,
+  ioctl,
+  libc,
+  makePrivate,
+  systemError,
+  wouldBlock,
+} from "./libc.ts";
+import { C } from "./platform.ts";
+
+/** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
+const OPAQUE_BYTES = 512;
+
+/** What to run. */
+export interface Launch {
+  path: string;
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
+  cwd: string;
+}
+
+/** How a program finished: by `exit(code)`, or by a signal when `signal` is not 0. */
+export interface Exit {
+  code: number;
+  signal: number;
+}
+
+function spawnOn(device: string, { path, argv, env, cwd }: Launch): number {
+  const words = [cString(path), cStrings(argv), cEnvironment(env), cString(cwd)] as const;
+  const actions = new Uint8Array(OPAQUE_BYTES), attributes = new Uint8Array(OPAQUE_BYTES);
+  libc.posix_spawn_file_actions_init(actions);
+  // A session leader that opens a terminal makes it its controlling one.
+  libc.posix_spawn_file_actions_addopen(actions, 0, cString(device), C.O_RDWR, 0);
+  libc.posix_spawn_file_actions_adddup2(actions, 0, 1);
+  libc.posix_spawn_file_actions_adddup2(actions, 0, 2);
+  libc.posix_spawn_file_actions_addchdir_np(actions, words[3]);
+  libc.posix_spawnattr_init(attributes);
+  const flags = C.POSIX_SPAWN_SETSID | C.POSIX_SPAWN_SETSIGDEF | C.POSIX_SPAWN_SETSIGMASK;
+  libc.posix_spawnattr_setflags(attributes, flags);
+  // Not sigfillset, which leaves out the two signals that glibc keeps for itself.
+  libc.posix_spawnattr_setsigdefault(attributes, new Uint8Array(128).fill(0xff));
+  libc.posix_spawnattr_setsigmask(attributes, new Uint8Array(128));
+  const pid = new Int32Array(1);
+  const failure = libc.posix_spawn(pid, words[0], actions, attributes, words[1], words[2]);
+  libc.posix_spawn_file_actions_destroy(actions);
+  libc.posix_spawnattr_destroy(attributes);
+  if (failure !== 0) throw systemError(`cannot run ${path} in ${cwd}`, failure);
+  return pid[0];
+}
+
+/** The master side of a pty, and the process on the other. Nothing here blocks. */
+export class Pty {
+  constructor(readonly fd: number, readonly pid: number) {}
+
+  static spawn(launch: Launch, size: Size): Pty {
+    const fd = libc.posix_openpt(C.O_RDWR | C.O_NOCTTY);
+    if (fd < 0) throw systemError("cannot open a pty");
+    let slave = -1;
+    try {
+      makePrivate(fd);
+      if (libc.grantpt(fd) < 0 || libc.unlockpt(fd) < 0) throw systemError("cannot unlock a pty");
+      const device = Deno.UnsafePointerView.getCString(libc.ptsname(fd)!);
+      slave = libc.open(cString(device), C.O_RDWR | C.O_NOCTTY | C.O_CLOEXEC);
+      if (slave < 0) throw systemError("cannot open a pty");
+      // IUTF8 makes Backspace erase a whole character. The input flags come first in a termios.
+      const termios = new Uint32Array(OPAQUE_BYTES / 4);
+      libc.tcgetattr(slave, termios);
+      termios[0] |= C.IUTF8;
+      libc.tcsetattr(slave, 0, termios);
+      new Pty(fd, 0).resize(size);
+      return new Pty(fd, spawnOn(device, launch));
+    } catch (error) {
+      libc.close(fd);
+      throw error;
+    } finally {
+      if (slave >= 0) libc.close(slave);
+    }
+  }
+
+  /** The bytes read: 0 if there are none yet, -1 if there never will be. */
+  read(buffer: Uint8Array<ArrayBuffer>): number {
+    const count = libc.read(this.fd, buffer, buffer.length);
+    return count > 0 ? count : count < 0 && wouldBlock() ? 0 : -1;
+  }
+
+  /** The bytes written: 0 if the program's input is full, -1 if nobody can read them. */
+  write(bytes: Uint8Array): number {
+    const count = libc.write(this.fd, bytes as Uint8Array<ArrayBuffer>, bytes.length);
+    return count >= 0 ? count : wouldBlock() ? 0 : -1;
+  }
+
+  resize({ cols, rows }: Size): void {
+    ioctl(this.fd, C.TIOCSWINSZ, new Uint16Array([rows, cols, 0, 0]));
+  }
+
+  /** The leader of the job that has the terminal. */
+  get foreground(): number {
+    const group = libc.tcgetpgrp(this.fd);
+    return group > 1 ? group : this.pid;
+  }
+
+  /** Signals the process's group and the foreground job. */
+  signal(signal: number): void {
+    for (const group of new Set([this.foreground, this.pid])) libc.kill(-group, signal);
+  }
+
+  /** Collects the process if it has finished. */
+  reap(): Exit | undefined {
+    const status = new Int32Array(1);
+    if (libc.waitpid(this.pid, status, C.WNOHANG) !== this.pid) return undefined;
+    return { code: status[0] >> 8 & 0xff, signal: status[0] & 0x7f };
+  }
+
+  /** Hangs up on whatever still has the terminal open. */
+  close(): void {
+    libc.close(this.fd);
+  }
+}

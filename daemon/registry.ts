@@ -1,0 +1,74 @@
+/** The daemon's sessions, by name. */
+
+import { MuxError } from "../state/errors.ts";
+import { checkSessionName } from "../state/host.ts";
+import type { Size } from "../term/cell.ts";
+import { Terminal } from "../term/terminal.ts";
+import type { Listing } from "../wire/protocol.ts";
+import { log } from "./log.ts";
+import { type Launch, Pty } from "./pty.ts";
+import { Reactor } from "./reactor.ts";
+import { Session, type SessionContext } from "./session.ts";
+
+/** Half of the usual soft limit of descriptors, leaving the rest for clients. */
+export const MAX_SESSIONS = 512;
+/** Exits remembered for walls that were out of reach at the time. */
+const REMEMBERED_EXITS = 256;
+
+/** Creates, finds, lists and collects sessions. */
+export class Registry implements SessionContext {
+  readonly reactor: Reactor = new Reactor();
+  readonly sessions = new Map<string, Session>();
+  /** Tells this daemon from one that took its place. */
+  instance: string = crypto.randomUUID();
+  /** Rises whenever a list would differ. */
+  revision = 1;
+  lastId = 0;
+  ended: number[] = [];
+
+  touch(): void {
+    this.revision++;
+  }
+
+  find(name: string): Session {
+    const session = this.sessions.get(checkSessionName(name));
+    if (session) return session;
+    throw new MuxError(`no session named ${name}`, {
+      code: "no session",
+      hint: "`mux ls` lists the sessions",
+    });
+  }
+
+  create(name: string, launch: Launch, size: Size): Session {
+    if (this.sessions.has(checkSessionName(name))) {
+      throw new MuxError(`a session named ${name} already exists`, { code: "exists" });
+    }
+    if (this.sessions.size >= MAX_SESSIONS) {
+      throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
+    }
+    const terminal = new Terminal(size);
+    const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
+    this.sessions.set(name, session);
+    this.touch();
+    log(`session ${name} started, pid ${session.pty.pid}`);
+    return session;
+  }
+
+  list(detailed: boolean): Listing {
+    const sessions = [...this.sessions.values()].map((session) => session.describe(detailed));
+    return { revision: this.revision, sessions, ended: this.ended };
+  }
+
+  /** Removes the sessions whose programs have exited. */
+  reap(): void {
+    for (const session of this.sessions.values()) {
+      const exit = session.pty.reap();
+      if (!exit) continue;
+      this.sessions.delete(session.name);
+      this.touch();
+      if (session.finish(exit)) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];
+      const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
+      log(`session ${session.name} finished with ${how}`);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+/** What the daemon does for each request. */
+
+import { MuxError } from "../state/errors.ts";
+import { ByteWriter } from "../term/bytes.ts";
+import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
+import type { Client } from "./client.ts";
+import { planLaunch, sessionEnvironment } from "./launch.ts";
+import type { Session } from "./session.ts";
+
+/** Packed rows in one reply; small enough not to hold up the other channels for long. */
+const MAX_ROWS_BYTES = 256 * 1024;
+
+type Handlers = {
+  [N in RequestName]: (
+    params: CheckedParams<N>,
+    client: Client,
+    channel: number,
+  ) => Result<N> | Promise<Result<N>>;
+};
+
+function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client): Session {
+  const { registry, socketPath } = client.daemon;
+  if (!create || (create.orJoin && registry.sessions.has(name))) return registry.find(name);
+  const base = create.env ?? client.loginEnv ?? Deno.env.toObject();
+  const env = sessionEnvironment(base, { MUX_SOCK: socketPath, MUX_SESSION: name });
+  return registry.create(name, planLaunch(env, create.cwd, create.command), create.size);
+}
+
+/** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
+export const HANDLERS: Handlers = {
+  list({ since, detailed }, { daemon: { registry } }) {
+    return since === registry.revision ? {} : { listing: registry.list(detailed) };
+  },
+
+  attach(params, client, channel) {
+    client.checkRoom(channel);
+    const session = joinOrCreate(params, client);
+    client.attach(session, channel, params);
+    return { id: session.id, pid: session.pty.pid };
+  },
+
+  rows({ attachment, freeze, from, count }, client) {
+    const view = client.view(attachment);
+    const { transcript, size, cursor } = freeze || !view.frozen
+      ? view.freeze(freeze !== "screen")
+      : view.frozen;
+    const out = new ByteWriter();
+    for (const row of transcript.packedRows(from, from + count)) {
+      out.raw(row);
+      if (out.length > MAX_ROWS_BYTES) break;
+    }
+    return { length: transcript.length, size, cursor, packed: out.view().toBase64() };
+  },
+
+  stop({ force }, { daemon }) {
+    const count = daemon.registry.sessions.size;
+    if (count > 0 && !force) {
+      throw new MuxError(`${count} session${count === 1 ? " is" : "s are"} still running`, {
+        hint: "end them first, or use `mux d stop --force`",
+      });
+    }
+    // After the reply has been queued.
+    queueMicrotask(() => daemon.stop("asked to"));
+    return {};
+  },
+
+  end({ name, confirmed, own }, client) {
+    const session = client.daemon.registry.find(name);
+    const isOwn = (view: { peer: unknown; channel: number }): boolean =>
+      view.peer === client.peer && view.channel === own;
+    const others = session.holders.filter((view) => !isOwn(view)).length;
+    const accepted = confirmed || others === 0 || session.ending;
+    if (accepted) session.end();
+    return { accepted, others };
+  },
+};

@@ -1,0 +1,178 @@
+/** One program on a pty, its emulated screen, and the views that show it. */
+
+import { toBytes } from "../term/bytes.ts";
+import type { Size } from "../term/cell.ts";
+import type { Terminal, TerminalEvent, TerminalHost } from "../term/terminal.ts";
+import type { SessionInfo } from "../wire/protocol.ts";
+import { InputQueue } from "./input_queue.ts";
+import { log } from "./log.ts";
+import { C } from "./platform.ts";
+import { folderOfProcess } from "./processes.ts";
+import type { Exit, Pty } from "./pty.ts";
+import type { Reactor, Watched } from "./reactor.ts";
+import type { View } from "./view.ts";
+
+/** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
+const END_GRACE_MS = 1500;
+/** A program that asks questions and never reads loses the answers past this. */
+const MAX_QUEUED_REPLIES = 64 * 1024;
+/** Reads after the exit. The kernel holds far less; a background job could go on for ever. */
+const FINAL_READS = 256;
+
+const readBuffer = new Uint8Array(16 * 1024);
+
+/** What a session needs from the daemon around it. */
+export interface SessionContext {
+  readonly reactor: Reactor;
+  /** Something that lists show has changed. */
+  touch(): void;
+}
+
+/** A session. */
+export class Session implements Watched, TerminalHost {
+  readonly fd: number;
+  readonly input: InputQueue;
+  /** In the order in which they last claimed the size. */
+  readonly views = new Set<View>();
+  interest: number = C.POLLIN;
+  /** An end has been accepted. */
+  ending = false;
+  #hungUp = false;
+  #listedTitle = "";
+  #killTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    readonly id: number,
+    public name: string,
+    readonly pty: Pty,
+    readonly terminal: Terminal,
+    readonly context: SessionContext,
+  ) {
+    this.fd = pty.fd;
+    this.input = new InputQueue(pty);
+    terminal.host = this;
+    context.reactor.add(this);
+  }
+
+  /** The views that count as clients. */
+  get holders(): View[] {
+    return [...this.views].filter((view) => view.holder);
+  }
+
+  /** Where the job in front is working. */
+  get folder(): string | undefined {
+    return folderOfProcess(this.pty.foreground) ?? folderOfProcess(this.pty.pid);
+  }
+
+  describe(detailed: boolean): SessionInfo {
+    const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
+    const cwd = detailed ? this.folder : undefined;
+    return { name, id, pid, clients: this.holders.length, cols, rows, title, cwd };
+  }
+
+  attach(view: View): void {
+    this.views.add(view);
+    if (view.holder) this.context.touch();
+    if (!view.passive) this.fitTo(view);
+  }
+
+  detach(view: View): void {
+    this.views.delete(view);
+    this.updateInterest();
+    if (view.holder) this.context.touch();
+    const heir = [...this.views].findLast((other) => other.size && !other.passive);
+    if (heir && view.size && !view.passive) this.fitTo(heir);
+  }
+
+  /** Makes `view` the one that sets the size. */
+  fitTo(view: View): void {
+    if (!view.size) return;
+    if (this.views.size > 1 && this.views.delete(view)) this.views.add(view);
+    this.#resize(view.size);
+  }
+
+  /** Passes input to the program; false if too much is already waiting. */
+  write(bytes: Uint8Array, limit?: number): boolean {
+    const accepted = this.input.push(bytes, limit);
+    if (this.input.size > 0) this.updateInterest();
+    return accepted;
+  }
+
+  /** Stops reading while a raw subscriber is behind, and waits to write while input is queued. */
+  updateInterest(): void {
+    let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
+    for (const view of this.views) if (view.holdsBack) interest &= ~C.POLLIN;
+    if (this.#hungUp) interest = 0;
+    if (interest === this.interest) return;
+    this.interest = interest;
+    this.context.reactor.refresh();
+  }
+
+  serve(): number {
+    if (this.interest & C.POLLOUT) {
+      this.input.flush();
+      this.updateInterest();
+    }
+    return this.interest & C.POLLIN ? this.#read() : 0;
+  }
+
+  settle(): void {
+    for (const view of this.views) view.update();
+    if (this.terminal.title === this.#listedTitle) return;
+    this.#listedTitle = this.terminal.title;
+    this.context.touch();
+  }
+
+  reply(text: string): void {
+    this.write(toBytes(text), MAX_QUEUED_REPLIES);
+  }
+
+  event(_event: TerminalEvent): void {}
+
+  /** Hangs up on the program, and kills it if that is not enough. */
+  end(): void {
+    if (this.ending) return;
+    this.ending = true;
+    this.pty.signal(C.SIGHUP);
+    this.pty.signal(C.SIGTERM);
+    this.#killTimer = setTimeout(() => this.pty.signal(C.SIGKILL), END_GRACE_MS);
+  }
+
+  /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
+  finish({ code, signal }: Exit): boolean {
+    clearTimeout(this.#killTimer);
+    for (let left = FINAL_READS; left > 0 && this.#read() > 0;) left--;
+    const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
+    const ended = this.ending || !killed;
+    for (const view of this.views) view.finish(signal ? 128 + signal : code, ended);
+    this.views.clear();
+    this.context.reactor.remove(this);
+    this.pty.close();
+    return ended;
+  }
+
+  #read(): number {
+    const count = this.pty.read(readBuffer);
+    if (count < 0) {
+      this.#hungUp = true;
+      this.updateInterest();
+    }
+    if (count <= 0) return 0;
+    try {
+      this.terminal.write(readBuffer, count);
+    } catch (error) {
+      log(`session ${this.name} lost some output`, error);
+    }
+    for (const view of this.views) if (view.output === "raw") view.pass(readBuffer, count);
+    return count;
+  }
+
+  #resize(size: Size): void {
+    const screen = this.terminal.screen;
+    if (size.cols === screen.cols && size.rows === screen.rows) return;
+    this.terminal.resize(size);
+    this.pty.resize(size);
+    this.context.touch();
+    this.settle();
+  }
+}

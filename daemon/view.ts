@@ -1,0 +1,160 @@
+/** One attachment of a client to a session, and the pacing of what it is sent. */
+
+import { ByteWriter } from "../term/bytes.ts";
+import type { Point, Size } from "../term/cell.ts";
+import { SYNCHRONISED } from "../term/modes.ts";
+import { ScreenSender } from "../term/screen_sync.ts";
+import type { Transcript } from "../term/transcript.ts";
+import type { Peer } from "../wire/peer.ts";
+import { Binary, type CheckedParams, DAEMON_NOTES } from "../wire/protocol.ts";
+import type { Session } from "./session.ts";
+
+/** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
+const FRAME_MS = 1000 / 60;
+const SAVED_UPDATES = 3;
+/** A keystroke buys enough for its whole answer, even in a flood. */
+const KEYSTROKE_UPDATES = 8;
+/** Screen bytes in flight: all that Ctrl-C can be stuck behind on a slow link. */
+const SCREEN_WINDOW = 16 * 1024;
+/** Raw bytes in flight before the session's program is made to wait. */
+const RAW_WINDOW = 1024 * 1024;
+/** A program that opens a synchronised update and never closes it is shown anyway. */
+const SYNC_PATIENCE_MS = 200;
+/** Input up to this size is a key; more is a paste, which has no prompt echo to wait for. */
+const KEY_BYTES = 16;
+
+const scratch = new ByteWriter(64 * 1024);
+
+/** A transcript, with the screen's size and cursor when it was taken. */
+export interface Frozen {
+  transcript: Transcript;
+  size: Size;
+  cursor: Point;
+}
+
+/** The daemon's end of an attachment. */
+export class View {
+  readonly output: "screen" | "raw" | "none";
+  readonly holder: boolean;
+  passive: boolean;
+  size: Size | undefined;
+  frozen: Frozen | undefined;
+  #sender = new ScreenSender();
+  #inFlight = 0;
+  #behind = false;
+  #budget = SAVED_UPDATES;
+  #earnedAt = 0;
+  #heldSince = 0;
+  #title = "";
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly peer: Peer,
+    readonly channel: number,
+    params: CheckedParams<"attach">,
+    readonly onClose: () => void,
+  ) {
+    ({ output: this.output, holder: this.holder, passive: this.passive, size: this.size } = params);
+  }
+
+  /** The session must stop reading until this view has caught up. */
+  get holdsBack(): boolean {
+    return this.output === "raw" && this.#inFlight >= RAW_WINDOW;
+  }
+
+  /** The screen has changed: sends it now if the pace and the window allow, or else later. */
+  update(): void {
+    if (this.output !== "screen") return;
+    this.#behind = true;
+    if (this.#inFlight >= SCREEN_WINDOW) return;
+    const wait = this.#timeToWait();
+    if (wait <= 0) return this.#send();
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#behind) this.update();
+    }, Math.min(wait, FRAME_MS));
+  }
+
+  /** Sends raw output. */
+  pass(bytes: Uint8Array, count: number): void {
+    this.peer.send(Binary.output, this.channel, bytes.subarray(0, count));
+    this.#inFlight += count;
+    if (this.holdsBack) this.session.updateInterest();
+  }
+
+  taken(bytes: number): void {
+    this.#inFlight = Math.max(0, this.#inFlight - bytes);
+    if (this.output === "raw") this.session.updateInterest();
+    else if (this.#behind) this.update();
+  }
+
+  type(bytes: Uint8Array): void {
+    const session = this.session;
+    this.passive = false;
+    this.#budget = KEYSTROKE_UPDATES;
+    session.fitTo(this);
+    if (!session.write(bytes)) this.notify("input dropped - the program is not reading it");
+    else if (bytes.length <= KEY_BYTES) session.context.reactor.awaitEcho(session);
+  }
+
+  resize(size: Size): void {
+    this.size = size;
+    if (!this.passive) this.session.fitTo(this);
+  }
+
+  freeze(withHistory: boolean): Frozen {
+    const terminal = this.session.terminal;
+    const { cols, rows, column: x, y } = terminal.screen;
+    const transcript = terminal.transcript(withHistory);
+    return this.frozen = { transcript, size: { cols, rows }, cursor: { x, y } };
+  }
+
+  notify(text: string): void {
+    this.peer.note(DAEMON_NOTES.notice, this.channel, { text });
+  }
+
+  /** The program has exited. */
+  finish(status: number, ended: boolean): void {
+    if (this.output === "screen" && !this.peer.congested) this.#send();
+    this.peer.note(DAEMON_NOTES.exited, this.channel, { status, ended });
+    this.#stop();
+  }
+
+  detach(): void {
+    this.#stop();
+    this.session.detach(this);
+  }
+
+  #stop(): void {
+    clearTimeout(this.#timer);
+    this.onClose();
+  }
+
+  #timeToWait(): number {
+    const now = performance.now();
+    if (this.#budget < SAVED_UPDATES) {
+      this.#budget = Math.min(SAVED_UPDATES, this.#budget + (now - this.#earnedAt) / FRAME_MS);
+    }
+    this.#earnedAt = now;
+    if (this.peer.congested) return FRAME_MS;
+    if (this.session.terminal.modes & SYNCHRONISED) {
+      const left = (this.#heldSince ||= now) + SYNC_PATIENCE_MS - now;
+      if (left > 0) return left;
+    }
+    return (1 - this.#budget) * FRAME_MS;
+  }
+
+  #send(): void {
+    const terminal = this.session.terminal;
+    scratch.length = 0;
+    this.#sender.write(terminal, scratch);
+    this.peer.send(Binary.screen, this.channel, scratch.view());
+    this.#inFlight += scratch.length;
+    this.#behind = this.#sender.unfinished;
+    this.#budget--;
+    if (!(terminal.modes & SYNCHRONISED)) this.#heldSince = 0;
+    if (terminal.title === this.#title) return;
+    this.peer.note(DAEMON_NOTES.label, this.channel, { title: this.#title = terminal.title });
+  }
+}

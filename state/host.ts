@@ -1,0 +1,91 @@
+/** How hosts and sessions are spelled. */
+
+import { BAD_INPUT, MuxError } from "./errors.ts";
+import { absolute, localSocket, nameOf } from "./paths.ts";
+
+export const DEFAULT_QUIC_PORT = 4433;
+/** Room for the longest path. */
+const MAX_HOST_LENGTH = 4096;
+
+/** A way to reach a daemon. `line` is its spelling in the hosts file. */
+export type Host =
+  | { kind: "sock"; line: string; path: string }
+  | { kind: "ssh"; line: string }
+  | { kind: "quic"; line: string; name: string; port: number }
+  | { kind: "via"; line: string; command: string };
+
+const SPELLINGS = "a host is `--sock PATH`, an ssh destination or `quic://HOST[:PORT]`";
+
+function refuse(cause: string): never {
+  throw new MuxError(cause, { status: BAD_INPUT, hint: SPELLINGS });
+}
+
+/** Whether `name` can name a session. */
+export function isSessionName(name: string): boolean {
+  return /^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$/.test(name);
+}
+
+/** `name`, if it can name a session. */
+export function checkSessionName(name: string): string {
+  if (isSessionName(name)) return name;
+  throw new MuxError(`bad session name ${JSON.stringify(name.slice(0, 80))}`, {
+    status: BAD_INPUT,
+    hint: "use up to 64 letters, digits, `_`, `.` and `-`, and do not start with `.` or `-`",
+  });
+}
+
+/** Splits `HOST[:PORT]`, where HOST may be a bracketed IPv6 address. */
+export function parseAddress(text: string): { name: string; port: number } {
+  const match = /^(?:\[([0-9A-Fa-f:.]+)\]|(\w[\w.-]*))(?::(\d{1,5}))?$/.exec(text);
+  const port = Number(match?.[3] ?? DEFAULT_QUIC_PORT);
+  if (!match || port > 65535) refuse("expected HOST or HOST:PORT, with a port up to 65535");
+  return { name: match[1] ?? match[2], port };
+}
+
+/** The host that a trimmed hosts-file line spells. */
+export function parseHost(line: string): Host {
+  if (line.length > MAX_HOST_LENGTH) refuse(`a host is at most ${MAX_HOST_LENGTH} characters`);
+  const path = /^--sock[ \t]+(.+)$/.exec(line)?.[1];
+  if (/\p{C}/u.test(path ?? line.replaceAll("\t", " "))) {
+    refuse("it holds a control or invisible character");
+  }
+  if (/\s#/.test(line)) refuse("a comment needs a line of its own");
+  if ((path === undefined ? /#/ : /#[^/]*$/).test(line)) {
+    refuse("a host has no #SESSION; only the layout names sessions");
+  }
+  if (path !== undefined) return { kind: "sock", line, path: absolute(path) };
+  if (line === "--sock") refuse("--sock needs a path");
+  if (line.startsWith("-")) refuse("an ssh destination cannot start with `-`");
+  if (line.startsWith("quic://")) return { kind: "quic", line, ...parseAddress(line.slice(7)) };
+  const destination = line.replace(/^ssh:\/\//, "");
+  if (destination.includes("://")) refuse("the only schemes are ssh:// and quic://");
+  if (/\s/.test(line)) refuse("an ssh destination has no spaces; options belong in ~/.ssh/config");
+  // ssh pastes the destination into ProxyCommand's shell, so no shell character may pass.
+  if (!/^[\p{L}\p{N}_[:][\p{L}\p{N}_.@:%+=[\]/-]*$/u.test(destination) || /@-|@$/.test(line)) {
+    refuse("it is not an ssh destination (alias, user@name or ssh://user@name:port)");
+  }
+  return { kind: "ssh", line };
+}
+
+/** The daemon on `path`, spelled so that it means the same from any folder. */
+export function socketHost(path: string = localSocket()): Host {
+  return parseHost(`--sock ${absolute(path)}`);
+}
+
+/** A host as typed on a command line. */
+export function hostFromArgument(text: string): Host {
+  const host = parseHost(text.trim());
+  return host.kind === "sock" ? socketHost(host.path) : host;
+}
+
+/** Whether `host` is the default daemon of this machine. */
+export function isLocalDaemon(host: Host): boolean {
+  return host.kind === "sock" && host.path === localSocket();
+}
+
+/** A short name for rails. */
+export function hostLabel(host: Host): string {
+  if (host.kind === "via") return "via";
+  if (host.kind !== "sock") return host.line;
+  return isLocalDaemon(host) ? "local" : nameOf(host.path);
+}

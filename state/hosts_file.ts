@@ -1,0 +1,82 @@
+/** The hosts file. Edits work on its raw lines, so comments and even bad lines survive them. */
+
+import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
+import { encodingFault, readText, replaceFile, splitLines, withLock } from "./files.ts";
+import { type Host, parseHost } from "./host.ts";
+
+/** Each host may cost a process and a poll a second. */
+export const MAX_HOSTS = 256;
+
+function namesHost(trimmed: string): boolean {
+  return trimmed !== "" && !trimmed.startsWith("#");
+}
+
+/** The hosts in `text`, in order and without repeats. `path` is for the error. */
+export function parseHosts(text: string, path: string): Host[] {
+  const hosts = new Map<string, Host>();
+  splitLines(text).forEach((raw, index) => {
+    const line = raw.trim();
+    if (!namesHost(line)) return;
+    try {
+      const fault = encodingFault(line);
+      if (fault) throw new Error(fault);
+      hosts.set(line, parseHost(line));
+      if (hosts.size > MAX_HOSTS) throw new Error(`the limit is ${MAX_HOSTS} hosts`);
+    } catch (error) {
+      throw new MuxError(`${path}:${index + 1}: ${line.slice(0, 200)}: ${messageOf(error)}`, {
+        status: BAD_INPUT,
+        hint: "correct that line, or remove it with `mux hosts rm LINE`",
+      });
+    }
+  });
+  return [...hosts.values()];
+}
+
+/** The hosts file of one state folder. */
+export class HostsFile {
+  readonly path: string;
+
+  constructor(readonly folder: string) {
+    this.path = `${folder}/hosts`;
+  }
+
+  /** The hosts; throws at the first bad line. */
+  load(): Host[] {
+    return parseHosts(readText(this.path), this.path);
+  }
+
+  /** Every line that is not blank or a comment, good or bad, trimmed and without repeats. */
+  lines(): string[] {
+    return [...new Set(this.#raw().map((line) => line.trim()).filter(namesHost))];
+  }
+
+  /** Appends those of `lines` that are missing. */
+  record(lines: readonly string[]): void {
+    withLock(this.folder, () => {
+      const known = this.lines();
+      const missing = [...new Set(lines)].filter((line) => !known.includes(line));
+      if (missing.length === 0) return;
+      if (known.length + missing.length > MAX_HOSTS) {
+        throw new MuxError(`${this.path} is full: the limit is ${MAX_HOSTS} hosts`);
+      }
+      const raw = this.#raw();
+      // Rewriting text that was misread would destroy it.
+      const fault = encodingFault(raw.join(""));
+      if (fault) throw new MuxError(`${this.path}: ${fault}`, { status: BAD_INPUT });
+      this.#write([...raw, ...missing]);
+    });
+  }
+
+  /** Removes every copy of `line`. */
+  remove(line: string): void {
+    withLock(this.folder, () => this.#write(this.#raw().filter((raw) => raw.trim() !== line)));
+  }
+
+  #raw(): string[] {
+    return splitLines(readText(this.path));
+  }
+
+  #write(lines: string[]): void {
+    replaceFile(this.path, lines.map((line) => `${line}\n`).join(""));
+  }
+}

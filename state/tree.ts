@@ -1,0 +1,93 @@
+/** The wall's tree of panes, and the edits to it. Trees are never changed in place. */
+
+export const MAX_PANES = 64;
+
+/** One pane: a hosts-file line and a session on it. */
+export interface Leaf {
+  host: string;
+  session: string;
+}
+
+export type Direction = "beside" | "stacked";
+
+export interface PaneNode extends Leaf {
+  kind: "pane";
+  weight: number;
+}
+
+export interface SplitNode {
+  kind: Direction;
+  weight: number;
+  children: readonly TreeNode[];
+}
+
+export type TreeNode = PaneNode | SplitNode;
+/** An empty wall has no node. */
+export type Tree = TreeNode | undefined;
+
+/** `HOST#SESSION`: the leaf's spelling, and its identity within a tree. */
+export function keyOf(leaf: Leaf): string {
+  return `${leaf.host}#${leaf.session}`;
+}
+
+/** The panes in tree order. */
+export function leavesOf(tree: Tree): PaneNode[] {
+  if (!tree) return [];
+  return tree.kind === "pane" ? [tree] : tree.children.flatMap(leavesOf);
+}
+
+/** Whether the pane `key` is in `tree`. */
+export function contains(tree: Tree, key: string): boolean {
+  return leavesOf(tree).some((leaf) => keyOf(leaf) === key);
+}
+
+/** Replaces each pane by what `change` returns; a split left with one child gives way to it. */
+export function mapPanes(tree: Tree, change: (pane: PaneNode) => Tree): Tree {
+  if (!tree) return undefined;
+  if (tree.kind === "pane") return change(tree);
+  const children = tree.children.flatMap((child) => mapPanes(child, change) ?? []);
+  if (children.length > 1) return { ...tree, children };
+  return children[0] && { ...children[0], weight: tree.weight };
+}
+
+/** The tree without the panes that `unwanted` picks. */
+export function removePanes(tree: Tree, unwanted: (leaf: Leaf) => boolean): Tree {
+  return mapPanes(tree, (pane) => unwanted(pane) ? undefined : pane);
+}
+
+/** Gives `leaf` half the room of the pane `anchor`, or of the last pane if that has left. */
+export function addPane(tree: Tree, leaf: Leaf, anchor: string, direction: Direction): Tree {
+  const added: PaneNode = { kind: "pane", weight: 1, host: leaf.host, session: leaf.session };
+  if (!tree) return added;
+  if (contains(tree, keyOf(leaf))) return tree;
+  const target = contains(tree, anchor) ? anchor : keyOf(leavesOf(tree).at(-1)!);
+  const isTarget = (node: TreeNode): boolean => node.kind === "pane" && keyOf(node) === target;
+  const insert = (node: TreeNode): TreeNode => {
+    if (node.kind === "pane") {
+      if (!isTarget(node)) return node;
+      return { kind: direction, weight: node.weight, children: [{ ...node, weight: 1 }, added] };
+    }
+    const halved = node.kind === direction ? node.children.find(isTarget) : undefined;
+    if (!halved) return { ...node, children: node.children.map(insert) };
+    // Doubling the others keeps whole weights whole.
+    const scale = halved.weight % 2 === 0 || node.children.some((c) => c.weight > 1e6) ? 1 : 2;
+    const weight = halved.weight * scale / 2;
+    const children = node.children.flatMap((child) =>
+      child === halved
+        ? [{ ...child, weight }, { ...added, weight }]
+        : [{ ...child, weight: child.weight * scale }]
+    );
+    return { ...node, children };
+  };
+  return insert(tree);
+}
+
+/** Puts `leaf` in the place of the pane `key`. If the tree has it already, that pane just goes. */
+export function replacePane(tree: Tree, key: string, { host, session }: Leaf): Tree {
+  if (key === keyOf({ host, session })) return tree;
+  const taken = contains(tree, keyOf({ host, session }));
+  return mapPanes(
+    tree,
+    (pane) => keyOf(pane) !== key ? pane : taken ? undefined : { ...pane, host, session },
+  );
+}

@@ -1,0 +1,124 @@
+/** A channel to one session: its screen or its output one way, typing and sizes the other. */
+
+import type { Point, Size } from "../term/cell.ts";
+import type { Row } from "../term/row.ts";
+import { Mirror } from "../term/screen_sync.ts";
+import { unpackRows } from "../term/transcript.ts";
+import type { ChannelListener, Connection } from "./connection.ts";
+import {
+  Binary,
+  CLIENT_NOTES,
+  type Creation,
+  type DaemonNote,
+  type NoteBody,
+  type NoteSpec,
+  type Params,
+  type Result,
+} from "./protocol.ts";
+
+/** Smaller than any window of the daemon's, and large enough that typing needs no receipts. */
+const RECEIPT_BYTES = 4096;
+const INPUT_FRAME_BYTES = 64 * 1024;
+
+/** What an attachment tells its owner. */
+export interface AttachmentEvents {
+  /** The mirror has changed. */
+  screen?(): void;
+  /** Raw output, valid only during the call. The daemon sends more once the promise resolves. */
+  output?(bytes: Uint8Array): Promise<unknown> | void;
+  note?(note: DaemonNote): void;
+  lost?(): void;
+}
+
+/** Part of a transcript. */
+export interface Rows {
+  rows: Row[];
+  /** Of the whole transcript. */
+  length: number;
+  size: Size;
+  cursor: Point;
+}
+
+/** On this machine a session starts from the client's own environment and directory. */
+function localised(create: Creation): Creation {
+  let cwd = create.cwd;
+  try {
+    cwd ??= Deno.cwd();
+  } catch { /* It was deleted; the daemon uses the home. */ }
+  return { ...create, env: { ...Deno.env.toObject(), ...create.env }, cwd };
+}
+
+/** Input can be sent at once: it follows the request on the same channel. */
+export class Attachment implements ChannelListener {
+  readonly channel: number;
+  /** Rejects if the daemon refuses. */
+  readonly ready: Promise<Result<"attach">>;
+  /** False once it has been refused, detached or lost, or the session has exited. */
+  open = true;
+  #unreceipted = 0;
+
+  constructor(
+    readonly connection: Connection,
+    params: Params<"attach">,
+    readonly events: AttachmentEvents = {},
+    readonly mirror: Mirror = new Mirror(),
+  ) {
+    this.channel = connection.newChannel();
+    connection.listen(this.channel, this);
+    const create = params.create && connection.isLocal ? localised(params.create) : params.create;
+    this.ready = connection.request("attach", { ...params, create }, this.channel);
+    this.ready.catch(() => this.#shut());
+  }
+
+  type(bytes: Uint8Array, frame: number = Binary.input): void {
+    for (let at = 0; this.open && at < bytes.length; at += INPUT_FRAME_BYTES) {
+      this.connection.peer.send(frame, this.channel, bytes.subarray(at, at + INPUT_FRAME_BYTES));
+    }
+  }
+
+  tell<S extends NoteSpec>(spec: S, body: NoteBody<S>): void {
+    if (this.open) this.connection.peer.note(spec, this.channel, body);
+  }
+
+  /** Rows of the frozen transcript; fewer than `count` if they are large. */
+  async rows(from: number, count: number, freeze?: "screen" | "all"): Promise<Rows> {
+    const params = { attachment: this.channel, from, count, freeze };
+    const { packed, ...rest } = await this.connection.request("rows", params);
+    return { ...rest, rows: unpackRows(Uint8Array.fromBase64(packed), rest.size.cols, count) };
+  }
+
+  detach(): void {
+    this.tell(CLIENT_NOTES.detach, {});
+    this.#shut();
+  }
+
+  bytes(type: number, body: Uint8Array): void {
+    const size = body.length;
+    if (type === Binary.screen) {
+      this.mirror.apply(body);
+      this.events.screen?.();
+      this.#took(size);
+    } else Promise.resolve(this.events.output?.(body)).then(() => this.#took(size));
+  }
+
+  note(note: DaemonNote): void {
+    if (note.kind === "exited") this.#shut();
+    this.events.note?.(note);
+  }
+
+  lost(): void {
+    this.#shut();
+    this.events.lost?.();
+  }
+
+  #took(size: number): void {
+    if ((this.#unreceipted += size) < RECEIPT_BYTES) return;
+    this.tell(CLIENT_NOTES.taken, { bytes: this.#unreceipted });
+    this.#unreceipted = 0;
+  }
+
+  #shut(): void {
+    this.open = false;
+    this.connection.unlisten(this.channel);
+  }
+}

@@ -1,0 +1,190 @@
+/** A client's conversation with one daemon: the hello, requests, channels and the heartbeat. */
+
+import { messageOf, MuxError } from "../state/errors.ts";
+import { VERSION } from "../state/program.ts";
+import { type ByteStream, Peer } from "./peer.ts";
+import {
+  Binary,
+  CLIENT_NOTES,
+  DAEMON_NOTES,
+  type DaemonHello,
+  type DaemonNote,
+  decodeBody,
+  decodeNote,
+  encodeBody,
+  type Listing,
+  type Params,
+  PROTOCOL_VERSION,
+  type RequestName,
+  REQUESTS,
+  type Result,
+} from "./protocol.ts";
+
+/** Counted in ticks, not by the clock, so that waking from sleep does not look like silence. */
+const SILENT_SECONDS = 7;
+const NO_BYTES = new Uint8Array(0);
+
+/** The receiving end of a channel that stays open. */
+export interface ChannelListener {
+  bytes(type: number, body: Uint8Array): void;
+  note(note: DaemonNote): void;
+  /** The connection, or the daemon behind it, has gone. */
+  lost(): void;
+}
+
+interface Pending {
+  name: RequestName;
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}
+
+/** An open connection. */
+export class Connection {
+  readonly peer: Peer;
+  /** Resolves, with the reason, when the connection is over. */
+  readonly closed: Promise<Error>;
+  hello!: DaemonHello;
+  /** Hears the notes on channel 0, and each hello after the first. */
+  onNote: (note: DaemonNote) => void = () => {};
+  #pending = new Map<number, Pending>();
+  #listeners = new Map<number, ChannelListener>();
+  #lastChannel = 0;
+  #greeted = Promise.withResolvers<void>();
+  #over = Promise.withResolvers<Error>();
+  #heartbeat: ReturnType<typeof setInterval> | undefined;
+
+  /** `isLocal`: the daemon shares this machine's files, so it may be sent paths and variables. */
+  private constructor(stream: ByteStream, readonly isLocal: boolean) {
+    this.peer = new Peer(stream);
+    this.closed = this.#over.promise;
+  }
+
+  /** Exchanges hellos over `stream`. */
+  static async open(stream: ByteStream, isLocal: boolean, signal: AbortSignal): Promise<Connection> {
+    const connection = new Connection(stream, isLocal);
+    const abort = (): void => connection.close(signal.reason);
+    signal.addEventListener("abort", abort);
+    if (signal.aborted) abort();
+    const hello = { protocol: PROTOCOL_VERSION, version: VERSION, capabilities: [] };
+    connection.peer.note(CLIENT_NOTES.hello, 0, hello);
+    connection.#receive();
+    const failure = await Promise.race([connection.#greeted.promise, connection.closed]);
+    signal.removeEventListener("abort", abort);
+    if (failure) throw failure;
+    return connection;
+  }
+
+  /** A channel number that has never been used here. */
+  newChannel(): number {
+    return ++this.#lastChannel;
+  }
+
+  listen(channel: number, listener: ChannelListener): void {
+    this.#listeners.set(channel, listener);
+  }
+
+  unlisten(channel: number): void {
+    this.#listeners.delete(channel);
+  }
+
+  request<N extends RequestName>(
+    name: N,
+    params: Params<N>,
+    channel: number = this.newChannel(),
+  ): Promise<Result<N>> {
+    if (this.peer.closed) return this.closed.then((reason) => Promise.reject(reason));
+    // `end` goes whatever the daemon claims; its caller has a deadline.
+    if (name !== "end" && !this.hello.capabilities.includes(name)) {
+      const message = `the daemon (${this.hello.version}) is too old for this mux (${VERSION})`;
+      return Promise.reject(new MuxError(message, { code: "too old" }));
+    }
+    return new Promise((resolve, reject) => {
+      this.#pending.set(channel, { name, resolve: resolve as Pending["resolve"], reject });
+      this.peer.send(REQUESTS[name].type, channel, encodeBody(params));
+    });
+  }
+
+  /** The sessions as they are now. */
+  async list(detailed = false): Promise<Listing> {
+    const { listing } = await this.request("list", { detailed });
+    if (!listing) throw new MuxError("the daemon sent no list");
+    return listing;
+  }
+
+  close(reason: Error = new MuxError("the connection was closed", { code: "lost" })): void {
+    if (this.peer.closed) return;
+    this.peer.close();
+    clearInterval(this.#heartbeat);
+    this.#over.resolve(reason);
+    this.#dropChannels(reason);
+  }
+
+  async #receive(): Promise<void> {
+    try {
+      const onFrame = this.#dispatch.bind(this);
+      await this.peer.receive(onFrame, { expectsPreamble: true });
+      const failure = this.peer.closed ? undefined : await this.peer.stream.failure?.();
+      this.close(failure ?? new MuxError("the connection was lost", { code: "lost" }));
+    } catch (error) {
+      this.close(new MuxError(`bad data from the daemon: ${messageOf(error)}`, { code: "lost" }));
+    }
+  }
+
+  #dispatch(type: number, channel: number, body: Uint8Array): void {
+    if (type === Binary.screen || type === Binary.output) {
+      return this.#listeners.get(channel)?.bytes(type, body);
+    }
+    const pending = this.#pending.get(channel);
+    if (pending && type === REQUESTS[pending.name].reply) {
+      pending.resolve(decodeBody(REQUESTS[pending.name].result, body));
+      this.#pending.delete(channel);
+      return;
+    }
+    const note = decodeNote(DAEMON_NOTES, type, body);
+    if (!note) return;
+    if (note.kind === "hello") this.#greet(note);
+    else if (note.kind === "error") {
+      const error = new MuxError(note.message, note);
+      this.#pending.delete(channel);
+      if (channel === 0) this.close(error);
+      else pending?.reject(error);
+    } else if (channel === 0) this.onNote(note);
+    else this.#listeners.get(channel)?.note(note);
+  }
+
+  #greet(hello: DaemonHello): void {
+    if (hello.protocol !== PROTOCOL_VERSION) {
+      return this.close(new MuxError(`mux ${VERSION} cannot talk to a daemon of ${hello.version}`));
+    }
+    const previous = this.hello as DaemonHello | undefined;
+    this.hello = hello;
+    if (!previous) {
+      this.#greeted.resolve();
+      return this.#startHeartbeat();
+    }
+    // A proxy that had no daemon passes the waiting request on to the one it found.
+    if (previous.instance !== "") this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));
+    this.onNote(hello);
+  }
+
+  #startHeartbeat(): void {
+    const peer = this.peer;
+    let silent = 0, quiet = 0;
+    this.#heartbeat = setInterval(() => {
+      silent = peer.heard ? 0 : silent + 1;
+      quiet = peer.spoke ? 0 : quiet + 1;
+      peer.heard = peer.spoke = false;
+      if (silent >= SILENT_SECONDS) {
+        this.close(new MuxError(`no answer for ${SILENT_SECONDS} s`, { code: "lost" }));
+      } else if (quiet > 1 || silent > 1) peer.send(Binary.alive, 0, NO_BYTES);
+    }, 1000);
+  }
+
+  #dropChannels(reason: Error): void {
+    const listeners = [...this.#listeners.values()];
+    for (const pending of this.#pending.values()) pending.reject(reason);
+    this.#pending.clear();
+    this.#listeners.clear();
+    for (const listener of listeners) listener.lost();
+  }
+}

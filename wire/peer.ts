@@ -1,0 +1,109 @@
+/** One end of a framed conversation over any byte stream. */
+
+import { ByteWriter } from "../term/bytes.ts";
+import { type FrameHandler, FrameReader, writeFrame } from "./frames.ts";
+import { encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
+
+/** All that a transport has to provide. A `Deno.Conn` is one. */
+export interface ByteStream {
+  read(buffer: Uint8Array): Promise<number | null>;
+  write(bytes: Uint8Array): Promise<number>;
+  close(): void;
+  /** Why the stream ended, if the transport knows. */
+  failure?(): Promise<Error | undefined>;
+}
+
+const READ_BYTES = 32 * 1024;
+/** With this much unsent, the other end is not reading: stop making more for it. */
+const CONGESTED_BYTES = 4 * 1024 * 1024;
+
+/** Sends frames in order without waiting, and delivers those that arrive. */
+export class Peer {
+  closed = false;
+  /** Something has been read, or written, since the flag was last cleared. */
+  heard = false;
+  spoke = false;
+  #queued = new ByteWriter();
+  #spare = new ByteWriter();
+  #writing: Promise<void> | undefined;
+
+  constructor(readonly stream: ByteStream) {}
+
+  get congested(): boolean {
+    return this.#queued.length > CONGESTED_BYTES;
+  }
+
+  send(type: number, channel: number, body: Uint8Array): void {
+    if (this.closed) return;
+    writeFrame(this.#queued, type, channel, body);
+    this.#writing ??= this.#drain();
+  }
+
+  note<S extends NoteSpec>(spec: S, channel: number, body: NoteBody<S>): void {
+    this.send(spec.type, channel, encodeBody(body));
+  }
+
+  /** Sends bytes that are not a frame. */
+  sendRaw(bytes: Uint8Array): void {
+    this.#queued.raw(bytes);
+    this.#writing ??= this.#drain();
+  }
+
+  /** Resolves when all that was sent has been written, or never can be. */
+  async flushed(): Promise<void> {
+    await this.#writing;
+  }
+
+  /**
+   * Delivers frames until the stream ends; rejects at a malformed one. A promise from `pause` holds
+   * back the next read.
+   */
+  async receive(
+    onFrame: FrameHandler,
+    options: { expectsPreamble: boolean; pause?: () => Promise<void> | undefined },
+  ): Promise<void> {
+    const reader = new FrameReader((type, channel, body) => {
+      if (!this.closed) onFrame(type, channel, body);
+    }, options.expectsPreamble);
+    const buffer = new Uint8Array(READ_BYTES);
+    while (!this.closed) {
+      let count: number | null = null;
+      try {
+        count = await this.stream.read(buffer);
+      } catch { /* A reset is an end like any other. */ }
+      if (count === null) return;
+      this.heard = true;
+      reader.push(buffer.subarray(0, count));
+      const pause = options.pause?.();
+      if (pause) await pause;
+    }
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.stream.close();
+  }
+
+  async #drain(): Promise<void> {
+    this.spoke = true;
+    while (this.#queued.length > 0) {
+      const batch = this.#queued;
+      this.#queued = this.#spare;
+      await writeAll(this.stream, batch.view());
+      batch.length = 0;
+      this.#spare = batch.bytes.length > 8 * READ_BYTES ? new ByteWriter() : batch;
+    }
+    this.#writing = undefined;
+  }
+}
+
+/** Writes all of `bytes`; false if the stream broke, which its reader will find out too. */
+export async function writeAll(stream: Pick<ByteStream, "write">, bytes: Uint8Array): Promise<boolean> {
+  try {
+    for (let at = 0; at < bytes.length;) at += await stream.write(at ? bytes.subarray(at) : bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,206 @@
+/**
+ * Every frame of the protocol. Control frames carry JSON that is checked against the schemas here;
+ * unknown frames and fields are ignored, which is what lets old and new builds talk.
+ */
+
+import * as v from "valibot";
+import { toBytes, toText } from "../term/bytes.ts";
+import { MAX_SIZE } from "../term/cell.ts";
+import { printable } from "../term/unicode.ts";
+
+/** Raised only for a change that ignoring the unknown cannot bridge. */
+export const PROTOCOL_VERSION = 1;
+
+/** The frames whose bodies are not JSON. */
+export const Binary = {
+  /** Either way: the sender is still there. */
+  alive: 0x02,
+  /** Typing: it also makes the attachment the one that sets the size. */
+  input: 0x05,
+  /** Input that nobody typed, such as a focus report. */
+  report: 0x06,
+  /** A screen update. */
+  screen: 0x85,
+  /** Raw output. */
+  output: 0x86,
+} as const;
+
+function between(min: number, max: number): v.GenericSchema<number> {
+  return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+}
+
+const Count = between(0, Number.MAX_SAFE_INTEGER);
+/** Text that will be shown to a person; the peer may be hostile. */
+const Shown = v.pipe(v.string(), v.transform((text) => printable(text.slice(0, 4096))));
+const Size = v.object({ cols: between(1, MAX_SIZE.cols), rows: between(1, MAX_SIZE.rows) });
+const Flag = v.optional(v.boolean(), false);
+const Variables = v.record(v.string(), v.string());
+const Nothing = v.object({});
+
+const SessionInfo = v.object({
+  name: Shown,
+  /** Never reused by one daemon instance. */
+  id: Count,
+  pid: Count,
+  clients: v.optional(Count),
+  cols: Count,
+  rows: Count,
+  title: Shown,
+  /** Only in a detailed list. */
+  cwd: v.optional(Shown),
+});
+export type SessionInfo = v.InferOutput<typeof SessionInfo>;
+
+const Listing = v.object({
+  revision: Count,
+  sessions: v.array(SessionInfo),
+  /** The ids of recent sessions that exited by themselves or were ended. */
+  ended: v.array(Count),
+});
+export type Listing = v.InferOutput<typeof Listing>;
+
+const Creation = v.object({
+  size: Size,
+  /** Join the session if it exists, instead of failing. */
+  orJoin: Flag,
+  command: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
+  env: v.optional(Variables),
+  cwd: v.optional(v.string()),
+});
+export type Creation = v.InferInput<typeof Creation>;
+
+/** Frames that are answered, on their own channel, by `reply` or an `error` note. */
+export const REQUESTS = {
+  list: {
+    type: 0x03,
+    reply: 0x83,
+    params: v.object({ since: v.optional(Count), detailed: Flag }),
+    /** No listing means that nothing has changed since the revision given. */
+    result: v.object({ listing: v.optional(Listing) }),
+  },
+  /** Its channel stays open until a `detach` or `exited` note. */
+  attach: {
+    type: 0x04,
+    reply: 0x84,
+    params: v.object({
+      name: v.string(),
+      create: v.optional(Creation),
+      output: v.picklist(["screen", "raw", "none"]),
+      /** Count as one of the session's clients. */
+      holder: Flag,
+      size: v.optional(Size),
+      /** Set the size only once someone types. */
+      passive: Flag,
+    }),
+    result: v.object({ id: Count, pid: Count }),
+  },
+  /** Rows of the attachment's transcript; `freeze` takes a new one first. */
+  rows: {
+    type: 0x0b,
+    reply: 0x8b,
+    params: v.object({
+      attachment: Count,
+      freeze: v.optional(v.picklist(["screen", "all"])),
+      from: Count,
+      count: Count,
+    }),
+    /** `packed` is base64 and may hold fewer rows than were asked for. */
+    result: v.object({
+      length: Count,
+      size: Size,
+      cursor: v.object({ x: Count, y: Count }),
+      packed: v.string(),
+    }),
+  },
+  stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
+  end: {
+    type: 0x11,
+    reply: 0x94,
+    /** `own` is the asker's attachment, which is not counted among the others. */
+    params: v.object({ name: v.string(), confirmed: Flag, own: v.optional(Count) }),
+    result: v.object({ accepted: v.boolean(), others: Count }),
+  },
+} as const;
+
+/** A client's frames that have no answer. */
+export const CLIENT_NOTES = {
+  hello: {
+    type: 0x01,
+    body: v.object({ protocol: Count, version: Shown, capabilities: v.array(v.string()) }),
+  },
+  resize: { type: 0x07, body: Size },
+  /** The attachment has dealt with this many more bytes of screen or output. */
+  taken: { type: 0x08, body: v.object({ bytes: Count }) },
+  detach: { type: 0x09, body: Nothing },
+  /** From the proxy: the login that sessions made on this connection start from. */
+  login: { type: 0x0a, body: v.object({ env: Variables }) },
+} as const;
+
+/** A daemon's frames that answer nothing. */
+export const DAEMON_NOTES = {
+  /** A second hello means that the daemon behind a proxy changed, and every channel is closed. */
+  hello: {
+    type: 0x81,
+    body: v.object({
+      protocol: Count,
+      version: Shown,
+      capabilities: v.array(v.string()),
+      /** Empty when a proxy answers for a machine that runs no daemon. */
+      instance: v.string(),
+      pid: Count,
+    }),
+  },
+  error: {
+    type: 0x80,
+    body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
+  },
+  label: { type: 0x87, body: v.object({ title: Shown }) },
+  /** `ended` is false for a shell that was killed from outside. */
+  exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },
+  notice: { type: 0x89, body: v.object({ text: Shown }) },
+} as const;
+
+export type RequestName = keyof typeof REQUESTS;
+export type Params<N extends RequestName> = v.InferInput<typeof REQUESTS[N]["params"]>;
+export type CheckedParams<N extends RequestName> = v.InferOutput<typeof REQUESTS[N]["params"]>;
+export type Result<N extends RequestName> = v.InferOutput<typeof REQUESTS[N]["result"]>;
+
+/** A row of {@link CLIENT_NOTES} or {@link DAEMON_NOTES}. */
+export interface NoteSpec {
+  readonly type: number;
+  readonly body: v.GenericSchema;
+}
+export type NoteBody<S extends NoteSpec> = v.InferInput<S["body"]>;
+type NoteOf<T extends Record<string, NoteSpec>> = {
+  [N in keyof T]: { kind: N } & v.InferOutput<T[N]["body"]>;
+}[keyof T];
+export type ClientNote = NoteOf<typeof CLIENT_NOTES>;
+export type DaemonNote = NoteOf<typeof DAEMON_NOTES>;
+export type DaemonHello = Extract<DaemonNote, { kind: "hello" }>;
+
+/** The body of a control frame. */
+export function encodeBody(value: unknown): Uint8Array {
+  return toBytes(JSON.stringify(value));
+}
+
+/** Checks the body of a control frame; throws if it does not fit `schema`. */
+export function decodeBody<S extends v.GenericSchema>(schema: S, body: Uint8Array): v.InferOutput<S> {
+  return v.parse(schema, JSON.parse(toText(body)), { abortEarly: true });
+}
+
+/** The note in a frame, or undefined if `table` has no such type. */
+export function decodeNote<T extends Record<string, NoteSpec>>(
+  table: T,
+  type: number,
+  body: Uint8Array,
+): NoteOf<T> | undefined {
+  for (const kind in table) {
+    if (table[kind].type !== type) continue;
+    return { ...decodeBody(table[kind].body, body) as object, kind } as NoteOf<T>;
+  }
+}
+
+/** The request that frames of `type` make, if any. */
+export function requestNamed(type: number): RequestName | undefined {
+  return (Object.keys(REQUESTS) as RequestName[]).find((name) => REQUESTS[name].type === type);
+}

@@ -1,0 +1,87 @@
+/** Reaching a daemon on this machine, and starting it when asked to. */
+
+import { codeOf, messageOf, MuxError } from "../../state/errors.ts";
+import { folderOf } from "../../state/paths.ts";
+import { executablePath } from "../../state/program.ts";
+import { toText } from "../../term/bytes.ts";
+import { delay } from "../waiting.ts";
+
+/** The exit status of `mux d run` when another daemon owns the socket is 1, with this in its message. */
+export const ALREADY_RUNNING = "a daemon already runs on";
+/** Covers the first unpacking of the executable on a slow disk. */
+const START_PATIENCE_MS = 20_000;
+/** `sun_path`, less its terminator, on Linux and on macOS. */
+const MAX_SOCKET_PATH = Deno.build.os === "darwin" ? 103 : 107;
+
+function ownerOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Refuses a socket that another user could have put there, or could replace. */
+export function checkSocketPath(path: string): void {
+  const hint = "choose another socket with MUX_SOCK or --sock";
+  if (new TextEncoder().encode(path).length > MAX_SOCKET_PATH) {
+    throw new MuxError(`${path} is longer than a socket's ${MAX_SOCKET_PATH} bytes`, { hint });
+  }
+  for (const name of [folderOf(path), path]) {
+    const info = ownerOf(name);
+    const isSharedTemp = info?.uid === 0 && info.isDirectory && (info.mode! & 0o1000) !== 0;
+    if (info && info.uid !== Deno.uid() && !isSharedTemp) {
+      throw new MuxError(`${name} is owned by another user (uid ${info.uid})`, { hint });
+    }
+  }
+}
+
+/** Connects to the daemon on `path`; the error's code is `no daemon` when nothing listens. */
+export async function connectSocket(path: string): Promise<Deno.UnixConn> {
+  checkSocketPath(path);
+  try {
+    return await Deno.connect({ transport: "unix", path });
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.ConnectionRefused) {
+      const hint = "start one with `mux` or `mux d start`";
+      throw new MuxError(`no daemon is running on ${path}`, { code: "no daemon", hint });
+    }
+    throw new MuxError(`cannot connect to ${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Starts a detached daemon. Resolves, with what it had to say, once it listens or has given up. */
+async function spawnDaemon(path: string): Promise<string> {
+  const child = new Deno.Command(executablePath(), {
+    args: ["d", "run", "--sock", path, "--background"],
+    cwd: "/",
+    stdin: "null",
+    stdout: "null",
+    stderr: "piped",
+    detached: true,
+  }).spawn();
+  child.unref();
+  let said = "";
+  for await (const chunk of child.stderr) said += toText(chunk);
+  return said.trim();
+}
+
+/** Connects, starting a daemon first if nothing listens. */
+export async function connectOrStart(path: string, signal?: AbortSignal): Promise<Deno.UnixConn> {
+  const deadline = performance.now() + START_PATIENCE_MS;
+  for (let said: string | undefined;; said = await spawnDaemon(path)) {
+    // The owner may be starting, stopping, or about to bind a deleted socket again.
+    const contested = said?.includes(ALREADY_RUNNING);
+    if (contested) await delay(100, signal);
+    try {
+      return await connectSocket(path);
+    } catch (error) {
+      if (codeOf(error) !== "no daemon") throw error;
+      signal?.throwIfAborted();
+      if (said !== undefined && (!contested || performance.now() > deadline)) {
+        const cause = said.split("\n")[0].replace(/^mux: /, "") || "it exited";
+        throw new MuxError(`the daemon did not start: ${cause}`);
+      }
+    }
+  }
+}
