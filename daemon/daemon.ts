@@ -1,7 +1,7 @@
 /** The daemon's life: take the socket, serve clients, stop. */
 
 import { messageOf, MuxError } from "../state/errors.ts";
-import { VERSION } from "../state/program.ts";
+import { onUncaught, VERSION } from "../state/program.ts";
 import { type ByteStream, Peer } from "../wire/peer.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { delay } from "../wire/waiting.ts";
@@ -77,12 +77,7 @@ export function runDaemon(socketPath: string, background: boolean): Promise<neve
   dropInheritedDescriptors();
   const daemon = new Daemon(socketPath);
   // No fault in one timer or connection may cost every session.
-  const survive = (event: Event, cause: unknown): void => {
-    event.preventDefault();
-    log("unexpected error", cause);
-  };
-  addEventListener("error", (event) => survive(event, event.error));
-  addEventListener("unhandledrejection", (event) => survive(event, event.reason));
+  onUncaught((cause) => log("unexpected error", cause));
   for (const signal of ["SIGTERM", "SIGINT"] as const) {
     Deno.addSignalListener(signal, () => daemon.stop(signal));
   }

@@ -9,6 +9,7 @@ export const MAX_QUEUED_INPUT = 16 * 1024 * 1024;
 /** Writes to a pty in order, holding what does not fit. */
 export class InputQueue {
   #chunks: Uint8Array[] = [];
+  #room: PromiseWithResolvers<void> | undefined;
   size = 0;
 
   constructor(readonly pty: Pty) {}
@@ -34,8 +35,26 @@ export class InputQueue {
       const taken = written < 0 ? chunk.length : written;
       this.size -= taken;
       if (taken === chunk.length) this.#chunks.shift();
-      else return void (this.#chunks[0] = chunk.subarray(taken));
+      else {
+        this.#chunks[0] = chunk.subarray(taken);
+        break;
+      }
     }
+    if (this.size > MAX_QUEUED_INPUT / 2) return;
+    this.#room?.resolve();
+    this.#room = undefined;
+  }
+
+  /** Resolves when the queue is at most half full. */
+  async room(): Promise<void> {
+    if (this.size > MAX_QUEUED_INPUT / 2) await (this.#room ??= Promise.withResolvers()).promise;
+  }
+
+  /** Drops what the program will now never read. */
+  discard(): void {
+    this.#chunks = [];
+    this.size = 0;
+    this.flush();
   }
 
   /** All that is queued. */

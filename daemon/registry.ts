@@ -66,7 +66,9 @@ export class Registry implements SessionContext {
       if (!exit) continue;
       this.sessions.delete(session.name);
       this.touch();
-      if (session.finish(exit)) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];
+      if (session.finish(exit)) {
+        this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];
+      }
       const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
       log(`session ${session.name} finished with ${how}`);
     }

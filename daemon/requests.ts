@@ -52,6 +52,11 @@ export const HANDLERS: Handlers = {
     return { length: transcript.length, size, cursor, packed: out.view().toBase64() };
   },
 
+  async room({ attachment }, client) {
+    await client.view(attachment).session.input.room();
+    return {};
+  },
+
   stop({ force }, { daemon }) {
     const count = daemon.registry.sessions.size;
     if (count > 0 && !force) {

@@ -146,6 +146,7 @@ export class Session implements Watched, TerminalHost {
     const ended = this.ending || !killed;
     for (const view of this.views) view.finish(signal ? 128 + signal : code, ended);
     this.views.clear();
+    this.input.discard();
     this.context.reactor.remove(this);
     this.pty.close();
     return ended;

@@ -91,7 +91,13 @@ export function flatten(tree: Tree, area: Rect, keep = ""): Tile[] {
 }
 
 /** The one resize: child `index` takes up to `cells` from its sibling `donor`. */
-function grow(split: SplitNode, area: Rect, index: number, donor: number, cells: number): SplitNode {
+function grow(
+  split: SplitNode,
+  area: Rect,
+  index: number,
+  donor: number,
+  cells: number,
+): SplitNode {
   const sizes = shares(split, area);
   const taken = Math.min(cells, sizes[donor] - least(split.children[donor], split.kind));
   sizes[index] += taken;
@@ -119,7 +125,9 @@ export function resizePane(tree: Tree, area: Rect, resize: Resize): Tree {
     const isLast = index === node.children.length - 1;
     if (node.kind !== direction || (isLast && farEdge)) return undefined;
     const other = isLast ? index - 1 : index + 1;
-    return cells > 0 ? grow(node, rect, index, other, cells) : grow(node, rect, other, index, -cells);
+    return cells > 0
+      ? grow(node, rect, index, other, cells)
+      : grow(node, rect, other, index, -cells);
   };
   return tree && contains(tree, key) && fits(tree, area) ? visit(tree, area) ?? tree : tree;
 }

@@ -4,16 +4,26 @@ import { messageOf, MuxError } from "./errors.ts";
 import { readBytes, readText, replaceFile, withLock } from "./files.ts";
 import type { Host } from "./host.ts";
 import { HostsFile } from "./hosts_file.ts";
-import { EMPTY_LAYOUT, formatLayout, type Layout, LayoutError, parseLayout } from "./layout_text.ts";
+import {
+  EMPTY_LAYOUT,
+  formatLayout,
+  type Layout,
+  LayoutError,
+  parseLayout,
+} from "./layout_text.ts";
 import { leavesOf, MAX_PANES, removePanes, type Tree } from "./tree.ts";
 
 /** One change. It is applied to whatever the file holds at the time, so it names panes by key. */
 export type Edit = (tree: Tree) => Tree;
 
-function apply(tree: Tree, edits: readonly Edit[]): Tree {
-  const result = edits.reduce((edited, edit) => edit(edited), tree);
-  if (leavesOf(result).length <= MAX_PANES) return result;
+/** `tree`, if the loader would take that many panes. */
+export function checkRoom(tree: Tree): Tree {
+  if (leavesOf(tree).length <= MAX_PANES) return tree;
   throw new MuxError(`the wall is full: the limit is ${MAX_PANES} panes`, { code: "WallFull" });
+}
+
+function apply(tree: Tree, edits: readonly Edit[]): Tree {
+  return checkRoom(edits.reduce((edited, edit) => edit(edited), tree));
 }
 
 /** Keeps a wall's tree and the files in step, without undoing what others write. */
@@ -99,8 +109,9 @@ export class LayoutStore {
       this.hosts = this.hostsFile.load();
       if (this.savingOff !== undefined) return true;
       this.#read(text);
-      if (!this.refusal) this.layout = { ...this.#base, tree: apply(this.#base.tree, this.#unsaved) };
-      else if (text !== this.#replaceable) this.onNotice(this.describeRefusal().join(" - "));
+      if (!this.refusal) {
+        this.layout = { ...this.#base, tree: apply(this.#base.tree, this.#unsaved) };
+      } else if (text !== this.#replaceable) this.onNotice(this.describeRefusal().join(" - "));
     } catch (error) {
       this.onNotice(messageOf(error));
     }
@@ -133,9 +144,11 @@ export class LayoutStore {
       this.hostsFile.record(leavesOf(layout.tree).map((leaf) => leaf.host));
       const formatted = formatLayout(layout);
       // A hand-written file keeps its own spelling until something in it changes.
-      const unchanged = !this.refusal && text.trim() !== "" && formatted === formatLayout(this.#base);
+      const unchanged = !this.refusal && text.trim() !== "" &&
+        formatted === formatLayout(this.#base);
       if (!unchanged) replaceFile(this.path, formatted);
       this.refusal = this.#replaceable = undefined;
+      this.#seen = "";
     }
     this.layout = this.#base = layout;
     this.#unsaved = [];

@@ -58,7 +58,9 @@ function parseLeaf(text: string, hosts: ReadonlySet<string>): Leaf {
   const cut = text.lastIndexOf("#");
   if (cut < 0) throw new Error("the pane has no #SESSION");
   const host = text.slice(0, cut), session = text.slice(cut + 1);
-  if (/\s$/.test(host)) throw new Error("a comment needs a line of its own; #SESSION takes no space");
+  if (/\s$/.test(host)) {
+    throw new Error("a comment needs a line of its own; #SESSION takes no space");
+  }
   if (!isSessionName(session) && !parseBackendLeaf(session)) throw new Error("bad session name");
   if (!hosts.has(host)) throw new Error(`the hosts file has no line \`${host}\``);
   return { host, session };
@@ -110,7 +112,9 @@ class Builder {
     }
     const leaf = parseLeaf(pane![2], this.hosts);
     if (this.keys.has(keyOf(leaf))) throw new Error("the same pane is named twice");
-    if (this.keys.add(keyOf(leaf)).size > MAX_PANES) throw new Error(`more than ${MAX_PANES} panes`);
+    if (this.keys.add(keyOf(leaf)).size > MAX_PANES) {
+      throw new Error(`more than ${MAX_PANES} panes`);
+    }
     siblings.push({ kind: "pane", weight: parseWeight(pane![1]), ...leaf });
     this.anchor(keyOf(leaf));
   }
@@ -168,7 +172,10 @@ export function parseLayout(text: string, hosts: ReadonlySet<string>): Layout | 
 /** The text of `layout`. A comment whose pane has left moves to the end. */
 export function formatLayout({ tree, focus, comments }: Layout): string {
   const keys = leavesOf(tree).map(keyOf);
-  const above = Map.groupBy(comments, (c) => c.above === HEADER || keys.includes(c.above) ? c.above : "");
+  const above = Map.groupBy(
+    comments,
+    (c) => c.above === HEADER || keys.includes(c.above) ? c.above : "",
+  );
   const notes = (key: string, indent: string): string[] =>
     (above.get(key) ?? []).map((comment) => indent + comment.text);
   const spell = (node: TreeNode, indent: string): string[] =>

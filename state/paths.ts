@@ -29,7 +29,9 @@ export function localSocket(): string {
 export function absolute(path: string): string {
   const expanded = path.replace(/^~(?=\/|$)/, () => homeFolder());
   const parts: string[] = [];
-  for (const part of (expanded.startsWith("/") ? expanded : `${Deno.cwd()}/${expanded}`).split("/")) {
+  for (
+    const part of (expanded.startsWith("/") ? expanded : `${Deno.cwd()}/${expanded}`).split("/")
+  ) {
     if (part === "..") parts.pop();
     else if (part !== "" && part !== ".") parts.push(part);
   }

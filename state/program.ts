@@ -8,6 +8,7 @@ export const VERSION: string = manifest.version;
 const BORROWED = ["DENO_DIR", "DENO_NO_UPDATE_CHECK"];
 
 const launcher = Deno.env.get("MUX_LAUNCHER");
+let listeners = new AbortController();
 
 /** Puts the environment back as it was before the launcher, so that children inherit none of it. */
 export function forgetLauncher(): void {
@@ -24,4 +25,16 @@ export function forgetLauncher(): void {
 /** The single file that this program was started from. */
 export function executablePath(): string {
   return launcher ?? Deno.execPath();
+}
+
+/** Hands every fault that nothing catches to `handler`, in place of the last one given. */
+export function onUncaught(handler: (cause: unknown) => void): void {
+  const handle = (event: Event, cause: unknown): void => {
+    event.preventDefault();
+    handler(cause);
+  };
+  listeners.abort();
+  const { signal } = listeners = new AbortController();
+  addEventListener("error", (event) => handle(event, event.error), { signal });
+  addEventListener("unhandledrejection", (event) => handle(event, event.reason), { signal });
 }

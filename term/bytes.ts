@@ -93,7 +93,9 @@ export class ByteReader {
   }
 
   raw(count: number): Uint8Array {
-    if (count < 0 || this.offset + count > this.bytes.length) throw new RangeError("truncated data");
+    if (count < 0 || this.offset + count > this.bytes.length) {
+      throw new RangeError("truncated data");
+    }
     return this.bytes.subarray(this.offset, this.offset += count);
   }
 

@@ -95,7 +95,11 @@ export class History {
 
   clear(): void {
     this.#chunks = [];
-    this.length = this.#skip = this.#lines = this.#bytes = 0;
+    this.length =
+      this.#skip =
+      this.#lines =
+      this.#bytes =
+        0;
   }
 
   /** The rows as they are stored, whatever their widths. Later changes do not affect the result. */
@@ -149,7 +153,9 @@ export class History {
     this.#bytes += chunk.out.length - chunk.startOf(index);
     this.length++;
     if (!chunk.isWrapped(index)) this.#lines++;
-    while (this.#lines > this.limit || this.#bytes > this.limit * BYTES_PER_LINE) this.#dropOldest();
+    while (this.#lines > this.limit || this.#bytes > this.limit * BYTES_PER_LINE) {
+      this.#dropOldest();
+    }
   }
 
   #dropOldest(): void {

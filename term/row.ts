@@ -1,14 +1,6 @@
 /** One row of cells, with the tables that its clusters and rare attributes live in. */
 
-import {
-  CELL_WORDS,
-  CODE_MASK,
-  EXTRA_SHIFT,
-  FIRST_CLUSTER,
-  type Pen,
-  TAIL,
-  WIDE,
-} from "./cell.ts";
+import { CELL_WORDS, CODE_MASK, EXTRA_SHIFT, FIRST_CLUSTER, type Pen, TAIL, WIDE } from "./cell.ts";
 
 /** What the content word's extra index can address; further links on one row are dropped. */
 const MAX_EXTRAS = 511;

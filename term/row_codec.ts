@@ -4,15 +4,7 @@
  */
 
 import { type ByteReader, type ByteWriter, toBytes, toText } from "./bytes.ts";
-import {
-  CELL_WORDS,
-  CODE_MASK,
-  EXTRA_SHIFT,
-  FIRST_CLUSTER,
-  plainPen,
-  TAIL,
-  WIDE,
-} from "./cell.ts";
+import { CELL_WORDS, CODE_MASK, EXTRA_SHIFT, FIRST_CLUSTER, plainPen, TAIL, WIDE } from "./cell.ts";
 import type { Row } from "./row.ts";
 import { MAX_CLUSTER_LENGTH, printable } from "./unicode.ts";
 

@@ -52,7 +52,12 @@ export function runOsc(terminal: Terminal, text: string, endedByBell: boolean): 
     case "10":
     case "11":
     case "12":
-      answerColours(terminal, Number(number), body.split(";", 512), endedByBell ? "\x07" : "\x1b\\");
+      answerColours(
+        terminal,
+        Number(number),
+        body.split(";", 512),
+        endedByBell ? "\x07" : "\x1b\\",
+      );
       break;
     case "8":
       setLink(terminal, body);

@@ -60,7 +60,11 @@ export class Connection {
   }
 
   /** Exchanges hellos over `stream`. */
-  static async open(stream: ByteStream, isLocal: boolean, signal: AbortSignal): Promise<Connection> {
+  static async open(
+    stream: ByteStream,
+    isLocal: boolean,
+    signal: AbortSignal,
+  ): Promise<Connection> {
     const connection = new Connection(stream, isLocal);
     const abort = (): void => connection.close(signal.reason);
     signal.addEventListener("abort", abort);
@@ -163,7 +167,9 @@ export class Connection {
       return this.#startHeartbeat();
     }
     // A proxy that had no daemon passes the waiting request on to the one it found.
-    if (previous.instance !== "") this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));
+    if (previous.instance !== "") {
+      this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));
+    }
     this.onNote(hello);
   }
 

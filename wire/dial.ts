@@ -32,3 +32,17 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
     clearTimeout(timer);
   }
 }
+
+/** Runs `use` on a connection that lasts only as long as it does. */
+export async function withConnection<T>(
+  host: Host,
+  options: DialOptions,
+  use: (connection: Connection) => T | Promise<T>,
+): Promise<T> {
+  const connection = await dial(host, options);
+  try {
+    return await use(connection);
+  } finally {
+    connection.close();
+  }
+}

@@ -99,7 +99,10 @@ export class Peer {
 }
 
 /** Writes all of `bytes`; false if the stream broke, which its reader will find out too. */
-export async function writeAll(stream: Pick<ByteStream, "write">, bytes: Uint8Array): Promise<boolean> {
+export async function writeAll(
+  stream: Pick<ByteStream, "write">,
+  bytes: Uint8Array,
+): Promise<boolean> {
   try {
     for (let at = 0; at < bytes.length;) at += await stream.write(at ? bytes.subarray(at) : bytes);
     return true;

@@ -112,6 +112,8 @@ export const REQUESTS = {
       packed: v.string(),
     }),
   },
+  /** Answered when the attachment's input has arrived and its session can take more. */
+  room: { type: 0x0c, reply: 0x8c, params: v.object({ attachment: Count }), result: Nothing },
   stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
   end: {
     type: 0x11,
@@ -184,7 +186,10 @@ export function encodeBody(value: unknown): Uint8Array {
 }
 
 /** Checks the body of a control frame; throws if it does not fit `schema`. */
-export function decodeBody<S extends v.GenericSchema>(schema: S, body: Uint8Array): v.InferOutput<S> {
+export function decodeBody<S extends v.GenericSchema>(
+  schema: S,
+  body: Uint8Array,
+): v.InferOutput<S> {
   return v.parse(schema, JSON.parse(toText(body)), { abortEarly: true });
 }
 

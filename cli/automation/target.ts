@@ -1,0 +1,36 @@
+/** What every `mux a` verb starts from: its host, and an attachment that disturbs nothing. */
+
+import { checkSessionName, type Host, hostFromArgument, socketHost } from "../../state/host.ts";
+import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
+import { withConnection } from "../../wire/dial.ts";
+
+/** The options that every verb takes. */
+export interface VerbOptions {
+  host?: string;
+  json?: boolean;
+}
+
+/** The host that `--host` names, or the local daemon. */
+export function hostOf({ host }: VerbOptions): Host {
+  return host === undefined ? socketHost() : hostFromArgument(host);
+}
+
+/** What to watch of a session. */
+export interface Watch extends AttachmentEvents {
+  wants: "screen" | "raw" | "none";
+}
+
+/** Runs `use` on an attachment that is not a holder and has no size. */
+export function withSession<T>(
+  name: string,
+  options: VerbOptions,
+  watch: Watch,
+  use: (attachment: Attachment) => Promise<T>,
+): Promise<T> {
+  checkSessionName(name);
+  return withConnection(hostOf(options), {}, async (connection) => {
+    const attachment = new Attachment(connection, { name, output: watch.wants }, watch);
+    await attachment.ready;
+    return use(attachment);
+  });
+}

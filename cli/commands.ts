@@ -1,0 +1,126 @@
+/** The one table of commands. It drives parsing and `--help`; each command is loaded when it runs. */
+
+/** One command, or a group of them. */
+export interface CommandSpec {
+  /** The name, then the arguments. */
+  usage: string;
+  help: string;
+  options?: readonly OptionSpec[];
+  commands?: readonly CommandSpec[];
+  /** Its arguments may start with a dash, as `--sock PATH` does. */
+  rawArguments?: boolean;
+  /** Loads the function that takes the arguments, then the options, and may return a status. */
+  load?: () => Promise<(...args: never[]) => unknown>;
+}
+
+export interface OptionSpec {
+  flags: string;
+  help: string;
+  fallback?: string;
+  repeats?: boolean;
+  hidden?: boolean;
+}
+
+const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
+const SOCK: OptionSpec = {
+  flags: "--sock <path>",
+  help: "the daemon's socket (default: $MUX_SOCK)",
+};
+
+function daemonVerb(
+  usage: "start" | "run" | "stop" | "status" | "proxy",
+  help: string,
+  ...options: OptionSpec[]
+): CommandSpec {
+  const load = async (): Promise<(options: never) => unknown> =>
+    (await import("./daemon.ts"))[usage];
+  return { usage, help, options: [...options, SOCK], load };
+}
+
+function automationVerb(spec: CommandSpec): CommandSpec {
+  const host = { flags: "--host <line>", help: "a hosts-file line (default: the local daemon)" };
+  return { ...spec, options: [...spec.options ?? [], host, JSON_OUTPUT] };
+}
+
+const AUTOMATION: CommandSpec[] = [{
+  usage: "new <name> [command...]",
+  help: "create a session, running a shell or the command after --",
+  options: [
+    { flags: "--size <COLSxROWS>", help: "its size", fallback: "80x24" },
+    { flags: "--cwd <dir>", help: "where it starts" },
+  ],
+  load: async () => (await import("./automation/new.ts")).newSession,
+}, {
+  usage: "list",
+  help: "list the sessions",
+  load: async () => (await import("./automation/list.ts")).list,
+}, {
+  usage: "send <name> [text]",
+  help: "type text (- reads stdin), then keys",
+  options: [{ flags: "--key <key>", help: "a key such as Enter, C-c or Up", repeats: true }],
+  load: async () => (await import("./automation/send.ts")).send,
+}, {
+  usage: "capture <name>",
+  help: "print the screen",
+  options: [
+    { flags: "--scrollback", help: "with the history before it" },
+    { flags: "--ansi", help: "with colours and styles" },
+  ],
+  load: async () => (await import("./automation/capture.ts")).capture,
+}, {
+  usage: "end <name>",
+  help: "end a session",
+  options: [{ flags: "--force", help: "even while clients hold it" }],
+  load: async () => (await import("./automation/end.ts")).end,
+}];
+
+export const ROOT: CommandSpec = {
+  usage: "mux [target]",
+  help: "One wall of terminal panes over every machine you work on.\n\n" +
+    "With no target, opens the saved wall. A target is HOST[#SESSION] or\n" +
+    "quic://HOST[:PORT][#SESSION]. In the wall, Ctrl-\\ d detaches.",
+  options: [
+    { flags: "-s, --session <name>", help: "the session to join or create (default: 0)" },
+    { flags: "--sock <path>", help: "the daemon on this socket is the target" },
+  ],
+  load: async () => (await import("./open.ts")).open,
+  commands: [{
+    usage: "ls",
+    help: "list every host's sessions",
+    options: [JSON_OUTPUT],
+    load: async () => (await import("./ls.ts")).listAll,
+  }, {
+    usage: "hosts",
+    help: "show or edit the hosts file",
+    load: async () => (await import("./hosts.ts")).showHosts,
+    commands: [{
+      usage: "add <line...>",
+      help: "record a host",
+      rawArguments: true,
+      load: async () => (await import("./hosts.ts")).addHost,
+    }, {
+      usage: "rm <line...>",
+      help: "forget a host and its panes; its sessions run on",
+      rawArguments: true,
+      load: async () => (await import("./hosts.ts")).removeHost,
+    }],
+  }, {
+    usage: "a",
+    help: "drive sessions from scripts",
+    commands: AUTOMATION.map(automationVerb),
+  }, {
+    usage: "d",
+    help: "manage the daemon",
+    commands: [
+      daemonVerb("start", "start it in the background"),
+      daemonVerb("run", "run it in the foreground", {
+        flags: "--background",
+        help: "",
+        hidden: true,
+      }),
+      daemonVerb("stop", "stop it", { flags: "--force", help: "even while sessions run" }),
+      daemonVerb("status", "say whether it runs", JSON_OUTPUT),
+      daemonVerb("proxy", "join stdin and stdout to it"),
+    ],
+  }],
+};

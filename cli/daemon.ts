@@ -1,0 +1,62 @@
+/** `mux d`: starting, stopping and inspecting a daemon. */
+
+import { MuxError } from "../state/errors.ts";
+import { socketHost } from "../state/host.ts";
+import { absolute, localSocket } from "../state/paths.ts";
+import { withConnection } from "../wire/dial.ts";
+import { within } from "../wire/waiting.ts";
+import { printResult } from "./report.ts";
+
+const STOP_PATIENCE_MS = 10_000;
+
+export interface DaemonOptions {
+  sock?: string;
+  json?: boolean;
+  force?: boolean;
+  background?: boolean;
+}
+
+function socketOf({ sock }: DaemonOptions): string {
+  return sock === undefined ? localSocket() : absolute(sock);
+}
+
+/** Starts the daemon, unless it runs already. */
+export function start(options: DaemonOptions): Promise<void> {
+  return withConnection(socketHost(socketOf(options)), { start: true }, () => {});
+}
+
+/** Is the daemon. */
+export async function run(options: DaemonOptions): Promise<never> {
+  const { runDaemon } = await import("../daemon/daemon.ts");
+  return runDaemon(socketOf(options), options.background ?? false);
+}
+
+/** Joins stdin and stdout to the daemon. */
+export async function proxy(options: DaemonOptions): Promise<void> {
+  const { runProxy } = await import("../daemon/proxy.ts");
+  return runProxy(socketOf(options));
+}
+
+/** Stops the daemon, and returns once it has exited. */
+export function stop(options: DaemonOptions): Promise<void> {
+  return withConnection(socketHost(socketOf(options)), {}, async (connection) => {
+    await connection.request("stop", { force: options.force });
+    await within(
+      STOP_PATIENCE_MS,
+      connection.closed,
+      () => new MuxError("the daemon has not stopped"),
+    );
+  });
+}
+
+/** Prints what is running; fails if nothing is. */
+export function status(options: DaemonOptions): Promise<void> {
+  const socket = socketOf(options);
+  return withConnection(socketHost(socket), {}, async (connection) => {
+    const { pid, version, instance } = connection.hello;
+    const sessions = (await connection.list()).sessions.length;
+    printResult(options.json, { pid, version, sessions, socket, instance }, [
+      `mux ${version} is running on ${socket}: pid ${pid}, ${sessions} session(s)`,
+    ]);
+  });
+}

@@ -1,0 +1,29 @@
+/** Chooses the mode, loads only that, and turns its outcome into an exit status. */
+
+import { FAILED, MuxError } from "../state/errors.ts";
+import { forgetLauncher, onUncaught } from "../state/program.ts";
+import { reportFailure } from "./report.ts";
+
+/** The wall, the daemon and the proxy skip the parser, which costs 70 ms and 10 MB that they would keep. */
+async function dispatch(args: string[]): Promise<number | void> {
+  if (args.length === 0) return (await import("./open.ts")).open();
+  const [group, verb, flag, sock, last] = args;
+  if (group === "d" && verb === "run" && flag === "--sock" && last === "--background") {
+    return (await import("./daemon.ts")).run({ sock, background: true });
+  }
+  if (args.join(" ") === "d proxy") return (await import("./daemon.ts")).proxy({});
+  return (await import("./parse.ts")).runCommandLine(args);
+}
+
+/** Reports `error` last of all, when the terminal has been put back and the message can be read. */
+function fail(error: unknown): never {
+  addEventListener("unload", () => reportFailure(error));
+  Deno.exit(error instanceof MuxError ? error.status : FAILED);
+}
+
+/** Runs mux, and exits. */
+export async function main(args: string[]): Promise<never> {
+  forgetLauncher();
+  onUncaught(fail);
+  Deno.exit(await dispatch(args).catch(fail) ?? 0);
+}

@@ -1,0 +1,45 @@
+/** Runs a command line through the table of commands. The only file that knows `commander`. */
+
+import { Command, CommanderError, Option } from "commander";
+import { BAD_INPUT } from "../state/errors.ts";
+import { VERSION } from "../state/program.ts";
+import { printable } from "../term/unicode.ts";
+import { type CommandSpec, ROOT } from "./commands.ts";
+
+function define(command: Command, spec: CommandSpec, finish: (result: unknown) => void): void {
+  const [name, ...words] = spec.usage.split(" ");
+  command.name(name).description(spec.help).allowUnknownOption(spec.rawArguments ?? false);
+  for (const word of words) command.argument(word);
+  for (const { flags, help, fallback, repeats, hidden } of spec.options ?? []) {
+    const option = new Option(flags, help).hideHelp(hidden ?? false);
+    if (fallback !== undefined) option.default(fallback);
+    if (repeats) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    command.addOption(option);
+  }
+  for (const child of spec.commands ?? []) {
+    define(command.command(child.usage.split(" ")[0]), child, finish);
+  }
+  const { load } = spec;
+  if (load) command.action(async (...args) => finish(await (await load())(...args as never[])));
+}
+
+/** Returns the exit status. */
+export async function runCommandLine(args: string[]): Promise<number> {
+  let status = 0;
+  const program = new Command().exitOverride().enablePositionalOptions()
+    .version(`mux ${VERSION}`, "-V, --version", "print the version")
+    .showHelpAfterError("add --help to see the usage")
+    .configureOutput({
+      outputError: (text, write) =>
+        write(text.replace(/^error:/, "mux:").split("\n").map(printable).join("\n")),
+    });
+  define(program, ROOT, (result) => status = typeof result === "number" ? result : 0);
+  program.helpCommand(true);
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+    throw error;
+  }
+}

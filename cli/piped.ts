@@ -1,0 +1,28 @@
+/** `mux` without a terminal: stdin goes to one session, and all of its output comes back. */
+
+import { MuxError } from "../state/errors.ts";
+import { dialEntry, type Entry } from "../tui/open_wall.ts";
+import { Attachment } from "../wire/attachment.ts";
+import { findEnclosingSession } from "../wire/enclosing.ts";
+import { DEFAULT_SIZE } from "../wire/seat.ts";
+import { writeOut } from "./report.ts";
+import { typeStream } from "./typing.ts";
+
+/** Returns the shell's exit status. The end of stdin ends nothing. */
+export async function runPiped(entry: Entry): Promise<number> {
+  const connection = await dialEntry(entry, await findEnclosingSession());
+  const exit = Promise.withResolvers<number>();
+  const attachment = new Attachment(connection, {
+    name: entry.session,
+    create: { size: DEFAULT_SIZE, orJoin: true },
+    output: "raw",
+    holder: true,
+  }, {
+    output: writeOut,
+    note: (note) => note.kind === "exited" && exit.resolve(note.status),
+    lost: () => exit.reject(new MuxError("the connection to the daemon was lost")),
+  });
+  // A failure to type shows as an exit or a lost connection.
+  attachment.ready.then(() => typeStream(attachment, Deno.stdin.readable)).catch(() => {});
+  return (await Promise.all([attachment.ready, exit.promise]))[1];
+}

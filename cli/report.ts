@@ -1,0 +1,43 @@
+/** How commands print results and failures. */
+
+import { messageOf, MuxError } from "../state/errors.ts";
+import { toBytes } from "../term/bytes.ts";
+import { printable } from "../term/unicode.ts";
+
+/** The status of a process that SIGPIPE ended. */
+const BROKEN_PIPE = 141;
+
+/** Writes to stdout. When the reader has gone, as `head` does, the command ends quietly. */
+export function writeOut(bytes: Uint8Array): void {
+  for (let at = 0; at < bytes.length;) {
+    try {
+      at += Deno.stdout.writeSync(bytes.subarray(at));
+    } catch (error) {
+      if (error instanceof Deno.errors.BrokenPipe) Deno.exit(BROKEN_PIPE);
+      if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+    }
+  }
+}
+
+/** Prints each of `lines`. */
+export function print(lines: readonly string[]): void {
+  writeOut(toBytes(lines.map((line) => `${line}\n`).join("")));
+}
+
+/** Prints `value` as JSON or, for people, `lines`. */
+export function printResult(json: boolean | undefined, value: unknown, lines: string[] = []): void {
+  print(json ? [JSON.stringify(value)] : lines);
+}
+
+/** `rows` with their columns lined up. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i])).join("  ").trimEnd());
+}
+
+/** Says what went wrong, then what to do. */
+export function reportFailure(error: unknown): void {
+  const expected = error instanceof MuxError ? error : undefined;
+  const lines = [`mux: ${messageOf(error)}`, ...expected?.hint ? [expected.hint] : []];
+  console.error("%s", lines.map(printable).join("\n"));
+}

@@ -1,0 +1,37 @@
+/** What both kinds of executable are made from: the bundled program and Deno's flags for it. */
+
+export const BUNDLE_FOLDER = "dist/bundle";
+
+/** A small young generation keeps both processes small; nothing here makes much garbage. */
+export const RUN_FLAGS: readonly string[] = [
+  "-A",
+  "--no-config",
+  "--no-lock",
+  "--no-npm",
+  "--no-remote",
+  "--unstable-net",
+  "--v8-flags=--max-semi-space-size=1",
+];
+
+/** Optional native and debugging parts of libraries, which are never loaded. */
+const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
+
+/** Runs a program with this terminal, and exits if it fails. */
+export async function run(program: string, args: readonly string[]): Promise<void> {
+  const { code } = await new Deno.Command(program, { args: [...args] }).spawn().status;
+  if (code !== 0) Deno.exit(code);
+}
+
+/** Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code. */
+export async function bundle(): Promise<void> {
+  await run("rm", ["-rf", BUNDLE_FOLDER]);
+  await run(Deno.execPath(), [
+    "bundle",
+    "--quiet",
+    "--minify",
+    "--code-splitting",
+    ...LEFT_OUT.map((name) => `--external=${name}`),
+    `--outdir=${BUNDLE_FOLDER}`,
+    "main.ts",
+  ]);
+}

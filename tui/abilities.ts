@@ -1,0 +1,46 @@
+/** What the real terminal can do: guessed from the environment, then corrected by its answers. */
+
+import type { StyleSupport } from "../term/sgr.ts";
+
+export interface Abilities {
+  support: StyleSupport;
+  sideMargins: boolean;
+  /** Its colours, by the OSC question that asks for them. */
+  colours: Record<string, string>;
+}
+
+const PALETTE_QUERIES = Array.from({ length: 16 }, (_, i) => `\x1b]4;${i};?\x1b\\`).join("");
+
+/** Asked once. Every terminal answers the last, so its answer means that no more will come. */
+export const QUERIES: string = `\x1b]10;?\x1b\\\x1b]11;?\x1b\\${PALETTE_QUERIES}\x1b[?69$p` +
+  "\x1b[38;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m\x1b[c";
+
+/** Whether `answer` is the one to the last of the {@link QUERIES}. */
+export function isLastAnswer(answer: string): boolean {
+  return /^\[\?[\d;]*c$/.test(answer);
+}
+
+/** The abilities that the environment suggests. */
+export function guessAbilities(env: (name: string) => string | undefined): Abilities {
+  const term = env("TERM") ?? "";
+  // tmux reduces colours for its own terminal.
+  const isModern = /direct|kitty|ghostty|alacritty|wezterm|foot|^tmux/.test(term);
+  const depth = isModern || /^(truecolor|24bit)$/.test(env("COLORTERM") ?? "")
+    ? 24
+    : term.includes("256")
+    ? 8
+    : 4;
+  const styledUnderlines = depth > 4 && env("TERM_PROGRAM") !== "Apple_Terminal" && !env("STY");
+  return { support: { depth, styledUnderlines }, sideMargins: false, colours: {} };
+}
+
+/** `abilities`, with what `answer` adds. */
+export function learn(abilities: Abilities, answer: string): Abilities {
+  const colour = /^\](1[01]|4;\d{1,3});(rgb:[0-9a-f/]{5,14})/i.exec(answer);
+  if (colour) return { ...abilities, colours: { ...abilities.colours, [colour[1]]: colour[2] } };
+  if (/^\[\?69;[12]\$y/.test(answer)) return { ...abilities, sideMargins: true };
+  if (/^P1\$r.*38[:;]2[:;].*1[:;]2[:;]3/.test(answer)) {
+    return { ...abilities, support: { ...abilities.support, depth: 24 } };
+  }
+  return abilities;
+}

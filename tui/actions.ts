@@ -1,0 +1,74 @@
+/** What each chord does. */
+
+import type { Action } from "../state/bindings.ts";
+import { MuxError } from "../state/errors.ts";
+import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
+import { socketHost } from "../state/host.ts";
+import { addPane, type Direction } from "../state/tree.ts";
+import { areaOf } from "./arrangement.ts";
+import type { Wall } from "./wall.ts";
+
+/** Cells for one press; a cell is about twice as tall as it is wide. */
+const RESIZE_STEP: Record<Direction, number> = { beside: 2, stacked: 1 };
+
+async function split(wall: Wall, direction: Direction): Promise<void> {
+  const { model } = wall;
+  const trial = addPane(model.tree, { host: "", session: "" }, model.focus, direction);
+  if (!fits(trial, areaOf(wall.size))) throw new MuxError("no room for another pane");
+  wall.zoom = false;
+  await model.birth(wall.focused?.link ?? model.linkTo(socketHost()), model.focus, direction);
+}
+
+function moveFocus(wall: Wall, side: Side): void {
+  const { tiled } = wall.arrangement;
+  const from = tiled.find((tile) => tile.key === wall.model.focus);
+  const near = from ? neighbours(tiled, from, side).map((tile) => tile.key) : [];
+  // Of several, the one used last, so that left and then right comes back.
+  const key = wall.recent.findLast((key) => near.includes(key)) ?? near[0];
+  if (key === undefined) return;
+  wall.zoom = false;
+  wall.setFocus(key);
+}
+
+function cycleFocus(wall: Wall, step: number): void {
+  const keys = wall.keys;
+  if (keys.length > 0) {
+    wall.setFocus(keys.at((keys.indexOf(wall.model.focus) + step) % keys.length)!);
+  }
+}
+
+function resize(wall: Wall, direction: Direction, sign: number): void {
+  const change = { key: wall.model.focus, direction, cells: sign * RESIZE_STEP[direction] };
+  const area = areaOf(wall.size);
+  wall.zoom = false;
+  wall.model.change((tree) => resizePane(tree, area, change));
+}
+
+function remove(wall: Wall): void {
+  if (!wall.focused) return;
+  wall.zoom = false;
+  wall.notify("pane removed - the session is still on its daemon");
+  wall.model.leave(wall.focused);
+}
+
+/** An error that a handler throws becomes a notice. */
+export const HANDLERS: Record<Action, (wall: Wall) => void | Promise<void>> = {
+  detach: (wall) => wall.quit(0),
+  split_beside: (wall) => split(wall, "beside"),
+  split_below: (wall) => split(wall, "stacked"),
+  focus_left: (wall) => moveFocus(wall, "left"),
+  focus_down: (wall) => moveFocus(wall, "down"),
+  focus_up: (wall) => moveFocus(wall, "up"),
+  focus_right: (wall) => moveFocus(wall, "right"),
+  focus_next: (wall) => cycleFocus(wall, 1),
+  focus_previous: (wall) => cycleFocus(wall, -1),
+  wider: (wall) => resize(wall, "beside", 1),
+  narrower: (wall) => resize(wall, "beside", -1),
+  taller: (wall) => resize(wall, "stacked", 1),
+  shorter: (wall) => resize(wall, "stacked", -1),
+  zoom: (wall) => {
+    wall.zoom = !wall.arrangement.zoomed;
+    wall.arranged();
+  },
+  remove,
+};

@@ -1,0 +1,79 @@
+/** Routes keys and pastes: to a chord, to a pane's card, or to the focused session. */
+
+import { toBytes } from "../term/bytes.ts";
+import { PASTE_END, PASTE_START } from "../term/input_parser.ts";
+import { encodeKey, type Key, spellKey } from "../term/keys.ts";
+import { BRACKETED_PASTE } from "../term/modes.ts";
+import type { Seat } from "../wire/seat.ts";
+import { HANDLERS } from "./actions.ts";
+import { type ChordMode, interpret, TYPING } from "./chords.ts";
+import type { Wall } from "./wall.ts";
+
+/** The wall's keyboard. Typed text collects until {@link flush}, so a burst is one frame. */
+export class Keyboard {
+  #mode: ChordMode = TYPING;
+  #typed = "";
+  #typedFor: Seat | undefined;
+  /** Keys whose press went to the wall, so that their release reaches no program either. */
+  #swallowed = new Set<string>();
+  #paste: { seat: Seat; bracketed: boolean } | undefined;
+
+  constructor(readonly wall: Wall) {}
+
+  key(key: Key): void {
+    const { wall } = this;
+    if (key.released && this.#swallowed.delete(key.name)) return;
+    // With the kitty protocol, Shift going down is an event, and must not end a chord.
+    if (key.released || (key.name === "" && key.form === "kitty")) return this.#send(key);
+    const [mode, meaning] = interpret(this.#mode, spellKey(key), performance.now(), wall.bindings);
+    this.#mode = mode;
+    if (meaning.kind === "type") return this.#type(key);
+    if (key.form === "kitty") this.#swallowed.add(key.name);
+    this.flush();
+    if (meaning.kind === "act") wall.attempt(() => HANDLERS[meaning.action](wall));
+    else if (meaning.kind === "pane") wall.setFocus(wall.keys[meaning.index] ?? wall.model.focus);
+  }
+
+  paste(text: string, first: boolean, last: boolean): void {
+    if (first) {
+      const seat = this.wall.focused;
+      this.#mode = TYPING;
+      this.#paste = seat && { seat, bracketed: (seat.mirror.modes & BRACKETED_PASTE) !== 0 };
+    }
+    if (!this.#paste) return;
+    const { seat, bracketed } = this.#paste;
+    this.#queue(
+      seat,
+      (bracketed && first ? PASTE_START : "") + text + (bracketed && last ? PASTE_END : ""),
+    );
+  }
+
+  /** Sends what has been typed. */
+  flush(): void {
+    const seat = this.#typedFor, text = this.#typed;
+    this.#typed = "";
+    if (text === "" || seat!.type(toBytes(text))) return;
+    if (seat!.state === "unreachable") this.wall.notify("keys dropped - the host is unreachable");
+  }
+
+  #type(key: Key): void {
+    const { wall } = this, seat = wall.focused;
+    const state = seat?.state;
+    if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
+    if (state !== "gone" && state !== "unreachable") return this.#send(key);
+    if (spellKey(key) === "Enter") wall.attempt(() => seat!.revive());
+    else if (spellKey(key) === "x" && state === "gone") wall.attempt(() => HANDLERS.remove(wall));
+    else this.#send(key);
+  }
+
+  #send(key: Key): void {
+    const seat = this.wall.focused;
+    if (seat) this.#queue(seat, encodeKey(key, seat.mirror));
+  }
+
+  #queue(seat: Seat, text: string): void {
+    if (seat !== this.#typedFor) this.flush();
+    this.#typedFor = seat;
+    this.#typed += text;
+  }
+}

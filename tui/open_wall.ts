@@ -1,0 +1,75 @@
+/** Opening the wall: the files, the entry, and then the terminal. */
+
+import { fits } from "../state/geometry.ts";
+import { type Host, socketHost } from "../state/host.ts";
+import { checkRoom, LayoutStore } from "../state/layout_store.ts";
+import { stateFolder } from "../state/paths.ts";
+import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
+import { printable } from "../term/unicode.ts";
+import type { Connection } from "../wire/connection.ts";
+import { dial } from "../wire/dial.ts";
+import { enclosingError, findEnclosingSession, isEnclosing } from "../wire/enclosing.ts";
+import type { SessionIdentity, SessionSeat } from "../wire/session_seat.ts";
+import { areaOf } from "./arrangement.ts";
+import { Wall } from "./wall.ts";
+
+/** The session that the command line names. */
+export interface Entry {
+  host: Host;
+  session: string;
+}
+
+function leafOf({ host, session }: Entry): Leaf {
+  return { host: host.line, session };
+}
+
+/** Connects to the entry's host, and refuses the session that this process runs inside. */
+export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Promise<Connection> {
+  const connection = await dial(entry.host, { start: true });
+  const sessions = enclosing ? (await connection.list()).sessions : [];
+  if (isEnclosing(enclosing, connection.hello.instance, sessions, entry.session)) {
+    throw enclosingError(entry.session);
+  }
+  return connection;
+}
+
+async function seatEntry(wall: Wall, entry: Entry, connection: Connection): Promise<void> {
+  const { model } = wall, leaf = leafOf(entry);
+  const isNew = !contains(model.tree, keyOf(leaf));
+  const link = model.linkTo(entry.host);
+  if (!link.connection) link.adopt(connection);
+  wall.zoom = true;
+  const seat = model.add(leaf, model.focus, "beside") as SessionSeat;
+  try {
+    await seat.create({ orJoin: true });
+  } catch (error) {
+    if (isNew) model.leave(seat);
+    throw error;
+  }
+}
+
+/** Runs the wall until it is left, and returns the exit status. */
+export async function openWall(named?: Entry): Promise<number> {
+  const store = new LayoutStore(stateFolder());
+  const refusal = store.describeRefusal();
+  if (refusal.length > 0) console.error("%s", `mux: ${refusal.map(printable).join("\n")}`);
+  const isFirstRun = !store.existed && store.hosts.length === 0;
+  const entry = named ?? (isFirstRun ? { host: socketHost(), session: "0" } : undefined);
+  if (entry) checkRoom(addPane(store.layout.tree, leafOf(entry), "", "beside"));
+  const enclosing = await findEnclosingSession();
+  const connection = entry && await dialEntry(entry, enclosing);
+
+  const wall = new Wall(store, {
+    dial: (host, intent, signal) => dial(host, { ...intent, signal }),
+    passive: Deno.env.has("MUX_SESSION"),
+    enclosing,
+  });
+  wall.tty.open(wall);
+  if (refusal.length > 0) wall.notify(refusal.join(" - "));
+  if (!fits(store.layout.tree, areaOf(wall.size))) {
+    wall.model.stopSaving("panes were left out to fit the terminal");
+  }
+  if (entry) wall.attempt(() => seatEntry(wall, entry, connection!));
+  wall.model.start();
+  return wall.closed;
+}

@@ -1,0 +1,163 @@
+/** The terminal wall: its state, and the wiring between the terminal and the model. */
+
+import { type Action, type Bindings, DEFAULT_BINDINGS } from "../state/bindings.ts";
+import { messageOf } from "../state/errors.ts";
+import type { Tile } from "../state/geometry.ts";
+import type { LayoutStore } from "../state/layout_store.ts";
+import { keyOf, leavesOf } from "../state/tree.ts";
+import type { Size } from "../term/cell.ts";
+import type { InputEvent } from "../term/input_parser.ts";
+import type { Seat } from "../wire/seat.ts";
+import { delay } from "../wire/waiting.ts";
+import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model.ts";
+import { type Abilities, guessAbilities, learn } from "./abilities.ts";
+import { arrange, type Arrangement, bodyOf } from "./arrangement.ts";
+import { Display } from "./display.ts";
+import { Keyboard } from "./keyboard.ts";
+import { makeTheme, type Theme } from "./theme.ts";
+import { Tty, type TtyEvents } from "./tty.ts";
+
+/** A notice stays this long, and longer if there is more to read. */
+const NOTICE_MS = 4000;
+const NOTICE_MS_PER_CHARACTER = 30;
+/** How long leaving waits for the detach frames to be written. */
+const GOODBYE_MS = 300;
+
+/** One wall on one terminal. */
+export class Wall implements WallEvents, TtyEvents {
+  readonly tty: Tty = new Tty();
+  readonly model: WallModel;
+  readonly display: Display = new Display(this);
+  readonly keyboard: Keyboard = new Keyboard(this);
+  readonly bindings: Bindings = DEFAULT_BINDINGS;
+  readonly theme: Theme = makeTheme(!Deno.noColor);
+  abilities: Abilities = guessAbilities((name) => Deno.env.get(name));
+  size: Size = this.tty.size;
+  arrangement: Arrangement = { tiled: [], shown: [], zoomed: false };
+  zoom = false;
+  notice = "";
+  /** Pane keys in the order in which they last had the focus. */
+  recent: string[] = [];
+  #noticeTimer: ReturnType<typeof setTimeout> | undefined;
+  #exit = Promise.withResolvers<number>();
+  #leaving = false;
+
+  constructor(store: LayoutStore, options: WallOptions) {
+    this.model = new WallModel(store, options, this);
+  }
+
+  /** The exit status, once the wall has closed and the terminal is as it was. */
+  get closed(): Promise<number> {
+    return this.#exit.promise;
+  }
+
+  /** The panes' keys in tree order. */
+  get keys(): string[] {
+    return leavesOf(this.model.tree).map(keyOf);
+  }
+
+  get focused(): Seat | undefined {
+    return this.model.seats.get(this.model.focus);
+  }
+
+  get focusedTile(): Tile | undefined {
+    return this.arrangement.shown.find((tile) => tile.key === this.model.focus);
+  }
+
+  tileOf(seat: Seat): Tile | undefined {
+    const key = seat.key;
+    return this.arrangement.shown.find((tile) => tile.key === key);
+  }
+
+  /** The keys for `action`, as people write them. */
+  describeChord(action: Action): string {
+    const key = [...this.bindings.actions].find(([, bound]) => bound === action)?.[0] ??
+      "(unbound)";
+    return `${this.bindings.prefix} ${key}`.replaceAll("C-", "Ctrl-").replaceAll("M-", "Alt-");
+  }
+
+  setFocus(key: string): void {
+    this.model.focus = key;
+    this.arranged();
+  }
+
+  /** Runs `work`, and shows its failure as a notice. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.notify(messageOf(error));
+    }
+  }
+
+  /** Saves, detaches and puts the terminal back. */
+  async quit(status: number): Promise<void> {
+    if (this.#leaving) return;
+    this.#leaving = true;
+    this.attempt(() => this.model.store.change((tree) => tree, this.model.focus));
+    this.arrangement = { tiled: [], shown: [], zoomed: false };
+    const detached = Promise.race([this.model.close(), delay(GOODBYE_MS)]);
+    await Promise.all([detached, this.tty.awaitAnswers()]);
+    this.tty.restore();
+    this.#exit.resolve(status);
+  }
+
+  notify(text: string): void {
+    this.notice = text;
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => {
+      this.notice = "";
+      this.changed();
+    }, NOTICE_MS + text.length * NOTICE_MS_PER_CHARACTER);
+    this.changed();
+  }
+
+  arranged(): void {
+    if (this.#leaving) return;
+    const { tree, focus, seats } = this.model;
+    const { tiled, shown, zoomed } = this.arrangement = arrange(tree, this.size, focus, this.zoom);
+    this.zoom = zoomed;
+    for (const tile of new Map([...tiled, ...shown].map((tile) => [tile.key, tile])).values()) {
+      const { cols, rows } = bodyOf(tile);
+      seats.get(tile.key)!.resize({ cols, rows });
+    }
+    this.recent = [...this.recent.filter((key) => key !== focus && seats.has(key)), focus];
+    this.changed();
+  }
+
+  changed(): void {
+    if (!this.#leaving) this.display.redraw();
+  }
+
+  painted(seat: Seat): void {
+    this.display.redrawPane(seat);
+  }
+
+  input(event: InputEvent): void {
+    if (this.#leaving) return;
+    if (event.kind === "key") this.keyboard.key(event.key);
+    else if (event.kind === "paste") this.keyboard.paste(event.text, event.first, event.last);
+    else if (event.kind === "answer") this.#learn(event.text);
+  }
+
+  inputDone(): void {
+    this.keyboard.flush();
+  }
+
+  resized(): void {
+    if (this.#leaving) return;
+    this.size = this.tty.size;
+    this.display.reset();
+    this.arranged();
+  }
+
+  hungUp(status: number): void {
+    this.quit(status);
+  }
+
+  #learn(answer: string): void {
+    const before = this.abilities;
+    this.abilities = learn(before, answer);
+    if (this.abilities.support.depth !== before.support.depth) this.display.reset();
+  }
+}

@@ -1,0 +1,15 @@
+/** Asking a daemon to end a session. */
+
+import { MuxError } from "../state/errors.ts";
+import type { Connection } from "./connection.ts";
+import type { Params, Result } from "./protocol.ts";
+import { within } from "./waiting.ts";
+
+/** A daemon that does not know the request ignores it. */
+const REPLY_PATIENCE_MS = 3000;
+
+/** Sends `end_req` and waits for `end_reply`. */
+export function requestEnd(connection: Connection, params: Params<"end">): Promise<Result<"end">> {
+  const reply = connection.request("end", params);
+  return within(REPLY_PATIENCE_MS, reply, () => new MuxError("daemon too old to end a session"));
+}

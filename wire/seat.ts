@@ -1,0 +1,120 @@
+/** A pane without its place: what it shows, and its attachment to the session behind it. */
+
+import type { PaneState } from "../state/grading.ts";
+import { keyOf, type Leaf } from "../state/tree.ts";
+import { concatBytes } from "../term/bytes.ts";
+import type { Size } from "../term/cell.ts";
+import { Mirror } from "../term/screen_sync.ts";
+import { Attachment } from "./attachment.ts";
+import type { Connection } from "./connection.ts";
+import type { Link } from "./link.ts";
+import { CLIENT_NOTES, type Creation, type DaemonNote } from "./protocol.ts";
+
+/** For a session made before its pane has a place. */
+export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
+/** Keys typed just before a pane attaches are kept this long; later than that, they would surprise. */
+const TYPE_AHEAD_MS = 3000;
+
+/** What a seat tells its wall. */
+export interface SeatOwner {
+  /** Panes set no size until someone types in them. */
+  readonly passive: boolean;
+  /** Its state or label has changed. */
+  changed(seat: Seat): void;
+  /** Its screen has changed. */
+  painted(seat: Seat): void;
+  notify(text: string): void;
+  /** Its shell has ended, or was never born. */
+  leave(seat: Seat): void;
+}
+
+/** The part of a pane that both walls share, whatever kind of session it shows. */
+export abstract class Seat {
+  readonly mirror: Mirror = new Mirror();
+  title = "";
+  size: Size | undefined;
+  attachment: Attachment | undefined;
+  #typedAhead: { at: number; bytes: Uint8Array }[] = [];
+
+  constructor(public leaf: Leaf, readonly link: Link, readonly owner: SeatOwner) {}
+
+  abstract get state(): PaneState;
+
+  /** Why the pane is not live, when there is more to say than its state. */
+  abstract get detail(): string;
+
+  /** Its host has answered, or failed to. */
+  abstract hear(): void;
+
+  /** Enter on a pane that is not live. */
+  abstract revive(): Promise<void>;
+
+  get key(): string {
+    return keyOf(this.leaf);
+  }
+
+  /** The session's name, for people. */
+  get name(): string {
+    return this.leaf.session;
+  }
+
+  resize(size: Size): void {
+    if (size.cols === this.size?.cols && size.rows === this.size.rows) return;
+    this.size = size;
+    this.attachment?.tell(CLIENT_NOTES.resize, size);
+  }
+
+  /** Sends typed bytes. False if there is nowhere for them to go. */
+  type(bytes: Uint8Array): boolean {
+    if (this.attachment?.open) this.attachment.type(bytes);
+    else if (this.state === "connecting") this.#typedAhead.push({ at: performance.now(), bytes });
+    else return false;
+    return true;
+  }
+
+  /** Detaches for good. */
+  close(): void {
+    this.attachment?.detach();
+  }
+
+  /** Attaches to the session `name`, creating it if `create` is given. */
+  protected attach(
+    connection: Connection,
+    name: string,
+    create?: Omit<Creation, "size">,
+  ): Attachment {
+    const { size, owner } = this;
+    const attachment = this.attachment = new Attachment(
+      connection,
+      {
+        name,
+        create: create && { ...create, size: size ?? DEFAULT_SIZE },
+        output: "screen",
+        holder: true,
+        size,
+        passive: owner.passive,
+      },
+      { screen: () => owner.painted(this), note: (note) => this.noted(note) },
+      this.mirror,
+    );
+    this.title = "";
+    const fresh = this.#typedAhead.filter(({ at }) => performance.now() - at < TYPE_AHEAD_MS);
+    if (fresh.length < this.#typedAhead.length) {
+      owner.notify("keys typed while connecting were dropped");
+    }
+    this.forgetTyping();
+    attachment.type(concatBytes(fresh.map(({ bytes }) => bytes)));
+    return attachment;
+  }
+
+  protected forgetTyping(): void {
+    this.#typedAhead = [];
+  }
+
+  protected noted(note: DaemonNote): void {
+    if (note.kind === "notice") this.owner.notify(note.text);
+    if (note.kind !== "label") return;
+    this.title = note.title;
+    this.owner.changed(this);
+  }
+}

@@ -1,0 +1,99 @@
+/** A pane that shows a session of a mux daemon, graded by its host's answers. */
+
+import { messageOf } from "../state/errors.ts";
+import { type Finding, type Grade, grade, type PaneState, UNGRADED } from "../state/grading.ts";
+import type { Attachment } from "./attachment.ts";
+import type { Creation, DaemonNote } from "./protocol.ts";
+import { Seat } from "./seat.ts";
+
+/** One session of one daemon, whatever it is called and however the daemon is reached. */
+export interface SessionIdentity {
+  instance: string;
+  id: number;
+}
+
+/** A seat on a daemon's session. */
+export class SessionSeat extends Seat {
+  #grade: Grade = UNGRADED;
+  /** The session it last showed. */
+  #shown: SessionIdentity | undefined;
+  #creating = false;
+  #closed = false;
+
+  get state(): PaneState {
+    return this.#grade.state;
+  }
+
+  get detail(): string {
+    const status = this.link.status;
+    return this.state === "unreachable" && status.kind === "silent" ? status.reason : "";
+  }
+
+  hear(): void {
+    // An open attachment is better evidence than any list.
+    if (this.attachment?.open || this.#creating || this.link.status.kind === "connecting") return;
+    const [next, effect] = grade(this.#grade, this.#find());
+    if (effect === "attach" && this.link.connection) {
+      this.#watch(this.attach(this.link.connection, this.name)).catch(() => {});
+    } else this.forgetTyping();
+    this.#setGrade(next);
+    if (effect === "ask again") this.link.poll();
+    if (effect === "leave") this.owner.leave(this);
+  }
+
+  async revive(): Promise<void> {
+    try {
+      if (this.state === "gone") return await this.create({ orJoin: true });
+      this.#setGrade(UNGRADED);
+      await this.link.open({ start: true, prompt: true });
+    } catch (error) {
+      this.owner.notify(messageOf(error));
+      this.hear();
+    }
+  }
+
+  /** Creates the session at this pane's size, starting the daemon if need be. */
+  async create(creation: Omit<Creation, "size">): Promise<void> {
+    this.#creating = true;
+    this.#setGrade(UNGRADED);
+    try {
+      const link = this.link;
+      const connection = link.connection ?? await link.open({ start: true, prompt: true });
+      if (this.#closed) return;
+      await this.#watch(this.attach(connection, this.name, creation));
+      this.#setGrade({ state: "live", leaving: false });
+      link.poll();
+    } finally {
+      this.#creating = false;
+    }
+  }
+
+  override close(): void {
+    this.#closed = true;
+    super.close();
+  }
+
+  protected override noted(note: DaemonNote): void {
+    if (note.kind === "exited") this.link.poll();
+    else super.noted(note);
+  }
+
+  async #watch(attachment: Attachment): Promise<void> {
+    const { id } = await attachment.ready;
+    this.#shown = { instance: attachment.connection.hello.instance, id };
+  }
+
+  #find(): Finding {
+    const status = this.link.status, shown = this.#shown;
+    if (status.kind !== "answered") return "silent";
+    if (status.listing.sessions.some((session) => session.name === this.name)) return "listed";
+    const ended = shown?.instance === status.instance && status.listing.ended.includes(shown.id);
+    return ended ? "ended" : "absent";
+  }
+
+  #setGrade(next: Grade): void {
+    const changed = next.state !== this.state;
+    this.#grade = next;
+    if (changed) this.owner.changed(this);
+  }
+}
