@@ -1,3 +1,3 @@
 import { main } from "./cli/main.ts";
 
-main(Deno.args);
+await main(Deno.args);

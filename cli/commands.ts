@@ -18,7 +18,6 @@ export interface OptionSpec {
   help: string;
   fallback?: string;
   repeats?: boolean;
-  hidden?: boolean;
 }
 
 const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
@@ -113,11 +112,7 @@ export const ROOT: CommandSpec = {
     help: "manage the daemon",
     commands: [
       daemonVerb("start", "start it in the background"),
-      daemonVerb("run", "run it in the foreground", {
-        flags: "--background",
-        help: "",
-        hidden: true,
-      }),
+      daemonVerb("run", "run it in the foreground"),
       daemonVerb("stop", "stop it", { flags: "--force", help: "even while sessions run" }),
       daemonVerb("status", "say whether it runs", JSON_OUTPUT),
       daemonVerb("proxy", "join stdin and stdout to it"),

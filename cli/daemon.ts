@@ -13,7 +13,6 @@ export interface DaemonOptions {
   sock?: string;
   json?: boolean;
   force?: boolean;
-  background?: boolean;
 }
 
 function socketOf({ sock }: DaemonOptions): string {
@@ -28,7 +27,7 @@ export function start(options: DaemonOptions): Promise<void> {
 /** Is the daemon. */
 export async function run(options: DaemonOptions): Promise<never> {
   const { runDaemon } = await import("../daemon/daemon.ts");
-  return runDaemon(socketOf(options), options.background ?? false);
+  return runDaemon(socketOf(options));
 }
 
 /** Joins stdin and stdout to the daemon. */

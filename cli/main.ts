@@ -7,9 +7,9 @@ import { reportFailure } from "./report.ts";
 /** The wall, the daemon and the proxy skip the parser, which costs 70 ms and 10 MB that they would keep. */
 async function dispatch(args: string[]): Promise<number | void> {
   if (args.length === 0) return (await import("./open.ts")).open();
-  const [group, verb, flag, sock, last] = args;
-  if (group === "d" && verb === "run" && flag === "--sock" && last === "--background") {
-    return (await import("./daemon.ts")).run({ sock, background: true });
+  const [group, verb, flag, sock] = args;
+  if (group === "d" && verb === "run" && flag === "--sock" && args.length === 4) {
+    return (await import("./daemon.ts")).run({ sock });
   }
   if (args.join(" ") === "d proxy") return (await import("./daemon.ts")).proxy({});
   return (await import("./parse.ts")).runCommandLine(args);

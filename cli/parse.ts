@@ -10,8 +10,8 @@ function define(command: Command, spec: CommandSpec, finish: (result: unknown) =
   const [name, ...words] = spec.usage.split(" ");
   command.name(name).description(spec.help).allowUnknownOption(spec.rawArguments ?? false);
   for (const word of words) command.argument(word);
-  for (const { flags, help, fallback, repeats, hidden } of spec.options ?? []) {
-    const option = new Option(flags, help).hideHelp(hidden ?? false);
+  for (const { flags, help, fallback, repeats } of spec.options ?? []) {
+    const option = new Option(flags, help);
     if (fallback !== undefined) option.default(fallback);
     if (repeats) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
     command.addOption(option);

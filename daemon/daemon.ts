@@ -4,9 +4,10 @@ import { messageOf, MuxError } from "../state/errors.ts";
 import { onUncaught, VERSION } from "../state/program.ts";
 import { type ByteStream, Peer } from "../wire/peer.ts";
 import { PREAMBLE } from "../wire/frames.ts";
+import { LISTENING } from "../wire/transports/socket.ts";
 import { delay } from "../wire/waiting.ts";
 import { Client, type ClientContext, sendError } from "./client.ts";
-import { dropInheritedDescriptors, dropStandardStreams } from "./descriptors.ts";
+import { dropInheritedDescriptors } from "./descriptors.ts";
 import { SocketListener } from "./listener.ts";
 import { log } from "./log.ts";
 import { Ownership } from "./ownership.ts";
@@ -73,7 +74,7 @@ class Daemon implements ClientContext {
 }
 
 /** Runs the daemon on `socketPath` until it is stopped. */
-export function runDaemon(socketPath: string, background: boolean): Promise<never> {
+export function runDaemon(socketPath: string): Promise<never> {
   dropInheritedDescriptors();
   const daemon = new Daemon(socketPath);
   // No fault in one timer or connection may cost every session.
@@ -83,7 +84,8 @@ export function runDaemon(socketPath: string, background: boolean): Promise<neve
   }
   Deno.addSignalListener("SIGHUP", () => log("ignoring SIGHUP"));
   Deno.chdir("/");
-  log(`mux ${VERSION} listening on ${socketPath}`);
-  if (background) dropStandardStreams();
+  const greeting = `mux ${VERSION} ${LISTENING} ${socketPath}`;
+  log(greeting);
+  console.error("%s", greeting);
   return daemon.registry.reactor.run();
 }

@@ -3,31 +3,13 @@
 import { cString, fcntl, libc } from "./libc.ts";
 import { C } from "./platform.ts";
 
-/** The descriptors above the standard three that a child would inherit. */
-function inheritable(): number[] {
-  return [...Deno.readDirSync("/dev/fd")].map((entry) => Number(entry.name))
-    .filter((fd) => fd > 2 && fcntl(fd, C.F_GETFD) === 0);
-}
-
-/**
- * Points descriptors at /dev/null, so that the daemon holds nobody's pipe open, and keeps those
- * above the standard three from its shells.
- */
-function nullify(fds: number[]): void {
+/** Points leaked descriptors at /dev/null, so that neither daemon nor shell holds a stranger's pipe. */
+export function dropInheritedDescriptors(): void {
   const nothing = libc.open(cString("/dev/null"), C.O_RDWR | C.O_CLOEXEC);
-  for (const fd of fds) {
+  for (const fd of [...Deno.readDirSync("/dev/fd")].map((entry) => Number(entry.name))) {
+    if (fd <= 2 || fcntl(fd, C.F_GETFD) !== 0) continue;
     libc.dup2(nothing, fd);
-    if (fd > 2) fcntl(fd, C.F_SETFD, C.FD_CLOEXEC);
+    fcntl(fd, C.F_SETFD, C.FD_CLOEXEC);
   }
   libc.close(nothing);
-}
-
-/** Drops what the starter leaked into this process. */
-export function dropInheritedDescriptors(): void {
-  nullify(inheritable());
-}
-
-/** Lets go of the starter's pipes, which tells it that the daemon is listening. */
-export function dropStandardStreams(): void {
-  nullify([0, 1, 2]);
 }

@@ -5,6 +5,7 @@ export const BUNDLE_FOLDER = "dist/bundle";
 /** A small young generation keeps both processes small; nothing here makes much garbage. */
 export const RUN_FLAGS: readonly string[] = [
   "-A",
+  "--quiet",
   "--no-config",
   "--no-lock",
   "--no-npm",

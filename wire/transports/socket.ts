@@ -8,6 +8,8 @@ import { delay } from "../waiting.ts";
 
 /** The exit status of `mux d run` when another daemon owns the socket is 1, with this in its message. */
 export const ALREADY_RUNNING = "a daemon already runs on";
+/** What a daemon prints on stderr once it takes connections. */
+export const LISTENING = "listening on";
 /** Covers the first unpacking of the executable on a slow disk. */
 const START_PATIENCE_MS = 20_000;
 /** `sun_path`, less its terminator, on Linux and on macOS. */
@@ -53,16 +55,16 @@ export async function connectSocket(path: string): Promise<Deno.UnixConn> {
 /** Starts a detached daemon. Resolves, with what it had to say, once it listens or has given up. */
 async function spawnDaemon(path: string): Promise<string> {
   const child = new Deno.Command(executablePath(), {
-    args: ["d", "run", "--sock", path, "--background"],
+    args: ["d", "run", "--sock", path],
     cwd: "/",
     stdin: "null",
     stdout: "null",
     stderr: "piped",
     detached: true,
   }).spawn();
-  child.unref();
   let said = "";
-  for await (const chunk of child.stderr) said += toText(chunk);
+  for await (const chunk of child.stderr) if ((said += toText(chunk)).includes(LISTENING)) break;
+  child.unref();
   return said.trim();
 }
 
