@@ -77,10 +77,15 @@ export const ROOT: CommandSpec = {
   usage: "mux [target]",
   help: "One wall of terminal panes over every machine you work on.\n\n" +
     "With no target, opens the saved wall. A target is HOST[#SESSION] or\n" +
-    "quic://HOST[:PORT][#SESSION]. In the wall, Ctrl-\\ d detaches.",
+    "quic://HOST[:PORT][#SESSION]. In the wall, Ctrl-\\ ? lists the keys.",
   options: [
     { flags: "-s, --session <name>", help: "the session to join or create (default: 0)" },
     { flags: "--sock <path>", help: "the daemon on this socket is the target" },
+    { flags: "--via <command>", help: "reach the daemon through this command's stdin and stdout" },
+    {
+      flags: "-A, --forward-agent",
+      help: "let the target's sessions use this machine's ssh agent",
+    },
   ],
   load: async () => (await import("./open.ts")).open,
   commands: [{
@@ -111,11 +116,37 @@ export const ROOT: CommandSpec = {
     usage: "d",
     help: "manage the daemon",
     commands: [
-      daemonVerb("start", "start it in the background"),
+      daemonVerb("start", "start it in the background", {
+        flags: "--quic <ADDR[:PORT]>",
+        help: "also listen for QUIC (default port 4433)",
+      }),
       daemonVerb("run", "run it in the foreground"),
       daemonVerb("stop", "stop it", { flags: "--force", help: "even while sessions run" }),
       daemonVerb("status", "say whether it runs", JSON_OUTPUT),
       daemonVerb("proxy", "join stdin and stdout to it"),
+      {
+        usage: "pair",
+        help: "print the pairing code for QUIC",
+        options: [
+          { flags: "--new", help: "replace the keys first; paired clients are locked out" },
+          SOCK,
+        ],
+        load: async () => (await import("./pair.ts")).showCode,
+      },
     ],
+  }, {
+    usage: "pair <target>",
+    help: "store the pairing code of quic://HOST[:PORT], read from stdin",
+    options: [{ flags: "--ssh <host>", help: "fetch the code from this ssh host instead" }],
+    load: async () => (await import("./pair.ts")).pair,
+  }, {
+    usage: "install <host>",
+    help: "copy this executable to an ssh host",
+    load: async () => (await import("./install.ts")).install,
+  }, {
+    usage: "askpass [prompt]",
+    help: "run by ssh, to ask in the wall's popup",
+    rawArguments: true,
+    load: async () => (await import("./askpass.ts")).askpass,
   }],
 };

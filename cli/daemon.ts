@@ -1,11 +1,11 @@
 /** `mux d`: starting, stopping and inspecting a daemon. */
 
 import { MuxError } from "../state/errors.ts";
-import { socketHost } from "../state/host.ts";
+import { parseAddress, socketHost } from "../state/host.ts";
 import { absolute, localSocket } from "../state/paths.ts";
 import { withConnection } from "../wire/dial.ts";
 import { within } from "../wire/waiting.ts";
-import { printResult } from "./report.ts";
+import { print, printResult } from "./report.ts";
 
 const STOP_PATIENCE_MS = 10_000;
 
@@ -13,6 +13,7 @@ export interface DaemonOptions {
   sock?: string;
   json?: boolean;
   force?: boolean;
+  quic?: string;
 }
 
 function socketOf({ sock }: DaemonOptions): string {
@@ -21,7 +22,15 @@ function socketOf({ sock }: DaemonOptions): string {
 
 /** Starts the daemon, unless it runs already. */
 export function start(options: DaemonOptions): Promise<void> {
-  return withConnection(socketHost(socketOf(options)), { start: true }, () => {});
+  const wanted = options.quic === undefined ? undefined : parseAddress(options.quic);
+  return withConnection(socketHost(socketOf(options)), { start: true }, async (connection) => {
+    if (!wanted) return;
+    const identity = await (await import("./pair.ts")).ownIdentity();
+    const { address } = await connection.request("quic", { address: wanted, identity });
+    print([
+      `listening for QUIC on ${address?.name}:${address?.port}; \`mux d pair\` prints the code`,
+    ]);
+  });
 }
 
 /** Is the daemon. */

@@ -7,6 +7,10 @@ import { reportFailure } from "./report.ts";
 /** The wall, the daemon and the proxy skip the parser, which costs 70 ms and 10 MB that they would keep. */
 async function dispatch(args: string[]): Promise<number | void> {
   if (args.length === 0) return (await import("./open.ts")).open();
+  // ssh gives its helper one argument, the prompt.
+  if (Deno.env.has("MUX_ASKPASS_SOCK") && args.length === 1 && args[0] !== "--version") {
+    return (await import("./askpass.ts")).askpass(args[0]);
+  }
   const [group, verb, flag, sock] = args;
   if (group === "d" && verb === "run" && flag === "--sock" && args.length === 4) {
     return (await import("./daemon.ts")).run({ sock });

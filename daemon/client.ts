@@ -2,6 +2,8 @@
 
 import { messageOf, MuxError } from "../state/errors.ts";
 import { VERSION } from "../state/program.ts";
+import type { Identity } from "../state/pairing.ts";
+import { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { type ByteStream, Peer } from "../wire/peer.ts";
 import {
@@ -19,6 +21,8 @@ import {
   requestNamed,
   REQUESTS,
 } from "../wire/protocol.ts";
+import type { AgentSocket } from "./agent.ts";
+import type { Address } from "./quic_listener.ts";
 import { log } from "./log.ts";
 import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
@@ -34,6 +38,8 @@ const SILENT_SECONDS = 9;
 export interface ClientContext {
   readonly registry: Registry;
   readonly socketPath: string;
+  readonly agent: AgentSocket;
+  listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   stop(reason: string): void;
 }
 
@@ -52,14 +58,16 @@ export function sendError(peer: Peer, channel: number, error: unknown): void {
 /** Serves one connection. Whatever goes wrong in it ends only that connection. */
 export class Client {
   readonly peer: Peer;
+  readonly agentTunnel: AgentTunnel;
   /** Set when the client came through a proxy. */
   loginEnv: Record<string, string> | undefined;
   #views = new Map<number, View>();
   #greeted = false;
   #silent = 0;
 
-  constructor(stream: ByteStream, readonly daemon: ClientContext) {
+  constructor(stream: ByteStream, readonly daemon: ClientContext, readonly overNetwork: boolean) {
     this.peer = new Peer(stream);
+    this.agentTunnel = new AgentTunnel(this.peer);
   }
 
   /** Resolves when the connection is over. */
@@ -76,6 +84,7 @@ export class Client {
       log(`dropped a client: ${messageOf(error)}`);
     }
     peer.close();
+    this.agentTunnel.close();
     for (const view of this.#views.values()) view.detach();
   }
 
@@ -86,7 +95,8 @@ export class Client {
     if (peer.heard && !peer.spoke) peer.send(Binary.alive, 0, new Uint8Array(0));
     this.#silent = peer.heard ? 0 : this.#silent + 1;
     peer.heard = peer.spoke = false;
-    if (this.#silent >= SILENT_SECONDS && (this.loginEnv || !this.#greeted)) peer.close();
+    const isRemote = this.overNetwork || this.loginEnv !== undefined;
+    if (this.#silent >= SILENT_SECONDS && (isRemote || !this.#greeted)) peer.close();
   }
 
   /** Throws unless `channel` can take a new attachment. */
@@ -114,6 +124,7 @@ export class Client {
     if (!this.#greeted && type !== CLIENT_NOTES.hello.type) throw new Error("it sent no hello");
     if (type === Binary.input) return this.#views.get(channel)?.type(body);
     if (type === Binary.report) return void this.#views.get(channel)?.session.write(body);
+    if (type === Binary.agent) return this.agentTunnel.receive(channel, body);
     const request = requestNamed(type);
     if (request) return this.#answer(request, channel, decodeBody(REQUESTS[request].params, body));
     const note = decodeNote(CLIENT_NOTES, type, body);

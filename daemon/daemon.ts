@@ -1,17 +1,20 @@
 /** The daemon's life: take the socket, serve clients, stop. */
 
 import { messageOf, MuxError } from "../state/errors.ts";
+import type { Identity } from "../state/pairing.ts";
 import { onUncaught, VERSION } from "../state/program.ts";
 import { type ByteStream, Peer } from "../wire/peer.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { LISTENING } from "../wire/transports/socket.ts";
 import { delay } from "../wire/waiting.ts";
+import { AgentSocket } from "./agent.ts";
 import { Client, type ClientContext, sendError } from "./client.ts";
 import { dropInheritedDescriptors } from "./descriptors.ts";
 import { SocketListener } from "./listener.ts";
 import { log } from "./log.ts";
 import { Ownership } from "./ownership.ts";
 import { C } from "./platform.ts";
+import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 
 /** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
@@ -21,6 +24,8 @@ const FAREWELL_MS = 200;
 
 class Daemon implements ClientContext {
   readonly registry = new Registry();
+  readonly agent: AgentSocket;
+  #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
   readonly #ownership: Ownership;
   readonly #listener: SocketListener;
@@ -29,9 +34,23 @@ class Daemon implements ClientContext {
 
   constructor(readonly socketPath: string) {
     this.#ownership = new Ownership(socketPath);
-    this.#listener = new SocketListener(socketPath, (stream) => this.#admit(stream));
+    this.#listener = new SocketListener(socketPath, (stream) => this.#admit(stream, false));
+    this.agent = new AgentSocket(`${socketPath}.agent`);
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
     setInterval(() => this.#tick(), 1000);
+  }
+
+  async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {
+    const { QuicListener } = await import("./quic_listener.ts");
+    const current = this.#quic?.address;
+    if (wanted && (wanted.name !== current?.name || wanted.port !== current.port)) {
+      const listener = new QuicListener(wanted, (stream) => this.#admit(stream, true));
+      this.#quic?.close();
+      this.#quic = listener;
+      log(`listening for QUIC on ${wanted.name}:${listener.address.port}`);
+    }
+    this.#quic?.use(identity);
+    return this.#quic?.address;
   }
 
   /** Exits without reporting any session as ended, so that walls keep their panes. */
@@ -40,13 +59,15 @@ class Daemon implements ClientContext {
     this.#stopping = true;
     log(`stopping: ${reason}`);
     this.#listener.close();
+    this.agent.close();
     const farewells = [...this.#clients].map((client) => client.peer.flushed());
     await Promise.race([Promise.all(farewells), delay(FAREWELL_MS)]);
     for (const session of this.registry.sessions.values()) session.pty.signal(C.SIGHUP);
+    this.#quic?.close();
     Deno.exit(0);
   }
 
-  async #admit(stream: ByteStream): Promise<void> {
+  async #admit(stream: ByteStream, overNetwork: boolean): Promise<void> {
     if (this.#clients.size >= MAX_CLIENTS) {
       const peer = new Peer(stream);
       peer.sendRaw(PREAMBLE);
@@ -54,7 +75,7 @@ class Daemon implements ClientContext {
       await peer.flushed();
       return peer.close();
     }
-    const client = new Client(stream, this);
+    const client = new Client(stream, this, overNetwork);
     this.#clients.add(client);
     await client.serve().finally(() => this.#clients.delete(client));
   }
@@ -62,7 +83,7 @@ class Daemon implements ClientContext {
   #tick(): void {
     if (this.#stopping) return;
     for (const client of this.#clients) client.tick();
-    for (const part of [this.#listener, this.#ownership]) {
+    for (const part of [this.#listener, this.agent, this.#ownership]) {
       try {
         part.repair();
       } catch (error) {

@@ -19,10 +19,14 @@ type Handlers = {
 };
 
 function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client): Session {
-  const { registry, socketPath } = client.daemon;
+  const { registry, socketPath, agent } = client.daemon;
   if (!create || (create.orJoin && registry.sessions.has(name))) return registry.find(name);
   const base = create.env ?? client.loginEnv ?? Deno.env.toObject();
-  const env = sessionEnvironment(base, { MUX_SOCK: socketPath, MUX_SESSION: name });
+  const env = sessionEnvironment(base, {
+    MUX_SOCK: socketPath,
+    MUX_SESSION: name,
+    ...agent.variables,
+  });
   return registry.create(name, planLaunch(env, create.cwd, create.command), create.size);
 }
 
@@ -36,6 +40,10 @@ export const HANDLERS: Handlers = {
     client.checkRoom(channel);
     const session = joinOrCreate(params, client);
     client.attach(session, channel, params);
+    const agent = params.agent
+      ? params.agent.path ?? client.agentTunnel
+      : client.loginEnv?.SSH_AUTH_SOCK;
+    if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
     return { id: session.id, pid: session.pty.pid };
   },
 
@@ -55,6 +63,10 @@ export const HANDLERS: Handlers = {
   async room({ attachment }, client) {
     await client.view(attachment).session.input.room();
     return {};
+  },
+
+  async quic({ address, identity }, { daemon }) {
+    return { address: await daemon.listenQuic(identity, address) };
   },
 
   stop({ force }, { daemon }) {

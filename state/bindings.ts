@@ -10,7 +10,7 @@ interface ActionSpec {
 export const DEFAULT_PREFIX = "C-\\";
 
 export const ACTIONS = {
-  detach: { keys: ["d"], help: "detach; sessions keep running" },
+  detach: { keys: ["d"], help: "detach; sessions run on" },
   split_beside: { keys: ["|"], help: "new session beside" },
   split_below: { keys: ["-"], help: "new session below" },
   focus_left: { keys: ["h", "Left"], help: "focus left" },
@@ -24,7 +24,10 @@ export const ACTIONS = {
   taller: { keys: ["J"], help: "taller", repeats: true },
   shorter: { keys: ["K"], help: "shorter", repeats: true },
   zoom: { keys: ["z"], help: "zoom or unzoom" },
-  remove: { keys: ["x"], help: "remove the pane; its session runs on" },
+  picker: { keys: ["s"], help: "hosts and sessions" },
+  remove: { keys: ["x"], help: "remove pane, keep session" },
+  end: { keys: ["X"], help: "end the session" },
+  help: { keys: ["?"], help: "this list" },
 } as const satisfies Record<string, ActionSpec>;
 
 export type Action = keyof typeof ACTIONS;
@@ -47,4 +50,9 @@ export const DEFAULT_BINDINGS: Bindings = {
 /** Whether `action` works again without the prefix. */
 export function repeats(action: Action): boolean {
   return (ACTIONS[action] as ActionSpec).repeats === true;
+}
+
+/** A key as people write it. */
+export function describeKey(key: string): string {
+  return key.replace(/C-(?=.)/, "Ctrl-").replace(/M-(?=.)/, "Alt-");
 }

@@ -6,6 +6,8 @@ import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
 import { addPane, type Direction } from "../state/tree.ts";
 import { areaOf } from "./arrangement.ts";
+import { Help } from "./help.ts";
+import { Picker } from "./picker/picker.ts";
 import type { Wall } from "./wall.ts";
 
 /** Cells for one press; a cell is about twice as tall as it is wide. */
@@ -51,6 +53,20 @@ function remove(wall: Wall): void {
   wall.model.leave(wall.focused);
 }
 
+async function end(wall: Wall): Promise<void> {
+  const seat = wall.focused;
+  if (!seat) return;
+  const connection = seat.link.connection;
+  if (!connection) throw new MuxError("nothing ended - the host is unreachable");
+  const refusal = await wall.paneEnder.press(
+    seat.key,
+    connection,
+    seat.name,
+    seat.attachment?.channel,
+  );
+  if (refusal) wall.notify(refusal);
+}
+
 /** An error that a handler throws becomes a notice. */
 export const HANDLERS: Record<Action, (wall: Wall) => void | Promise<void>> = {
   detach: (wall) => wall.quit(0),
@@ -70,5 +86,8 @@ export const HANDLERS: Record<Action, (wall: Wall) => void | Promise<void>> = {
     wall.zoom = !wall.arrangement.zoomed;
     wall.arranged();
   },
+  picker: (wall) => wall.openPopup(new Picker(wall)),
   remove,
+  end,
+  help: (wall) => wall.openPopup(new Help(wall)),
 };

@@ -9,6 +9,7 @@ import { Painter } from "../term/painter.ts";
 import { Row } from "../term/row.ts";
 import type { Seat } from "../wire/seat.ts";
 import { areaOf, bodyOf } from "./arrangement.ts";
+import type { ViewProps } from "./ink/mod.ts";
 import { centred, drawLayer, type Layer } from "./layer.ts";
 import { type OuterModes, PLAIN_MODES } from "./outer_modes.ts";
 import { drawRails, type Rail } from "./rails.ts";
@@ -19,6 +20,8 @@ import type { Wall } from "./wall.ts";
 /** Below this a card has no room for its border. */
 const BORDERED_CARD = { cols: 24, rows: 7 };
 const WIDEST_CARD = 72;
+/** Holds a host key's fingerprint on one line. */
+const WIDEST_DIALOG = 88;
 
 /** Collects requests to draw, and serves them in one frame. */
 export class Display {
@@ -29,6 +32,7 @@ export class Display {
   #scheduled = false;
   /** What lies over the panes, as last composed. */
   #overlays: Layer[] = [];
+  readonly #stills = new Map<Seat, readonly Row[]>();
 
   constructor(readonly wall: Wall) {}
 
@@ -44,8 +48,16 @@ export class Display {
   }
 
   redrawPane(seat: Seat): void {
+    if (this.wall.popup) return seat.mirror.settle();
     if (!this.#panes.includes(seat)) this.#panes.push(seat);
     this.#schedule();
+  }
+
+  /** A dialog in the middle of the terminal. If it is too tall, its end is what shows. */
+  dialog(props: ViewProps<"Dialog">): Layer {
+    const { size } = this.wall;
+    const lines = this.views.render("Dialog", props, Math.min(size.cols, WIDEST_DIALOG));
+    return centred(lines.slice(-size.rows), areaOf(size));
   }
 
   #schedule(): void {
@@ -80,13 +92,13 @@ export class Display {
     drawRails(painter, this.#rails(), wall.theme);
     for (const tile of shown) {
       const seat = wall.model.seats.get(tile.key)!, body = bodyOf(tile);
-      drawLayer(painter, { ...body, lines: seat.state === "gone" ? [] : seat.mirror.lines });
+      drawLayer(painter, { ...body, lines: this.#linesOf(seat) });
       if (seat.state === "gone" || seat.state === "unreachable") {
         drawLayer(painter, this.#card(seat, body));
       }
     }
     if (!wall.model.tree) {
-      const hint = `${wall.describeChord("split_beside")} opens a shell, ` +
+      const hint = `${wall.describeChord("picker")} picks a session, ` +
         `${wall.describeChord("detach")} leaves.`;
       drawLayer(
         painter,
@@ -94,7 +106,24 @@ export class Display {
       );
     }
     const notice = wall.model.tree && shown.length === 0 ? "no room for a pane" : wall.notice;
-    this.#overlays = notice ? [this.#noticeLayer(`[${notice}]`)] : [];
+    this.#overlays = wall.popup?.layers() ?? [];
+    if (notice) {
+      this.#overlays.push(this.#noticeLayer(notice.startsWith("[") ? notice : `[${notice}]`));
+    }
+    if (!wall.popup) this.#stills.clear();
+  }
+
+  /** Panes do not paint under a popup: each shows what it held when that opened. */
+  #linesOf(seat: Seat): readonly Row[] {
+    const lines = seat.state === "gone" ? [] : seat.mirror.lines;
+    if (!this.wall.popup) return lines;
+    const still = this.#stills.get(seat) ?? lines.map((line) => {
+      const copy = new Row(line.cols);
+      copy.copy(0, line, 0, line.cols);
+      return copy;
+    });
+    this.#stills.set(seat, still);
+    return still;
   }
 
   #rails(): Rail[] {
@@ -131,7 +160,7 @@ export class Display {
   /** At the foot of the focused pane, spreading past it rather than breaking while it can. */
   #noticeLayer(text: string): Layer {
     const { size, theme, focusedTile } = this.wall;
-    const area = focusedTile ?? areaOf(size);
+    const area = focusedTile && !this.wall.popup ? focusedTile : areaOf(size);
     const cols = Math.min(widthOf(text), size.cols), bottom = area.y + area.rows;
     const lines = [new Row(cols)];
     let x = 0;
@@ -161,14 +190,14 @@ export class Display {
 
   #cursor(): Point | undefined {
     const seat = this.wall.focused, tile: Tile | undefined = this.wall.focusedTile;
-    if (!tile || !seat?.attachment?.open) return undefined;
+    if (!tile || !seat?.attachment?.open || this.wall.popup) return undefined;
     const { x, y } = seat.mirror;
     return x < tile.cols && y < tile.rows - 1 ? { x: tile.x + x, y: tile.y + 1 + y } : undefined;
   }
 
   #modes(hasCursor: boolean): OuterModes {
     const seat = this.wall.focused;
-    if (!seat?.attachment?.open) return { ...PLAIN_MODES, cursorVisible: false };
+    if (!seat?.attachment?.open || this.wall.popup) return { ...PLAIN_MODES, cursorVisible: false };
     const { modes, cursorShape, kittyFlags, otherKeys } = seat.mirror;
     return {
       cursorVisible: hasCursor && (modes & CURSOR_VISIBLE) !== 0,

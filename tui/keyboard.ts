@@ -6,7 +6,8 @@ import { encodeKey, type Key, spellKey } from "../term/keys.ts";
 import { BRACKETED_PASTE } from "../term/modes.ts";
 import type { Seat } from "../wire/seat.ts";
 import { HANDLERS } from "./actions.ts";
-import { type ChordMode, interpret, TYPING } from "./chords.ts";
+import { type ChordMode, interpret, type Meaning, TYPING } from "./chords.ts";
+import type { Popup } from "./popup.ts";
 import type { Wall } from "./wall.ts";
 
 /** The wall's keyboard. Typed text collects until {@link flush}, so a burst is one frame. */
@@ -24,9 +25,13 @@ export class Keyboard {
     const { wall } = this;
     if (key.released && this.#swallowed.delete(key.name)) return;
     // With the kitty protocol, Shift going down is an event, and must not end a chord.
-    if (key.released || (key.name === "" && key.form === "kitty")) return this.#send(key);
+    if (key.released || (key.name === "" && key.form === "kitty")) {
+      return wall.popup ? undefined : this.#send(key);
+    }
     const [mode, meaning] = interpret(this.#mode, spellKey(key), performance.now(), wall.bindings);
     this.#mode = mode;
+    if (key.form === "kitty" && wall.popup) this.#swallowed.add(key.name);
+    if (wall.popup) return this.#toPopup(wall.popup, key, meaning);
     if (meaning.kind === "type") return this.#type(key);
     if (key.form === "kitty") this.#swallowed.add(key.name);
     this.flush();
@@ -35,8 +40,14 @@ export class Keyboard {
   }
 
   paste(text: string, first: boolean, last: boolean): void {
+    const { popup } = this.wall;
+    // A paste stays with whoever had its start.
+    if (popup && (first || !this.#paste)) {
+      popup.paste?.(text);
+      this.wall.changed();
+    }
     if (first) {
-      const seat = this.wall.focused;
+      const seat = popup ? undefined : this.wall.focused;
       this.#mode = TYPING;
       this.#paste = seat && { seat, bracketed: (seat.mirror.modes & BRACKETED_PASTE) !== 0 };
     }
@@ -54,6 +65,14 @@ export class Keyboard {
     this.#typed = "";
     if (text === "" || seat!.type(toBytes(text))) return;
     if (seat!.state === "unreachable") this.wall.notify("keys dropped - the host is unreachable");
+  }
+
+  /** A popup takes every key; of the chords, only detaching gets past it. */
+  #toPopup(popup: Popup, key: Key, meaning: Meaning): void {
+    this.flush();
+    if (meaning.kind === "type") popup.key(key);
+    else if (meaning.kind === "act" && meaning.action === "detach") this.wall.quit(0);
+    this.wall.changed();
   }
 
   #type(key: Key): void {

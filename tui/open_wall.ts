@@ -1,7 +1,8 @@
 /** Opening the wall: the files, the entry, and then the terminal. */
 
+import { messageOf, MuxError } from "../state/errors.ts";
 import { fits } from "../state/geometry.ts";
-import { type Host, socketHost } from "../state/host.ts";
+import { type Host, hostLabel, socketHost } from "../state/host.ts";
 import { checkRoom, LayoutStore } from "../state/layout_store.ts";
 import { stateFolder } from "../state/paths.ts";
 import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
@@ -17,6 +18,7 @@ import { Wall } from "./wall.ts";
 export interface Entry {
   host: Host;
   session: string;
+  forwardAgent?: boolean;
 }
 
 function leafOf({ host, session }: Entry): Leaf {
@@ -25,7 +27,14 @@ function leafOf({ host, session }: Entry): Leaf {
 
 /** Connects to the entry's host, and refuses the session that this process runs inside. */
 export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Promise<Connection> {
-  const connection = await dial(entry.host, { start: true });
+  const { host, forwardAgent } = entry;
+  const connection = await dial(host, { start: true, prompting: "terminal", forwardAgent }).catch(
+    (error) => {
+      throw host.kind === "sock"
+        ? error
+        : new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, error);
+    },
+  );
   const sessions = enclosing ? (await connection.list()).sessions : [];
   if (isEnclosing(enclosing, connection.hello.instance, sessions, entry.session)) {
     throw enclosingError(entry.session);
@@ -38,8 +47,7 @@ async function seatEntry(wall: Wall, entry: Entry, connection: Connection): Prom
   const isNew = !contains(model.tree, keyOf(leaf));
   const link = model.linkTo(entry.host);
   if (!link.connection) link.adopt(connection);
-  wall.zoom = true;
-  const seat = model.add(leaf, model.focus, "beside") as SessionSeat;
+  const seat = wall.zoomOn(() => model.add(leaf, model.focus, "beside")) as SessionSeat;
   try {
     await seat.create({ orJoin: true });
   } catch (error) {
@@ -59,8 +67,14 @@ export async function openWall(named?: Entry): Promise<number> {
   const enclosing = await findEnclosingSession();
   const connection = entry && await dialEntry(entry, enclosing);
 
-  const wall = new Wall(store, {
-    dial: (host, intent, signal) => dial(host, { ...intent, signal }),
+  const wall: Wall = new Wall(store, {
+    dial: (host, { start, prompt }, signal) =>
+      dial(host, {
+        start,
+        signal,
+        prompting: prompt ? wall.questions.askerFor(hostLabel(host)) : "never",
+        forwardAgent: entry?.forwardAgent && host.line === entry.host.line,
+      }),
     passive: Deno.env.has("MUX_SESSION"),
     enclosing,
   });
@@ -69,6 +83,7 @@ export async function openWall(named?: Entry): Promise<number> {
   if (!fits(store.layout.tree, areaOf(wall.size))) {
     wall.model.stopSaving("panes were left out to fit the terminal");
   }
+  if (entry?.host.kind === "via") wall.model.stopSaving("a --via host cannot be named in the file");
   if (entry) wall.attempt(() => seatEntry(wall, entry, connection!));
   wall.model.start();
   return wall.closed;

@@ -1,6 +1,6 @@
 /** The terminal wall: its state, and the wiring between the terminal and the model. */
 
-import { type Action, type Bindings, DEFAULT_BINDINGS } from "../state/bindings.ts";
+import { type Action, type Bindings, DEFAULT_BINDINGS, describeKey } from "../state/bindings.ts";
 import { messageOf } from "../state/errors.ts";
 import type { Tile } from "../state/geometry.ts";
 import type { LayoutStore } from "../state/layout_store.ts";
@@ -13,7 +13,11 @@ import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model
 import { type Abilities, guessAbilities, learn } from "./abilities.ts";
 import { arrange, type Arrangement, bodyOf } from "./arrangement.ts";
 import { Display } from "./display.ts";
+import { Ender } from "./ending.ts";
 import { Keyboard } from "./keyboard.ts";
+import { Picker } from "./picker/picker.ts";
+import type { Popup } from "./popup.ts";
+import { Questions } from "./questions.ts";
 import { makeTheme, type Theme } from "./theme.ts";
 import { Tty, type TtyEvents } from "./tty.ts";
 
@@ -31,6 +35,9 @@ export class Wall implements WallEvents, TtyEvents {
   readonly keyboard: Keyboard = new Keyboard(this);
   readonly bindings: Bindings = DEFAULT_BINDINGS;
   readonly theme: Theme = makeTheme(!Deno.noColor);
+  readonly questions: Questions = new Questions(this);
+  readonly paneEnder: Ender = new Ender();
+  readonly pickerEnder: Ender = new Ender();
   abilities: Abilities = guessAbilities((name) => Deno.env.get(name));
   size: Size = this.tty.size;
   arrangement: Arrangement = { tiled: [], shown: [], zoomed: false };
@@ -38,6 +45,9 @@ export class Wall implements WallEvents, TtyEvents {
   notice = "";
   /** Pane keys in the order in which they last had the focus. */
   recent: string[] = [];
+  /** Open popups, the one in front last. */
+  #popups: Popup[] = [];
+  #wasEmpty = false;
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   #exit = Promise.withResolvers<number>();
   #leaving = false;
@@ -73,12 +83,35 @@ export class Wall implements WallEvents, TtyEvents {
   describeChord(action: Action): string {
     const key = [...this.bindings.actions].find(([, bound]) => bound === action)?.[0] ??
       "(unbound)";
-    return `${this.bindings.prefix} ${key}`.replaceAll("C-", "Ctrl-").replaceAll("M-", "Alt-");
+    return `${describeKey(this.bindings.prefix)} ${describeKey(key)}`;
   }
 
   setFocus(key: string): void {
     this.model.focus = key;
     this.arranged();
+  }
+
+  /** Zooms on the pane that `add` gives the focus. */
+  zoomOn<T>(add: () => T): T {
+    this.zoom = true;
+    return add();
+  }
+
+  get popup(): Popup | undefined {
+    return this.#popups.at(-1);
+  }
+
+  /** Opens `popup` in front, though never in front of a login's question. */
+  openPopup(popup: Popup): void {
+    const asking = this.#popups.indexOf(this.questions);
+    this.#popups.splice(asking < 0 ? this.#popups.length : asking, 0, popup);
+    this.changed();
+  }
+
+  closePopup(popup: Popup): void {
+    this.#popups = this.#popups.filter((open) => open !== popup);
+    popup.closed?.();
+    this.changed();
   }
 
   /** Runs `work`, and shows its failure as a notice. */
@@ -121,6 +154,8 @@ export class Wall implements WallEvents, TtyEvents {
       const { cols, rows } = bodyOf(tile);
       seats.get(tile.key)!.resize({ cols, rows });
     }
+    if (!tree && !this.#wasEmpty && !this.popup) this.openPopup(new Picker(this));
+    this.#wasEmpty = !tree;
     this.recent = [...this.recent.filter((key) => key !== focus && seats.has(key)), focus];
     this.changed();
   }

@@ -48,6 +48,11 @@ function localised(create: Creation): Creation {
   return { ...create, env: { ...Deno.env.toObject(), ...create.env }, cwd };
 }
 
+function agentOffer(connection: Connection): Params<"attach">["agent"] {
+  const path = Deno.env.get("SSH_AUTH_SOCK");
+  return connection.onAgent ? {} : connection.isLocal && path ? { path } : undefined;
+}
+
 /** Input can be sent at once: it follows the request on the same channel. */
 export class Attachment implements ChannelListener {
   readonly channel: number;
@@ -66,7 +71,8 @@ export class Attachment implements ChannelListener {
     this.channel = connection.newChannel();
     connection.listen(this.channel, this);
     const create = params.create && connection.isLocal ? localised(params.create) : params.create;
-    this.ready = connection.request("attach", { ...params, create }, this.channel);
+    const agent = agentOffer(connection);
+    this.ready = connection.request("attach", { ...params, create, agent }, this.channel);
     this.ready.catch(() => this.#shut());
   }
 

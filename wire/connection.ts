@@ -46,6 +46,8 @@ export class Connection {
   hello!: DaemonHello;
   /** Hears the notes on channel 0, and each hello after the first. */
   onNote: (note: DaemonNote) => void = () => {};
+  /** Set when the agent is forwarded; without it, the daemon's agent frames are ignored. */
+  onAgent: ((channel: number, body: Uint8Array) => void) | undefined;
   #pending = new Map<number, Pending>();
   #listeners = new Map<number, ChannelListener>();
   #lastChannel = 0;
@@ -138,6 +140,7 @@ export class Connection {
     if (type === Binary.screen || type === Binary.output) {
       return this.#listeners.get(channel)?.bytes(type, body);
     }
+    if (type === Binary.agent) return this.onAgent?.(channel, body);
     const pending = this.#pending.get(channel);
     if (pending && type === REQUESTS[pending.name].reply) {
       pending.resolve(decodeBody(REQUESTS[pending.name].result, body));

@@ -2,35 +2,68 @@
 
 import { MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
+import type { Prompting } from "./asking.ts";
 import { Connection } from "./connection.ts";
+import { Deadline } from "./deadline.ts";
 import type { ByteStream } from "./peer.ts";
 import { connectOrStart, connectSocket } from "./transports/socket.ts";
 
-/** A daemon answers a hello at once; this allows for a loaded machine. */
-const HELLO_PATIENCE_MS = 7000;
-
 export interface DialOptions {
-  /** Start the daemon if it is not running. */
+  /** Start a local daemon that is not running. A proxy starts one when a session is created. */
   start?: boolean;
+  /** By default, nowhere. */
+  prompting?: Prompting;
+  /** Let the daemon's sessions use this machine's ssh agent. */
+  forwardAgent?: boolean;
   signal?: AbortSignal;
 }
 
-function openStream(host: Host, { start, signal }: DialOptions): Promise<ByteStream> {
-  if (host.kind !== "sock") throw new MuxError(`${host.kind} hosts are not supported`);
-  return start ? connectOrStart(host.path, signal) : connectSocket(host.path);
+interface Transport<H extends Host> {
+  /** From the first packet to the daemon's hello, not counting the user's time to answer. */
+  patienceMs: number;
+  open(host: H, options: Required<Omit<DialOptions, "forwardAgent">>): Promise<ByteStream>;
 }
+
+/** A new kind of host is a file in `transports/` and a row here. */
+const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> } = {
+  sock: {
+    patienceMs: 7000,
+    open: ({ path }, { start, signal }) =>
+      start ? connectOrStart(path, signal) : connectSocket(path),
+  },
+  ssh: {
+    patienceMs: 15_000,
+    open: async ({ line }, options) =>
+      (await import("./transports/ssh.ts")).connectSsh(line, options),
+  },
+  quic: {
+    patienceMs: 5000,
+    open: async ({ name, port }, { signal }) =>
+      (await import("./transports/quic.ts")).connectQuic(name, port, signal),
+  },
+  via: {
+    patienceMs: 30_000,
+    open: async ({ command }, { prompting }) =>
+      (await import("./transports/via.ts")).connectVia(command, prompting),
+  },
+};
 
 /** Connects to `host` and exchanges hellos. */
 export async function dial(host: Host, options: DialOptions = {}): Promise<Connection> {
-  const stream = await openStream(host, options);
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(new MuxError("no answer")), HELLO_PATIENCE_MS);
-  try {
-    const signal = AbortSignal.any([late.signal, ...options.signal ? [options.signal] : []]);
-    return await Connection.open(stream, host.kind === "sock", signal);
-  } finally {
-    clearTimeout(timer);
-  }
+  const { start = false, forwardAgent = false } = options;
+  const transport = TRANSPORTS[host.kind] as Transport<Host>;
+  const isLocal = host.kind === "sock";
+  const canAsk = host.kind === "ssh" || host.kind === "via";
+  using deadline = new Deadline(
+    transport.patienceMs,
+    () => new MuxError("timed out"),
+    options.signal,
+  );
+  const prompting = canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
+  const stream = await transport.open(host, { start, prompting, signal: deadline.signal });
+  const connection = await Connection.open(stream, isLocal, deadline.signal);
+  if (forwardAgent && !isLocal) (await import("./agent_tunnel.ts")).serveAgent(connection);
+  return connection;
 }
 
 /** Runs `use` on a connection that lasts only as long as it does. */

@@ -19,6 +19,8 @@ export const Binary = {
   input: 0x05,
   /** Input that nobody typed, such as a focus report. */
   report: 0x06,
+  /** Either way: part of an ssh-agent conversation. These channels are numbered by the daemon. */
+  agent: 0x0d,
   /** A screen update. */
   screen: 0x85,
   /** Raw output. */
@@ -35,6 +37,7 @@ const Shown = v.pipe(v.string(), v.transform((text) => printable(text.slice(0, 4
 const Size = v.object({ cols: between(1, MAX_SIZE.cols), rows: between(1, MAX_SIZE.rows) });
 const Flag = v.optional(v.boolean(), false);
 const Variables = v.record(v.string(), v.string());
+const Address = v.object({ name: Shown, port: between(0, 65535) });
 const Nothing = v.object({});
 
 const SessionInfo = v.object({
@@ -91,6 +94,8 @@ export const REQUESTS = {
       size: v.optional(Size),
       /** Set the size only once someone types. */
       passive: Flag,
+      /** An ssh agent for sessions to use: a socket there, or with no path, a tunnel to here. */
+      agent: v.optional(v.object({ path: v.optional(v.string()) })),
     }),
     result: v.object({ id: Count, pid: Count }),
   },
@@ -114,6 +119,16 @@ export const REQUESTS = {
   },
   /** Answered when the attachment's input has arrived and its session can take more. */
   room: { type: 0x0c, reply: 0x8c, params: v.object({ attachment: Count }), result: Nothing },
+  /** Listens for QUIC on `address`, or with none, changes the keys of a daemon that does. */
+  quic: {
+    type: 0x0e,
+    reply: 0x8e,
+    params: v.object({
+      address: v.optional(Address),
+      identity: v.object({ certificate: v.string(), key: v.string(), code: v.string() }),
+    }),
+    result: v.object({ address: v.optional(Address) }),
+  },
   stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
   end: {
     type: 0x11,

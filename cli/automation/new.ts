@@ -5,9 +5,8 @@ import { checkSessionName } from "../../state/host.ts";
 import { absolute } from "../../state/paths.ts";
 import { MAX_SIZE, type Size } from "../../term/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
-import { withConnection } from "../../wire/dial.ts";
 import { printResult } from "../report.ts";
-import { hostOf, type VerbOptions } from "./target.ts";
+import { type VerbOptions, withHost } from "./target.ts";
 
 function parseSize(text: string): Size {
   const [cols, rows] = (/^(\d+)x(\d+)$/i.exec(text) ?? []).slice(1).map(Number);
@@ -28,7 +27,7 @@ export function newSession(
 ): Promise<void> {
   checkSessionName(name);
   const size = parseSize(options.size);
-  return withConnection(hostOf(options), { start: true }, async (connection) => {
+  return withHost(options, true, async (connection) => {
     const cwd = options.cwd && connection.isLocal ? absolute(options.cwd) : options.cwd;
     const create = { size, cwd, command: command.length > 0 ? command : undefined };
     const { pid } = await new Attachment(connection, { name, create, output: "none" }).ready;

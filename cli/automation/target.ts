@@ -2,7 +2,9 @@
 
 import { checkSessionName, type Host, hostFromArgument, socketHost } from "../../state/host.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
+import { terminalPrompting } from "../terminal.ts";
 
 /** The options that every verb takes. */
 export interface VerbOptions {
@@ -13,6 +15,15 @@ export interface VerbOptions {
 /** The host that `--host` names, or the local daemon. */
 export function hostOf({ host }: VerbOptions): Host {
   return host === undefined ? socketHost() : hostFromArgument(host);
+}
+
+/** Runs `use` on a connection to the verb's host; only `start` may start a daemon. */
+export function withHost<T>(
+  options: VerbOptions,
+  start: boolean,
+  use: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  return withConnection(hostOf(options), { start, prompting: terminalPrompting() }, use);
 }
 
 /** What to watch of a session. */
@@ -28,7 +39,7 @@ export function withSession<T>(
   use: (attachment: Attachment) => Promise<T>,
 ): Promise<T> {
   checkSessionName(name);
-  return withConnection(hostOf(options), {}, async (connection) => {
+  return withHost(options, false, async (connection) => {
     const attachment = new Attachment(connection, { name, output: watch.wants }, watch);
     await attachment.ready;
     return use(attachment);

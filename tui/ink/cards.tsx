@@ -2,6 +2,7 @@
 
 import { Box, Text } from "ink";
 import type { ReactElement } from "react";
+import { printable } from "../../term/unicode.ts";
 
 export interface CardProps {
   heading: string;
@@ -17,8 +18,8 @@ export function Card({ heading, detail, hints, bare }: CardProps): ReactElement 
   return (
     <Box>
       <Box flexDirection="column" borderStyle={bare ? undefined : "round"} paddingX={bare ? 0 : 1}>
-        <Text bold>{heading}</Text>
-        {detail !== "" && <Text>{detail}</Text>}
+        <Text bold>{printable(heading)}</Text>
+        {detail !== "" && <Text>{printable(detail)}</Text>}
         {hints.map(([key, does]) => (
           <Text key={key}>
             <Text bold>{key}</Text> <Text dimColor>{does}</Text>

@@ -1,0 +1,35 @@
+/** `mux install HOST`. */
+
+import { BAD_INPUT, MuxError } from "../state/errors.ts";
+import { hostFromArgument } from "../state/host.ts";
+import { toBytes } from "../term/bytes.ts";
+import { printable } from "../term/unicode.ts";
+import { installOn } from "../wire/ssh/install.ts";
+import { terminalPrompting } from "./terminal.ts";
+import { print } from "./report.ts";
+
+/** `text`, if it is an ssh host. */
+export function sshDestination(text: string): string {
+  const host = hostFromArgument(text);
+  if (host.kind === "ssh") return host.line;
+  throw new MuxError(`${text} is not an ssh destination`, { status: BAD_INPUT });
+}
+
+/** Copies this executable to a host, showing progress on stderr. */
+export async function install(target: string): Promise<void> {
+  const destination = sshDestination(target);
+  const live = Deno.stderr.isTerminal(), step = live ? 1 : 25;
+  let shown = -1;
+  const outcome = await installOn(
+    destination,
+    { prompting: terminalPrompting() },
+    (sent, total) => {
+      const percent = Math.floor(100 * sent / total / step) * step;
+      if (percent === shown) return;
+      shown = percent;
+      const line = `copying mux to ${destination}: ${percent}% of ${(total / 1e6).toFixed(0)} MB`;
+      Deno.stderr.writeSync(toBytes(line + (live && percent < 100 ? "\r" : "\n")));
+    },
+  );
+  print([`installed ${printable(outcome)} on ${destination} as ~/.local/bin/mux`]);
+}

@@ -1,0 +1,8 @@
+/** Whether a person is at the terminal. */
+
+import type { Prompting } from "../wire/asking.ts";
+
+/** A command may ask for a password when a person is there to type it. */
+export function terminalPrompting(): Prompting {
+  return Deno.stdin.isTerminal() ? "terminal" : "never";
+}

@@ -1,0 +1,112 @@
+/** The popups' looks. Whatever text they are given is shown as text. */
+
+import { Box, Text } from "ink";
+import type { ReactElement, ReactNode } from "react";
+import { printable } from "../../term/unicode.ts";
+import { widthOf } from "../text.ts";
+
+/** The keys column of the help. */
+const KEYS_WIDTH = 9;
+
+/** Longer labels lose their start, so that the notes beside them still show. */
+const WIDEST_LABEL = 64;
+
+interface FrameProps {
+  title: string;
+  position?: string;
+  field?: string;
+  footer: string;
+  fills?: boolean;
+  children: ReactNode;
+}
+
+function Frame({ title, position = "", field, footer, fills, children }: FrameProps): ReactElement {
+  return (
+    <Box>
+      <Box flexDirection="column" borderStyle="round" paddingX={1} flexGrow={fills ? 1 : 0}>
+        <Text wrap="truncate">
+          <Text bold>{printable(title)}</Text> <Text dimColor>{position}</Text>
+        </Text>
+        {children}
+        {field !== undefined && (
+          <Text wrap="truncate-start">
+            {printable(field)}
+            <Text inverse>&nbsp;</Text>
+          </Text>
+        )}
+        <Text dimColor wrap="truncate">{footer}</Text>
+      </Box>
+    </Box>
+  );
+}
+
+export interface DialogProps {
+  title: string;
+  lines: readonly string[];
+  /** What has been typed, if anything is to be. */
+  field?: string;
+  footer: string;
+}
+
+/** A question or a prompt. */
+export function Dialog({ lines, field, ...frame }: DialogProps): ReactElement {
+  return (
+    <Frame {...frame} field={field === undefined ? undefined : `> ${field}`}>
+      {lines.map((line, i) => <Text key={i}>{printable(line) || " "}</Text>)}
+    </Frame>
+  );
+}
+
+export interface ListProps extends Omit<FrameProps, "children" | "fills"> {
+  rows: readonly { label: string; notes: readonly string[] }[];
+  selected: number;
+  /** Shown when there are no rows. */
+  empty: string;
+}
+
+/** Rows to choose from. */
+export function List({ rows, selected, empty, ...frame }: ListProps): ReactElement {
+  const width = Math.min(WIDEST_LABEL, Math.max(0, ...rows.map((row) => widthOf(row.label)))) + 2;
+  return (
+    <Frame {...frame} fills>
+      {rows.length === 0 && <Text>{printable(empty)}</Text>}
+      {rows.map(({ label, notes }, i) => (
+        <Box key={i}>
+          <Box width={2} flexShrink={0}>
+            <Text bold>{i === selected ? ">" : ""}</Text>
+          </Box>
+          <Box width={width} flexShrink={0} paddingRight={2}>
+            <Text inverse={i === selected} wrap="truncate-start">{printable(label)}</Text>
+          </Box>
+          <Text dimColor={i !== selected} wrap="truncate">{printable(notes.join(" · "))}</Text>
+        </Box>
+      ))}
+    </Frame>
+  );
+}
+
+export interface KeyListProps {
+  title: string;
+  columns: readonly (readonly (readonly [keys: string, does: string])[])[];
+  width: number;
+  footer: string;
+}
+
+/** Keys and what they do. */
+export function KeyList({ columns, width, ...frame }: KeyListProps): ReactElement {
+  return (
+    <Frame {...frame}>
+      <Box>
+        {columns.map((column, i) => (
+          <Box key={i} flexDirection="column" width={width}>
+            {column.map(([keys, does]) => (
+              <Text key={keys} wrap="truncate">
+                <Text bold>{printable(keys).padEnd(KEYS_WIDTH - 1)}</Text> {does}
+              </Text>
+            ))}
+          </Box>
+        ))}
+      </Box>
+    </Frame>
+  );
+}

@@ -1,0 +1,43 @@
+/** A time limit on a login that does not count the user's time to answer. */
+
+import type { Prompting } from "./asking.ts";
+
+/** Aborts its signal when the time is up, or when `outer` aborts. */
+export class Deadline implements Disposable {
+  readonly #controller = new AbortController();
+  readonly signal: AbortSignal = this.#controller.signal;
+  readonly #follow = (): void => this.#controller.abort(this.outer?.reason);
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #holds = 1;
+
+  constructor(readonly ms: number, readonly late: () => Error, readonly outer?: AbortSignal) {
+    outer?.addEventListener("abort", this.#follow);
+    if (outer?.aborted) this.#follow();
+    this.#release();
+  }
+
+  /** `prompting`, with the clock stopped during each question. On the terminal it stops for good. */
+  excuse(prompting: Prompting): Prompting {
+    if (prompting === "terminal") this.#hold();
+    if (typeof prompting !== "function") return prompting;
+    return (question, withdrawn) => {
+      this.#hold();
+      return prompting(question, withdrawn).finally(() => this.#release());
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.#hold();
+    this.outer?.removeEventListener("abort", this.#follow);
+  }
+
+  #hold(): void {
+    this.#holds++;
+    clearTimeout(this.#timer);
+  }
+
+  #release(): void {
+    if (--this.#holds > 0) return;
+    this.#timer = setTimeout(() => this.#controller.abort(this.late()), this.ms);
+  }
+}

@@ -1,0 +1,66 @@
+/** The user's own OpenSSH, which knows their config, jump hosts, agents and security keys. */
+
+import { MuxError } from "../../state/errors.ts";
+import { toText } from "../../term/bytes.ts";
+import { WOULD_ASK } from "../askpass/helper.ts";
+import { lastLine, spawnChild } from "../child.ts";
+import type { ByteStream } from "../peer.ts";
+import {
+  commandFailure,
+  type Endpoint,
+  LOGIN_FAILURES,
+  type SshClient,
+  type SshOptions,
+} from "./client.ts";
+
+/** ssh's own exit status; any other is the remote command's. */
+const SSH_FAILED = 255;
+
+/** A config written for interactive logins must not run its command or take its ports from here. */
+export const COMMON_OPTIONS: readonly string[] = [
+  "-oRemoteCommand=none",
+  "-oClearAllForwardings=yes",
+  "-oConnectTimeout=10",
+];
+
+const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
+  [/IDENTIFICATION HAS CHANGED|has changed and you have requested/, "keyChanged"],
+  [/Host key verification failed/, "keyUnknown"],
+  [new RegExp(WOULD_ASK), "needsAnswer"],
+  [/Permission denied \(|Too many authentication failures/, "rejected"],
+  [/Could not resolve hostname|open failed: connect failed: Name or service/, "unknownName"],
+  [/Connection refused/, "refused"],
+  [/timed out/, "timedOut"],
+];
+
+function explain(stderr: string, status: number): Error | undefined {
+  const loginFailed = status === SSH_FAILED || stderr.includes(WOULD_ASK);
+  const symptom = loginFailed && SYMPTOMS.find(([pattern]) => pattern.test(stderr));
+  return symptom ? LOGIN_FAILURES[symptom[1]]() : commandFailure(stderr, status);
+}
+
+/** The words that run ssh with `args`. `MUX_SSH` is a shell command; the arguments stay words. */
+export function sshArgv(args: readonly string[]): string[] {
+  const command = Deno.env.get("MUX_SSH");
+  return command ? ["/bin/sh", "-c", `${command} "$@"`, "ssh", ...args] : ["ssh", ...args];
+}
+
+export const openssh: SshClient = {
+  // deno-lint-ignore require-await
+  async exec(destination: string, command: string, { prompting }: SshOptions): Promise<ByteStream> {
+    const batch = prompting === "never" ? ["-o", "BatchMode=yes"] : [];
+    const args = ["-T", ...batch, ...COMMON_OPTIONS, "--", destination, command];
+    return spawnChild(sshArgv(args), prompting, explain);
+  },
+
+  async resolve(destination: string): Promise<Endpoint> {
+    const [program, ...args] = sshArgv(["-G", "--", destination]);
+    const { stdout, stderr } = await new Deno.Command(program, { args }).output();
+    const [name, port, user] = ["hostname", "port", "user"]
+      .map((key) => new RegExp(`^${key} (.*)$`, "m").exec(toText(stdout))?.[1]);
+    if (!name || !user) {
+      throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
+    }
+    return { address: `${name}:${port}`, user };
+  },
+};

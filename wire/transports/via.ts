@@ -1,0 +1,14 @@
+/** Reaching a daemon through the stdin and stdout of the user's own command. */
+
+import { MuxError } from "../../state/errors.ts";
+import type { Prompting } from "../asking.ts";
+import { lastLine, spawnChild } from "../child.ts";
+import type { ByteStream } from "../peer.ts";
+
+/** Runs the shell command `command`. */
+export function connectVia(command: string, prompting: Prompting): ByteStream {
+  return spawnChild(["/bin/sh", "-c", command], prompting, (stderr, status) => {
+    const message = lastLine(stderr) ?? `the --via command exited with status ${status}`;
+    return new MuxError(message, { code: "lost", hint: "the command must run `mux d proxy`" });
+  });
+}
