@@ -21,6 +21,7 @@ export interface OptionSpec {
 }
 
 const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
+const TIMEOUT: OptionSpec = { flags: "--timeout <seconds>", help: "give up, with exit status 124" };
 const SOCK: OptionSpec = {
   flags: "--sock <path>",
   help: "the daemon's socket (default: $MUX_SOCK)",
@@ -66,6 +67,30 @@ const AUTOMATION: CommandSpec[] = [{
     { flags: "--ansi", help: "with colours and styles" },
   ],
   load: async () => (await import("./automation/capture.ts")).capture,
+}, {
+  usage: "wait <name>",
+  help: "block until something holds",
+  options: [
+    { flags: "--text <regex>", help: "it is on the screen, or is printed" },
+    { flags: "--idle <ms>", help: "nothing has been printed for this long" },
+    { flags: "--exit", help: "the session has exited" },
+    TIMEOUT,
+  ],
+  load: async () => (await import("./automation/wait.ts")).wait,
+}, {
+  usage: "run <name> <command...>",
+  help: "run the command after -- in the session's shell; print its output, exit with its status",
+  options: [TIMEOUT],
+  load: async () => (await import("./automation/run.ts")).run,
+}, {
+  usage: "search <regex>",
+  help: "print the matching lines of every session",
+  options: [{ flags: "--all", help: "on every host" }],
+  load: async () => (await import("./automation/search.ts")).search,
+}, {
+  usage: "rename <name> <new-name>",
+  help: "rename a session",
+  load: async () => (await import("./automation/rename.ts")).rename,
 }, {
   usage: "end <name>",
   help: "end a session",

@@ -25,8 +25,11 @@ function fail(error: unknown): never {
   Deno.exit(error instanceof MuxError ? error.status : FAILED);
 }
 
-/** Runs mux, and exits. */
-export async function main(args: string[]): Promise<never> {
+/** Runs mux, and exits. On a thread of the daemon's, it serves searches instead. */
+export async function main(args: string[]): Promise<void> {
+  if ("WorkerGlobalScope" in globalThis) {
+    return (await import("../daemon/search/worker.ts")).serveSearches();
+  }
   forgetLauncher();
   onUncaught(fail);
   Deno.exit(await dispatch(args).catch(fail) ?? 0);

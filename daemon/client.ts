@@ -26,6 +26,7 @@ import type { Address } from "./quic_listener.ts";
 import { log } from "./log.ts";
 import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
+import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
 import { View } from "./view.ts";
 
@@ -39,6 +40,7 @@ export interface ClientContext {
   readonly registry: Registry;
   readonly socketPath: string;
   readonly agent: AgentSocket;
+  readonly searcher: Searcher;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   stop(reason: string): void;
 }
@@ -110,6 +112,7 @@ export class Client {
   attach(session: Session, channel: number, params: CheckedParams<"attach">): void {
     const view = new View(session, this.peer, channel, params, () => this.#views.delete(channel));
     this.#views.set(channel, view);
+    if (params.colours) this.#setColours(session, params.colours);
     session.attach(view);
     view.update();
   }
@@ -162,6 +165,17 @@ export class Client {
         return view?.taken(note.bytes);
       case "detach":
         return view?.detach();
+      case "thaw":
+        if (view) view.frozen = undefined;
+        return;
+      case "seen":
+        return view?.session.markSeen();
+      case "colours":
+        return view && this.#setColours(view.session, note.colours);
     }
+  }
+
+  #setColours(session: Session, colours: Record<string, string>): void {
+    session.terminal.colours = this.daemon.registry.colours = colours;
   }
 }

@@ -16,6 +16,7 @@ import { Ownership } from "./ownership.ts";
 import { C } from "./platform.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
+import { Searcher } from "./search/searcher.ts";
 
 /** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
 export const MAX_CLIENTS = 256;
@@ -24,6 +25,7 @@ const FAREWELL_MS = 200;
 
 class Daemon implements ClientContext {
   readonly registry = new Registry();
+  readonly searcher = new Searcher();
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();

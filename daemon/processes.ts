@@ -12,3 +12,15 @@ export function folderOfProcess(pid: number): string | undefined {
     return undefined;
   }
 }
+
+/** The name of the program that `pid` runs. */
+export function nameOfProcess(pid: number): string {
+  try {
+    if (Deno.build.os === "linux") return Deno.readTextFileSync(`/proc/${pid}/comm`).trim();
+    const { stdout } = new Deno.Command("ps", { args: ["-o", "comm=", "-p", `${pid}`] })
+      .outputSync();
+    return toText(stdout).trim().replace(/^-|^.*\//, "");
+  } catch {
+    return "a job that is finishing";
+  }
+}

@@ -15,6 +15,9 @@ export const MAX_SESSIONS = 512;
 /** Exits remembered for walls that were out of reach at the time. */
 const REMEMBERED_EXITS = 256;
 
+/** How many renames a closed wall can miss and still follow. */
+const MAX_FORMER_NAMES = 64;
+
 /** Creates, finds, lists and collects sessions. */
 export class Registry implements SessionContext {
   readonly reactor: Reactor = new Reactor();
@@ -25,6 +28,8 @@ export class Registry implements SessionContext {
   revision = 1;
   lastId = 0;
   ended: number[] = [];
+  /** The colours of the last terminal seen, for sessions that none has shown yet. */
+  colours: Readonly<Record<string, string>> = {};
 
   touch(): void {
     this.revision++;
@@ -39,19 +44,39 @@ export class Registry implements SessionContext {
     });
   }
 
-  create(name: string, launch: Launch, size: Size): Session {
-    if (this.sessions.has(checkSessionName(name))) {
-      throw new MuxError(`a session named ${name} already exists`, { code: "exists" });
-    }
+  create(name: string, launch: Launch, size: Size, historyLines?: number): Session {
+    this.#checkFree(name);
     if (this.sessions.size >= MAX_SESSIONS) {
       throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
     }
-    const terminal = new Terminal(size);
+    const terminal = new Terminal(size, historyLines);
+    terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
-    this.sessions.set(name, session);
-    this.touch();
+    this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;
+  }
+
+  rename(name: string, to: string): void {
+    const session = this.find(name);
+    if (to === name) return;
+    this.#checkFree(to);
+    this.sessions.delete(name);
+    session.former = [...session.former, name].slice(-MAX_FORMER_NAMES);
+    this.#name(session, to);
+  }
+
+  #checkFree(name: string): void {
+    if (!this.sessions.has(checkSessionName(name))) return;
+    throw new MuxError(`a session named ${name} already exists`, { code: "exists" });
+  }
+
+  #name(session: Session, name: string): void {
+    this.sessions.set(session.name = name, session);
+    for (const other of this.sessions.values()) {
+      other.former = other.former.filter((old) => old !== name);
+    }
+    this.touch();
   }
 
   list(detailed: boolean): Listing {

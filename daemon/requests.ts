@@ -1,11 +1,19 @@
 /** What the daemon does for each request. */
 
-import { MuxError } from "../state/errors.ts";
-import { ByteWriter } from "../term/bytes.ts";
+import type { Config } from "../state/config.ts";
+import { messageOf, MuxError } from "../state/errors.ts";
+import { configFolder } from "../state/paths.ts";
+import { readConfig } from "../wire/config.ts";
+import { ByteWriter, toBytes } from "../term/bytes.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Client } from "./client.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
+import { log } from "./log.ts";
+import { nameOfProcess } from "./processes.ts";
+import { planRun } from "./run_script.ts";
+import { compilePattern } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
+import type { Frozen, View } from "./view.ts";
 
 /** Packed rows in one reply; small enough not to hold up the other channels for long. */
 const MAX_ROWS_BYTES = 256 * 1024;
@@ -27,7 +35,24 @@ function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client)
     MUX_SESSION: name,
     ...agent.variables,
   });
-  return registry.create(name, planLaunch(env, create.cwd, create.command), create.size);
+  const { shell, history } = sessionConfig(base);
+  const cwd = registry.sessions.get(create.cwdOf ?? "")?.folder ?? create.cwd;
+  const launch = planLaunch(shell ? { ...env, SHELL: shell } : env, cwd, create.command);
+  return registry.create(name, launch, create.size, history);
+}
+
+/** The config of the user who is creating a session. A mistake in it must not deny them a shell. */
+function sessionConfig(env: Record<string, string>): Partial<Config> {
+  try {
+    return readConfig(configFolder((name) => env[name]));
+  } catch (error) {
+    log(`config ignored: ${messageOf(error)}`);
+    return {};
+  }
+}
+
+function frozenOf(view: View): Frozen {
+  return view.frozen ?? view.freeze(true);
 }
 
 /** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
@@ -49,9 +74,7 @@ export const HANDLERS: Handlers = {
 
   rows({ attachment, freeze, from, count }, client) {
     const view = client.view(attachment);
-    const { transcript, size, cursor } = freeze || !view.frozen
-      ? view.freeze(freeze !== "screen")
-      : view.frozen;
+    const { transcript, size, cursor } = freeze ? view.freeze(freeze === "all") : frozenOf(view);
     const out = new ByteWriter();
     for (const row of transcript.packedRows(from, from + count)) {
       out.raw(row);
@@ -69,6 +92,41 @@ export const HANDLERS: Handlers = {
     return { address: await daemon.listenQuic(identity, address) };
   },
 
+  search({ attachment, pattern, ignoreCase, from, backward }, client) {
+    const query = {
+      kind: "search",
+      pattern: compilePattern(pattern, ignoreCase),
+      from,
+      backward,
+    } as const;
+    return client.daemon.searcher.run(frozenOf(client.view(attachment)).transcript, query);
+  },
+
+  grep({ attachment, pattern, from }, client) {
+    const query = { kind: "grep", pattern: compilePattern(pattern, false), from } as const;
+    return client.daemon.searcher.run(frozenOf(client.view(attachment)).transcript, query);
+  },
+
+  run({ attachment, words, token }, client) {
+    const view = client.view(attachment), path = `${client.daemon.socketPath}.${token}`;
+    const { script, typed } = planRun(
+      nameOfProcess(view.session.pty.foreground),
+      words,
+      token,
+      path,
+    );
+    Deno.writeTextFileSync(path, script, { createNew: true, mode: 0o600 });
+    // Once its caller has gone, a command that has not started never does.
+    view.cleanUp.defer(() => void Deno.remove(path).catch(() => {}));
+    view.session.write(toBytes(typed));
+    return {};
+  },
+
+  rename({ name, to }, { daemon }) {
+    daemon.registry.rename(name, to);
+    return {};
+  },
+
   stop({ force }, { daemon }) {
     const count = daemon.registry.sessions.size;
     if (count > 0 && !force) {
@@ -83,8 +141,7 @@ export const HANDLERS: Handlers = {
 
   end({ name, confirmed, own }, client) {
     const session = client.daemon.registry.find(name);
-    const isOwn = (view: { peer: unknown; channel: number }): boolean =>
-      view.peer === client.peer && view.channel === own;
+    const isOwn = (view: View): boolean => view.peer === client.peer && view.channel === own;
     const others = session.holders.filter((view) => !isOwn(view)).length;
     const accepted = confirmed || others === 0 || session.ending;
     if (accepted) session.end();

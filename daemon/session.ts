@@ -3,7 +3,8 @@
 import { toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/cell.ts";
 import type { Terminal, TerminalEvent, TerminalHost } from "../term/terminal.ts";
-import type { SessionInfo } from "../wire/protocol.ts";
+import type { Mark, SessionInfo } from "../wire/protocol.ts";
+import { Attention } from "./attention.ts";
 import { InputQueue } from "./input_queue.ts";
 import { log } from "./log.ts";
 import { C } from "./platform.ts";
@@ -37,8 +38,12 @@ export class Session implements Watched, TerminalHost {
   interest: number = C.POLLIN;
   /** An end has been accepted. */
   ending = false;
+  /** Names it had before, oldest first. */
+  former: string[] = [];
+  readonly attention: Attention = new Attention();
   #hungUp = false;
   #listedTitle = "";
+  #listedMark: Mark | undefined;
   #killTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -67,7 +72,18 @@ export class Session implements Watched, TerminalHost {
   describe(detailed: boolean): SessionInfo {
     const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
     const cwd = detailed ? this.folder : undefined;
-    return { name, id, pid, clients: this.holders.length, cols, rows, title, cwd };
+    return {
+      name,
+      id,
+      pid,
+      clients: this.holders.length,
+      cols,
+      rows,
+      title,
+      cwd,
+      mark: this.attention.mark,
+      former: this.former.length > 0 ? this.former : undefined,
+    };
   }
 
   attach(view: View): void {
@@ -118,7 +134,10 @@ export class Session implements Watched, TerminalHost {
 
   settle(): void {
     for (const view of this.views) view.update();
-    if (this.terminal.title === this.#listedTitle) return;
+    if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
+      return;
+    }
+    this.#listedMark = this.attention.mark;
     this.#listedTitle = this.terminal.title;
     this.context.touch();
   }
@@ -127,7 +146,16 @@ export class Session implements Watched, TerminalHost {
     this.write(toBytes(text), MAX_QUEUED_REPLIES);
   }
 
-  event(_event: TerminalEvent): void {}
+  event(event: TerminalEvent): void {
+    this.attention.note(event, performance.now());
+    for (const view of this.views) view.alert(event);
+  }
+
+  /** Someone is looking at it. */
+  markSeen(): void {
+    this.attention.mark = undefined;
+    this.settle();
+  }
 
   /** Hangs up on the program, and kills it if that is not enough. */
   end(): void {

@@ -4,9 +4,10 @@ import { ByteWriter } from "../term/bytes.ts";
 import type { Point, Size } from "../term/cell.ts";
 import { SYNCHRONISED } from "../term/modes.ts";
 import { ScreenSender } from "../term/screen_sync.ts";
+import type { TerminalEvent } from "../term/terminal.ts";
 import type { Transcript } from "../term/transcript.ts";
 import type { Peer } from "../wire/peer.ts";
-import { Binary, type CheckedParams, DAEMON_NOTES } from "../wire/protocol.ts";
+import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
 import type { Session } from "./session.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -46,6 +47,12 @@ export class View {
   #earnedAt = 0;
   #heldSince = 0;
   #title = "";
+  #mark: Mark | undefined;
+  /** What is to go with the next update; a flood of either is one of each. */
+  #bell = false;
+  #clipboard: string | undefined;
+  /** Undoes what was set up for this view alone. */
+  readonly cleanUp: DisposableStack = new DisposableStack();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -74,6 +81,13 @@ export class View {
       this.#timer = undefined;
       if (this.#behind) this.update();
     }, Math.min(wait, FRAME_MS));
+  }
+
+  /** Only a wall that is attached now gets a bell or a copy; neither is repeated to a later one. */
+  alert(event: TerminalEvent): void {
+    if (!this.holder) return;
+    if (event.kind === "bell") this.#bell = true;
+    else if (event.kind === "clipboard") this.#clipboard = event.base64;
   }
 
   /** Sends raw output. */
@@ -129,6 +143,7 @@ export class View {
   #stop(): void {
     clearTimeout(this.#timer);
     this.onClose();
+    this.cleanUp.dispose();
   }
 
   #timeToWait(): number {
@@ -154,7 +169,19 @@ export class View {
     this.#behind = this.#sender.unfinished;
     this.#budget--;
     if (!(terminal.modes & SYNCHRONISED)) this.#heldSince = 0;
-    if (terminal.title === this.#title) return;
-    this.peer.note(DAEMON_NOTES.label, this.channel, { title: this.#title = terminal.title });
+    this.#sendNews();
+  }
+
+  #sendNews(): void {
+    const { peer, channel, session: { terminal: { title }, attention: { mark } } } = this;
+    if (title !== this.#title || mark !== this.#mark) {
+      peer.note(DAEMON_NOTES.label, channel, { title, mark });
+    }
+    if (this.#bell) peer.note(DAEMON_NOTES.bell, channel, {});
+    if (this.#clipboard) peer.note(DAEMON_NOTES.clipboard, channel, { base64: this.#clipboard });
+    this.#title = title;
+    this.#mark = mark;
+    this.#bell = false;
+    this.#clipboard = undefined;
   }
 }

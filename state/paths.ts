@@ -1,8 +1,10 @@
 /** Where things live. */
 
-function xdg(variable: string, fallback: string): string {
-  const value = Deno.env.get(variable);
-  return `${value?.startsWith("/") ? value : `${homeFolder()}/${fallback}`}/mux`;
+type Environment = (name: string) => string | undefined;
+
+function xdg(variable: string, fallback: string, env: Environment = Deno.env.get): string {
+  const value = env(variable);
+  return `${value?.startsWith("/") ? value : `${env("HOME") ?? ""}/${fallback}`}/mux`;
 }
 
 /** The user's home. */
@@ -16,8 +18,8 @@ export function stateFolder(): string {
 }
 
 /** Holds `config.toml`. */
-export function configFolder(): string {
-  return xdg("XDG_CONFIG_HOME", ".config");
+export function configFolder(env?: Environment): string {
+  return xdg("XDG_CONFIG_HOME", ".config", env);
 }
 
 /** The local daemon's socket. Not under `XDG_RUNTIME_DIR`, which goes at logout. */

@@ -91,3 +91,32 @@ export function replacePane(tree: Tree, key: string, { host, session }: Leaf): T
     (pane) => keyOf(pane) !== key ? pane : taken ? undefined : { ...pane, host, session },
   );
 }
+
+/** Exchanges the places of two panes. */
+export function swapPanes(tree: Tree, first: string, second: string): Tree {
+  const [a, b] = [first, second].map((key) => leavesOf(tree).find((leaf) => keyOf(leaf) === key));
+  if (!a || !b) return tree;
+  return mapPanes(
+    tree,
+    (pane) => ({ ...pane === a ? b : pane === b ? a : pane, weight: pane.weight }),
+  );
+}
+
+/** How many panes lie side by side in `node`, along `direction`. */
+function span(node: TreeNode, direction: Direction): number {
+  return node.kind === direction
+    ? node.children.reduce((sum, child) => sum + span(child, direction), 0)
+    : 1;
+}
+
+/** Gives the children of every split equal shares. */
+export function evenOut(node: Tree): Tree {
+  if (!node || node.kind === "pane") return node;
+  return {
+    ...node,
+    children: node.children.map((child) => ({
+      ...evenOut(child)!,
+      weight: span(child, node.kind),
+    })),
+  };
+}

@@ -110,6 +110,12 @@ export class Row {
     if (cells[last] & WIDE) cells[last] = 0;
   }
 
+  clone(): Row {
+    const row = new Row(this.cols);
+    row.copy(0, this, 0, this.cols);
+    return row;
+  }
+
   /** The characters of cell `x`; empty for a blank or the tail of a wide character. */
   textAt(x: number): string {
     const code = this.cells[x * CELL_WORDS] & CODE_MASK;

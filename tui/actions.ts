@@ -4,10 +4,12 @@ import type { Action } from "../state/bindings.ts";
 import { MuxError } from "../state/errors.ts";
 import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
-import { addPane, type Direction } from "../state/tree.ts";
+import { addPane, type Direction, evenOut, swapPanes } from "../state/tree.ts";
 import { areaOf } from "./arrangement.ts";
 import { Help } from "./help.ts";
 import { Picker } from "./picker/picker.ts";
+import { Prompt } from "./prompt.ts";
+import { startSearch } from "./scrollback/keys.ts";
 import type { Wall } from "./wall.ts";
 
 /** Cells for one press; a cell is about twice as tall as it is wide. */
@@ -18,7 +20,8 @@ async function split(wall: Wall, direction: Direction): Promise<void> {
   const trial = addPane(model.tree, { host: "", session: "" }, model.focus, direction);
   if (!fits(trial, areaOf(wall.size))) throw new MuxError("no room for another pane");
   wall.zoom = false;
-  await model.birth(wall.focused?.link ?? model.linkTo(socketHost()), model.focus, direction);
+  const link = wall.focused?.link ?? model.linkTo(socketHost());
+  await model.birth(link, model.focus, direction, { cwdOf: wall.focused?.leaf.session });
 }
 
 function moveFocus(wall: Wall, side: Side): void {
@@ -44,6 +47,26 @@ function resize(wall: Wall, direction: Direction, sign: number): void {
   const area = areaOf(wall.size);
   wall.zoom = false;
   wall.model.change((tree) => resizePane(tree, area, change));
+}
+
+function swap(wall: Wall, step: number): void {
+  const { keys, model: { focus } } = wall;
+  const other = keys.at((keys.indexOf(focus) + step) % keys.length) ?? focus;
+  wall.model.change((tree) => swapPanes(tree, focus, other));
+}
+
+function jumpToMark(wall: Wall): void {
+  const { keys, model } = wall, after = keys.indexOf(model.focus) + 1;
+  const key = [...keys.slice(after), ...keys.slice(0, after)].find((key) =>
+    model.seats.get(key)!.mark
+  );
+  if (key === undefined) wall.notify("no pane is marked");
+  else wall.setFocus(key);
+}
+
+function rename(wall: Wall): void {
+  const seat = wall.focused;
+  if (seat) wall.openPopup(new Prompt(wall, `Rename ${seat.name}`, (name) => seat.rename(name)));
 }
 
 function remove(wall: Wall): void {
@@ -86,6 +109,18 @@ export const HANDLERS: Record<Action, (wall: Wall) => void | Promise<void>> = {
     wall.zoom = !wall.arrangement.zoomed;
     wall.arranged();
   },
+  swap_previous: (wall) => swap(wall, -1),
+  swap_next: (wall) => swap(wall, 1),
+  even: (wall) => wall.model.change(evenOut),
+  attention: jumpToMark,
+  scroll: (wall) => void wall.lookBack(wall.focused),
+  search: (wall) => {
+    const closesPane = !wall.scrollbacks.has(wall.focused!), back = wall.lookBack(wall.focused);
+    back?.step(() => startSearch(true, closesPane)(back));
+  },
+  // A terminal pastes line ends as Enter.
+  paste: (wall) => wall.keyboard.paste(wall.copied.replaceAll("\n", "\r"), true, true),
+  rename,
   picker: (wall) => wall.openPopup(new Picker(wall)),
   remove,
   end,

@@ -11,6 +11,8 @@ export interface Arrangement {
   shown: Tile[];
   /** Whether one pane covers the others. */
   zoomed: boolean;
+  /** The last row lists the panes that are covered. */
+  hasStatusLine: boolean;
 }
 
 /** The whole of a terminal. */
@@ -27,7 +29,15 @@ export function bodyOf({ x, y, cols, rows }: Tile): Rect {
 export function arrange(tree: Tree, size: Size, focus: string, zoom: boolean): Arrangement {
   const tiled = flatten(tree, areaOf(size), focus);
   const leaves = leavesOf(tree);
-  if (!zoom || leaves.length < 2) return { tiled, shown: tiled, zoomed: false };
-  const shown = flatten(leaves.find((leaf) => keyOf(leaf) === focus), areaOf(size));
-  return { tiled, shown, zoomed: true };
+  if (!zoom || leaves.length < 2) {
+    return { tiled, shown: tiled, zoomed: false, hasStatusLine: false };
+  }
+  const hasStatusLine = size.rows > 2;
+  const area = { ...areaOf(size), rows: size.rows - (hasStatusLine ? 1 : 0) };
+  return {
+    tiled,
+    shown: flatten(leaves.find((leaf) => keyOf(leaf) === focus), area),
+    zoomed: true,
+    hasStatusLine,
+  };
 }

@@ -24,7 +24,7 @@ export class Help implements Popup {
   }
 
   layers(): Layer[] {
-    const { bindings, size, display } = this.wall;
+    const { config: { bindings }, size, display } = this.wall;
     const prefix = describeKey(bindings.prefix);
     const keysOf = (action: Action): string =>
       [...bindings.actions].filter(([, bound]) => bound === action).map(([key]) => describeKey(key))

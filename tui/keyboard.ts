@@ -8,6 +8,7 @@ import type { Seat } from "../wire/seat.ts";
 import { HANDLERS } from "./actions.ts";
 import { type ChordMode, interpret, type Meaning, TYPING } from "./chords.ts";
 import type { Popup } from "./popup.ts";
+import { pasteInScrollback, pressInScrollback } from "./scrollback/keys.ts";
 import type { Wall } from "./wall.ts";
 
 /** The wall's keyboard. Typed text collects until {@link flush}, so a burst is one frame. */
@@ -28,7 +29,12 @@ export class Keyboard {
     if (key.released || (key.name === "" && key.form === "kitty")) {
       return wall.popup ? undefined : this.#send(key);
     }
-    const [mode, meaning] = interpret(this.#mode, spellKey(key), performance.now(), wall.bindings);
+    const [mode, meaning] = interpret(
+      this.#mode,
+      spellKey(key),
+      performance.now(),
+      wall.config.bindings,
+    );
     this.#mode = mode;
     if (key.form === "kitty" && wall.popup) this.#swallowed.add(key.name);
     if (wall.popup) return this.#toPopup(wall.popup, key, meaning);
@@ -41,13 +47,15 @@ export class Keyboard {
 
   paste(text: string, first: boolean, last: boolean): void {
     const { popup } = this.wall;
+    const back = this.wall.scrollbacks.get(this.wall.focused!);
     // A paste stays with whoever had its start.
-    if (popup && (first || !this.#paste)) {
-      popup.paste?.(text);
+    if ((popup || back) && (first || !this.#paste)) {
+      if (popup) popup.paste?.(text);
+      else pasteInScrollback(back!, text);
       this.wall.changed();
     }
     if (first) {
-      const seat = popup ? undefined : this.wall.focused;
+      const seat = popup || back ? undefined : this.wall.focused;
       this.#mode = TYPING;
       this.#paste = seat && { seat, bracketed: (seat.mirror.modes & BRACKETED_PASTE) !== 0 };
     }
@@ -77,7 +85,8 @@ export class Keyboard {
 
   #type(key: Key): void {
     const { wall } = this, seat = wall.focused;
-    const state = seat?.state;
+    const state = seat?.state, back = seat && wall.scrollbacks.get(seat);
+    if (back) return pressInScrollback(back, key);
     if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
     if (state !== "gone" && state !== "unreachable") return this.#send(key);
     if (spellKey(key) === "Enter") wall.attempt(() => seat!.revive());

@@ -7,6 +7,7 @@ import { checkRoom, LayoutStore } from "../state/layout_store.ts";
 import { stateFolder } from "../state/paths.ts";
 import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
 import { printable } from "../term/unicode.ts";
+import { readConfig } from "../wire/config.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { enclosingError, findEnclosingSession, isEnclosing } from "../wire/enclosing.ts";
@@ -58,6 +59,7 @@ async function seatEntry(wall: Wall, entry: Entry, connection: Connection): Prom
 
 /** Runs the wall until it is left, and returns the exit status. */
 export async function openWall(named?: Entry): Promise<number> {
+  const config = readConfig();
   const store = new LayoutStore(stateFolder());
   const refusal = store.describeRefusal();
   if (refusal.length > 0) console.error("%s", `mux: ${refusal.map(printable).join("\n")}`);
@@ -77,7 +79,8 @@ export async function openWall(named?: Entry): Promise<number> {
       }),
     passive: Deno.env.has("MUX_SESSION"),
     enclosing,
-  });
+  }, config);
+  wall.isFirstRun = isFirstRun;
   wall.tty.open(wall);
   if (refusal.length > 0) wall.notify(refusal.join(" - "));
   if (!fits(store.layout.tree, areaOf(wall.size))) {

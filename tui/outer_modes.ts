@@ -1,5 +1,8 @@
 /** The modes that the wall sets on the real terminal, and the sequences that change them. */
 
+import { CURSOR_KEYS, KEYPAD, MOUSE_DRAG, MOUSE_MOTION, MOUSE_TRACKING } from "../term/modes.ts";
+import type { Mirror } from "../term/screen_sync.ts";
+
 /** The real terminal's settings, as far as they follow the focused pane. */
 export interface OuterModes {
   cursorVisible: boolean;
@@ -22,6 +25,31 @@ export const PLAIN_MODES: OuterModes = {
   kittyFlags: 0,
   otherKeys: 0,
 };
+
+/** The modes for the focused `program`, or for the wall itself when keys go to none. */
+export function outerModesFor(
+  program: Mirror | undefined,
+  cursorVisible: boolean,
+  ownsMouse: boolean,
+): OuterModes {
+  const { modes = 0, cursorShape = 0, kittyFlags = 0, otherKeys = 0 } = program ?? {};
+  return {
+    cursorVisible,
+    cursorShape,
+    cursorKeys: (modes & CURSOR_KEYS) !== 0,
+    keypad: (modes & KEYPAD) !== 0,
+    mouse: modes & MOUSE_MOTION
+      ? 1003
+      : ownsMouse || modes & MOUSE_DRAG
+      ? 1002
+      : modes & MOUSE_TRACKING
+      ? 1000
+      : 0,
+    // Some terminals have only the kitty protocol; its keys are translated for the program.
+    kittyFlags: kittyFlags || (otherKeys ? 1 : 0),
+    otherKeys,
+  };
+}
 
 function toggle(mode: number | string, on: boolean): string {
   return `\x1b[?${mode}${on ? "h" : "l"}`;

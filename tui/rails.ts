@@ -1,27 +1,54 @@
-/** The lines between panes, and the labels on them. */
+/** The lines between panes, the labels on them, and the status line of a zoomed wall. */
 
 import type { Tile } from "../state/geometry.ts";
 import type { PaneState } from "../state/grading.ts";
 import type { Pen } from "../term/cell.ts";
 import type { Painter } from "../term/painter.ts";
+import type { Row } from "../term/row.ts";
 import { drawText, fit, widthOf } from "./text.ts";
 import type { Theme } from "./theme.ts";
 
-/** What one pane's rail says. */
-export interface Rail {
-  tile: Tile;
+/** What is said about one pane. */
+export interface Label {
   number: number;
   host: string;
   session: string;
   state: PaneState;
+  /** Why it wants attention; empty if it does not. */
+  mark: string;
   title: string;
   /** Short words about the pane's mode, such as `zoom`. */
   tags: string[];
   focused: boolean;
 }
 
+/** A label, and where its pane is. */
+export interface Rail extends Label {
+  tile: Tile;
+}
+
+type Part = [text: string, pen: Pen];
+
 /** Indexed by which of left (1), right (2) and up (4) a vertical rail meets. */
 const JUNCTIONS = "│┐┌┬│┤├┼";
+
+/** The label in at most about `cols` cells, without its title. The host gives way. */
+function partsOf(label: Label, words: string[], cols: number, theme: Theme): Part[] {
+  const plain = label.focused ? theme.focus : theme.label;
+  const state = words.map((word) => `[${word}] `).join(""), tail = `#${label.session} `;
+  const mark: Part[] = label.mark ? [[`[${label.mark}]`, theme.attention], [" ", plain]] : [];
+  const spare = cols - widthOf(` ${label.number} ${tail}${state}`) -
+    (label.mark ? label.mark.length + 3 : 0);
+  return [
+    [` ${label.number} ${fit(label.host, Math.max(1, spare))}${tail}`, plain],
+    ...mark,
+    [state, label.state === "gone" || label.state === "unreachable" ? theme.trouble : plain],
+  ];
+}
+
+function drawParts(row: Row, x: number, end: number, parts: Part[]): number {
+  return parts.reduce((at, [text, pen]) => drawText(row, at, end, text, pen), x);
+}
 
 function drawTop(painter: Painter, rail: Rail, theme: Theme): void {
   const { x, y, cols } = rail.tile;
@@ -34,19 +61,10 @@ function drawTop(painter: Painter, rail: Rail, theme: Theme): void {
     (rail.focused ? "━" : "─").repeat(cols),
     rail.focused ? theme.focus : theme.rail,
   );
-  const plain = rail.focused ? theme.focus : theme.label;
-  const state = [rail.state, ...rail.tags].map((word) => `[${word}] `).join("");
-  const tail = `#${rail.session} `;
-  // The title gives way first, then the host.
-  const host = fit(rail.host, Math.max(1, cols - widthOf(` ${rail.number} ${tail}${state}`) - 2));
-  const parts: [string, Pen][] = [
-    [` ${rail.number} ${host}${tail}`, plain],
-    [state, rail.state === "gone" || rail.state === "unreachable" ? theme.trouble : plain],
-  ];
-  let at = x + 1;
-  for (const [text, pen] of parts) at = drawText(row, at, end, text, pen);
+  const parts = partsOf(rail, [rail.state, ...rail.tags], cols - 2, theme);
+  const at = drawParts(row, x + 1, end, parts);
   if (rail.title !== "" && end - at > 4) {
-    drawText(row, at, end, `${fit(rail.title, end - at - 2)} `, plain);
+    drawText(row, at, end, `${fit(rail.title, end - at - 2)} `, parts[0][1]);
   }
 }
 
@@ -69,4 +87,20 @@ export function drawRails(painter: Painter, rails: readonly Rail[], theme: Theme
       drawText(painter.edit(y), x, x + 1, JUNCTIONS[meets], lit ? theme.focus : theme.rail);
     }
   }
+}
+
+/** Lists the panes that a zoom covers. If they do not all fit, the marked ones come first. */
+export function drawStatusLine(row: Row, labels: readonly Label[], theme: Theme): void {
+  const share = Math.max(24, Math.floor(row.cols / labels.length));
+  const spell = (list: readonly Label[]): Part[] =>
+    list.flatMap((label) =>
+      partsOf(label, label.state === "live" ? [] : [label.state], share, theme)
+    );
+  const fits = widthOf(spell(labels).map(([text]) => text).join("")) <= row.cols;
+  drawParts(
+    row,
+    0,
+    row.cols,
+    spell(fits ? labels : labels.toSorted((a, b) => +!a.mark - +!b.mark)),
+  );
 }

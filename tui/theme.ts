@@ -1,27 +1,29 @@
 /** The pens of the wall's own drawing. */
 
-import { BASIC, BOLD, DIM, INVERSE, type Pen } from "../term/cell.ts";
+import type { Colour, Config } from "../state/config.ts";
+import { BASIC, BOLD, DIM, INDEXED, INVERSE, type Pen, RGB } from "../term/cell.ts";
 
-export interface Theme {
-  rail: Pen;
-  label: Pen;
-  focus: Pen;
-  trouble: Pen;
-  notice: Pen;
+export type Theme = Record<keyof Config["colours"], Pen>;
+
+function colourWord(colour: Colour): number {
+  if (colour === "default") return 0;
+  return "rgb" in colour ? RGB | colour.rgb : (colour.index < 16 ? BASIC : INDEXED) | colour.index;
 }
 
-/** The theme; with `NO_COLOR` it has attributes only. */
-export function makeTheme(coloured: boolean): Theme {
-  const pen = (colour: number, flags: number): Pen => ({
-    fg: (coloured ? colour : 0) | flags,
+/** The theme with the user's `colours`; with `NO_COLOR` it has attributes only. */
+export function makeTheme(colours: Config["colours"], coloured: boolean): Theme {
+  const pen = (role: keyof Theme, usual: Colour, flags: number): Pen => ({
+    fg: (coloured ? colourWord(colours[role] ?? usual) : 0) | flags,
     bg: 0,
     extra: "",
   });
   return {
-    rail: pen(0, DIM),
-    label: pen(0, 0),
-    focus: pen(BASIC | 6, BOLD),
-    trouble: pen(BASIC | 1, BOLD),
-    notice: pen(BASIC | 3, INVERSE),
+    rail: pen("rail", "default", colours.rail ? 0 : DIM),
+    label: pen("label", "default", 0),
+    focus: pen("focus", { index: 6 }, BOLD),
+    trouble: pen("trouble", { index: 1 }, BOLD),
+    attention: pen("attention", { index: 5 }, BOLD | INVERSE),
+    notice: pen("notice", { index: 3 }, INVERSE),
+    match: pen("match", { index: 3 }, BOLD | INVERSE),
   };
 }

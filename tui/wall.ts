@@ -1,13 +1,15 @@
 /** The terminal wall: its state, and the wiring between the terminal and the model. */
 
-import { type Action, type Bindings, DEFAULT_BINDINGS, describeKey } from "../state/bindings.ts";
+import { type Action, describeKey } from "../state/bindings.ts";
+import type { Config } from "../state/config.ts";
 import { messageOf } from "../state/errors.ts";
 import type { Tile } from "../state/geometry.ts";
 import type { LayoutStore } from "../state/layout_store.ts";
 import { keyOf, leavesOf } from "../state/tree.ts";
 import type { Size } from "../term/cell.ts";
 import type { InputEvent } from "../term/input_parser.ts";
-import type { Seat } from "../wire/seat.ts";
+import { toBytes } from "../term/bytes.ts";
+import { type Alert, DEFAULT_SIZE, type Seat } from "../wire/seat.ts";
 import { delay } from "../wire/waiting.ts";
 import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model.ts";
 import { type Abilities, guessAbilities, learn } from "./abilities.ts";
@@ -16,6 +18,8 @@ import { Display } from "./display.ts";
 import { Ender } from "./ending.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Picker } from "./picker/picker.ts";
+import { Pointer } from "./pointer.ts";
+import { Scrollback } from "./scrollback/scrollback.ts";
 import type { Popup } from "./popup.ts";
 import { Questions } from "./questions.ts";
 import { makeTheme, type Theme } from "./theme.ts";
@@ -33,16 +37,23 @@ export class Wall implements WallEvents, TtyEvents {
   readonly model: WallModel;
   readonly display: Display = new Display(this);
   readonly keyboard: Keyboard = new Keyboard(this);
-  readonly bindings: Bindings = DEFAULT_BINDINGS;
-  readonly theme: Theme = makeTheme(!Deno.noColor);
+  readonly pointer: Pointer = new Pointer(this);
+  readonly theme: Theme;
+  /** The panes that are looking back. */
+  readonly scrollbacks = new Map<Seat, Scrollback>();
   readonly questions: Questions = new Questions(this);
   readonly paneEnder: Ender = new Ender();
   readonly pickerEnder: Ender = new Ender();
   abilities: Abilities = guessAbilities((name) => Deno.env.get(name));
   size: Size = this.tty.size;
-  arrangement: Arrangement = { tiled: [], shown: [], zoomed: false };
+  arrangement: Arrangement = arrange(undefined, this.size, "", false);
   zoom = false;
   notice = "";
+  /** The last text that was copied here. */
+  copied = "";
+  /** There were no state files, so the rail says how to get help. */
+  isFirstRun = false;
+  leaving = false;
   /** Pane keys in the order in which they last had the focus. */
   recent: string[] = [];
   /** Open popups, the one in front last. */
@@ -50,9 +61,11 @@ export class Wall implements WallEvents, TtyEvents {
   #wasEmpty = false;
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   #exit = Promise.withResolvers<number>();
-  #leaving = false;
+  /** The seat that has been told that it has the focus. */
+  #attended: Seat | undefined;
 
-  constructor(store: LayoutStore, options: WallOptions) {
+  constructor(store: LayoutStore, options: WallOptions, readonly config: Config) {
+    this.theme = makeTheme(config.colours, !Deno.noColor);
     this.model = new WallModel(store, options, this);
   }
 
@@ -81,9 +94,10 @@ export class Wall implements WallEvents, TtyEvents {
 
   /** The keys for `action`, as people write them. */
   describeChord(action: Action): string {
-    const key = [...this.bindings.actions].find(([, bound]) => bound === action)?.[0] ??
+    const { bindings } = this.config;
+    const key = [...bindings.actions].find(([, bound]) => bound === action)?.[0] ??
       "(unbound)";
-    return `${describeKey(this.bindings.prefix)} ${describeKey(key)}`;
+    return `${describeKey(bindings.prefix)} ${describeKey(key)}`;
   }
 
   setFocus(key: string): void {
@@ -95,6 +109,23 @@ export class Wall implements WallEvents, TtyEvents {
   zoomOn<T>(add: () => T): T {
     this.zoom = true;
     return add();
+  }
+
+  /** The scrollback of `seat`, opened now if it is live and has none. */
+  lookBack(seat: Seat | undefined): Scrollback | undefined {
+    if (!seat?.attachment?.open) return undefined;
+    const back = this.scrollbacks.get(seat) ?? new Scrollback(seat.attachment, {
+      size: () => seat.size ?? DEFAULT_SIZE,
+      changed: () => this.changed(),
+      copy: (text) => this.#copy(text),
+      failed: (error) => this.notify(messageOf(error)),
+      closed: () => {
+        this.scrollbacks.delete(seat);
+        this.changed();
+      },
+    });
+    this.scrollbacks.set(seat, back);
+    return back;
   }
 
   get popup(): Popup | undefined {
@@ -125,10 +156,9 @@ export class Wall implements WallEvents, TtyEvents {
 
   /** Saves, detaches and puts the terminal back. */
   async quit(status: number): Promise<void> {
-    if (this.#leaving) return;
-    this.#leaving = true;
+    if (this.leaving) return;
+    this.leaving = true;
     this.attempt(() => this.model.store.change((tree) => tree, this.model.focus));
-    this.arrangement = { tiled: [], shown: [], zoomed: false };
     const detached = Promise.race([this.model.close(), delay(GOODBYE_MS)]);
     await Promise.all([detached, this.tty.awaitAnswers()]);
     this.tty.restore();
@@ -146,7 +176,7 @@ export class Wall implements WallEvents, TtyEvents {
   }
 
   arranged(): void {
-    if (this.#leaving) return;
+    if (this.leaving) return;
     const { tree, focus, seats } = this.model;
     const { tiled, shown, zoomed } = this.arrangement = arrange(tree, this.size, focus, this.zoom);
     this.zoom = zoomed;
@@ -161,7 +191,18 @@ export class Wall implements WallEvents, TtyEvents {
   }
 
   changed(): void {
-    if (!this.#leaving) this.display.redraw();
+    for (const back of this.scrollbacks.values()) if (!back.attachment.open) back.close();
+    const seat = this.focused;
+    if (seat !== this.#attended) {
+      this.#attended?.reportFocus(false);
+      (this.#attended = seat)?.reportFocus(true);
+    }
+    seat?.markSeen();
+    this.display.redraw();
+  }
+
+  alerted(alert: Alert): void {
+    this.tty.write(alert.kind === "bell" ? "\x07" : `\x1b]52;c;${alert.base64}\x07`);
   }
 
   painted(seat: Seat): void {
@@ -169,10 +210,15 @@ export class Wall implements WallEvents, TtyEvents {
   }
 
   input(event: InputEvent): void {
-    if (this.#leaving) return;
+    if (this.leaving) return;
     if (event.kind === "key") this.keyboard.key(event.key);
     else if (event.kind === "paste") this.keyboard.paste(event.text, event.first, event.last);
     else if (event.kind === "answer") this.#learn(event.text);
+    else {
+      this.keyboard.flush();
+      if (event.kind === "mouse") this.pointer.handle(event.mouse);
+      else this.focused?.reportFocus(event.focused);
+    }
   }
 
   inputDone(): void {
@@ -180,7 +226,7 @@ export class Wall implements WallEvents, TtyEvents {
   }
 
   resized(): void {
-    if (this.#leaving) return;
+    if (this.leaving) return;
     this.size = this.tty.size;
     this.display.reset();
     this.arranged();
@@ -190,9 +236,15 @@ export class Wall implements WallEvents, TtyEvents {
     this.quit(status);
   }
 
+  #copy(text: string): void {
+    if (text === "") return;
+    this.alerted({ kind: "clipboard", base64: toBytes(this.copied = text).toBase64() });
+  }
+
   #learn(answer: string): void {
     const before = this.abilities;
     this.abilities = learn(before, answer);
+    if (this.abilities.colours !== before.colours) this.model.setColours(this.abilities.colours);
     if (this.abilities.support.depth !== before.support.depth) this.display.reset();
   }
 }

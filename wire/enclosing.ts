@@ -12,7 +12,9 @@ export async function findEnclosingSession(): Promise<SessionIdentity | undefine
   const connection = name ? await dial(socketHost()).catch(() => undefined) : undefined;
   if (!connection) return undefined;
   try {
-    const session = (await connection.list()).sessions.find((session) => session.name === name);
+    const session = (await connection.list()).sessions.find((session) =>
+      session.name === name || session.former?.includes(name!)
+    );
     return session && { instance: connection.hello.instance, id: session.id };
   } finally {
     connection.close();

@@ -40,6 +40,20 @@ const Variables = v.record(v.string(), v.string());
 const Address = v.object({ name: Shown, port: between(0, 65535) });
 const Nothing = v.object({});
 
+const Place = v.object({ row: Count, offset: Count });
+/** A terminal's answers to colour queries, by question. They are repeated to programs. */
+const Colours = v.pipe(
+  v.record(
+    v.pipe(v.string(), v.maxLength(8)),
+    v.pipe(v.string(), v.regex(/^rgb:[0-9a-f/]{5,14}$/i)),
+  ),
+  v.maxEntries(300),
+);
+
+/** Why a session wants attention: `bell`, `notify` or `done`. */
+const Mark = v.object({ kind: v.pipe(Shown, v.maxLength(16)), text: Shown });
+export type Mark = v.InferOutput<typeof Mark>;
+
 const SessionInfo = v.object({
   name: Shown,
   /** Never reused by one daemon instance. */
@@ -49,6 +63,9 @@ const SessionInfo = v.object({
   cols: Count,
   rows: Count,
   title: Shown,
+  mark: v.optional(Mark),
+  /** Names it had before, until they are used again. */
+  former: v.optional(v.array(Shown)),
   /** Only in a detailed list. */
   cwd: v.optional(Shown),
 });
@@ -69,6 +86,8 @@ const Creation = v.object({
   command: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
   env: v.optional(Variables),
   cwd: v.optional(v.string()),
+  /** Start where this session is working, if that can be found. */
+  cwdOf: v.optional(v.string()),
 });
 export type Creation = v.InferInput<typeof Creation>;
 
@@ -94,6 +113,7 @@ export const REQUESTS = {
       size: v.optional(Size),
       /** Set the size only once someone types. */
       passive: Flag,
+      colours: v.optional(Colours),
       /** An ssh agent for sessions to use: a socket there, or with no path, a tunnel to here. */
       agent: v.optional(v.object({ path: v.optional(v.string()) })),
     }),
@@ -129,6 +149,51 @@ export const REQUESTS = {
     }),
     result: v.object({ address: v.optional(Address) }),
   },
+  /** `matches` are those around match `index` of `total`; the first of them is number `first`. */
+  search: {
+    type: 0x12,
+    reply: 0x95,
+    params: v.object({
+      attachment: Count,
+      pattern: v.string(),
+      ignoreCase: Flag,
+      from: Place,
+      backward: Flag,
+    }),
+    result: v.object({
+      total: Count,
+      index: Count,
+      first: Count,
+      matches: v.array(v.object({ start: Place, last: Place })),
+    }),
+  },
+  /** Matching lines from row `from` on; `next` is where to go on if there are more. */
+  grep: {
+    type: 0x13,
+    reply: 0x96,
+    params: v.object({ attachment: Count, pattern: v.string(), from: Count }),
+    result: v.object({
+      lines: v.array(v.object({ row: Count, text: v.string() })),
+      next: v.optional(Count),
+    }),
+  },
+  /** Has the session's shell run `words`, between two marks that hold `token`. */
+  run: {
+    type: 0x14,
+    reply: 0x97,
+    params: v.object({
+      attachment: Count,
+      words: v.pipe(v.array(v.string()), v.minLength(1)),
+      token: v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/)),
+    }),
+    result: Nothing,
+  },
+  rename: {
+    type: 0x15,
+    reply: 0x98,
+    params: v.object({ name: v.string(), to: v.string() }),
+    result: Nothing,
+  },
   stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
   end: {
     type: 0x11,
@@ -149,6 +214,11 @@ export const CLIENT_NOTES = {
   /** The attachment has dealt with this many more bytes of screen or output. */
   taken: { type: 0x08, body: v.object({ bytes: Count }) },
   detach: { type: 0x09, body: Nothing },
+  /** The attachment no longer needs its frozen transcript. */
+  thaw: { type: 0x20, body: Nothing },
+  /** Someone is looking at the session, so its mark can go. */
+  seen: { type: 0x21, body: Nothing },
+  colours: { type: 0x22, body: v.object({ colours: Colours }) },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables }) },
 } as const;
@@ -171,7 +241,12 @@ export const DAEMON_NOTES = {
     type: 0x80,
     body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
   },
-  label: { type: 0x87, body: v.object({ title: Shown }) },
+  label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark) }) },
+  bell: { type: 0xa0, body: Nothing },
+  clipboard: {
+    type: 0xa1,
+    body: v.object({ base64: v.pipe(v.string(), v.regex(/^[A-Za-z0-9+/=]*$/)) }),
+  },
   /** `ended` is false for a shell that was killed from outside. */
   exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },
   notice: { type: 0x89, body: v.object({ text: Shown }) },

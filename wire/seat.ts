@@ -2,23 +2,32 @@
 
 import type { PaneState } from "../state/grading.ts";
 import { keyOf, type Leaf } from "../state/tree.ts";
-import { concatBytes } from "../term/bytes.ts";
+import { concatBytes, toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/cell.ts";
+import { FOCUS_EVENTS } from "../term/modes.ts";
 import { Mirror } from "../term/screen_sync.ts";
 import { Attachment } from "./attachment.ts";
 import type { Connection } from "./connection.ts";
 import type { Link } from "./link.ts";
-import { CLIENT_NOTES, type Creation, type DaemonNote } from "./protocol.ts";
+import { Binary, CLIENT_NOTES, type Creation, type DaemonNote, type Mark } from "./protocol.ts";
 
 /** For a session made before its pane has a place. */
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
 /** Keys typed just before a pane attaches are kept this long; later than that, they would surprise. */
 const TYPE_AHEAD_MS = 3000;
 
+/** What a program asks of the real terminal. */
+export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }>;
+
 /** What a seat tells its wall. */
 export interface SeatOwner {
   /** Panes set no size until someone types in them. */
   readonly passive: boolean;
+  /** The real terminal's colours, for programs that ask. */
+  readonly colours: Record<string, string> | undefined;
+  alerted(alert: Alert): void;
+  /** Its leaf now has another session part. */
+  renamed(seat: Seat, session: string): void;
   /** Its state or label has changed. */
   changed(seat: Seat): void;
   /** Its screen has changed. */
@@ -32,6 +41,7 @@ export interface SeatOwner {
 export abstract class Seat {
   readonly mirror: Mirror = new Mirror();
   title = "";
+  mark: Mark | undefined;
   size: Size | undefined;
   attachment: Attachment | undefined;
   #typedAhead: { at: number; bytes: Uint8Array }[] = [];
@@ -48,6 +58,8 @@ export abstract class Seat {
 
   /** Enter on a pane that is not live. */
   abstract revive(): Promise<void>;
+
+  abstract rename(name: string): Promise<void>;
 
   get key(): string {
     return keyOf(this.leaf);
@@ -72,6 +84,22 @@ export abstract class Seat {
     return true;
   }
 
+  /** Sends bytes that nobody typed, which claim no size. */
+  report(bytes: Uint8Array): void {
+    this.attachment?.type(bytes, Binary.report);
+  }
+
+  /** Tells a program that has asked whether it has the focus. */
+  reportFocus(focused: boolean): void {
+    if (this.mirror.modes & FOCUS_EVENTS) this.report(toBytes(focused ? "\x1b[I" : "\x1b[O"));
+  }
+
+  /** Someone is looking: clears the mark, here and for every other wall. */
+  markSeen(): void {
+    if (this.mark) this.attachment?.tell(CLIENT_NOTES.seen, {});
+    this.mark = undefined;
+  }
+
   /** Detaches for good. */
   close(): void {
     this.attachment?.detach();
@@ -93,11 +121,13 @@ export abstract class Seat {
         holder: true,
         size,
         passive: owner.passive,
+        colours: owner.colours,
       },
       { screen: () => owner.painted(this), note: (note) => this.noted(note) },
       this.mirror,
     );
     this.title = "";
+    this.mark = undefined;
     const fresh = this.#typedAhead.filter(({ at }) => performance.now() - at < TYPE_AHEAD_MS);
     if (fresh.length < this.#typedAhead.length) {
       owner.notify("keys typed while connecting were dropped");
@@ -113,7 +143,9 @@ export abstract class Seat {
 
   protected noted(note: DaemonNote): void {
     if (note.kind === "notice") this.owner.notify(note.text);
+    if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
     if (note.kind !== "label") return;
+    this.mark = note.mark;
     this.title = note.title;
     this.owner.changed(this);
   }

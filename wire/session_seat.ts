@@ -2,6 +2,7 @@
 
 import { messageOf } from "../state/errors.ts";
 import { type Finding, type Grade, grade, type PaneState, UNGRADED } from "../state/grading.ts";
+import { checkSessionName, isSessionName } from "../state/host.ts";
 import type { Attachment } from "./attachment.ts";
 import type { Creation, DaemonNote } from "./protocol.ts";
 import { Seat } from "./seat.ts";
@@ -17,6 +18,8 @@ export class SessionSeat extends Seat {
   #grade: Grade = UNGRADED;
   /** The session it last showed. */
   #shown: SessionIdentity | undefined;
+  /** The id behind the current attachment, once the daemon has said. */
+  #attachedId: number | undefined;
   #creating = false;
   #closed = false;
 
@@ -30,6 +33,8 @@ export class SessionSeat extends Seat {
   }
 
   hear(): void {
+    if (!this.#creating) this.#followRename();
+    if (this.#closed) return;
     // An open attachment is better evidence than any list.
     if (this.attachment?.open || this.#creating || this.link.status.kind === "connecting") return;
     const [next, effect] = grade(this.#grade, this.#find());
@@ -50,6 +55,12 @@ export class SessionSeat extends Seat {
       this.owner.notify(messageOf(error));
       this.hear();
     }
+  }
+
+  async rename(to: string): Promise<void> {
+    const params = { name: this.name, to: checkSessionName(to) };
+    await (await this.link.open({})).request("rename", params);
+    await this.link.poll();
   }
 
   /** Creates the session at this pane's size, starting the daemon if need be. */
@@ -79,8 +90,20 @@ export class SessionSeat extends Seat {
   }
 
   async #watch(attachment: Attachment): Promise<void> {
+    this.#attachedId = undefined;
     const { id } = await attachment.ready;
+    this.#attachedId = id;
     this.#shown = { instance: attachment.connection.hello.instance, id };
+  }
+
+  #followRename(): void {
+    const { sessions } = this.link, attached = this.attachment?.open && this.#attachedId;
+    const session = attached
+      ? sessions.find(({ id }) => id === attached)
+      : sessions.find(({ former }) => former?.includes(this.name));
+    if (session && session.name !== this.name && isSessionName(session.name)) {
+      this.owner.renamed(this, session.name);
+    }
   }
 
   #find(): Finding {

@@ -15,8 +15,8 @@ import {
 } from "../state/tree.ts";
 import { isEnclosing } from "./enclosing.ts";
 import { type Dialler, Link, type LinkOwner } from "./link.ts";
-import type { Creation } from "./protocol.ts";
-import type { Seat, SeatOwner } from "./seat.ts";
+import { CLIENT_NOTES, type Creation } from "./protocol.ts";
+import type { Alert, Seat, SeatOwner } from "./seat.ts";
 import { type SessionIdentity, SessionSeat } from "./session_seat.ts";
 
 /** How often the files are checked for outside edits. */
@@ -33,6 +33,7 @@ export interface WallEvents {
   /** A seat's state or label, or a host's answer, has changed. */
   changed(): void;
   painted(seat: Seat): void;
+  alerted(alert: Alert): void;
   notify(text: string): void;
 }
 
@@ -52,6 +53,7 @@ export class WallModel implements LinkOwner, SeatOwner {
   readonly passive: boolean;
   /** The key of the focused pane, which is saved with each change. */
   focus: string;
+  colours: Record<string, string> | undefined;
   #follower: ReturnType<typeof setInterval> | undefined;
 
   constructor(
@@ -148,6 +150,14 @@ export class WallModel implements LinkOwner, SeatOwner {
     this.#sync();
   }
 
+  /** Passes the real terminal's colours on to every session, now and later. */
+  setColours(colours: Record<string, string>): void {
+    this.colours = colours;
+    for (const seat of this.seats.values()) {
+      seat.attachment?.tell(CLIENT_NOTES.colours, { colours });
+    }
+  }
+
   /** Saves nothing more in this run, and says why. */
   stopSaving(reason: string): void {
     this.store.savingOff ??= reason;
@@ -194,6 +204,24 @@ export class WallModel implements LinkOwner, SeatOwner {
 
   notify(text: string): void {
     this.events.notify(text);
+  }
+
+  alerted(alert: Alert): void {
+    this.events.alerted(alert);
+  }
+
+  /** Changes a pane's leaf, keeping its seat and its attachment. */
+  renamed(seat: Seat, session: string): void {
+    const old = seat.key, leaf = { host: seat.leaf.host, session };
+    if (!this.seats.has(keyOf(leaf))) {
+      this.seats.delete(old);
+      seat.leaf = leaf;
+      this.seats.set(seat.key, seat);
+    }
+    this.change(
+      (tree) => replacePane(tree, old, leaf),
+      this.focus === old ? keyOf(leaf) : undefined,
+    );
   }
 
   /** Removes a pane. It detaches and ends nothing. */

@@ -1,5 +1,6 @@
 /** What every `mux a` verb starts from: its host, and an attachment that disturbs nothing. */
 
+import { MuxError } from "../../state/errors.ts";
 import { checkSessionName, type Host, hostFromArgument, socketHost } from "../../state/host.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
@@ -44,4 +45,18 @@ export function withSession<T>(
     await attachment.ready;
     return use(attachment);
   });
+}
+
+/** The session's exit status, and the events that find it out. It rejects if the connection is lost. */
+export function endOf(): { status: Promise<number>; events: AttachmentEvents } {
+  const { promise, resolve, reject } = Promise.withResolvers<number>();
+  // A verb that has finished closes its connection, and no longer cares.
+  promise.catch(() => {});
+  return {
+    status: promise,
+    events: {
+      note: (note) => note.kind === "exited" && resolve(note.status),
+      lost: () => reject(new MuxError("the connection to the daemon was lost")),
+    },
+  };
 }

@@ -21,12 +21,19 @@ function summarise(status: HostStatus): string[] {
 
 /** A host and its last answer. */
 export function hostRow(line: string, status: HostStatus): PickerRow {
-  return { id: line, label: line, notes: summarise(status) };
+  const marks = status.kind === "answered"
+    ? status.listing.sessions.flatMap(({ mark }) => mark ? `[${mark.kind}]` : [])
+    : [];
+  return { id: line, label: line, notes: [...summarise(status), ...new Set(marks)] };
 }
 
 /** A session of a daemon. */
-export function sessionRow({ name, clients, title }: SessionInfo, onWall: boolean): PickerRow {
+export function sessionRow(
+  { name, clients, title, mark }: SessionInfo,
+  onWall: boolean,
+): PickerRow {
   const notes = [
+    mark ? `[${mark.kind}]` : "",
     onWall ? "on this wall" : "",
     clients === undefined ? "" : `${clients} client(s)`,
     title,

@@ -1,0 +1,88 @@
+/** `mux a search`. */
+
+import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../state/errors.ts";
+import { isLocalDaemon, socketHost } from "../../state/host.ts";
+import { HostsFile } from "../../state/hosts_file.ts";
+import { stateFolder } from "../../state/paths.ts";
+import { printable } from "../../term/unicode.ts";
+import { Attachment } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
+import { withConnection } from "../../wire/dial.ts";
+import type { Result } from "../../wire/protocol.ts";
+import { printResult, reportFailure } from "../report.ts";
+import { hostOf, type VerbOptions, withHost } from "./target.ts";
+
+interface Hit {
+  host: string;
+  session: string;
+  /** Counted from 1, as in `capture --scrollback`. */
+  line: number;
+  text: string;
+}
+
+async function searchHost(connection: Connection, host: string, pattern: string): Promise<Hit[]> {
+  const hits: Hit[] = [];
+  for (const { name: session } of (await connection.list()).sessions) {
+    const attachment = new Attachment(connection, { name: session, output: "none" });
+    try {
+      for (let from: number | undefined = 0; from !== undefined;) {
+        const { lines, next }: Result<"grep"> = await connection.request("grep", {
+          attachment: attachment.channel,
+          pattern,
+          from,
+        });
+        for (const { row, text } of lines) hits.push({ host, session, line: row + 1, text });
+        from = next;
+      }
+    } catch (error) {
+      if (codeOf(error) !== "no session") throw error;
+    }
+    attachment.detach();
+  }
+  return hits;
+}
+
+/** A host that cannot be searched is reported, and the others still are. */
+async function searchAll(pattern: string): Promise<{ hits: Hit[]; failed: boolean }> {
+  const recorded = new HostsFile(stateFolder()).load();
+  const hosts = recorded.some(isLocalDaemon) ? recorded : [socketHost(), ...recorded];
+  let failed = false;
+  const results = await Promise.all(
+    hosts.map((host) =>
+      withConnection(host, {}, (connection) => searchHost(connection, host.line, pattern)).catch(
+        (error) => {
+          if (codeOf(error) === "no daemon") return [];
+          reportFailure(new MuxError(`${host.line}: ${messageOf(error)}`));
+          failed = true;
+          return [];
+        },
+      )
+    ),
+  );
+  return { hits: results.flat(), failed };
+}
+
+/** Prints the matching lines of every session's history and screen. */
+export async function search(
+  pattern: string,
+  options: VerbOptions & { all?: boolean },
+): Promise<number> {
+  try {
+    new RegExp(pattern);
+  } catch (error) {
+    throw new MuxError(messageOf(error), { status: BAD_INPUT });
+  }
+  const { hits, failed } = options.all ? await searchAll(pattern) : {
+    hits: await withHost(
+      options,
+      false,
+      (connection) => searchHost(connection, hostOf(options).line, pattern),
+    ),
+    failed: false,
+  };
+  const lines = hits.map(({ host, session, line, text }) =>
+    printable(`${options.all ? `${host}#` : ""}${session}:${line}:${text}`)
+  );
+  printResult(options.json, hits, lines);
+  return failed ? FAILED : 0;
+}

@@ -1,0 +1,67 @@
+/** Looking for a pattern in a session's screen and in all that it prints. */
+
+import { createContext, Script } from "node:vm";
+import { BAD_INPUT, messageOf, MuxError } from "../../state/errors.ts";
+import { toText } from "../../term/bytes.ts";
+import { plainText } from "../../term/dump.ts";
+import { Parser } from "../../term/parser.ts";
+import type { Row } from "../../term/row.ts";
+
+const RUNAWAY_MS = 2000;
+/** Of a line that never ends, this much is kept for the next look. */
+const MAX_OPEN_LINE = 64 * 1024;
+
+/** Output can scroll by between two screens, so both are watched. */
+export class TextWatch {
+  readonly #context: { pattern: RegExp; text: string };
+  readonly #script = new Script("pattern.exec(text)?.[0]");
+  #printed = "";
+  readonly #parser = new Parser({
+    ascii: (bytes, start, end) => {
+      let at = start;
+      while (at < end && bytes[at] >= 0x20 && bytes[at] < 0x7f) at++;
+      this.#printed += toText(bytes.subarray(start, at));
+      return at;
+    },
+    character: (code) => this.#printed += String.fromCodePoint(code),
+    control: (byte) => this.#printed += byte === 0x0a ? "\n" : byte === 0x09 ? " " : "",
+    // Text on either side of a cursor movement was never one line.
+    csi: (_marks, final) => this.#printed += "mK".includes(String.fromCharCode(final)) ? "" : "\n",
+    escape(): void {},
+    osc(): void {},
+    dcs(): void {},
+  });
+
+  constructor(source: string) {
+    try {
+      this.#context = { pattern: new RegExp(source, "m"), text: "" };
+    } catch (error) {
+      throw new MuxError(messageOf(error), { status: BAD_INPUT });
+    }
+    createContext(this.#context);
+  }
+
+  take(output: Uint8Array): void {
+    this.#parser.write(output);
+  }
+
+  /** The match in `screen`, or in the lines printed since the last look. */
+  look(screen: readonly Row[]): string | undefined {
+    const cut = this.#printed.lastIndexOf("\n") + 1;
+    const lines = this.#printed.slice(0, cut);
+    this.#printed = this.#printed.slice(cut).slice(-MAX_OPEN_LINE);
+    const shown = screen.map((row) => row.wrapped ? row.text() : `${row.text()}\n`).join("");
+    const trimmed = screen.map(plainText).join("\n");
+    return this.#match(shown) ?? this.#match(trimmed) ??
+      (lines === "" ? undefined : this.#match(lines));
+  }
+
+  #match(text: string): string | undefined {
+    this.#context.text = text;
+    try {
+      return this.#script.runInContext(this.#context, { timeout: RUNAWAY_MS });
+    } catch {
+      throw new MuxError("the regular expression ran for too long, and was stopped");
+    }
+  }
+}

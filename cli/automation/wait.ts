@@ -1,0 +1,78 @@
+/** `mux a wait`. */
+
+import { BAD_INPUT, codeOf, MuxError } from "../../state/errors.ts";
+import { Attachment } from "../../wire/attachment.ts";
+import { printResult } from "../report.ts";
+import { endOf, type VerbOptions, withSession } from "./target.ts";
+import { TextWatch } from "./text_watch.ts";
+import { parseDuration, withTimeout } from "./timeout.ts";
+
+interface WaitOptions extends VerbOptions {
+  text?: string;
+  idle?: string;
+  exit?: boolean;
+  timeout?: string;
+}
+
+function forText(name: string, options: WaitOptions): Promise<object> {
+  const watch = new TextWatch(options.text!), end = endOf();
+  const found = Promise.withResolvers<object>();
+  let screen: Attachment | undefined, due = false;
+  const look = (): void => {
+    due = false;
+    const match = watch.look(screen?.mirror.lines ?? []);
+    if (match !== undefined) found.resolve({ match });
+  };
+  const lookSoon = (): void => {
+    if (!due) setTimeout(() => Promise.try(look).catch(found.reject), 0);
+    due = true;
+  };
+  const output = (bytes: Uint8Array): void => (watch.take(bytes), lookSoon());
+  return withSession(name, options, { wants: "raw", output, ...end.events }, ({ connection }) => {
+    screen = new Attachment(connection, { name, output: "screen" }, { screen: lookSoon });
+    end.status.then(look).then(() => {
+      throw new MuxError(`session ${name} exited before the text appeared`);
+    }).catch(found.reject);
+    return found.promise;
+  });
+}
+
+function forIdle(name: string, options: WaitOptions): Promise<object> {
+  const ms = parseDuration("--idle", options.idle!, 1), end = endOf();
+  const quiet = Promise.withResolvers<object>();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const output = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => quiet.resolve({}), ms);
+  };
+  return withSession(name, options, { wants: "raw", output, ...end.events }, () => {
+    output();
+    return Promise.race([quiet.promise, end.status.then(() => ({}))]);
+  });
+}
+
+async function forExit(name: string, options: WaitOptions): Promise<object> {
+  const end = endOf();
+  try {
+    return {
+      status: await withSession(name, options, { wants: "none", ...end.events }, () => end.status),
+    };
+  } catch (error) {
+    // It was quicker than the script that waits for it.
+    if (codeOf(error) === "no session") return { status: null };
+    throw error;
+  }
+}
+
+/** Blocks until the one condition given holds. */
+export async function wait(name: string, options: WaitOptions): Promise<void> {
+  const { text, idle, exit } = options;
+  if ([text, idle, exit].filter((given) => given !== undefined).length !== 1) {
+    throw new MuxError("give one of --text, --idle and --exit", { status: BAD_INPUT });
+  }
+  const condition = exit ? forExit : idle !== undefined ? forIdle : forText;
+  printResult(options.json, {
+    name,
+    ...await withTimeout(options.timeout, () => condition(name, options)),
+  });
+}

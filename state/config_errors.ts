@@ -1,0 +1,40 @@
+/** Pointing at the line of a mistake in `config.toml`. */
+
+import { closest } from "fastest-levenshtein";
+import { splitLines } from "./files.ts";
+
+/** A mistake at a path of keys. */
+export class Mistake extends Error {
+  constructor(readonly path: readonly string[], message: string) {
+    super(message);
+  }
+}
+
+/** The mistake of naming something that does not exist, with the nearest thing that does. */
+export function unknown(
+  path: readonly string[],
+  what: string,
+  word: string,
+  valid: readonly string[],
+): Mistake {
+  return new Mistake(path, `${what} \`${word}\`; did you mean \`${closest(word, valid)}\`?`);
+}
+
+function keysIn(dotted: string): string[] {
+  return [...dotted.matchAll(/"([^"]*)"|'([^']*)'|([\w-]+)/g)].map((m) => m[1] ?? m[2] ?? m[3]);
+}
+
+/** The number of the line that best matches `path`. The parser keeps no positions. */
+export function lineOf(text: string, path: readonly string[]): number {
+  let table: string[] = [], best = 1, bestDepth = 0;
+  splitLines(text).forEach((line, index) => {
+    const header = /^\s*\[+((?:"[^"]*"|[^\]])*)\]/.exec(line)?.[1];
+    const key = /^\s*((?:"[^"]*"|[^=#"])+)=/.exec(line)?.[1];
+    if (header !== undefined) table = keysIn(header);
+    const here = header !== undefined ? table : key !== undefined ? [...table, ...keysIn(key)] : [];
+    const depth = path.findIndex((name, i) => here[i] !== name);
+    const shared = depth < 0 ? path.length : depth;
+    if (shared > bestDepth) [best, bestDepth] = [index + 1, shared];
+  });
+  return best;
+}

@@ -1,0 +1,26 @@
+/** How a host's panes are started. */
+
+export const BACKEND_NAMES = ["tmux", "zellij", "zmx", "herdr"] as const;
+export const ON_CONNECT = ["ask", "create", "plain"] as const;
+export const TRANSPORT_NAMES = ["ssh", "mosh", "et"] as const;
+
+export type BackendName = typeof BACKEND_NAMES[number];
+
+/** A host's table in `config.toml`, under the names it has there. */
+export interface Preferences {
+  /** False means a plain shell. */
+  persistence: boolean;
+  /** Absent means mux's own daemon. */
+  backend?: BackendName;
+  on_connect: typeof ON_CONNECT[number];
+  transport: typeof TRANSPORT_NAMES[number];
+  /** Prompt marks and the working directory, in sessions that mux creates. */
+  shell_integration: boolean;
+}
+
+export const DEFAULT_PREFERENCES: Preferences = {
+  persistence: true,
+  on_connect: "ask",
+  transport: "ssh",
+  shell_integration: false,
+};

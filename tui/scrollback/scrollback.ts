@@ -1,0 +1,173 @@
+/** A pane that is looking back: where it looks, its cursor, its selection and its search. */
+
+import { CELL_WORDS, INVERSE, type Pen, type Point, type Size } from "../../term/cell.ts";
+import { Row } from "../../term/row.ts";
+import type { Attachment } from "../../wire/attachment.ts";
+import { CLIENT_NOTES } from "../../wire/protocol.ts";
+import { drawText, fit } from "../text.ts";
+import type { Theme } from "../theme.ts";
+import type { RowSource } from "./motions.ts";
+import { Pages } from "./pages.ts";
+import type { Search } from "./search.ts";
+import {
+  endsOf,
+  type Selection,
+  type SelectionKind,
+  type Span,
+  spanOf,
+  textOfSelection,
+} from "./selection.ts";
+
+/** What a scrollback needs from its wall. */
+export interface ScrollbackOwner {
+  /** The pane's size now. */
+  size(): Size;
+  changed(): void;
+  copy(text: string): void;
+  closed(): void;
+  failed(error: unknown): void;
+}
+
+function restyle(row: Row, [from, to]: Span, pen: Pen): void {
+  to = Math.min(to, row.cols);
+  for (let x = from; x < to; x++) row.cells.set([pen.fg, pen.bg], x * CELL_WORDS + 1);
+  row.used = Math.max(row.used, to);
+}
+
+/** It reads a transcript that was frozen when it opened, so new output never moves it. */
+export class Scrollback {
+  /** The transcript row at the top of the pane. */
+  top = 0;
+  cursor: Point = { x: 0, y: 0 };
+  search: Search | undefined;
+  /** Opened by the mouse, so it closes by itself at the bottom. */
+  transient = false;
+  pages!: Pages;
+  readonly rows: RowSource = (y) => this.pages.fetch(y);
+  #anchor: { kind: SelectionKind; anchor: Point } | undefined;
+  #steps: Promise<unknown> = Promise.resolve();
+  #open = true;
+  /** The top row as last drawn. */
+  #drawnTop: number | undefined;
+
+  constructor(readonly attachment: Attachment, readonly owner: ScrollbackOwner) {
+    this.step(async () => {
+      const { shape } = this.pages = await Pages.freeze(attachment);
+      this.top = Math.max(0, shape.length - shape.size.rows);
+      this.moveTo({ x: shape.cursor.x, y: this.top + shape.cursor.y });
+    });
+  }
+
+  get lastTop(): number {
+    return Math.max(
+      0,
+      this.pages.shape.length - Math.min(this.owner.size().rows, this.pages.shape.size.rows),
+    );
+  }
+
+  get selection(): Selection | undefined {
+    return this.#anchor && { ...this.#anchor, head: this.cursor };
+  }
+
+  /** Runs `work` after all earlier steps, so that keys typed ahead of the rows still act in order. */
+  step(work: () => unknown): void {
+    this.#steps = this.#steps.then(async () => {
+      if (this.#open) await work();
+      if (!this.#open) return;
+      const { rows } = this.owner.size();
+      await this.pages.load(this.top, this.top + rows);
+      this.owner.changed();
+      this.pages.load(this.top - rows, this.top + 2 * rows).catch(() => {});
+    }).catch((error) => {
+      if (this.#open) this.owner.failed(error);
+      this.close();
+    });
+  }
+
+  /** Moves the cursor, and the view as far as is needed to show it. */
+  moveTo({ x, y }: Point): void {
+    const { length, size } = this.pages.shape;
+    y = Math.max(0, Math.min(y, length - 1));
+    this.cursor = { x: Math.max(0, Math.min(x, size.cols - 1)), y };
+    this.top = Math.max(Math.min(this.top, y), y + 1 - this.owner.size().rows);
+  }
+
+  /** Moves the view; the cursor keeps its place on the screen if `carry` is set, else in the text. */
+  scroll(count: number, carry: boolean): void {
+    this.top = Math.max(0, Math.min(this.top + count, this.lastTop));
+    const y = this.cursor.y + (carry ? count : 0);
+    this.moveTo({
+      x: this.cursor.x,
+      y: Math.max(this.top, Math.min(y, this.top + this.owner.size().rows - 1)),
+    });
+  }
+
+  /** Starts a selection at the cursor, changes its kind, or with no kind, drops it. */
+  select(kind: SelectionKind | undefined): void {
+    this.#anchor = kind && { kind, anchor: this.#anchor?.anchor ?? this.cursor };
+  }
+
+  /** Goes to the search's next match from `from`, or back to `from` if there is none. */
+  async seek(from: Point, backward: boolean): Promise<void> {
+    const found = await this.search?.seek(this.pages, from, backward);
+    const { rows } = this.owner.size();
+    // Centre a match that is off the screen or under the search line.
+    if (found && (found.y < this.top || found.y >= this.top + rows - 1)) {
+      this.top = Math.max(0, Math.min(found.y - (rows >> 1), this.lastTop + 1));
+    }
+    this.moveTo(found ?? from);
+  }
+
+  /** Copies the selection, if there is one. */
+  async copy(): Promise<void> {
+    const selection = this.selection;
+    if (!selection) return;
+    let [{ y: first }, { y: last }] = endsOf(selection);
+    if (selection.kind === "lines") {
+      while ((await this.rows(first - 1))?.wrapped) first--;
+      while ((await this.rows(last))?.wrapped && last < this.pages.shape.length - 1) last++;
+      [selection.anchor, selection.head] = [{ x: 0, y: first }, { x: 0, y: last }];
+    }
+    this.owner.copy(await textOfSelection(selection, this.pages.stream(first, last + 1)));
+  }
+
+  close(): void {
+    if (!this.#open) return;
+    this.#open = false;
+    this.attachment.tell(CLIENT_NOTES.thaw, {});
+    this.owner.closed();
+  }
+
+  /** Its tag on the rail: how far back it is, of how far it can go. */
+  get tag(): string {
+    return this.pages ? `scroll ${Math.max(0, this.lastTop - this.top)}/${this.lastTop}` : "scroll";
+  }
+
+  /** The rows to show and how far they have moved up since last time; undefined until they load. */
+  draw(theme: Theme): { lines: Row[]; moved: number } | undefined {
+    if (!this.pages?.row(this.top)) return undefined;
+    const { cols, rows } = this.owner.size(), { selection, search } = this;
+    const lines = Array.from({ length: rows }, (_, i) => {
+      const y = this.top + i, source = this.pages.row(y) ?? new Row(1);
+      const matches = search?.spansOf(y, source) ?? [],
+        selected = selection && spanOf(selection, y, source);
+      if (matches.length === 0 && !selected) return source;
+      const line = source.clone();
+      for (const span of matches) restyle(line, span, theme.match);
+      if (selected) restyle(line, selected, { fg: INVERSE, bg: 0, extra: "" });
+      return line;
+    });
+    if (search) {
+      drawText(
+        lines[rows - 1] = new Row(cols),
+        0,
+        cols,
+        fit(search.status, cols).padEnd(cols),
+        theme.notice,
+      );
+    }
+    const moved = this.top - (this.#drawnTop ?? this.top);
+    this.#drawnTop = this.top;
+    return { lines, moved };
+  }
+}
