@@ -1,7 +1,13 @@
 /** Loopback relays that stand for the network: they cut, stall and delay, and count bytes. */
 
 import { createSocket, type Socket as UdpSocket } from "node:dgram";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import {
+  type AddressInfo,
+  connect,
+  createServer,
+  type NetConnectOpts,
+  type Socket,
+} from "node:net";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -14,8 +20,6 @@ export abstract class Relay implements Disposable {
   delayMs = 0;
   protected state: "open" | "stalled" | "cut" = "open";
   #held: (() => void)[] = [];
-
-  constructor(readonly target: number) {}
 
   /** Breaks every connection, and lets no new one through until {@link restore}. */
   cut(): void {
@@ -53,13 +57,24 @@ export class TcpRelay extends Relay {
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer({ noDelay: true }, (client) => {
     if (this.state === "cut") return client.destroy();
-    const server = connect({ host: LOOPBACK, port: this.target, noDelay: true });
+    const server = connect(this.target);
     this.#join(client, server, "up");
     this.#join(server, client, "down");
   });
 
+  private constructor(readonly target: NetConnectOpts) {
+    super();
+  }
+
+  /** The same for Unix sockets: listens on `path`. */
+  static async between(path: string, target: string): Promise<TcpRelay> {
+    const relay = new TcpRelay({ path: target });
+    await new Promise<void>((resolve) => relay.#server.listen(path, resolve));
+    return relay;
+  }
+
   static async start(target: number): Promise<TcpRelay> {
-    const relay = new TcpRelay(target);
+    const relay = new TcpRelay({ host: LOOPBACK, port: target, noDelay: true });
     await new Promise<void>((resolve) => relay.#server.listen(0, LOOPBACK, resolve));
     relay.port = (relay.#server.address() as AddressInfo).port;
     return relay;
@@ -91,7 +106,7 @@ export class UdpRelay extends Relay {
   readonly #backs = new Map<number, UdpSocket>();
 
   static async start(target: number): Promise<UdpRelay> {
-    const relay = new UdpRelay(target);
+    const relay = new UdpRelay();
     relay.#front.on("message", (packet, { port }) => {
       relay.pass("up", packet.length, () => relay.#backFor(port).send(packet, target, LOOPBACK));
     });

@@ -1,0 +1,57 @@
+/** A stand-in daemon with one session, `main`, that says whatever a test tells it to. */
+
+import { PREAMBLE } from "../../wire/frames.ts";
+import { Peer } from "../../wire/peer.ts";
+import { DAEMON_NOTES, encodeBody, PROTOCOL_VERSION, REQUESTS } from "../../wire/protocol.ts";
+
+/** It answers the hello, lists and attaches, and ignores every other frame. */
+export class MockDaemon implements Disposable {
+  /** Every attachment so far, oldest first. */
+  readonly attachments: { peer: Peer; channel: number }[] = [];
+  readonly #listener: Deno.UnixListener;
+  readonly #peers: Peer[] = [];
+
+  constructor(readonly path: string, readonly title = "") {
+    this.#listener = Deno.listen({ transport: "unix", path });
+    this.#accept().catch(() => {});
+  }
+
+  /** Sends a frame to the newest attachment. */
+  send(type: number, body: Uint8Array): void {
+    const { peer, channel } = this.attachments.at(-1)!;
+    peer.send(type, channel, body);
+  }
+
+  async #accept(): Promise<void> {
+    for await (const stream of this.#listener) {
+      const peer = new Peer(stream);
+      this.#peers.push(peer);
+      peer.sendRaw(PREAMBLE);
+      peer.note(DAEMON_NOTES.hello, 0, {
+        protocol: PROTOCOL_VERSION,
+        version: "mock",
+        capabilities: ["list", "attach"],
+        instance: "mock",
+        pid: 0,
+      });
+      peer.receive((type, channel) => this.#answer(peer, type, channel), { expectsPreamble: false })
+        .finally(() => peer.close());
+    }
+  }
+
+  #answer(peer: Peer, type: number, channel: number): void {
+    const session = { name: "main", id: 1, pid: 0, cols: 80, rows: 24, title: this.title };
+    if (type === REQUESTS.list.type) {
+      const listing = { revision: 1, sessions: [session], ended: [] };
+      peer.send(REQUESTS.list.reply, channel, encodeBody({ listing }));
+    } else if (type === REQUESTS.attach.type) {
+      peer.send(REQUESTS.attach.reply, channel, encodeBody(session));
+      this.attachments.push({ peer, channel });
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#listener.close();
+    for (const peer of this.#peers) peer.close();
+  }
+}
