@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { testWith } from "./support/programs.ts";
 import { Laptop, until } from "./support/laptop.ts";
 import { answers, listenForQuic, pair, PREFIX, untilLive } from "./support/remote.ts";
 import { makeKey, Sshd } from "./support/sshd.ts";
@@ -17,7 +18,7 @@ async function startAgent(path: string) {
 const LIST_KEYS = "clear; ssh-add -L\r";
 
 for (const route of ["ssh", "--via", "QUIC"]) {
-  Deno.test(`-A forwards the agent over ${route}`, async () => {
+  testWith(["sshd"], `-A forwards the agent over ${route}`, async () => {
     await using far = await Sshd.start();
     await using box = new Laptop(far.clientConfig());
     await using agent = await startAgent(`${box.home}/key`);
@@ -33,7 +34,7 @@ for (const route of ["ssh", "--via", "QUIC"]) {
   });
 }
 
-Deno.test("a shell's agent is that of the newest client which forwards one", async () => {
+testWith(["sshd"], "a shell's agent is that of the newest client which forwards one", async () => {
   await using far = await Sshd.start();
   await using box = new Laptop(far.clientConfig());
   await using older = await startAgent(`${box.home}/older`);

@@ -1,5 +1,8 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { DAEMON_NOTES, encodeBody } from "../wire/protocol.ts";
+import { testWith } from "./support/programs.ts";
 import { Laptop } from "./support/laptop.ts";
+import { MockDaemon } from "./support/mock_daemon.ts";
 import { answers, ESCAPE, PREFIX, reasons, saveWall, script, untilLive } from "./support/remote.ts";
 import { Sshd } from "./support/sshd.ts";
 
@@ -9,17 +12,22 @@ async function output(command: string, ...args: string[]) {
   return new TextDecoder().decode((await new Deno.Command(command, { args }).output()).stdout);
 }
 
-Deno.test("a passphrase is typed unseen, asked once, and kept nowhere", async () => {
+testWith(["sshd"], "a passphrase is typed unseen, asked once, and kept nowhere", async () => {
   await using sshd = await Sshd.start({ passphrase });
   await using box = new Laptop(sshd.clientConfig());
   await sshd.mux("a", "new", "main");
-  saveWall(box, ["box#main"]);
+  using other = new MockDaemon(`${box.home}/other.sock`);
+  saveWall(box, ["box#main", `--sock ${other.path}#main`]);
   const wall = box.open([]);
-  await wall.waitFor(/box asks[^]*Enter passphrase/);
-  wall.type(`${passphrase}\r`);
-  await untilLive(wall, 1);
-  wall.type(`${PREFIX}|`);
+  await wall.waitFor(/\[live\][^]*box asks[^]*Enter passphrase/);
+  wall.type(passphrase);
+  // Hidden typing changes nothing on screen, so a notice marks a frame drawn after it.
+  other.send(DAEMON_NOTES.notice.type, encodeBody({ text: "repainted" }));
+  await wall.waitFor("[repainted]");
+  wall.type("\r");
   await untilLive(wall, 2);
+  wall.type(`${PREFIX}-`);
+  await untilLive(wall, 3);
   await answers(wall);
   equal(sshd.logins(), 1);
   const places = {
@@ -31,7 +39,7 @@ Deno.test("a passphrase is typed unseen, asked once, and kept nowhere", async ()
   equal(await output("grep", "-rlF", "-Dskip", passphrase, box.home, sshd.folder), "");
 });
 
-Deno.test("a host key's question shows its fingerprint and the answer", async () => {
+testWith(["sshd"], "a host key's question shows its fingerprint and the answer", async () => {
   await using sshd = await Sshd.start({ known: false });
   await using box = new Laptop(sshd.clientConfig());
   saveWall(box, [], ["box"]);
@@ -46,46 +54,54 @@ Deno.test("a host key's question shows its fingerprint and the answer", async ()
   ok(Deno.readTextFileSync(sshd.knownHosts).includes(sshd.hostKey.split(" ")[1]));
 });
 
-Deno.test("hosts ask in turn; a declined one keeps its pane and waits for Enter", async () => {
-  await using sshd = await Sshd.start({ passphrase });
-  await using box = new Laptop(sshd.clientConfig({}, "one two"));
-  await Promise.all(["one", "two"].map((name) => sshd.mux("a", "new", name)));
-  saveWall(box, ["one#one", "two#two"]);
-  const wall = box.open([]);
-  await wall.waitFor("asks (1 more waiting)");
-  const first = wall.text().includes("one asks") ? 0 : 1, hosts = ["one", "two"];
-  wall.type(`half-typed${ESCAPE}`);
-  await wall.waitFor(`${hosts[1 - first]} asks`);
-  wall.type(`${passphrase}\r`);
-  await wall.waitFor("[prompt declined]");
-  await untilLive(wall, 1);
-  await answers(wall, 2 - first);
-  equal(sshd.logins(), 1);
-  wall.type(`${PREFIX}${first + 1}\r`);
-  await wall.waitFor(`${hosts[first]} asks`);
-  wall.type(`${passphrase}\r`);
-  await untilLive(wall, 2);
-});
+testWith(
+  ["sshd"],
+  "hosts ask in turn; a declined one keeps its pane and waits for Enter",
+  async () => {
+    await using sshd = await Sshd.start({ passphrase });
+    await using box = new Laptop(sshd.clientConfig({}, "one two"));
+    await Promise.all(["one", "two"].map((name) => sshd.mux("a", "new", name)));
+    saveWall(box, ["one#one", "two#two"]);
+    const wall = box.open([]);
+    await wall.waitFor("asks (1 more waiting)");
+    const first = wall.text().includes("one asks") ? 0 : 1, hosts = ["one", "two"];
+    wall.type(`half-typed${ESCAPE}`);
+    await wall.waitFor(`${hosts[1 - first]} asks`);
+    wall.type(`${passphrase}\r`);
+    await wall.waitFor("[prompt declined]");
+    await untilLive(wall, 1);
+    await answers(wall, 2 - first);
+    equal(sshd.logins(), 1);
+    wall.type(`${PREFIX}${first + 1}\r`);
+    await wall.waitFor(`${hosts[first]} asks`);
+    wall.type(`${passphrase}\r`);
+    await untilLive(wall, 2);
+  },
+);
 
-Deno.test("the poll never prompts, even for a jump host, but opening the host does", async () => {
-  await using jump = await Sshd.start({ alias: "jump", passphrase });
-  await using sshd = await Sshd.start();
-  await using box = new Laptop(jump.clientConfig(), sshd.clientConfig({ ProxyJump: "jump" }));
-  saveWall(box, [], ["box", "jump"]);
-  const wall = box.open([]);
-  await wall.waitFor(/box +unreachable · needs a password[^]*jump +unreachable/);
-  match((await reasons(box)).box, /needs a password/);
-  ok(!wall.written().includes("passphrase"));
-  wall.type("\r");
-  await wall.waitFor(/box asks[^]*Enter passphrase/);
-  wall.type(`${passphrase}\r`);
-  await wall.waitFor("no sessions");
-  await sshd.mux("a", "new", "latecomer");
-  await wall.waitFor("latecomer");
-  same([jump.logins(), sshd.logins()], [1, 1]);
-});
+testWith(
+  ["sshd"],
+  "the poll never prompts, even for a jump host, but opening the host does",
+  async () => {
+    await using jump = await Sshd.start({ alias: "jump", passphrase });
+    await using sshd = await Sshd.start();
+    await using box = new Laptop(jump.clientConfig(), sshd.clientConfig({ ProxyJump: "jump" }));
+    saveWall(box, [], ["box", "jump"]);
+    const wall = box.open([]);
+    await wall.waitFor(/box +unreachable · needs a password[^]*jump +unreachable/);
+    match((await reasons(box)).box, /needs a password/);
+    ok(!wall.written().includes("passphrase"));
+    wall.type("\r");
+    await wall.waitFor(/box asks[^]*Enter passphrase/);
+    wall.type(`${passphrase}\r`);
+    await wall.waitFor("no sessions");
+    await sshd.mux("a", "new", "latecomer");
+    await wall.waitFor("latecomer");
+    same([jump.logins(), sshd.logins()], [1, 1]);
+  },
+);
 
-Deno.test("the entry asks on the terminal, before the wall opens", async () => {
+testWith(["sshd"], "the entry asks on the terminal, before the wall opens", async () => {
   await using sshd = await Sshd.start({ passphrase });
   await using box = new Laptop(sshd.clientConfig());
   const wall = box.open(["box"]);
@@ -95,13 +111,16 @@ Deno.test("the entry asks on the terminal, before the wall opens", async () => {
   equal(sshd.logins(), 1);
 });
 
-Deno.test("confirmations and touch notices are shown as text, and a notice leaves by itself", async () => {
-  await using sshd = await Sshd.start();
-  await using box = new Laptop();
-  // A security key cannot be touched in a test, so this calls the helper the way ssh does.
-  box.env.MUX_SSH = script(
-    box,
-    String.raw`for key in first second; do
+testWith(
+  ["sshd"],
+  "confirmations and touch notices are shown as text, and a notice leaves by itself",
+  async () => {
+    await using sshd = await Sshd.start();
+    await using box = new Laptop();
+    // A security key cannot be touched in a test, so this calls the helper the way ssh does.
+    box.env.MUX_SSH = script(
+      box,
+      String.raw`for key in first second; do
       prompt=$(printf "\033]0;retitled\007Allow the $key key?")
       SSH_ASKPASS_PROMPT=confirm "$SSH_ASKPASS" "$prompt" || echo denied
     done >"$HOME/answers"
@@ -109,19 +128,20 @@ Deno.test("confirmations and touch notices are shown as text, and a notice leave
     read -r touched <"$HOME/key"
     kill $!
     exec ${sshd.command} "$@"`,
-  );
-  await output("mkfifo", `${box.home}/key`);
-  await sshd.mux("a", "new", "main");
-  saveWall(box, ["box#main"]);
-  const wall = box.open([]);
-  await wall.waitFor(/Allow the first key\?[^]*y allows/);
-  wall.type("n");
-  await wall.waitFor("Allow the second key?");
-  wall.type("y");
-  await wall.waitFor("Confirm user presence");
-  await Deno.writeTextFile(`${box.home}/key`, "\n");
-  await untilLive(wall, 1);
-  await answers(wall);
-  equal(Deno.readTextFileSync(`${box.home}/answers`), "denied\nyes\n");
-  ok(!wall.written().includes("\x1b]0;retitled"));
-});
+    );
+    await output("mkfifo", `${box.home}/key`);
+    await sshd.mux("a", "new", "main");
+    saveWall(box, ["box#main"]);
+    const wall = box.open([]);
+    await wall.waitFor(/Allow the first key\?[^]*y allows/);
+    wall.type("n");
+    await wall.waitFor("Allow the second key?");
+    wall.type("y");
+    await wall.waitFor("Confirm user presence");
+    await Deno.writeTextFile(`${box.home}/key`, "\n");
+    await untilLive(wall, 1);
+    await answers(wall);
+    equal(Deno.readTextFileSync(`${box.home}/answers`), "denied\nyes\n");
+    ok(!wall.written().includes("\x1b]0;retitled"));
+  },
+);

@@ -12,6 +12,7 @@ import { Link } from "../wire/link.ts";
 import { Binary, DAEMON_NOTES, encodeBody } from "../wire/protocol.ts";
 import { MockDaemon } from "./support/mock_daemon.ts";
 import { TcpRelay, UdpRelay } from "./support/relay.ts";
+import { testWith } from "./support/programs.ts";
 import { Laptop, until } from "./support/laptop.ts";
 import {
   answers,
@@ -24,77 +25,85 @@ import {
 } from "./support/remote.ts";
 import { Sshd } from "./support/sshd.ts";
 
-Deno.test("a local, an ssh and a QUIC pane come back from cut links with nothing lost", async () => {
-  const passphrase = "open sesame";
-  await using far = await Sshd.start({ passphrase });
-  const { port, code } = await listenForQuic(far);
-  using tcp = await TcpRelay.start(far.port);
-  using udp = await UdpRelay.start(port);
-  await using box = new Laptop(far.clientConfig({ Port: tcp.port }));
-  const quic = await pair(box, udp.port, code);
-  await Promise.all([
-    box.run(["a", "new", "here"]),
-    ...["ssh", "quic"].map((name) => far.mux("a", "new", name)),
-  ]);
-  const socket = `${box.home}/relay.sock`;
-  using local = await TcpRelay.between(socket, box.env.MUX_SOCK);
-  saveWall(box, [`--sock ${socket}#here`, "box#ssh", `${quic}#quic`]);
-  const layout = stateFile(box, "layout");
+testWith(
+  ["sshd"],
+  "a local, an ssh and a QUIC pane come back from cut links with nothing lost",
+  async () => {
+    const passphrase = "open sesame";
+    await using far = await Sshd.start({ passphrase });
+    const { port, code } = await listenForQuic(far);
+    using tcp = await TcpRelay.start(far.port);
+    using udp = await UdpRelay.start(port);
+    await using box = new Laptop(far.clientConfig({ Port: tcp.port }));
+    const quic = await pair(box, udp.port, code);
+    await Promise.all([
+      box.run(["a", "new", "here"]),
+      ...["ssh", "quic"].map((name) => far.mux("a", "new", name)),
+    ]);
+    const socket = `${box.home}/relay.sock`;
+    using local = await TcpRelay.between(socket, box.env.MUX_SOCK);
+    saveWall(box, [`--sock ${socket}#here`, "box#ssh", `${quic}#quic`]);
+    const layout = stateFile(box, "layout");
 
-  const wall = box.open([]);
-  const logIn = async () => {
-    await wall.waitFor(/box asks[^]*Enter passphrase/);
-    wall.type(`${passphrase}\r`);
-    await untilLive(wall, 3);
-  };
-  await logIn();
-  for (const pane of [1, 2, 3]) {
-    wall.type(`${PREFIX}${pane}kept=pane${pane}; echo before-$kept\r`);
-    await wall.waitFor(`before-pane${pane}`);
-  }
+    const wall = box.open([]);
+    const logIn = async () => {
+      await wall.waitFor(/box asks[^]*Enter passphrase/);
+      wall.type(`${passphrase}\r`);
+      await untilLive(wall, 3);
+    };
+    await logIn();
+    for (const pane of [1, 2, 3]) {
+      wall.type(`${PREFIX}${pane}kept=pane${pane}; echo before-$kept\r`);
+      await wall.waitFor(`before-pane${pane}`);
+    }
 
-  tcp.cut();
-  udp.cut();
-  for (const name of ["ssh", "quic"]) {
-    await far.mux("a", "send", name, "echo meanwhile-$kept", "--key", "Enter");
-  }
-  await wall.waitFor(/#ssh \[unreachable\].*#quic \[unreachable\]/);
-  await answers(wall, 1);
-  local.cut();
-  await wall.waitFor("#here [unreachable]");
-  local.restore();
-  tcp.restore();
-  udp.restore();
-  await logIn();
-  for (const pane of [1, 2, 3]) {
-    wall.type(`${PREFIX}${pane}echo after-$kept\r`);
-    await wall.waitFor(`after-pane${pane}`);
-  }
-  match(
-    wall.text(),
-    /before-pane1.*before-pane2.*before-pane3[^]*meanwhile-pane2.*meanwhile-pane3/,
-  );
-  same(stateFile(box, "layout").match(/\S+#\w+/g), layout.match(/\S+#\w+/g));
-});
+    tcp.cut();
+    udp.cut();
+    for (const name of ["ssh", "quic"]) {
+      await far.mux("a", "send", name, "echo meanwhile-$kept", "--key", "Enter");
+    }
+    await wall.waitFor(/#ssh \[unreachable\].*#quic \[unreachable\]/);
+    await answers(wall, 1);
+    local.cut();
+    await wall.waitFor("#here [unreachable]");
+    local.restore();
+    tcp.restore();
+    udp.restore();
+    await logIn();
+    for (const pane of [1, 2, 3]) {
+      wall.type(`${PREFIX}${pane}echo after-$kept\r`);
+      await wall.waitFor(`after-pane${pane}`);
+    }
+    match(
+      wall.text(),
+      /before-pane1.*before-pane2.*before-pane3[^]*meanwhile-pane2.*meanwhile-pane3/,
+    );
+    same(stateFile(box, "layout").match(/\S+#\w+/g), layout.match(/\S+#\w+/g));
+  },
+);
 
-Deno.test("a slow link works; a silent one is noticed, and keys typed at it never arrive", async () => {
-  await using far = await Sshd.start();
-  using relay = await TcpRelay.start(far.port);
-  await using box = new Laptop(far.clientConfig({ Port: relay.port }));
-  const wall = box.open(["box"]);
-  await untilLive(wall, 1);
-  relay.delayMs = 100;
-  await answers(wall);
-  relay.stall();
-  relay.delayMs = 0;
-  await wall.waitFor("no answer for 7 s");
-  wall.type("too-late");
-  await wall.waitFor("[keys dropped - the host is unreachable]");
-  relay.restore();
-  await untilLive(wall, 1);
-  await answers(wall);
-  doesNotMatch(await far.mux("a", "capture", "0"), /too-late/);
-});
+testWith(
+  ["sshd"],
+  "a slow link works; a silent one is noticed, and keys typed at it never arrive",
+  async () => {
+    await using far = await Sshd.start();
+    using relay = await TcpRelay.start(far.port);
+    await using box = new Laptop(far.clientConfig({ Port: relay.port }));
+    const wall = box.open(["box"]);
+    await untilLive(wall, 1);
+    relay.delayMs = 100;
+    await answers(wall);
+    relay.stall();
+    relay.delayMs = 0;
+    await wall.waitFor("no answer for 7 s");
+    wall.type("too-late");
+    await wall.waitFor("[keys dropped - the host is unreachable]");
+    relay.restore();
+    await untilLive(wall, 1);
+    await answers(wall);
+    doesNotMatch(await far.mux("a", "capture", "0"), /too-late/);
+  },
+);
 
 /** The waits that a link chooses after each of `count` dials that fail with `code`. */
 async function redialWaits(code: string, count: number): Promise<number[]> {

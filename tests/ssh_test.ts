@@ -1,65 +1,76 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
+import { testWith } from "./support/programs.ts";
 import { Laptop } from "./support/laptop.ts";
 import { answers, PREFIX, reasons, saveWall, script, untilLive } from "./support/remote.ts";
 import { freePort, makeKey, Sshd } from "./support/sshd.ts";
 
-Deno.test("one login, through a jump host and past a banner, serves panes and poll", async () => {
-  await using jump = await Sshd.start({ alias: "jump" });
-  await using sshd = await Sshd.start({ login: String.raw`printf 'Welcome\r\n\0\033[2J\177mux'` });
-  await using box = new Laptop(jump.clientConfig(), sshd.clientConfig({ ProxyJump: "jump" }));
-  const wall = box.open(["box#main"]);
-  await untilLive(wall, 1);
-  wall.type(`${PREFIX}|`);
-  await untilLive(wall, 2);
-  await answers(wall);
-  await sshd.mux("a", "new", "latecomer");
-  wall.type(`${PREFIX}s\r`);
-  await wall.waitFor("latecomer");
-  same([jump.logins(), sshd.logins()], [1, 1]);
-});
+testWith(
+  ["sshd"],
+  "one login, through a jump host and past a banner, serves panes and poll",
+  async () => {
+    await using jump = await Sshd.start({ alias: "jump" });
+    await using sshd = await Sshd.start({
+      login: String.raw`printf 'Welcome\r\n\0\033[2J\177mux'`,
+    });
+    await using box = new Laptop(jump.clientConfig(), sshd.clientConfig({ ProxyJump: "jump" }));
+    const wall = box.open(["box#main"]);
+    await untilLive(wall, 1);
+    wall.type(`${PREFIX}|`);
+    await untilLive(wall, 2);
+    await answers(wall);
+    await sshd.mux("a", "new", "latecomer");
+    wall.type(`${PREFIX}s\r`);
+    await wall.waitFor("latecomer");
+    same([jump.logins(), sshd.logins()], [1, 1]);
+  },
+);
 
-Deno.test("every unreachable host says why, in the listing, the picker and its pane", async () => {
-  await using sshd = await Sshd.start({ mux: false });
-  await using box = new Laptop();
-  const stranger = `${box.home}/stranger`, wrong = `${box.home}/wrong_hosts`;
-  Deno.writeTextFileSync(wrong, `[127.0.0.1]:${sshd.port} ${makeKey(stranger)}\n`);
-  Deno.writeTextFileSync(
-    sshd.config,
-    sshd.clientConfig({ Port: freePort() }, "closed") +
-      sshd.clientConfig({ IdentityFile: stranger }, "locked") +
-      sshd.clientConfig({ UserKnownHostsFile: wrong }, "changed") +
-      sshd.clientConfig({ UserKnownHostsFile: "/dev/null" }, "new") +
-      sshd.clientConfig({}, "bare"),
-  );
-  // OpenSSH's own words, without a lookup that would leave this machine.
-  box.env.MUX_SSH = script(
-    box,
-    `case "$*" in *nameless*)
+testWith(
+  ["sshd"],
+  "every unreachable host says why, in the listing, the picker and its pane",
+  async () => {
+    await using sshd = await Sshd.start({ mux: false });
+    await using box = new Laptop();
+    const stranger = `${box.home}/stranger`, wrong = `${box.home}/wrong_hosts`;
+    Deno.writeTextFileSync(wrong, `[127.0.0.1]:${sshd.port} ${makeKey(stranger)}\n`);
+    Deno.writeTextFileSync(
+      sshd.config,
+      sshd.clientConfig({ Port: freePort() }, "closed") +
+        sshd.clientConfig({ IdentityFile: stranger }, "locked") +
+        sshd.clientConfig({ UserKnownHostsFile: wrong }, "changed") +
+        sshd.clientConfig({ UserKnownHostsFile: "/dev/null" }, "new") +
+        sshd.clientConfig({}, "bare"),
+    );
+    // OpenSSH's own words, without a lookup that would leave this machine.
+    box.env.MUX_SSH = script(
+      box,
+      `case "$*" in *nameless*)
       echo "ssh: Could not resolve hostname nameless: Name or service not known" >&2; exit 255
     esac
     exec ${sshd.command} "$@"`,
-  );
-  const expected = {
-    closed: "connection refused",
-    locked: "key rejected",
-    changed: "host key changed",
-    new: "host key not accepted",
-    bare: "no mux there",
-    nameless: "name not found",
-  };
-  saveWall(box, ["changed#0"], Object.keys(expected));
-  same(await reasons(box), expected);
-  const wall = box.open([]);
-  await wall.waitFor(/changed is unreachable[^]*host key changed/);
-  wall.type(`${PREFIX}s`);
-  for (const [host, reason] of Object.entries(expected)) {
-    await wall.waitFor(new RegExp(`${host} +unreachable · ${reason}`));
-  }
-});
+    );
+    const expected = {
+      closed: "connection refused",
+      locked: "key rejected",
+      changed: "host key changed",
+      new: "host key not accepted",
+      bare: "no mux there",
+      nameless: "name not found",
+    };
+    saveWall(box, ["changed#0"], Object.keys(expected));
+    same(await reasons(box), expected);
+    const wall = box.open([]);
+    await wall.waitFor(/changed is unreachable[^]*host key changed/);
+    wall.type(`${PREFIX}s`);
+    for (const [host, reason] of Object.entries(expected)) {
+      await wall.waitFor(new RegExp(`${host} +unreachable · ${reason}`));
+    }
+  },
+);
 
-Deno.test("asking a host for its sessions starts no daemon there", async () => {
+testWith(["sshd"], "asking a host for its sessions starts no daemon there", async () => {
   await using sshd = await Sshd.start();
   await using box = new Laptop(sshd.clientConfig());
   saveWall(box, [], ["box"]);
@@ -84,7 +95,7 @@ Deno.test("a host that could be read as an option or a command never reaches ssh
   ok(existsSync(ran));
 });
 
-Deno.test("the entry offers to install mux, and then finds it off the PATH", async () => {
+testWith(["sshd"], "the entry offers to install mux, and then finds it off the PATH", async () => {
   await using sshd = await Sshd.start({ mux: false });
   await using box = new Laptop(sshd.clientConfig());
   const wall = box.open(["box"]);
@@ -96,7 +107,7 @@ Deno.test("the entry offers to install mux, and then finds it off the PATH", asy
   same([...Deno.readDirSync(`${sshd.home}/.local/bin`)].map(({ name }) => name), ["mux"]);
 });
 
-Deno.test("install replaces an older copy with this executable", async () => {
+testWith(["sshd"], "install replaces an older copy with this executable", async () => {
   await using sshd = await Sshd.start({ mux: false, login: "echo Welcome" });
   await using box = new Laptop(sshd.clientConfig());
   const installed = `${sshd.home}/.local/bin/mux`;
@@ -115,7 +126,7 @@ Deno.test("install replaces an older copy with this executable", async () => {
   equal(sshd.logins(), 1);
 });
 
-Deno.test("install copies nothing to another platform", async () => {
+testWith(["sshd"], "install copies nothing to another platform", async () => {
   await using sshd = await Sshd.start({ mux: false, login: 'PATH="$HOME:$PATH"' });
   await using box = new Laptop(sshd.clientConfig());
   Deno.writeTextFileSync(`${sshd.home}/uname`, "#!/bin/sh\necho Plan9 mips\n", { mode: 0o755 });
@@ -125,7 +136,7 @@ Deno.test("install copies nothing to another platform", async () => {
   ok(!existsSync(`${sshd.home}/.local/bin`));
 });
 
-Deno.test("--via reaches a daemon through a command, and records nothing", async () => {
+testWith(["sshd"], "--via reaches a daemon through a command, and records nothing", async () => {
   await using sshd = await Sshd.start();
   await using box = new Laptop();
   const wall = box.open(["--via", `${sshd.command} box mux d proxy`, "-s", "piped"]);

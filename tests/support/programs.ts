@@ -1,0 +1,18 @@
+/** Outside programs that tests need. */
+
+import { existsSync, realpathSync } from "node:fs";
+
+/** Every distinct copy of `name` on the PATH. sshd lives in a folder that is seldom on it. */
+export function everyCopyOf(name: string): string[] {
+  const folders = [...(Deno.env.get("PATH") ?? "").split(":"), "/usr/sbin"];
+  const found = folders.map((folder) => `${folder}/${name}`).filter((path) => existsSync(path));
+  return [...new Map(found.toReversed().map((path) => [realpathSync(path), path])).values()]
+    .toSorted((a, b) => found.indexOf(a) - found.indexOf(b));
+}
+
+/** A test that is skipped, under a name that says why, when one of `programs` is absent. */
+export function testWith(programs: string[], name: string, fn: () => void | Promise<void>): void {
+  const absent = programs.filter((program) => everyCopyOf(program).length === 0);
+  const ignore = absent.length > 0;
+  Deno.test({ name: ignore ? `${name} (needs ${absent.join(", ")})` : name, ignore, fn });
+}
