@@ -169,6 +169,10 @@ export const ROOT: CommandSpec = {
     help: "copy this executable to an ssh host",
     load: async () => (await import("./install.ts")).install,
   }, {
+    usage: "licences",
+    help: "print the licence notices of Deno and the bundled libraries",
+    load: async () => (await import("./licences.ts")).licences,
+  }, {
     usage: "askpass [prompt]",
     help: "run by ssh, to ask in the wall's popup",
     rawArguments: true,

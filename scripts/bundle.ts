@@ -1,5 +1,7 @@
 /** What both kinds of executable are made from: the bundled program and Deno's flags for it. */
 
+import { licenceNotices } from "./licences.ts";
+
 export const BUNDLE_FOLDER = "dist/bundle";
 
 /** A small young generation keeps both processes small; nothing here makes much garbage. */
@@ -23,6 +25,14 @@ export async function run(program: string, args: readonly string[]): Promise<voi
   if (code !== 0) Deno.exit(code);
 }
 
+/** Source maps are made only to learn which packages went in, so this follows all bundling. */
+function replaceMapsWithLicences(): void {
+  const maps = [...Deno.readDirSync(BUNDLE_FOLDER)]
+    .map(({ name }) => `${BUNDLE_FOLDER}/${name}`).filter((path) => path.endsWith(".map"));
+  Deno.writeTextFileSync(`${BUNDLE_FOLDER}/licences.txt`, licenceNotices(maps));
+  for (const path of maps) Deno.removeSync(path);
+}
+
 /** Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code. */
 export async function bundle(): Promise<void> {
   await run("rm", ["-rf", BUNDLE_FOLDER]);
@@ -31,8 +41,10 @@ export async function bundle(): Promise<void> {
     "--quiet",
     "--minify",
     "--code-splitting",
+    "--sourcemap=external",
     ...LEFT_OUT.map((name) => `--external=${name}`),
     `--outdir=${BUNDLE_FOLDER}`,
     "main.ts",
   ]);
+  replaceMapsWithLicences();
 }
