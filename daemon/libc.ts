@@ -6,12 +6,12 @@ import { C } from "./platform.ts";
 
 const INT = "i32", BYTES = "buffer";
 
-// Byte counts are declared 32 bits wide: they are all small, and that spares a BigInt on each call.
-export const libc = Deno.dlopen(C.library, {
+// Results are read 32 bits wide: they are all small, and that spares a BigInt on each call.
+const symbols = Deno.dlopen(C.library, {
   errnoAddress: { name: C.errno, parameters: [], result: "pointer" },
   strerror: { parameters: [INT], result: "pointer" },
-  read: { parameters: [INT, BYTES, "u32"], result: INT },
-  write: { parameters: [INT, BYTES, "u32"], result: INT },
+  read: { parameters: [INT, BYTES, "usize"], result: INT },
+  write: { parameters: [INT, BYTES, "usize"], result: INT },
   open: { parameters: [BYTES, INT], result: INT },
   close: { parameters: [INT], result: INT },
   pipe: { parameters: [BYTES], result: INT },
@@ -42,6 +42,14 @@ export const libc = Deno.dlopen(C.library, {
   posix_spawn_file_actions_adddup2: { parameters: [BYTES, INT, INT], result: INT },
   posix_spawn_file_actions_addchdir_np: { parameters: [BYTES, BYTES], result: INT },
 }).symbols;
+
+export const libc = {
+  ...symbols,
+  // A `size_t` goes at its full width: on arm64 the top half of a 32-bit argument is undefined.
+  read: (fd: number, to: BufferSource, size: number): number => symbols.read(fd, to, BigInt(size)),
+  write: (fd: number, from: BufferSource, size: number): number =>
+    symbols.write(fd, from, BigInt(size)),
+};
 
 const errnoCell = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(libc.errnoAddress()!, 4));
 

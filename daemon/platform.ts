@@ -10,8 +10,11 @@ export interface Platform {
   EAGAIN: number;
   TIOCSWINSZ: bigint;
   POSIX_SPAWN_SETSID: number;
+  /** A bash that opens the terminal for a new session, where `posix_spawn` cannot. */
+  terminalOpener?: string;
 }
 
+/** glibc 2.29 or later, for `posix_spawn_file_actions_addchdir_np`. x64 and arm64 agree. */
 const LINUX: Platform = {
   library: "libc.so.6",
   errno: "__errno_location",
@@ -23,6 +26,7 @@ const LINUX: Platform = {
   POSIX_SPAWN_SETSID: 0x80,
 };
 
+/** macOS 10.15 or later, for the same call. The values are those of XNU's `bsd/sys` headers. */
 const MACOS: Platform = {
   library: "/usr/lib/libSystem.B.dylib",
   errno: "__error",
@@ -32,6 +36,8 @@ const MACOS: Platform = {
   EAGAIN: 35,
   TIOCSWINSZ: 0x80087467n,
   POSIX_SPAWN_SETSID: 0x400,
+  // XNU runs the file actions before `setsid`, when the child cannot take a terminal yet.
+  terminalOpener: "/bin/bash",
 };
 
 /** The constants that every supported system agrees on. */

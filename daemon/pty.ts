@@ -30,12 +30,27 @@ export interface Exit {
   signal: number;
 }
 
-function spawnOn(device: string, { path, argv, env, cwd }: Launch): number {
+/** Takes the device as `$0`; then variables to export, `--`, the program's name, and its path. */
+const OPEN_THEN_EXEC = 'exec 0<>"$0"; until [ "$1" = -- ]; do export "$1"; shift; done; ' +
+  'exec -a "$2" "${@:3}"';
+
+/** `launch` behind a bash that opens `device` once it leads the session, then becomes the program. */
+function behind(bash: string, device: string, launch: Launch): Launch {
+  const { path, argv: [name, ...args], env } = launch;
+  // A bash that is not interactive drops these. With -p it runs no code from the environment.
+  const prompts = ["PS1", "PS2"].filter((key) => key in env).map((key) => `${key}=${env[key]}`);
+  const argv = ["bash", "--norc", "-pc", OPEN_THEN_EXEC, device, ...prompts, "--", name, path];
+  return { ...launch, path: bash, argv: [...argv, ...args] };
+}
+
+function spawnOn(device: string, launch: Launch, opener: string | undefined): number {
+  const { path, argv, env, cwd } = opener ? behind(opener, device, launch) : launch;
   const words = [cString(path), cStrings(argv), cEnvironment(env), cString(cwd)] as const;
   const actions = new Uint8Array(OPAQUE_BYTES), attributes = new Uint8Array(OPAQUE_BYTES);
   libc.posix_spawn_file_actions_init(actions);
   // A session leader that opens a terminal makes it its controlling one.
-  libc.posix_spawn_file_actions_addopen(actions, 0, cString(device), C.O_RDWR, 0);
+  const mode = C.O_RDWR | (opener ? C.O_NOCTTY : 0);
+  libc.posix_spawn_file_actions_addopen(actions, 0, cString(device), mode, 0);
   libc.posix_spawn_file_actions_adddup2(actions, 0, 1);
   libc.posix_spawn_file_actions_adddup2(actions, 0, 2);
   libc.posix_spawn_file_actions_addchdir_np(actions, words[3]);
@@ -49,7 +64,7 @@ function spawnOn(device: string, { path, argv, env, cwd }: Launch): number {
   const failure = libc.posix_spawn(pid, words[0], actions, attributes, words[1], words[2]);
   libc.posix_spawn_file_actions_destroy(actions);
   libc.posix_spawnattr_destroy(attributes);
-  if (failure !== 0) throw systemError(`cannot run ${path} in ${cwd}`, failure);
+  if (failure !== 0) throw systemError(`cannot run ${launch.path} in ${cwd}`, failure);
   return pid[0];
 }
 
@@ -57,7 +72,7 @@ function spawnOn(device: string, { path, argv, env, cwd }: Launch): number {
 export class Pty {
   constructor(readonly fd: number, readonly pid: number) {}
 
-  static spawn(launch: Launch, size: Size): Pty {
+  static spawn(launch: Launch, size: Size, opener: string | undefined = C.terminalOpener): Pty {
     const fd = libc.posix_openpt(C.O_RDWR | C.O_NOCTTY);
     if (fd < 0) throw systemError("cannot open a pty");
     let slave = -1;
@@ -73,7 +88,7 @@ export class Pty {
       termios[0] |= C.IUTF8;
       libc.tcsetattr(slave, 0, termios);
       new Pty(fd, 0).resize(size);
-      return new Pty(fd, spawnOn(device, launch));
+      return new Pty(fd, spawnOn(device, launch, opener));
     } catch (error) {
       libc.close(fd);
       throw error;
