@@ -1,0 +1,58 @@
+# Compiles mux on each platform, and runs the tests against that executable.
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    name: ${{ matrix.platform }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: linux-x64, runner: ubuntu-24.04 }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm }
+          - { platform: macos-arm64, runner: macos-15 }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+
+      - name: Install the programs that the tests drive
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq --no-install-recommends \
+            openssh-server tmux mosh vim less htop vttest zsh fish
+      - name: Install the programs that the tests drive
+        if: runner.os == 'macOS'
+        run: brew install tmux zellij mosh htop vttest fish
+
+      - run: deno install --frozen
+      - run: deno task compile
+      # Packed first, so that what ships is what was compiled, and keeps its mode.
+      - name: Pack the executable
+        env:
+          PLATFORM: ${{ matrix.platform }}
+        run: |
+          dist/mux licences > dist/licences.txt
+          tar -czf "dist/mux-$PLATFORM.tar.gz" -C dist mux licences.txt
+      # Not `deno task test`, which would build another dist/mux.
+      - name: Test the compiled executable
+        run: deno run -A scripts/run_tests.ts
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: mux-${{ matrix.platform }}
+          path: dist/mux-${{ matrix.platform }}.tar.gz
+          if-no-files-found: error
