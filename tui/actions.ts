@@ -5,6 +5,7 @@ import { MuxError } from "../state/errors.ts";
 import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
 import { addPane, type Direction, evenOut, swapPanes } from "../state/tree.ts";
+import type { Seat } from "../wire/seat.ts";
 import { areaOf } from "./arrangement.ts";
 import { Help } from "./help.ts";
 import { Picker } from "./picker/picker.ts";
@@ -64,6 +65,27 @@ function jumpToMark(wall: Wall): void {
   else wall.setFocus(key);
 }
 
+/** Keys that are still waiting may close the pane's scrollback, and then this opens another. */
+function lookBack(wall: Wall, seat: Seat | undefined, searches: boolean): void {
+  const closesPane = !wall.scrollbacks.has(seat!), back = wall.lookBack(seat);
+  back?.step(
+    () => searches && startSearch(true, closesPane)(back),
+    () => lookBack(wall, seat, searches),
+  );
+}
+
+function paste(wall: Wall): void {
+  const seat = wall.focused, back = seat && wall.scrollbacks.get(seat);
+  const pasteNow = (): void => {
+    // A terminal pastes line ends as Enter.
+    if (seat === wall.focused) wall.keyboard.paste(wall.copied.replaceAll("\n", "\r"), true, true);
+    wall.keyboard.flush();
+  };
+  // The copy may still be on its way.
+  if (back) back.step(pasteNow, pasteNow);
+  else pasteNow();
+}
+
 function rename(wall: Wall): void {
   const seat = wall.focused;
   if (seat) wall.openPopup(new Prompt(wall, `Rename ${seat.name}`, (name) => seat.rename(name)));
@@ -113,13 +135,9 @@ export const HANDLERS: Record<Action, (wall: Wall) => void | Promise<void>> = {
   swap_next: (wall) => swap(wall, 1),
   even: (wall) => wall.model.change(evenOut),
   attention: jumpToMark,
-  scroll: (wall) => void wall.lookBack(wall.focused),
-  search: (wall) => {
-    const closesPane = !wall.scrollbacks.has(wall.focused!), back = wall.lookBack(wall.focused);
-    back?.step(() => startSearch(true, closesPane)(back));
-  },
-  // A terminal pastes line ends as Enter.
-  paste: (wall) => wall.keyboard.paste(wall.copied.replaceAll("\n", "\r"), true, true),
+  scroll: (wall) => lookBack(wall, wall.focused, false),
+  search: (wall) => lookBack(wall, wall.focused, true),
+  paste,
   rename,
   picker: (wall) => wall.openPopup(new Picker(wall)),
   remove,

@@ -83,19 +83,25 @@ export class Keyboard {
     this.wall.changed();
   }
 
-  #type(key: Key): void {
-    const { wall } = this, seat = wall.focused;
+  #type(key: Key, seat: Seat | undefined = this.wall.focused): void {
+    const { wall } = this;
     const state = seat?.state, back = seat && wall.scrollbacks.get(seat);
-    if (back) return pressInScrollback(back, key);
+    if (back) {
+      return pressInScrollback(back, key, () => {
+        this.#type(key, seat);
+        this.flush();
+      });
+    }
     if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
-    if (state !== "gone" && state !== "unreachable") return this.#send(key);
+    if (state !== "gone" && state !== "unreachable") return this.#send(key, seat);
+    // Keys that came before this one were typed at the card, and must not reach what Enter starts.
+    this.flush();
     if (spellKey(key) === "Enter") wall.attempt(() => seat!.revive());
     else if (spellKey(key) === "x" && state === "gone") wall.attempt(() => HANDLERS.remove(wall));
-    else this.#send(key);
+    else this.#send(key, seat);
   }
 
-  #send(key: Key): void {
-    const seat = this.wall.focused;
+  #send(key: Key, seat: Seat | undefined = this.wall.focused): void {
     if (seat) this.#queue(seat, encodeKey(key, seat.mirror));
   }
 

@@ -1,14 +1,17 @@
-/** The client's machine in tests of remote hosts: a private home, and terminals that run mux. */
+/** The client's machine in tests: a private home, and terminals that run mux. */
 
+import unicode11 from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 import { libc } from "../../daemon/libc.ts";
 import { C } from "../../daemon/platform.ts";
-import { Pty } from "../../daemon/pty.ts";
+import { type Exit, Pty } from "../../daemon/pty.ts";
 import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
+import type { Size } from "../../term/cell.ts";
 
 const DIST = new URL("../../dist", import.meta.url).pathname;
+export const MUX = `${DIST}/mux`;
 const SIZE = { cols: 150, rows: 30 };
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(Deno.env.get("MUX_TEST_PATIENCE_MS") ?? 30_000);
 
 type Env = Record<string, string>;
 
@@ -20,26 +23,68 @@ export async function until(holds: () => boolean | Promise<boolean>, what: strin
   }
 }
 
+/** How a terminal differs from the usual one. */
+export interface ScreenOptions {
+  size?: Size;
+  cwd?: string;
+  /** It answers no queries, which leaves that to the test. */
+  mute?: boolean;
+}
+
 /** A program on a pty, as xterm.js shows it. */
 export class Screen {
-  readonly #terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true, logLevel: "off" });
+  readonly terminal: xterm.Terminal;
+  /** Each text that has been copied with OSC 52. */
+  readonly copies: string[] = [];
+  /** While set, nothing is read, as on a terminal that has frozen. */
+  paused = false;
   readonly #chunks: Uint8Array[] = [];
   readonly #pty: Pty;
   readonly #drained: Promise<void>;
+  /** Input that the program has had no room for yet. */
+  readonly #unsent: Uint8Array[] = [];
   #open = true;
+  #exit: Exit | undefined;
   #onOutput = (_: Uint8Array): void => {};
 
-  constructor(argv: string[], env: Env) {
-    this.#pty = Pty.spawn(
-      { path: "/usr/bin/env", argv: ["env", ...argv], env, cwd: env.HOME },
-      SIZE,
-    );
-    this.#terminal.onData((reply) => this.type(reply));
+  constructor(argv: string[], env: Env, { size = SIZE, cwd = env.HOME, mute }: ScreenOptions = {}) {
+    this.terminal = new xterm.Terminal({ ...size, allowProposedApi: true, logLevel: "off" });
+    this.terminal.loadAddon(new unicode11.Unicode11Addon());
+    this.terminal.unicode.activeVersion = "11";
+    this.terminal.parser.registerOscHandler(52, (body) => {
+      this.copies.push(toText(Uint8Array.fromBase64(body.split(";")[1])));
+      return true;
+    });
+    this.#pty = Pty.spawn({ path: "/usr/bin/env", argv: ["env", ...argv], env, cwd }, size);
+    if (!mute) this.terminal.onData((reply) => this.type(reply));
     this.#drained = this.#drain();
   }
 
+  get pid(): number {
+    return this.#pty.pid;
+  }
+
+  /** Types `text`, however long it is. */
   type(text: string): void {
-    if (this.#open) this.#pty.write(toBytes(text));
+    if (this.#unsent.push(toBytes(text)) === 1) this.#send();
+  }
+
+  /** Pastes `text`, in brackets if the program has asked for them. */
+  paste(text: string): void {
+    this.type(this.terminal.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  resize(size: Size): void {
+    this.terminal.resize(size.cols, size.rows);
+    this.#pty.resize(size);
+  }
+
+  /** The exit status (128 + N for signal N), once all that the program wrote is on the screen. */
+  async exited(): Promise<number> {
+    await until(() => this.#hasExited(), "the program to exit");
+    await this.#drained;
+    await new Promise<void>((resolve) => this.terminal.write("", resolve));
+    return this.#exit!.signal ? 128 + this.#exit!.signal : this.#exit!.code;
   }
 
   /** Types the ASCII character `key`, and resolves as its echo is read, before that is parsed. */
@@ -51,9 +96,9 @@ export class Screen {
   }
 
   text(): string {
-    const buffer = this.#terminal.buffer.active;
+    const buffer = this.terminal.buffer.active;
     const line = (y: number) => buffer.getLine(buffer.baseY + y)!.translateToString(true);
-    return Array.from({ length: SIZE.rows }, (_, y) => line(y)).join("\n");
+    return Array.from({ length: this.terminal.rows }, (_, y) => line(y)).join("\n");
   }
 
   /** Everything that the program has written. */
@@ -69,7 +114,7 @@ export class Screen {
       if (typeof wanted === "function") wanted(text) && resolve();
       else if (typeof wanted === "string" ? text.includes(wanted) : wanted.test(text)) resolve();
     };
-    const watch = this.#terminal.onWriteParsed(check);
+    const watch = this.terminal.onWriteParsed(check);
     const timer = setTimeout(
       () => reject(new Error(`no ${wanted} in\n${this.text()}`)),
       PATIENCE_MS,
@@ -81,10 +126,23 @@ export class Screen {
   async close(): Promise<void> {
     if (!this.#open) return;
     this.#open = false;
-    this.#pty.signal(1);
-    await until(() => this.#pty.reap() !== undefined, "the program to exit");
-    await this.#drained;
+    this.paused = false;
+    if (!this.#hasExited()) this.#pty.signal(1);
+    await this.exited();
     this.#pty.close();
+  }
+
+  #hasExited(): boolean {
+    return (this.#exit ??= this.#pty.reap()) !== undefined;
+  }
+
+  async #send(): Promise<void> {
+    while (this.#open && this.#unsent.length > 0) {
+      const bytes = this.#unsent[0], count = this.#pty.write(bytes);
+      if (count < 0 || count === bytes.length) this.#unsent.shift();
+      else if (count > 0) this.#unsent[0] = bytes.subarray(count);
+      else await libc.pollOnThread(new Int32Array([this.#pty.fd, C.POLLOUT]), 1, 100);
+    }
   }
 
   async #drain(): Promise<void> {
@@ -94,11 +152,19 @@ export class Screen {
         const bytes = buffer.slice(0, count);
         this.#chunks.push(bytes);
         this.#onOutput(bytes);
-        this.#terminal.write(bytes);
+        this.terminal.write(bytes);
       } else if (!this.#open) await new Promise((resolve) => setTimeout(resolve, 5));
       await libc.pollOnThread(readable, 1, 100);
+      while (this.paused) await new Promise((resolve) => setTimeout(resolve, 5));
     }
   }
+}
+
+/** What to run, where, and with which further variables. */
+export interface RunOptions {
+  program?: string;
+  cwd?: string;
+  env?: Env;
 }
 
 /** Its ssh reads the given `Host` blocks and nothing else; any other name leads nowhere. */
@@ -122,26 +188,37 @@ export class Laptop implements AsyncDisposable {
     Deno.writeTextFileSync(`${this.home}/ssh_config`, hosts.join("") + rest);
   }
 
-  /** Runs mux with no terminal. */
-  async run(args: string[], { stdin = "" } = {}) {
-    const child = new Deno.Command(`${DIST}/mux`, {
+  /** Starts mux, or another `program`, with no terminal. */
+  spawn(
+    args: string[],
+    { env = {}, cwd = this.home, program = MUX }: RunOptions = {},
+  ): Deno.ChildProcess {
+    return new Deno.Command(program, {
       args,
-      env: this.env,
+      env: { ...this.env, ...env },
       clearEnv: true,
-      cwd: this.home,
+      cwd,
       detached: true,
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
     }).spawn();
+  }
+
+  /** Runs mux with no terminal. */
+  async run(args: string[], { stdin = "", ...options }: RunOptions & { stdin?: string } = {}) {
+    const child = this.spawn(args, options);
     await new Blob([stdin]).stream().pipeTo(child.stdin);
     const { code, stdout, stderr } = await child.output();
     return { code, stdout: toText(stdout), stderr: toText(stderr) };
   }
 
   /** Runs mux, or another `program`, on a terminal. */
-  open(args: string[], { env = {} as Env, program = "mux" } = {}): Screen {
-    this.#screens.push(new Screen([program, ...args], { ...this.env, ...env }));
+  open(
+    args: string[],
+    { env, program = "mux", ...options }: RunOptions & ScreenOptions = {},
+  ): Screen {
+    this.#screens.push(new Screen([program, ...args], { ...this.env, ...env }, options));
     return this.#screens.at(-1)!;
   }
 

@@ -117,11 +117,13 @@ function typeInSearch(back: Scrollback, search: Search, key: Key): unknown {
   return settle(back, search);
 }
 
-/** Carries out `key`, after those before it. */
-export function pressInScrollback(back: Scrollback, key: Key): void {
-  back.step(() =>
-    back.search?.typing ? typeInSearch(back, back.search, key) : COMMANDS.get(spellKey(key))?.(back)
-  );
+/** Carries out `key`, after those before it, or hands it back if they closed the scrollback. */
+export function pressInScrollback(back: Scrollback, key: Key, handBack: () => void): void {
+  const press = (): unknown =>
+    back.search?.typing
+      ? typeInSearch(back, back.search, key)
+      : COMMANDS.get(spellKey(key))?.(back);
+  back.step(press, handBack);
 }
 
 /** A paste is text for the search line, or nothing. */

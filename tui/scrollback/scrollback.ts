@@ -47,6 +47,7 @@ export class Scrollback {
   #anchor: { kind: SelectionKind; anchor: Point } | undefined;
   #steps: Promise<unknown> = Promise.resolve();
   #open = true;
+  #failed = false;
   /** The top row as last drawn. */
   #drawnTop: number | undefined;
 
@@ -69,10 +70,14 @@ export class Scrollback {
     return this.#anchor && { ...this.#anchor, head: this.cursor };
   }
 
-  /** Runs `work` after all earlier steps, so that keys typed ahead of the rows still act in order. */
-  step(work: () => unknown): void {
+  /**
+   * Runs `work` after all earlier steps, so that keys typed ahead of the rows still act in order.
+   * If one of those steps went back to the live screen, `instead` runs.
+   */
+  step(work: () => unknown, instead?: () => void): void {
     this.#steps = this.#steps.then(async () => {
       if (this.#open) await work();
+      else if (!this.#failed && this.attachment.open) instead?.();
       if (!this.#open) return;
       const { rows } = this.owner.size();
       await this.pages.load(this.top, this.top + rows);
@@ -80,6 +85,7 @@ export class Scrollback {
       this.pages.load(this.top - rows, this.top + 2 * rows).catch(() => {});
     }).catch((error) => {
       if (this.#open) this.owner.failed(error);
+      this.#failed = true;
       this.close();
     });
   }
