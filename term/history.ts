@@ -34,20 +34,20 @@ export class History {
   length = 0;
   /** Counts every row that scrolled in, so that a reader can tell how many are new. */
   pushed = 0;
+  /** The width of every row, or 0 after a resize: rewrapping waits until someone reads. */
+  cols = 0;
   #chunks: Chunk[] = [];
   /** Rows of the first chunk that have been dropped. */
   #skip = 0;
   #lines = 0;
   #bytes = 0;
   #spare: Chunk | undefined;
-  /** The width of every row, or 0 after a resize: rewrapping waits until someone reads. */
-  #cols = 0;
 
   constructor(readonly limit: number) {}
 
   push(row: Row): void {
-    if (this.length === 0) this.#cols = row.cols;
-    else if (row.cols !== this.#cols) this.#cols = 0;
+    if (this.length === 0) this.cols = row.cols;
+    else if (row.cols !== this.cols) this.cols = 0;
     const chunk = this.#openChunk();
     packRow(row, chunk.out);
     this.#added(chunk);
@@ -64,7 +64,7 @@ export class History {
     this.#chunks.push(chunk);
     this.#bytes += bytes.length;
     this.length += ends.length;
-    this.#cols = 0;
+    this.cols = 0;
   }
 
   /** Whether the newest row continues on the screen. */
@@ -113,7 +113,7 @@ export class History {
 
   /** Wraps every line at `cols`. */
   rewrap(cols: number): void {
-    if (this.#cols === cols) return;
+    if (this.cols === cols) return;
     const old = new Transcript(this.blocks());
     const pushed = this.pushed;
     this.clear();
@@ -131,7 +131,7 @@ export class History {
       }
     }
     rewrapper.finish(true);
-    this.#cols = cols;
+    this.cols = cols;
     this.pushed = pushed;
   }
 

@@ -58,6 +58,10 @@ function crop({ lines, cursor }: Page, size: Size): Page {
 export function resizeScreen(screen: Screen, size: Size): void {
   if (size.cols === screen.cols && size.rows === screen.rows) return;
   const shown = { lines: screen.lines, cursor: { x: screen.x, y: screen.y } };
+  if (size.cols < screen.cols) {
+    // Only the covered screen's saved cursor follows its character; these must not read as wraps.
+    for (const saved of screen.saved.slice(screen.page)) saved.x = Math.min(saved.x, size.cols - 1);
+  }
   if (screen.page === 1) {
     const saved = screen.saved[0];
     const cursor = { x: Math.min(saved.x, screen.cols), y: Math.min(saved.y, screen.rows - 1) };

@@ -201,11 +201,12 @@ export class Screen {
     this.saved[this.page] = { x, y, pen: { ...this.pen }, origin, charsets, shift };
   }
 
-  /** DECRC. */
+  /** DECRC. A wrap that was pending is pending again. */
   restoreCursor(): void {
     const saved = this.saved[this.page];
     this.modes = saved.origin ? this.modes | ORIGIN : this.modes & ~ORIGIN;
     this.moveTo(saved.x, saved.origin ? saved.y - this.top : saved.y);
+    if (saved.x === this.cols) this.x = saved.x;
     this.pen = { ...saved.pen };
     this.charsets = [...saved.charsets];
     this.shift = saved.shift;

@@ -19,7 +19,7 @@ interface Header {
   screen: Pick<Screen, typeof SCREEN_FIELDS[number]>;
   terminal: Pick<Terminal, typeof TERMINAL_FIELDS[number]>;
   parser: ParserState;
-  history: { limit: number; pushed: number; blocks: number };
+  history: { limit: number; pushed: number; blocks: number; cols?: number };
 }
 
 function pick<T, K extends keyof T>(source: T, keys: readonly K[]): Pick<T, K> {
@@ -34,7 +34,12 @@ export function writeTerminal(terminal: Terminal, out: ByteWriter): void {
     screen: pick(terminal.screen, SCREEN_FIELDS),
     terminal: pick(terminal, TERMINAL_FIELDS),
     parser: terminal.parser.save(),
-    history: { limit: history.limit, pushed: history.pushed, blocks: blocks.length },
+    history: {
+      limit: history.limit,
+      pushed: history.pushed,
+      blocks: blocks.length,
+      cols: history.cols,
+    },
   };
   out.block(toBytes(JSON.stringify(header)));
   out.block(packBlock(lines).bytes);
@@ -63,5 +68,6 @@ export function readTerminal(from: ByteReader): Terminal {
     screen.history.pushBlock(bytes, Array.from({ length: from.i32() }, () => from.i32()));
   }
   screen.history.pushed = header.history.pushed;
+  screen.history.cols = header.history.cols ?? 0;
   return terminal;
 }

@@ -17,10 +17,18 @@ const EMOJI_STYLE = 0xfe0f;
 /** UTF-16 units in one cell. The longest emoji takes 15; Unicode's stream-safe limit is 30 marks. */
 export const MAX_CLUSTER_LENGTH = 32;
 
+/** Line separators and direction overrides, which would disturb the text beyond their own pane. */
+const LAYOUT_CONTROLS = "\\u2028-\\u202e\\u2066-\\u2069";
+const LAYOUT_CONTROL = new RegExp(`[${LAYOUT_CONTROLS}]`);
+const UNPRINTABLE = new RegExp(`[\\x00-\\x1f\\x7f-\\x9f${LAYOUT_CONTROLS}]`, "g");
+/** The traits of a layout control: it has no width and, unlike the marks, joins nothing. */
+const DROPPED = KNOWN | MAY_JOIN;
+
 const table = new Uint8Array(0x110000);
 
 function classify(code: number): number {
   const char = String.fromCodePoint(code);
+  if (LAYOUT_CONTROL.test(char)) return DROPPED;
   // The Hangul ranges are the vowels and finals, which complete the syllable before them.
   if (/[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff\ud7b0-\ud7ff]/u.test(char) && code !== 0xad) return KNOWN;
   let traits = KNOWN | eastAsianWidth(code);
@@ -44,7 +52,7 @@ export function codeWidth(code: number): number {
 /** Whether `code` continues the cluster that starts with `first` and so far ends with `last`. */
 export function joins(first: number, last: number, alone: boolean, code: number): boolean {
   const traits = traitsOf(code);
-  if ((traits & WIDTH_MASK) === 0) return true;
+  if ((traits & WIDTH_MASK) === 0) return traits !== DROPPED;
   if (first < 0xa9) return false;
   if (traits & FLAG_LETTER) return alone && (traitsOf(first) & FLAG_LETTER) !== 0;
   if ((traitsOf(first) & PICTOGRAPH) === 0) return false;
@@ -65,5 +73,5 @@ export function hasAgreedWidth(code: number): boolean {
 
 /** `text` with each control character replaced, so that it is safe to show. */
 export function printable(text: string): string {
-  return text.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, "\ufffd");
+  return text.replace(UNPRINTABLE, "\ufffd");
 }
