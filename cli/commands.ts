@@ -9,6 +9,8 @@ export interface CommandSpec {
   commands?: readonly CommandSpec[];
   /** Its arguments may start with a dash, as `--sock PATH` does. */
   rawArguments?: boolean;
+  /** Only mux runs it, so help and completions leave it out. */
+  hidden?: boolean;
   /** Loads the function that takes the arguments, then the options, and may return a status. */
   load?: () => Promise<(...args: never[]) => unknown>;
 }
@@ -157,6 +159,13 @@ export const ROOT: CommandSpec = {
           SOCK,
         ],
         load: async () => (await import("./pair.ts")).showCode,
+      },
+      {
+        usage: "ssh-terminal <destination> [command...]",
+        help: "what `ssh -t` does, with the built-in client",
+        options: [{ flags: "-A, --forward-agent", help: "let the host use this machine's agent" }],
+        hidden: true,
+        load: async () => (await import("./ssh_terminal.ts")).sshTerminal,
       },
     ],
   }, {

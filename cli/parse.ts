@@ -17,7 +17,7 @@ function define(command: Command, spec: CommandSpec, finish: (result: unknown) =
     command.addOption(option);
   }
   for (const child of spec.commands ?? []) {
-    define(command.command(child.usage.split(" ")[0]), child, finish);
+    define(command.command(child.usage.split(" ")[0], { hidden: child.hidden }), child, finish);
   }
   const { load } = spec;
   if (load) command.action(async (...args) => finish(await (await load())(...args as never[])));

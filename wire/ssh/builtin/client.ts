@@ -1,8 +1,69 @@
-/** The built-in ssh client. */
+/** The built-in ssh client, for machines without OpenSSH. */
 
-import { MuxError } from "../../../state/errors.ts";
-import type { SshClient } from "../client.ts";
+import { toText } from "../../../term/bytes.ts";
+import type { ByteStream } from "../../peer.ts";
+import { delay } from "../../waiting.ts";
+import { commandFailure, type Endpoint, type SshClient, type SshOptions } from "../client.ts";
+import { settingsFor } from "./config.ts";
+import { Login } from "./login.ts";
 
-const missing = (): Promise<never> => Promise.reject(new MuxError("ssh is not installed"));
+/** The reason for a failure is at the end of stderr. */
+const KEPT_STDERR = 8 * 1024;
+/** The exit status follows the end of the output closely, if it comes at all. */
+const STATUS_PATIENCE_MS = 600;
 
-export const builtinSsh: SshClient = { exec: missing, resolve: missing };
+async function exec(
+  destination: string,
+  command: string,
+  options: SshOptions,
+): Promise<ByteStream> {
+  const { login, channel, status } = await Login.run(destination, command, options);
+  let stderr = "", ended = false, rest: Uint8Array = new Uint8Array(0);
+  let wake = (): void => {};
+  const writers = new Set<(error: Error) => void>();
+  const end = (): void => {
+    ended = true;
+    wake();
+  };
+  const failWriters = (): void => writers.forEach((fail) => fail(new Error("the command ended")));
+  channel.stderr.on("data", (chunk) => stderr = (stderr + toText(chunk)).slice(-KEPT_STDERR));
+  channel.on("readable", () => wake()).on("end", end);
+  // A write that waits for the server's window is never called back once the channel is gone.
+  login.over.then(failWriters);
+  status.then(() => (end(), failWriters(), login.close()));
+  return {
+    async read(buffer: Uint8Array): Promise<number | null> {
+      while (rest.length === 0) {
+        const chunk: Uint8Array | null = channel.read();
+        if (chunk) rest = chunk;
+        else if (ended) return null;
+        else await new Promise<void>((resolve) => wake = resolve);
+      }
+      const count = Math.min(rest.length, buffer.length);
+      buffer.set(rest.subarray(0, count));
+      rest = rest.subarray(count);
+      return count;
+    },
+    write: (bytes) =>
+      new Promise((resolve, reject) => {
+        if (login.failure || !channel.writable) return reject(new Error("the command ended"));
+        writers.add(reject);
+        channel.write(bytes, () => (writers.delete(reject), resolve(bytes.length)));
+      }),
+    close: () => (end(), failWriters(), login.close()),
+    async failure(): Promise<Error | undefined> {
+      const waited = new AbortController();
+      const code = await Promise.race([status, delay(STATUS_PATIENCE_MS, waited.signal)]);
+      waited.abort();
+      return typeof code === "number" ? commandFailure(stderr, code) : login.failure;
+    },
+  };
+}
+
+// deno-lint-ignore require-await
+async function resolve(destination: string): Promise<Endpoint> {
+  const { hostName, port, user } = settingsFor(destination);
+  return { address: `${hostName}:${port}`, user };
+}
+
+export const builtinSsh: SshClient = { exec, resolve };
