@@ -28,8 +28,9 @@ function keysIn(dotted: string): string[] {
 export function lineOf(text: string, path: readonly string[]): number {
   let table: string[] = [], best = 1, bestDepth = 0;
   splitLines(text).forEach((line, index) => {
-    const header = /^\s*\[+((?:"[^"]*"|[^\]])*)\]/.exec(line)?.[1];
-    const key = /^\s*((?:"[^"]*"|[^=#"])+)=/.exec(line)?.[1];
+    // No two alternatives start alike, so that a line that does not match fails quickly.
+    const header = /^\s*\[\[?((?:"[^"]*"|'[^']*'|[^\]"'])*)\]/.exec(line)?.[1];
+    const key = /^((?:"[^"]*"|'[^']*'|[^=#"'])+)=/.exec(line)?.[1];
     if (header !== undefined) table = keysIn(header);
     const here = header !== undefined ? table : key !== undefined ? [...table, ...keysIn(key)] : [];
     const depth = path.findIndex((name, i) => here[i] !== name);

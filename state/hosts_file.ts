@@ -1,7 +1,7 @@
 /** The hosts file. Edits work on its raw lines, so comments and even bad lines survive them. */
 
 import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
-import { encodingFault, readText, replaceFile, splitLines, withLock } from "./files.ts";
+import { encodingFault, readBytes, readText, replaceFile, splitLines, withLock } from "./files.ts";
 import { type Host, parseHost } from "./host.ts";
 
 /** Each host may cost a process and a poll a second. */
@@ -69,7 +69,14 @@ export class HostsFile {
 
   /** Removes every copy of `line`. */
   remove(line: string): void {
-    withLock(this.folder, () => this.#write(this.#raw().filter((raw) => raw.trim() !== line)));
+    withLock(this.folder, () => {
+      // A character for each byte, so that lines that are not UTF-8 are written back as they were.
+      const chars = Array.from(readBytes(this.path) ?? [], (byte) => String.fromCharCode(byte));
+      const encode = (raw: string) => Uint8Array.from(raw, (char) => char.charCodeAt(0));
+      const kept = splitLines(chars.join(""))
+        .filter((raw) => new TextDecoder().decode(encode(raw)).trim() !== line);
+      replaceFile(this.path, encode(kept.map((raw) => `${raw}\n`).join("")));
+    });
   }
 
   #raw(): string[] {

@@ -1,6 +1,16 @@
 /** Decodes what a real terminal sends: keys in any protocol, pastes, the mouse, and its answers. */
 
-import { ALT, CONTROL_KEYS, CTRL, type Key, LETTER_KEYS, NUMBER_KEYS, SHIFT } from "./keys.ts";
+import {
+  ALT,
+  CONTROL_KEYS,
+  CTRL,
+  type Key,
+  KITTY_F3,
+  LETTER_KEYS,
+  NUMBER_KEYS,
+  SHIFT,
+  shiftedKey,
+} from "./keys.ts";
 import { type Mouse, MOUSE_MODS, MOVED } from "./mouse.ts";
 
 export type InputEvent =
@@ -19,10 +29,10 @@ const MAX_SEQUENCE = 4096;
 
 /** A whole CSI, SS3 or string sequence. Strings start in ways that Alt and a typed key hardly can. */
 const SEQUENCE =
-  /\x1b(?:\[M[^]{3}|\[\[[A-E]|\[(?!M)[0-?]*[ -/]*[@-Z\\-~]|O\d*[@-~]|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*(?:\x07|\x1b\\))/y;
+  /\x1b(?:\[M[^]{3}|\[\[[A-E]|\[(?!M)[0-?]*[ -/]*[@-Z\\-~]|O\d*[@-~]|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*(?:\x07|\x1b\\))/uy;
 /** The start of one. */
 const UNFINISHED =
-  /\x1b(?:\[M[^]{0,2}|\[\[|\[[0-?]*[ -/]*|O\d*|\]|P[01>!]?|_|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*\x1b?)?$/y;
+  /\x1b(?:\[M[^]{0,2}|\[\[|\[[0-?]*[ -/]*|O\d*|\]|P[01>!]?|_|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*\x1b?)?$/uy;
 
 function invert<K, V>(map: ReadonlyMap<K, V>): Map<V, K> {
   return new Map([...map].map(([key, value]) => [value, key]));
@@ -30,10 +40,11 @@ function invert<K, V>(map: ReadonlyMap<K, V>): Map<V, K> {
 
 const BY_CONTROL = invert(CONTROL_KEYS);
 const BY_LETTER = invert(LETTER_KEYS);
-const BY_NUMBER = new Map([...invert(NUMBER_KEYS), [1, "Home"], [7, "Home"], [4, "End"], [
-  8,
-  "End",
-]]);
+// deno-fmt-ignore
+const BY_NUMBER = new Map([
+  ...invert(NUMBER_KEYS), [1, "Home"], [7, "Home"], [4, "End"], [8, "End"],
+  [11, "F1"], [12, "F2"], [KITTY_F3, "F3"], [14, "F4"],
+]);
 /** kitty's keypad keys, from this code up. */
 const KITTY_KEYPAD = 57399;
 // deno-fmt-ignore
@@ -51,7 +62,7 @@ function characterKey(char: string): Key {
 }
 
 function nameOfCode(code: number): string {
-  if (code >= 0xe000 && code < 0xf900) return KEYPAD_NAMES[code - KITTY_KEYPAD] ?? "";
+  if (code >= 0xd800 && code < 0xf900) return KEYPAD_NAMES[code - KITTY_KEYPAD] ?? "";
   if (code === 8) return "Backspace";
   return BY_CONTROL.get(code) ??
     (code >= 0x20 && code < 0x110000 ? String.fromCodePoint(code) : "");
@@ -65,11 +76,14 @@ function sequenceKey(raw: string): Key {
   const mods = ((modifiers[0] || 1) - 1) & 63;
   const released = modifiers[1] === 3;
   if (final === "u") {
-    const code = mods & SHIFT && codes[1] ? codes[1] : codes[0];
-    return { name: nameOfCode(code), mods, released, raw, form: "kitty" };
+    const key = mods & SHIFT && codes[1]
+      ? shiftedKey(nameOfCode(codes[1]), mods)
+      : { name: nameOfCode(codes[0]), mods };
+    return { ...key, released, raw, form: "kitty" };
   }
-  if (final === "~" && codes[0] === 27) return { name: nameOfCode(third[0]), mods };
-  const form = modifiers.length > 1 || modifiers[0] > 64 ? "kitty" : "legacy";
+  if (final === "~" && codes[0] === 27) return shiftedKey(nameOfCode(third[0]), mods);
+  const isKitty = modifiers.length > 1 || modifiers[0] > 64 || codes[0] === KITTY_F3;
+  const form = isKitty ? "kitty" : "legacy";
   if (final === "Z") return { name: "Tab", mods: SHIFT, raw, form };
   const name = raw[2] === "[" ? "" : final === "~" ? BY_NUMBER.get(codes[0]) : BY_LETTER.get(final);
   return { name: name ?? "", mods, released, raw, form };

@@ -39,6 +39,9 @@ export const NUMBER_KEYS: ReadonlyMap<string, number> = new Map([
   ["F8", 19], ["F9", 20], ["F10", 21], ["F11", 23], ["F12", 24],
 ]);
 
+/** The kitty protocol's F3 is `CSI 13 ~`, because `CSI R` is also a cursor report. */
+export const KITTY_F3 = 13;
+
 /** Other spellings, tmux's among them, in lower case. */
 // deno-fmt-ignore
 const ALIASES = new Map([
@@ -57,6 +60,11 @@ function isCharacter(name: string): boolean {
 
 function shifted(char: string): string {
   return SHIFTED[UNSHIFTED.indexOf(char)] ?? char.toUpperCase();
+}
+
+/** The key whose `name` already shows Shift's effect, such as the `/` above a German `7`. */
+export function shiftedKey(name: string, mods: number): Key {
+  return { name, mods: isCharacter(name) && UNSHIFTED.includes(name) ? mods & ~SHIFT : mods };
 }
 
 /** The key's name with its modifiers, as in `C-\`, `M-x`, `S-Up` or `L`. */
@@ -90,7 +98,7 @@ export function parseKey(text: string): Key | undefined {
 }
 
 function encodeFunctionKey({ name, mods }: Key, target: InputModes): string | undefined {
-  const number = name === "F3" && target.kittyFlags ? 13 : NUMBER_KEYS.get(name);
+  const number = name === "F3" && target.kittyFlags ? KITTY_F3 : NUMBER_KEYS.get(name);
   if (number) return `\x1b[${number}${mods ? `;${mods + 1}` : ""}~`;
   const letter = LETTER_KEYS.get(name);
   if (!letter) return undefined;

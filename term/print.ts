@@ -57,9 +57,11 @@ export function printCode(screen: Screen, code: number): void {
 export function repeatPrevious(screen: Screen, count: number): void {
   const x = previousColumn(screen);
   const text = x < 0 ? "" : screen.lines[screen.y].textAt(x);
-  // More than a screenful only scrolls the same rows by, and a few bytes must not buy that much work.
-  for (let left = Math.min(count, screen.cols * screen.rows); left > 0; left--) {
-    for (const char of text) printCode(screen, char.codePointAt(0)!);
+  const codes = Array.from(text, (char) => char.codePointAt(0)!);
+  // A few bytes must not buy much work: at most a screenful, or a row of clusters, which cost more.
+  const limit = codes.length === 1 ? screen.cols * screen.rows : screen.cols;
+  for (let left = Math.min(count, limit); left > 0; left--) {
+    for (const code of codes) printCode(screen, code);
   }
 }
 

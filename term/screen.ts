@@ -243,7 +243,9 @@ export class Screen {
     const row = this.lines[y];
     if (selective) {
       for (let x = from; x < to; x++) {
-        if (!(row.cells[x * CELL_WORDS + 2] & PROTECTED)) row.erase(x, x + 1, this.#background);
+        const start = x;
+        while (x < to && !(row.cells[x * CELL_WORDS + 2] & PROTECTED)) x++;
+        row.erase(start, x, this.#background);
       }
     } else if (from === 0 && to === this.cols) row.clear(this.#background);
     else if (from < to) {

@@ -34,7 +34,6 @@ export function property<T>(
       await fc.assert(fc.property(inputs, (input) => check(input)), {
         seed,
         numRuns,
-        includeErrorInReport: true,
       });
       cases += numRuns;
     }
