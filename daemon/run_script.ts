@@ -12,18 +12,40 @@ interface Dialect {
   /** An `eval` whose syntax errors do not abandon the rest of the file. */
   evaluate: string;
   status: string;
+  /** Ctrl-C makes a shell abandon the file. This runs `body`, and `report` if that happens. */
+  guard(body: string, report: string): string;
 }
 
-const POSIX: Dialect = { quote: quoteWord, source: ".", evaluate: "command eval", status: "$?" };
+const POSIX: Dialect = {
+  quote: quoteWord,
+  source: ".",
+  evaluate: "command eval",
+  status: "$?",
+  guard(body, report): string {
+    const trap = `trap ${quoteWord(`trap - INT; ${report}; kill -INT $$`)} INT`;
+    // With a trap, bash would carry on after the interrupted command; its next prompt reports.
+    const call = quoteWord('eval "$__mux_run";');
+    const once = quoteWord(`${report}; PROMPT_COMMAND=\${PROMPT_COMMAND/${call}}; unset __mux_run`);
+    const hook = `__mux_run=${once} PROMPT_COMMAND=${call}\${PROMPT_COMMAND-}`;
+    const isBash = '[ "${BASH_VERSION-}" ]';
+    return `if ${isBash}; then ${hook}; else ${trap}; fi\n${body}\n${isBash} || trap - INT`;
+  },
+};
 
 const DIALECTS = new Map<string, Dialect>([
   ...["sh", "dash", "ash", "ksh", "mksh", "bash", "busybox"].map((name) => [name, POSIX] as const),
-  ["zsh", { ...POSIX, evaluate: "eval" }],
+  ["zsh", {
+    ...POSIX,
+    evaluate: "eval",
+    guard: (body, report) => `{\n${body}\n} always { ${report} }`,
+  }],
   ["fish", {
     quote: (word) => `'${word.replace(/['\\]/g, "\\$&")}'`,
     source: "source",
     evaluate: "eval",
     status: "$status",
+    guard: (body, report) =>
+      `function __mux_run --on-event fish_postexec; functions -e __mux_run; ${report}; end\n${body}`,
   }],
 ]);
 
@@ -38,11 +60,13 @@ export function planRun(
   if (!dialect) {
     throw new MuxError(`the session is running ${program}, not a shell`, { code: "busy" });
   }
-  const { quote, source, evaluate, status } = dialect;
+  const { quote, source, evaluate, status, guard } = dialect;
   const line = words.length === 1 ? words[0] : words.map(quote).join(" ");
   const mark = `printf '\\033]7770;${token};%s\\007'`;
+  const body = `${mark} start\n${evaluate} ${quote(line)}\n${mark} ${status}`;
   return {
-    script: `${mark} start\n${evaluate} ${quote(line)}\n${mark} ${status}\n`,
+    // Only the first closing mark counts.
+    script: `${guard(body, `${mark} 130`)}\n`,
     // Ctrl-U clears whatever was half typed, and the space keeps it out of most histories.
     typed: `\x15 ${source} ${quote(path)}\r`,
   };

@@ -88,6 +88,17 @@ export class LayoutStore {
     }
   }
 
+  /** Runs `action` while no other wall can save. If there is no lock to be had, its save says so. */
+  exclusively<T>(action: () => T): T {
+    let began = false;
+    try {
+      return withLock(this.folder, () => (began = true, action()));
+    } catch (error) {
+      if (began) throw error;
+      return action();
+    }
+  }
+
   /** Drops a host's panes, then its line, so that the layout never names a missing host. */
   forget(line: string): void {
     withLock(this.folder, () => {
@@ -111,6 +122,8 @@ export class LayoutStore {
       this.#read(text);
       if (!this.refusal) {
         this.layout = { ...this.#base, tree: apply(this.#base.tree, this.#unsaved) };
+        // The file may have been mended, and then it can take what it had to be denied.
+        if (this.#unsaved.length > 0) this.change((tree) => tree);
       } else if (text !== this.#replaceable) this.onNotice(this.describeRefusal().join(" - "));
     } catch (error) {
       this.onNotice(messageOf(error));

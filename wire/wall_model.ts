@@ -115,14 +115,16 @@ export class WallModel implements LinkOwner, SeatOwner {
     creation: Omit<Creation, "size"> = {},
   ): Promise<Seat> {
     const taken = new Set(link.sessions.map((session) => session.name));
+    // Called under the lock, so that two walls never save the same name for different panes.
     const nextLeaf = (): Leaf => {
+      this.refresh();
       const leaf = (number: number): Leaf => ({ host: link.host.line, session: `${number}` });
       let number = 0;
       while (taken.has(`${number}`) || this.seats.has(keyOf(leaf(number)))) number++;
       taken.add(`${number}`);
       return leaf(number);
     };
-    let seat = this.add(nextLeaf(), anchor, direction) as SessionSeat;
+    let seat = this.store.exclusively(() => this.add(nextLeaf(), anchor, direction)) as SessionSeat;
     for (let attempt = 1;; attempt++) {
       try {
         await seat.create(creation);
@@ -134,12 +136,14 @@ export class WallModel implements LinkOwner, SeatOwner {
           throw error;
         }
         for (const session of link.sessions) taken.add(session.name);
-        const old = seat.key, leaf = nextLeaf();
-        this.change(
-          (tree) => replacePane(tree, old, leaf),
-          this.focus === old ? keyOf(leaf) : undefined,
-        );
-        seat = this.seats.get(keyOf(leaf)) as SessionSeat;
+        seat = this.store.exclusively(() => {
+          const old = seat.key, leaf = nextLeaf();
+          this.change(
+            (tree) => replacePane(tree, old, leaf),
+            this.focus === old ? keyOf(leaf) : undefined,
+          );
+          return this.seats.get(keyOf(leaf)) as SessionSeat;
+        });
       }
     }
   }
