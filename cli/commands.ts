@@ -161,6 +161,12 @@ export const ROOT: CommandSpec = {
         load: async () => (await import("./pair.ts")).showCode,
       },
       {
+        usage: "complete [words...]",
+        help: "print what may be typed next; the completion scripts run it",
+        hidden: true,
+        load: async () => (await import("./completions/complete.ts")).complete,
+      },
+      {
         usage: "ssh-terminal <destination> [command...]",
         help: "what `ssh -t` does, with the built-in client",
         options: [{ flags: "-A, --forward-agent", help: "let the host use this machine's agent" }],
@@ -177,6 +183,15 @@ export const ROOT: CommandSpec = {
     usage: "install <host>",
     help: "copy this executable to an ssh host",
     load: async () => (await import("./install.ts")).install,
+  }, {
+    usage: "doctor",
+    help: "check the terminal, the daemon, the state files and each host",
+    options: [JSON_OUTPUT],
+    load: async () => (await import("./doctor/doctor.ts")).doctor,
+  }, {
+    usage: "completions <shell>",
+    help: "print the completion script for bash, zsh or fish",
+    load: async () => (await import("./completions/scripts.ts")).printScript,
   }, {
     usage: "licences",
     help: "print the licence notices of Deno and the bundled libraries",

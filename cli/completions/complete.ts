@@ -1,0 +1,39 @@
+/** `mux d complete`: what the completion scripts run at each Tab. */
+
+import { printable } from "../../term/unicode.ts";
+import { ROOT } from "../commands.ts";
+import { print } from "../report.ts";
+import { replacementFor, splitLine } from "./bash_words.ts";
+import { namesFor } from "./names.ts";
+import { type Candidate, locate } from "./position.ts";
+import { checkShell, type Shell, WANTS_FILES } from "./scripts.ts";
+
+const FILE_PLACEHOLDERS = ["path", "dir", "file"];
+
+function spell(shell: Shell, { word, help }: Candidate, [line, piece = ""]: string[]): string {
+  switch (shell) {
+    case "bash":
+      return replacementFor(word, line, piece);
+    case "zsh":
+      return word.replace(/[\\:]/g, "\\$&") + (help ? `:${help}` : "");
+    case "fish":
+      return word + (help ? `\t${help}` : "");
+  }
+}
+
+/**
+ * Prints one candidate a line, as `shell` wants it. zsh and fish pass the words up to the cursor;
+ * bash passes the line up to the cursor, then the piece of it that it will replace.
+ */
+export async function complete([name, ...typed]: string[]): Promise<number> {
+  const shell = checkShell(name);
+  const words = (shell === "bash" ? splitLine(typed[0] ?? "").words : typed).slice(1);
+  const current = words.pop() ?? "";
+  const position = locate(ROOT, words, current), { lead } = position;
+  if (FILE_PLACEHOLDERS.includes(position.placeholder ?? "")) return WANTS_FILES;
+  const names = new Set(await namesFor(position, current.slice(lead.length)));
+  const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]
+    .filter(({ word }) => word.startsWith(current) && word === printable(word));
+  print(candidates.map((candidate) => spell(shell, candidate, typed)));
+  return 0;
+}

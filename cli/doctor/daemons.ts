@@ -1,0 +1,82 @@
+/** Checking the local daemon and each host's. Nothing is started, and nothing is asked. */
+
+import { preferencesFor } from "../../state/config.ts";
+import { codeOf, messageOf } from "../../state/errors.ts";
+import { type Host, isLocalDaemon, socketHost } from "../../state/host.ts";
+import { VERSION } from "../../state/program.ts";
+import { readConfig } from "../../wire/config.ts";
+import { withConnection } from "../../wire/dial.ts";
+import { type DaemonHello, REQUESTS } from "../../wire/protocol.ts";
+import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
+import { orNone, recordedHosts } from "../recorded_hosts.ts";
+import { failed, type Finding, fine, problem, warning } from "./finding.ts";
+
+const UNREACHABLE: Record<Host["kind"], string> = {
+  sock: "see daemon.log in the state folder; if the daemon is stuck, end its process",
+  ssh: "check that plain `ssh` reaches it, or forget it with `mux hosts rm`",
+  quic: "check that `mux d start --quic` has been run there, and that UDP gets through",
+  via: "run the command by hand",
+};
+
+function howToUpdate(host: Host, { capabilities, instance }: DaemonHello): string {
+  const install = host.kind === "ssh" ? `run \`mux install ${host.line}\`` : "update mux there";
+  if (instance === "") return install;
+  const sock = host.kind === "sock" && !isLocalDaemon(host) ? ` --sock ${host.path}` : "";
+  const restart = capabilities.includes("upgrade")
+    ? `\`mux d upgrade${sock}\`, which keeps the sessions`
+    : `\`mux d stop${sock}\` once its sessions can end`;
+  return host.kind === "sock" ? `run ${restart}` : `${install}, then run there ${restart}`;
+}
+
+/** How a daemon that has answered compares with this client. */
+export function judgeDaemon(subject: string, host: Host, hello: DaemonHello): Finding {
+  const { version, pid, instance, capabilities } = hello;
+  const running = `mux ${version}, ${instance === "" ? "no daemon running" : `pid ${pid}`}`;
+  const order = version.localeCompare(VERSION, "en", { numeric: true });
+  const lacking = Object.keys(REQUESTS).filter((name) => !capabilities.includes(name));
+  const older = `${running}; older than this mux (${VERSION})`, advice = howToUpdate(host, hello);
+  if (lacking.length > 0) {
+    return problem(subject, `${older}, and cannot do: ${lacking.join(", ")}`, advice);
+  }
+  if (order > 0) {
+    return warning(subject, `${running}; newer than this mux (${VERSION})`, "update this mux");
+  }
+  return order < 0 ? warning(subject, older, advice) : fine(subject, running);
+}
+
+/** A host that is set to another multiplexer, or to plain shells, does without. */
+function needsMux({ line }: Host): boolean {
+  const [chosen] = orNone(() => [preferencesFor(readConfig(), line)]);
+  return !chosen || (chosen.persistence && chosen.backend === undefined);
+}
+
+async function checkHost(subject: string, host: Host): Promise<Finding> {
+  try {
+    return await withConnection(host, {}, ({ hello }) => judgeDaemon(subject, host, hello));
+  } catch (error) {
+    const message = messageOf(error);
+    if (codeOf(error) === "no daemon") {
+      return fine(subject, `${message}; mux starts it when needed`);
+    }
+    if (codeOf(error) === "no mux" && !needsMux(host)) return fine(subject, "logs in");
+    if (message === LOGIN_FAILURES.needsAnswer().message) {
+      return warning(subject, `not checked: ${message}`, `open it with \`mux ${host.line}\``);
+    }
+    return failed(subject, error, UNREACHABLE[host.kind]);
+  }
+}
+
+/** The local daemon. */
+export async function checkDaemon(): Promise<Finding> {
+  try {
+    return await checkHost("daemon", socketHost());
+  } catch (error) {
+    return problem("daemon", messageOf(error), "set MUX_SOCK to a plain path, or unset it");
+  }
+}
+
+/** Starts on every other host at once. A bad line is the hosts file's problem, and hides no other. */
+export function checkHosts(): Promise<Finding>[] {
+  return recordedHosts().filter((host) => !isLocalDaemon(host))
+    .map((host) => checkHost(host.line, host));
+}

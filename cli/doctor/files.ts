@@ -1,0 +1,65 @@
+/** Checking the state files and the config, without changing them. */
+
+import { messageOf, MuxError } from "../../state/errors.ts";
+import { readText } from "../../state/files.ts";
+import { HostsFile } from "../../state/hosts_file.ts";
+import { LayoutError, parseLayout } from "../../state/layout_text.ts";
+import { configFolder, folderOf, stateFolder } from "../../state/paths.ts";
+import { leavesOf } from "../../state/tree.ts";
+import { readConfig } from "../../wire/config.ts";
+import { failed, type Finding, fine, problem } from "./finding.ts";
+
+const UNREADABLE = "make it a text file that you can read, or move it away";
+
+/** Where the folder does not exist yet, the nearest one above it must let it be made. */
+function checkWritable(folder: string): Finding[] {
+  try {
+    Deno.removeSync(Deno.makeTempFileSync({ dir: folder }));
+    return [];
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound && folder !== "/") {
+      return checkWritable(folderOf(folder));
+    }
+    const message = `cannot write in ${folder}: ${messageOf(error).split(":")[0]}`;
+    return [problem("state", message, "make it a writable folder, or set XDG_STATE_HOME")];
+  }
+}
+
+function checkHosts(file: HostsFile): Finding {
+  try {
+    return fine("hosts", `${file.path}: ${file.load().length} host(s)`);
+  } catch (error) {
+    return failed("hosts", error, UNREADABLE);
+  }
+}
+
+function checkLayout(hosts: HostsFile): Finding {
+  const path = `${hosts.folder}/layout`;
+  try {
+    const layout = parseLayout(readText(path), new Set(hosts.lines()));
+    return fine("layout", `${path}: ${leavesOf(layout?.tree).length} pane(s)`);
+  } catch (error) {
+    if (!(error instanceof LayoutError)) return failed("layout", error, UNREADABLE);
+    const advice = error.isNewer
+      ? "update this mux, which saves no layout until then"
+      : "correct that line, or let the wall start afresh and keep the file as layout.rejected";
+    return problem("layout", `${path}: ${error.line}: ${error.message}`, advice);
+  }
+}
+
+function checkConfig(): Finding {
+  const path = `${configFolder()}/config.toml`;
+  try {
+    readConfig();
+    return fine("config", readText(path) === "" ? `${path}: nothing set` : path);
+  } catch (error) {
+    const line = error instanceof MuxError && error.hint;
+    return problem("config", messageOf(error), line ? `correct it; ${line}` : UNREADABLE);
+  }
+}
+
+/** One finding for each file, and one more if nothing could be saved. */
+export function checkFiles(): Finding[] {
+  const hosts = new HostsFile(stateFolder());
+  return [...checkWritable(hosts.folder), checkHosts(hosts), checkLayout(hosts), checkConfig()];
+}

@@ -1,0 +1,20 @@
+/** The hosts file, for commands that go on whatever state it is in. */
+
+import { type Host, parseHost } from "../state/host.ts";
+import { HostsFile, MAX_HOSTS } from "../state/hosts_file.ts";
+import { stateFolder } from "../state/paths.ts";
+
+/** What `read` returns, or nothing if it throws. */
+export function orNone<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+/** The hosts on the good lines. */
+export function recordedHosts(): Host[] {
+  return orNone(() => new HostsFile(stateFolder()).lines())
+    .flatMap((line) => orNone(() => [parseHost(line)])).slice(0, MAX_HOSTS);
+}
