@@ -24,7 +24,7 @@ function read(pieces: Uint8Array[], expectsPreamble = false, frames: Frame[] = [
 }
 
 const frames = listOf<Frame>(fc.tuple(fc.nat(255), fc.nat(2 ** 32 - 1), fc.uint8Array()), 6);
-const banners = soupOf(["Welcome\r\n", "\0", "\0\x7f", "\0\x7fmux-wir"], 4).map(toBytes);
+const banners = soupOf(["Welcome\r\n", "\0", "\0\x7f", "\0\x7fmux-"], 4).map(toBytes);
 
 property(
   "frames split anywhere arrive whole, after any banner",
