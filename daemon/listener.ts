@@ -27,7 +27,8 @@ export class SocketListener {
   /** Binds again if the socket has been deleted. */
   repair(): void {
     if (inodeOf(this.path) !== undefined) return;
-    this.close();
+    // Deno unlinks the path some time after a close, so the bind has to wait for the next call.
+    if (this.#listener) return this.close();
     this.#bind();
     log(`${this.path} was deleted, and is bound again`);
   }

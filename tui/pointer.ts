@@ -40,6 +40,8 @@ function within(tile: Tile, { x, y }: Point): Point {
 export class Pointer {
   #drag: Drag | undefined;
   #click = { x: -1, y: -1, at: 0, count: 0 };
+  /** Where a clicked word is lit. */
+  #flash: Scrollback | undefined;
 
   constructor(readonly wall: Wall) {}
 
@@ -62,6 +64,12 @@ export class Pointer {
       return onRail ? this.#grabRail(tile, mouse) : this.#press(seat, tile, mouse);
     }
     if (!onRail && seat === wall.focused && this.#programWants(seat)) this.#forward(seat, mouse);
+  }
+
+  /** Puts out a clicked word, so that the keys that follow are not taken for scrollback keys. */
+  endFlash(): void {
+    if (this.#flash) this.#release(this.#flash);
+    this.#flash = undefined;
   }
 
   #programWants(seat: Seat): boolean {
@@ -138,14 +146,15 @@ export class Pointer {
       count: again ? last.count + 1 : 1,
     };
     this.#drag = count === 1 ? { kind: "select", seat, from, started: false } : undefined;
-    const back = count > 1 ? this.#lookBack(seat) : undefined;
+    if (count === 1) this.endFlash();
+    const back = this.#flash = count > 1 ? this.#lookBack(seat) : undefined;
     back?.step(async () => {
       const clicked = { x: from.x, y: back.top + from.y };
       const [start, end] = count === 2 ? await wordAround(back.rows, clicked) : [clicked, clicked];
       this.#selectFrom(back, start, count === 2 ? "characters" : "lines");
       back.moveTo(end);
       await back.copy();
-      delay(FLASH_MS).then(() => this.#click.at === at && this.#release(back));
+      delay(FLASH_MS).then(() => this.#click.at === at && this.endFlash());
     });
   }
 

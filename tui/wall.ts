@@ -211,6 +211,7 @@ export class Wall implements WallEvents, TtyEvents {
 
   input(event: InputEvent): void {
     if (this.leaving) return;
+    if (event.kind === "key" || event.kind === "paste") this.pointer.endFlash();
     if (event.kind === "key") this.keyboard.key(event.key);
     else if (event.kind === "paste") this.keyboard.paste(event.text, event.first, event.last);
     else if (event.kind === "answer") this.#learn(event.text);
