@@ -1,0 +1,22 @@
+/** `cat` of a large file, until its end is on the screen. */
+
+import type { Bench } from "../bench.ts";
+import { corpus, LINES } from "../corpus.ts";
+import type { Row } from "../report.ts";
+import { aim, timesBestPeer, timesPeer } from "../targets.ts";
+
+export async function measure(bench: Bench): Promise<Row[]> {
+  const megabytes = bench.size(32, 1);
+  const files = Object.entries(LINES).map(([kind, line]) => ({
+    kind,
+    path: bench.file(kind, corpus(line, megabytes)),
+  }));
+  const samples = await bench.race({ rounds: bench.size(3, 1) }, async (rig, record) => {
+    for (const { kind, path } of files) record(kind, (await rig.run(`cat ${path}`)).ms / 1000);
+  });
+  return files.map(({ kind }) => ({
+    measure: `${megabytes} MB of ${kind}, s`,
+    figures: samples.median(kind),
+    targets: [timesBestPeer(1), timesBestPeer(0.5), aim(timesPeer(1.3, "bare pty"))],
+  }));
+}
