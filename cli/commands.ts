@@ -24,6 +24,7 @@ export interface OptionSpec {
 
 const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
 const TIMEOUT: OptionSpec = { flags: "--timeout <seconds>", help: "give up, with exit status 124" };
+const ONLY_BACKEND: OptionSpec = { flags: "--backend <name>", help: "look only in this backend" };
 const SOCK: OptionSpec = {
   flags: "--sock <path>",
   help: "the daemon's socket (default: $MUX_SOCK)",
@@ -55,6 +56,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "list",
   help: "list the sessions",
+  options: [ONLY_BACKEND],
   load: async () => (await import("./automation/list.ts")).list,
 }, {
   usage: "send <name> [text]",
@@ -96,7 +98,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "end <name>",
   help: "end a session",
-  options: [{ flags: "--force", help: "even while clients hold it" }],
+  options: [{ flags: "--force", help: "even while clients hold it" }, ONLY_BACKEND],
   load: async () => (await import("./automation/end.ts")).end,
 }];
 
@@ -113,6 +115,9 @@ export const ROOT: CommandSpec = {
       flags: "-A, --forward-agent",
       help: "let the target's sessions use this machine's ssh agent",
     },
+    { flags: "--backend <name>", help: "use tmux, zellij, zmx or herdr there, not mux's daemon" },
+    { flags: "--on-connect <policy>", help: "with no session to recover: ask, create or plain" },
+    { flags: "--transport <name>", help: "attach to a backend over ssh, mosh or et" },
   ],
   load: async () => (await import("./open.ts")).open,
   commands: [{
@@ -165,6 +170,12 @@ export const ROOT: CommandSpec = {
         help: "print what may be typed next; the completion scripts run it",
         hidden: true,
         load: async () => (await import("./completions/complete.ts")).complete,
+      },
+      {
+        usage: "finish-closes",
+        help: "end the backend sessions that a wall was ending as it left",
+        hidden: true,
+        load: async () => (await import("../wire/backends/backends.ts")).finishCloses,
       },
       {
         usage: "ssh-terminal <destination> [command...]",

@@ -5,8 +5,9 @@ import { type Host, isLocalDaemon, socketHost } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { stateFolder } from "../state/paths.ts";
 import { printable } from "../term/unicode.ts";
-import { withConnection } from "../wire/dial.ts";
+import { countsOf } from "../wire/backends/cards.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
+import { type BackendRow, Inventory } from "./inventory.ts";
 import { printResult, table } from "./report.ts";
 
 interface HostReport {
@@ -14,28 +15,27 @@ interface HostReport {
   reachable: boolean;
   error?: string;
   version?: string;
-  sessions: SessionInfo[];
+  sessions: (SessionInfo | BackendRow)[];
 }
 
 async function ask(host: Host): Promise<HostReport> {
   try {
-    return await withConnection(host, {}, async (connection) => {
-      const { sessions } = await connection.list(true);
-      const version = connection.hello.instance ? connection.hello.version : undefined;
-      return { host: host.line, reachable: true, version, sessions };
-    });
+    using inventory = await Inventory.take(host, { prompting: "never" });
+    const { connection } = inventory;
+    const version = connection?.hello.instance ? connection.hello.version : undefined;
+    return { host: host.line, reachable: true, version, sessions: await inventory.sessions() };
   } catch (error) {
     return { host: host.line, reachable: false, error: printable(messageOf(error)), sessions: [] };
   }
 }
 
 /** One line for each of `sessions`. */
-export function describeSessions(sessions: readonly SessionInfo[]): string[] {
-  return table(sessions.map(({ name, cols, rows, clients, title }) => [
-    name,
-    `${cols}x${rows}`,
-    clients === undefined ? "" : `${clients} client(s)`,
-    title,
+export function describeSessions(sessions: readonly (SessionInfo | BackendRow)[]): string[] {
+  return table(sessions.map((session) => [
+    printable(session.name),
+    "backend" in session ? session.backend : `${session.cols}x${session.rows}`,
+    countsOf(session).join(", "),
+    "backend" in session ? session.managed ? "created by mux" : "" : session.title,
   ]));
 }
 

@@ -2,6 +2,12 @@
 
 import { BAD_INPUT, codeOf, MuxError } from "../state/errors.ts";
 import { checkSessionName, type Host, hostFromArgument, socketHost } from "../state/host.ts";
+import {
+  BACKEND_NAMES,
+  ON_CONNECT,
+  type Preferences,
+  TRANSPORT_NAMES,
+} from "../state/preferences.ts";
 import { type Entry, openWall } from "../tui/open_wall.ts";
 
 export interface OpenOptions {
@@ -9,10 +15,32 @@ export interface OpenOptions {
   sock?: string;
   via?: string;
   forwardAgent?: boolean;
+  backend?: string;
+  onConnect?: string;
+  transport?: string;
+}
+
+function chosen<T extends string>(flag: string, word: string, valid: readonly T[]): T {
+  if (valid.includes(word as T)) return word as T;
+  throw new MuxError(`unsupported ${flag} ${word}`, {
+    status: BAD_INPUT,
+    hint: `choose from ${valid.join(", ")}`,
+  });
+}
+
+function overridesOf({ backend, onConnect, transport }: OpenOptions): Partial<Preferences> {
+  const overrides: Partial<Preferences> = {};
+  if (backend !== undefined) overrides.backend = chosen("backend", backend, BACKEND_NAMES);
+  if (onConnect !== undefined) overrides.on_connect = chosen("policy", onConnect, ON_CONNECT);
+  if (overrides.backend || overrides.on_connect) overrides.persistence = true;
+  if (transport !== undefined) {
+    overrides.transport = chosen("transport", transport, TRANSPORT_NAMES);
+  }
+  return overrides;
 }
 
 function splitTarget(target: string): [string, string | undefined] {
-  const match = /^(.*)#([^/]*)$/s.exec(target);
+  const match = (target.startsWith("--sock") ? /^(.*)#([^/]*)$/s : /^([^#]*)#(.*)$/s).exec(target);
   return match ? [match[1], match[2]] : [target, undefined];
 }
 
@@ -20,7 +48,8 @@ function parseEntry(target: string | undefined, options: OpenOptions): Entry | u
   const { session, sock, via, forwardAgent } = options;
   const count = [target, sock, via].filter((given) => given !== undefined).length;
   if (count > 1) throw new MuxError("give one of TARGET, --sock and --via", { status: BAD_INPUT });
-  if (count === 0 && session === undefined) return undefined;
+  const overrides = overridesOf(options), overridden = Object.keys(overrides).length > 0;
+  if (count === 0 && session === undefined && !overridden) return undefined;
   const spelled = sock === undefined ? target : `--sock ${sock}`;
   const [line, named] = spelled === undefined ? [] : splitTarget(spelled);
   if (named !== undefined && session !== undefined && named !== session) {
@@ -31,13 +60,18 @@ function parseEntry(target: string | undefined, options: OpenOptions): Entry | u
     : line === undefined
     ? socketHost()
     : hostFromArgument(line);
-  return { host, session: checkSessionName(named ?? session ?? "0"), forwardAgent };
+  const name = named ?? session;
+  return { host, session: name ?? "0", named: name !== undefined, forwardAgent, overrides };
 }
 
 /** Returns the exit status. */
 export async function open(target?: string, options: OpenOptions = {}): Promise<number> {
   const entry = parseEntry(target, options);
   if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+    if (Object.keys(entry?.overrides ?? {}).length > 0) {
+      throw new MuxError("a backend pane needs a terminal", { status: BAD_INPUT });
+    }
+    if (entry) checkSessionName(entry.session);
     return (await import("./piped.ts")).runPiped(entry ?? { host: socketHost(), session: "0" });
   }
   try {

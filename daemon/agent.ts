@@ -3,7 +3,7 @@
 import { messageOf } from "../state/errors.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { SocketListener } from "./listener.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 
 /** Older agents are fallen back on, as newer clients leave. */
 const REMEMBERED_AGENTS = 16;

@@ -23,7 +23,7 @@ import {
 } from "../wire/protocol.ts";
 import type { AgentSocket } from "./agent.ts";
 import type { Address } from "./quic_listener.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
 import type { Searcher } from "./search/searcher.ts";

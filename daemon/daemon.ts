@@ -11,7 +11,7 @@ import { AgentSocket } from "./agent.ts";
 import { Client, type ClientContext, sendError } from "./client.ts";
 import { dropInheritedDescriptors } from "./descriptors.ts";
 import { SocketListener } from "./listener.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 import { Ownership } from "./ownership.ts";
 import { C } from "./platform.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";

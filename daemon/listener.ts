@@ -5,7 +5,7 @@ import { makeFolder } from "../state/files.ts";
 import { folderOf } from "../state/paths.ts";
 import { checkSocketPath } from "../wire/transports/socket.ts";
 import { delay } from "../wire/waiting.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 
 /** The identity of the file at `path`; undefined if there is none. */
 export function inodeOf(path: string): number | undefined {

@@ -5,7 +5,7 @@ import { checkSessionName } from "../state/host.ts";
 import type { Size } from "../term/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Listing } from "../wire/protocol.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 import { type Launch, Pty } from "./pty.ts";
 import { Reactor } from "./reactor.ts";
 import { Session, type SessionContext } from "./session.ts";
@@ -79,8 +79,13 @@ export class Registry implements SessionContext {
     this.touch();
   }
 
+  /** The user's own sessions, as opposed to carriers. */
+  get listed(): Session[] {
+    return [...this.sessions.values()].filter((session) => !session.carrier);
+  }
+
   list(detailed: boolean): Listing {
-    const sessions = [...this.sessions.values()].map((session) => session.describe(detailed));
+    const sessions = this.listed.map((session) => session.describe(detailed));
     return { revision: this.revision, sessions, ended: this.ended };
   }
 

@@ -8,7 +8,7 @@ import { ByteWriter, toBytes } from "../term/bytes.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Client } from "./client.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 import { nameOfProcess } from "./processes.ts";
 import { planRun } from "./run_script.ts";
 import { compilePattern } from "./search/searcher.ts";
@@ -38,7 +38,9 @@ function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client)
   const { shell, history } = sessionConfig(base);
   const cwd = registry.sessions.get(create.cwdOf ?? "")?.folder ?? create.cwd;
   const launch = planLaunch(shell ? { ...env, SHELL: shell } : env, cwd, create.command);
-  return registry.create(name, launch, create.size, history);
+  const session = registry.create(name, launch, create.size, history);
+  session.carrier = create.carrier;
+  return session;
 }
 
 /** The config of the user who is creating a session. A mistake in it must not deny them a shell. */
@@ -128,7 +130,7 @@ export const HANDLERS: Handlers = {
   },
 
   stop({ force }, { daemon }) {
-    const count = daemon.registry.sessions.size;
+    const count = daemon.registry.listed.length;
     if (count > 0 && !force) {
       throw new MuxError(`${count} session${count === 1 ? " is" : "s are"} still running`, {
         hint: "end them first, or use `mux d stop --force`",

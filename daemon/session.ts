@@ -3,10 +3,10 @@
 import { toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/cell.ts";
 import type { Terminal, TerminalEvent, TerminalHost } from "../term/terminal.ts";
-import type { Mark, SessionInfo } from "../wire/protocol.ts";
+import type { Creation, Mark, SessionInfo } from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
 import { InputQueue } from "./input_queue.ts";
-import { log } from "./log.ts";
+import { log } from "../wire/log.ts";
 import { C } from "./platform.ts";
 import { folderOfProcess } from "./processes.ts";
 import type { Exit, Pty } from "./pty.ts";
@@ -38,6 +38,8 @@ export class Session implements Watched, TerminalHost {
   interest: number = C.POLLIN;
   /** An end has been accepted. */
   ending = false;
+  /** Set if it carries a backend pane. */
+  carrier: Creation["carrier"];
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly attention: Attention = new Attention();
@@ -98,6 +100,7 @@ export class Session implements Watched, TerminalHost {
     if (view.holder) this.context.touch();
     const heir = [...this.views].findLast((other) => other.size && !other.passive);
     if (heir && view.size && !view.passive) this.fitTo(heir);
+    if (this.carrier === "brief" && view.holder && this.holders.length === 0) this.end();
   }
 
   /** Makes `view` the one that sets the size. */

@@ -12,6 +12,7 @@ import {
   parseLayout,
 } from "./layout_text.ts";
 import { leavesOf, MAX_PANES, removePanes, type Tree } from "./tree.ts";
+import { WorkspaceStore } from "./workspaces.ts";
 
 /** One change. It is applied to whatever the file holds at the time, so it names panes by key. */
 export type Edit = (tree: Tree) => Tree;
@@ -197,5 +198,8 @@ export function forgetHost(folder: string, line: string): void {
       replaceFile(path, formatLayout({ ...layout, tree }));
     }
     hostsFile.remove(line);
+    try {
+      new WorkspaceStore(folder).forgetHost(line);
+    } catch { /* So is an unreadable workspaces.json. */ }
   });
 }

@@ -5,7 +5,9 @@ import { MuxError } from "../state/errors.ts";
 import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
 import { addPane, type Direction, evenOut, swapPanes } from "../state/tree.ts";
+import { BackendSeat } from "../wire/backends/backend_seat.ts";
 import type { Seat } from "../wire/seat.ts";
+import { SessionSeat } from "../wire/session_seat.ts";
 import { areaOf } from "./arrangement.ts";
 import { Help } from "./help.ts";
 import { Picker } from "./picker/picker.ts";
@@ -21,8 +23,8 @@ async function split(wall: Wall, direction: Direction): Promise<void> {
   const trial = addPane(model.tree, { host: "", session: "" }, model.focus, direction);
   if (!fits(trial, areaOf(wall.size))) throw new MuxError("no room for another pane");
   wall.zoom = false;
-  const link = wall.focused?.link ?? model.linkTo(socketHost());
-  await model.birth(link, model.focus, direction, { cwdOf: wall.focused?.leaf.session });
+  if (wall.focused) await model.split(wall.focused, direction);
+  else await model.birth(model.linkTo(socketHost()), "", direction);
 }
 
 function moveFocus(wall: Wall, side: Side): void {
@@ -92,15 +94,18 @@ function rename(wall: Wall): void {
 }
 
 function remove(wall: Wall): void {
-  if (!wall.focused) return;
+  const seat = wall.focused;
+  if (!seat) return;
   wall.zoom = false;
   wall.notify("pane removed - the session is still on its daemon");
-  wall.model.leave(wall.focused);
+  seat.removed();
+  wall.model.leave(seat);
 }
 
 async function end(wall: Wall): Promise<void> {
   const seat = wall.focused;
-  if (!seat) return;
+  if (seat instanceof BackendSeat) return seat.end();
+  if (!(seat instanceof SessionSeat)) return;
   const connection = seat.link.connection;
   if (!connection) throw new MuxError("nothing ended - the host is unreachable");
   const refusal = await wall.paneEnder.press(

@@ -30,7 +30,7 @@ export function labelsOf(wall: Wall): Map<string, Label> {
     const words = { mark: mark?.kind ?? "", title: mark?.text || seat.title };
     return [key, {
       number: index + 1,
-      host: hostLabel(seat.link.host),
+      host: hostLabel(seat.host),
       session,
       state,
       ...words,
@@ -42,22 +42,21 @@ export function labelsOf(wall: Wall): Map<string, Label> {
 
 /** The card of a pane that is neither live nor connecting. */
 export function cardOf(wall: Wall, seat: Seat, body: Rect): Layer | undefined {
-  if (seat.state !== "gone" && seat.state !== "unreachable") return undefined;
+  const { card } = seat, cols = Math.min(body.cols, WIDEST_CARD), { views } = wall.display;
+  if (!card) return undefined;
+  if (card.chooser) {
+    return centred(
+      views.render("Chooser", wall.choosers.viewOf(seat, card, body.rows), cols),
+      body,
+    );
+  }
+  const { heading, detail, enter } = card;
+  const hints: [string, string][] = [
+    [seat.state === "unreachable" ? wall.describeChord("remove") : "x", "removes the pane"],
+  ];
+  if (enter) hints.unshift(["Enter", enter]);
   const bare = body.cols < BORDERED_CARD.cols || body.rows < BORDERED_CARD.rows;
-  const props = seat.state === "gone"
-    ? {
-      heading: `${seat.name} is gone`,
-      hints: [["Enter", "starts it again"], ["x", "removes the pane"]] as const,
-    }
-    : {
-      heading: `${hostLabel(seat.link.host)} is unreachable`,
-      hints: [["Enter", "dials now"], [wall.describeChord("remove"), "removes the pane"]] as const,
-    };
-  const cols = Math.min(body.cols, WIDEST_CARD);
-  return centred(
-    wall.display.views.render("Card", { ...props, detail: seat.detail, bare }, cols),
-    body,
-  );
+  return centred(views.render("Card", { heading, detail, hints, bare }, cols), body);
 }
 
 /** The line of a wall with no panes. */

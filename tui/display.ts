@@ -134,7 +134,7 @@ export class Display {
   }
 
   #linesOf(seat: Seat): readonly Row[] {
-    let lines: readonly Row[] = seat.state === "gone" ? [] : seat.mirror.lines;
+    let lines: readonly Row[] = seat.card && seat.state !== "unreachable" ? [] : seat.mirror.lines;
     if (seat.mirror.modes & REVERSE_VIDEO) {
       this.#reversing = true;
       lines = lines.map(reversed);

@@ -85,7 +85,7 @@ export class Keyboard {
 
   #type(key: Key, seat: Seat | undefined = this.wall.focused): void {
     const { wall } = this;
-    const state = seat?.state, back = seat && wall.scrollbacks.get(seat);
+    const card = seat?.card, back = seat && wall.scrollbacks.get(seat);
     if (back) {
       return pressInScrollback(back, key, () => {
         this.#type(key, seat);
@@ -93,12 +93,16 @@ export class Keyboard {
       });
     }
     if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
-    if (state !== "gone" && state !== "unreachable") return this.#send(key, seat);
+    if (!card) return this.#send(key, seat);
     // Keys that came before this one were typed at the card, and must not reach what Enter starts.
     this.flush();
-    if (spellKey(key) === "Enter") wall.attempt(() => seat!.revive());
-    else if (spellKey(key) === "x" && state === "gone") wall.attempt(() => HANDLERS.remove(wall));
-    else this.#send(key, seat);
+    if (card.chooser) {
+      wall.choosers.press(seat, card.chooser, key);
+      wall.changed();
+    } else if (spellKey(key) === "Enter") wall.attempt(() => seat.revive());
+    else if (spellKey(key) === "x" && seat.state !== "unreachable") {
+      wall.attempt(() => HANDLERS.remove(wall));
+    } else this.#send(key, seat);
   }
 
   #send(key: Key, seat: Seat | undefined = this.wall.focused): void {

@@ -2,9 +2,10 @@
 
 import { messageOf, MuxError } from "../state/errors.ts";
 import { fits } from "../state/geometry.ts";
-import { type Host, hostLabel, socketHost } from "../state/host.ts";
+import { checkSessionName, type Host, hostLabel, socketHost } from "../state/host.ts";
 import { checkRoom, LayoutStore } from "../state/layout_store.ts";
 import { stateFolder } from "../state/paths.ts";
+import type { Preferences } from "../state/preferences.ts";
 import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
 import { printable } from "../term/unicode.ts";
 import { readConfig } from "../wire/config.ts";
@@ -13,6 +14,7 @@ import { dial } from "../wire/dial.ts";
 import { enclosingError, findEnclosingSession, isEnclosing } from "../wire/enclosing.ts";
 import type { SessionIdentity, SessionSeat } from "../wire/session_seat.ts";
 import { areaOf } from "./arrangement.ts";
+import { entryDescriptor, seatBackendEntry } from "./backend_entry.ts";
 import { Wall } from "./wall.ts";
 
 /** The session that the command line names. */
@@ -20,6 +22,10 @@ export interface Entry {
   host: Host;
   session: string;
   forwardAgent?: boolean;
+  /** The command line named the session, rather than leaving it to the default. */
+  named?: boolean;
+  /** What the command line says in place of the host's preferences. */
+  overrides?: Partial<Preferences>;
 }
 
 function leafOf({ host, session }: Entry): Leaf {
@@ -67,19 +73,19 @@ export async function openWall(named?: Entry): Promise<number> {
   const entry = named ?? (isFirstRun ? { host: socketHost(), session: "0" } : undefined);
   if (entry) checkRoom(addPane(store.layout.tree, leafOf(entry), "", "beside"));
   const enclosing = await findEnclosingSession();
-  const connection = entry && await dialEntry(entry, enclosing);
+  const descriptor = entry && entryDescriptor(entry, config);
+  if (entry && !descriptor) checkSessionName(entry.session);
+  const connection = entry && !descriptor ? await dialEntry(entry, enclosing) : undefined;
 
   const wall: Wall = new Wall(store, {
-    dial: (host, { start, prompt }, signal) =>
-      dial(host, {
-        start,
-        signal,
-        prompting: prompt ? wall.questions.askerFor(hostLabel(host)) : "never",
-        forwardAgent: entry?.forwardAgent && host.line === entry.host.line,
-      }),
+    config,
+    logins: {
+      promptingFor: (host) => wall.questions.askerFor(hostLabel(host)),
+      forwardsAgent: (host) => entry?.forwardAgent === true && host.line === entry.host.line,
+    },
     passive: Deno.env.has("MUX_SESSION"),
     enclosing,
-  }, config);
+  });
   wall.isFirstRun = isFirstRun;
   wall.tty.open(wall);
   if (refusal.length > 0) wall.notify(refusal.join(" - "));
@@ -87,7 +93,8 @@ export async function openWall(named?: Entry): Promise<number> {
     wall.model.stopSaving("panes were left out to fit the terminal");
   }
   if (entry?.host.kind === "via") wall.model.stopSaving("a --via host cannot be named in the file");
-  if (entry) wall.attempt(() => seatEntry(wall, entry, connection!));
+  if (descriptor) await wall.attempt(() => seatBackendEntry(wall, descriptor));
+  else if (entry) wall.attempt(() => seatEntry(wall, entry, connection!));
   wall.model.start();
   return wall.closed;
 }

@@ -1,10 +1,10 @@
 /** The lines between panes, the labels on them, and the status line of a zoomed wall. */
 
 import type { Tile } from "../state/geometry.ts";
-import type { PaneState } from "../state/grading.ts";
 import type { Pen } from "../term/cell.ts";
 import type { Painter } from "../term/painter.ts";
 import type { Row } from "../term/row.ts";
+import type { SeatState } from "../wire/seat.ts";
 import { drawText, fit, widthOf } from "./text.ts";
 import type { Theme } from "./theme.ts";
 
@@ -13,7 +13,7 @@ export interface Label {
   number: number;
   host: string;
   session: string;
-  state: PaneState;
+  state: SeatState;
   /** Why it wants attention; empty if it does not. */
   mark: string;
   title: string;
@@ -29,6 +29,8 @@ export interface Rail extends Label {
 
 type Part = [text: string, pen: Pen];
 
+const TROUBLED: readonly SeatState[] = ["gone", "unreachable", "failed"];
+
 /** Indexed by which of left (1), right (2) and up (4) a vertical rail meets. */
 const JUNCTIONS = "│┐┌┬│┤├┼";
 
@@ -42,7 +44,7 @@ function partsOf(label: Label, words: string[], cols: number, theme: Theme): Par
   return [
     [` ${label.number} ${fit(label.host, Math.max(1, spare))}${tail}`, plain],
     ...mark,
-    [state, label.state === "gone" || label.state === "unreachable" ? theme.trouble : plain],
+    [state, TROUBLED.includes(label.state) ? theme.trouble : plain],
   ];
 }
 

@@ -9,11 +9,13 @@ import { keyOf, leavesOf } from "../state/tree.ts";
 import type { Size } from "../term/cell.ts";
 import type { InputEvent } from "../term/input_parser.ts";
 import { toBytes } from "../term/bytes.ts";
+import { BackendBrowser } from "../wire/backends/browser.ts";
 import { type Alert, DEFAULT_SIZE, type Seat } from "../wire/seat.ts";
 import { delay } from "../wire/waiting.ts";
 import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model.ts";
 import { type Abilities, guessAbilities, learn } from "./abilities.ts";
 import { arrange, type Arrangement, bodyOf } from "./arrangement.ts";
+import { Choosers } from "./choosers.ts";
 import { Display } from "./display.ts";
 import { Ender } from "./ending.ts";
 import { Keyboard } from "./keyboard.ts";
@@ -34,7 +36,10 @@ const GOODBYE_MS = 300;
 /** One wall on one terminal. */
 export class Wall implements WallEvents, TtyEvents {
   readonly tty: Tty = new Tty();
+  readonly config: Config;
   readonly model: WallModel;
+  readonly browser: BackendBrowser;
+  readonly choosers: Choosers = new Choosers();
   readonly display: Display = new Display(this);
   readonly keyboard: Keyboard = new Keyboard(this);
   readonly pointer: Pointer = new Pointer(this);
@@ -64,9 +69,13 @@ export class Wall implements WallEvents, TtyEvents {
   /** The seat that has been told that it has the focus. */
   #attended: Seat | undefined;
 
-  constructor(store: LayoutStore, options: WallOptions, readonly config: Config) {
+  constructor(store: LayoutStore, options: WallOptions) {
+    const config = this.config = options.config;
     this.theme = makeTheme(config.colours, !Deno.noColor);
     this.model = new WallModel(store, options, this);
+    this.browser = new BackendBrowser(this.model.backends, config, () => {
+      if (this.popup) this.changed();
+    });
   }
 
   /** The exit status, once the wall has closed and the terminal is as it was. */
@@ -162,6 +171,7 @@ export class Wall implements WallEvents, TtyEvents {
     const detached = Promise.race([this.model.close(), delay(GOODBYE_MS)]);
     await Promise.all([detached, this.tty.awaitAnswers()]);
     this.tty.restore();
+    await this.model.backends.close();
     this.#exit.resolve(status);
   }
 
@@ -184,6 +194,9 @@ export class Wall implements WallEvents, TtyEvents {
       const { cols, rows } = bodyOf(tile);
       seats.get(tile.key)!.resize({ cols, rows });
     }
+    // Later, because showing a pane can change the tree.
+    queueMicrotask(() => shown.forEach(({ key }) => seats.get(key)?.show()));
+    this.browser.retain((line) => this.model.links.has(line));
     if (!tree && !this.#wasEmpty && !this.popup) this.openPopup(new Picker(this));
     this.#wasEmpty = !tree;
     this.recent = [...this.recent.filter((key) => key !== focus && seats.has(key)), focus];

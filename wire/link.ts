@@ -2,10 +2,11 @@
 
 import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
+import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
 import type { Listing } from "./protocol.ts";
 
-const POLL_MS = 1000;
+export const POLL_MS = 1000;
 const FIRST_RETRY_MS = 100;
 /** A socket costs nothing to try; a login does, and one that was refused may get us banned. */
 const LONGEST_RETRY_MS = { sock: 1000, remote: 8000, refused: 120_000 };
@@ -22,6 +23,24 @@ export interface Intent {
   start?: boolean;
   /** Ask the user for a password or a confirmation. */
   prompt?: boolean;
+}
+
+/** How a wall logs in. */
+export interface Logins {
+  /** Where a dial that is allowed to ask does so. */
+  promptingFor(host: Host): Prompting;
+  forwardsAgent(host: Host): boolean;
+}
+
+/** For those who have nobody to ask. */
+export const UNATTENDED: Logins = { promptingFor: () => "never", forwardsAgent: () => false };
+
+/** How long to wait after `failures` dials in a row have failed, the last with `code`. */
+export function retryWait(host: Host, code: string, failures: number): number {
+  const isFutile = code === "refused" || code === "no mux";
+  const kind = host.kind === "sock" ? "sock" : isFutile ? "refused" : "remote";
+  const wait = (kind === "refused" ? 100 : 1) * FIRST_RETRY_MS * 2 ** failures;
+  return Math.min(wait, LONGEST_RETRY_MS[kind]);
 }
 
 /** Opens a connection. */
@@ -60,9 +79,18 @@ export class Link {
     return this.status.kind === "answered" ? this.status.listing.sessions : [];
   }
 
-  /** Begins dialling and polling after `ms`. */
+  /** Begins dialling and polling after `ms`, unless it has begun. */
   start(ms: number): void {
-    if (!this.connection && !this.#attempt) this.#schedule(ms);
+    if (!this.started) this.#schedule(ms);
+  }
+
+  get started(): boolean {
+    return Boolean(this.#timer ?? this.connection ?? this.#attempt);
+  }
+
+  /** The host was reached, but has no mux to run. */
+  get lacksMux(): boolean {
+    return this.status.kind === "silent" && this.status.code === "no mux";
   }
 
   /** The connection, dialling at once if there is none. */
@@ -142,11 +170,9 @@ export class Link {
     const last = this.status, reason = messageOf(error), code = codeOf(error);
     this.status = { kind: "silent", reason, code };
     clearTimeout(this.#timer);
-    if (code !== "declined") {
-      const kind = this.host.kind === "sock" ? "sock" : code === "refused" ? code : "remote";
-      const wait = (kind === "refused" ? 100 : 1) * FIRST_RETRY_MS * 2 ** this.#failures++;
-      this.#schedule(Math.min(wait, LONGEST_RETRY_MS[kind]));
-    }
+    // A host with no mux is polled for its backends instead, over one login.
+    const isHopeless = code === "declined" || (code === "no mux" && !this.owner.hasPanes(this));
+    if (!isHopeless) this.#schedule(retryWait(this.host, code, this.#failures++));
     this.owner.heard(this, last.kind !== "silent" || last.reason !== reason);
   }
 

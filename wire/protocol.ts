@@ -88,6 +88,8 @@ const Creation = v.object({
   cwd: v.optional(v.string()),
   /** Start where this session is working, if that can be found. */
   cwdOf: v.optional(v.string()),
+  /** It carries a backend pane, and is not listed. A brief one ends when its last holder leaves. */
+  carrier: v.optional(v.picklist(["brief", "lasting"])),
 });
 export type Creation = v.InferInput<typeof Creation>;
 

@@ -1,6 +1,7 @@
 /** A pane without its place: what it shows, and its attachment to the session behind it. */
 
 import type { PaneState } from "../state/grading.ts";
+import type { Host } from "../state/host.ts";
 import { keyOf, type Leaf } from "../state/tree.ts";
 import { concatBytes, toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/cell.ts";
@@ -8,7 +9,6 @@ import { FOCUS_EVENTS } from "../term/modes.ts";
 import { Mirror } from "../term/screen_sync.ts";
 import { Attachment } from "./attachment.ts";
 import type { Connection } from "./connection.ts";
-import type { Link } from "./link.ts";
 import { Binary, CLIENT_NOTES, type Creation, type DaemonNote, type Mark } from "./protocol.ts";
 
 /** For a session made before its pane has a place. */
@@ -18,6 +18,19 @@ const TYPE_AHEAD_MS = 3000;
 
 /** What a program asks of the real terminal. */
 export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }>;
+
+/** Only a backend pane has the last three. */
+export type SeatState = PaneState | "choosing" | "detached" | "failed";
+
+/** What stands in for the session of a pane that is neither live nor connecting. */
+export interface Card {
+  heading: string;
+  detail: string;
+  /** What Enter does, if anything. */
+  enter?: string;
+  /** Rows to choose from. An answer names the generation that it is to. */
+  chooser?: { generation: number; rows: { label: string; notes: string[] }[] };
+}
 
 /** What a seat tells its wall. */
 export interface SeatOwner {
@@ -46,20 +59,25 @@ export abstract class Seat {
   attachment: Attachment | undefined;
   #typedAhead: { at: number; bytes: Uint8Array }[] = [];
 
-  constructor(public leaf: Leaf, readonly link: Link, readonly owner: SeatOwner) {}
+  constructor(public leaf: Leaf, readonly host: Host, readonly owner: SeatOwner) {}
 
-  abstract get state(): PaneState;
+  abstract get state(): SeatState;
 
-  /** Why the pane is not live, when there is more to say than its state. */
-  abstract get detail(): string;
-
-  /** Its host has answered, or failed to. */
-  abstract hear(): void;
+  abstract get card(): Card | undefined;
 
   /** Enter on a pane that is not live. */
   abstract revive(): Promise<void>;
 
   abstract rename(name: string): Promise<void>;
+
+  /** Someone can see the pane. */
+  show(): void {}
+
+  /** Row `index` of its card's chooser has been picked. */
+  choose(_generation: number, _index: number): void {}
+
+  /** The user has taken the pane off the wall. */
+  removed(): void {}
 
   get key(): string {
     return keyOf(this.leaf);
@@ -123,7 +141,11 @@ export abstract class Seat {
         passive: owner.passive,
         colours: owner.colours,
       },
-      { screen: () => owner.painted(this), note: (note) => this.noted(note) },
+      {
+        screen: () => owner.painted(this),
+        note: (note) => this.noted(note),
+        lost: () => this.lost(),
+      },
       this.mirror,
     );
     this.title = "";
@@ -140,6 +162,9 @@ export abstract class Seat {
   protected forgetTyping(): void {
     this.#typedAhead = [];
   }
+
+  /** The attachment broke with its connection. */
+  protected lost(): void {}
 
   protected noted(note: DaemonNote): void {
     if (note.kind === "notice") this.owner.notify(note.text);

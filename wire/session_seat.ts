@@ -2,10 +2,12 @@
 
 import { messageOf } from "../state/errors.ts";
 import { type Finding, type Grade, grade, type PaneState, UNGRADED } from "../state/grading.ts";
-import { checkSessionName, isSessionName } from "../state/host.ts";
+import { checkSessionName, hostLabel, isSessionName } from "../state/host.ts";
+import type { Leaf } from "../state/tree.ts";
 import type { Attachment } from "./attachment.ts";
+import type { Link } from "./link.ts";
 import type { Creation, DaemonNote } from "./protocol.ts";
-import { Seat } from "./seat.ts";
+import { type Card, Seat, type SeatOwner } from "./seat.ts";
 
 /** One session of one daemon, whatever it is called and however the daemon is reached. */
 export interface SessionIdentity {
@@ -23,15 +25,25 @@ export class SessionSeat extends Seat {
   #creating = false;
   #closed = false;
 
+  constructor(leaf: Leaf, readonly link: Link, owner: SeatOwner) {
+    super(leaf, link.host, owner);
+  }
+
   get state(): PaneState {
     return this.#grade.state;
   }
 
-  get detail(): string {
-    const status = this.link.status;
-    return this.state === "unreachable" && status.kind === "silent" ? status.reason : "";
+  get card(): Card | undefined {
+    const { state, link: { status } } = this;
+    if (state === "gone") {
+      return { heading: `${this.name} is gone`, detail: "", enter: "starts it again" };
+    }
+    if (state !== "unreachable") return undefined;
+    const detail = status.kind === "silent" ? status.reason : "";
+    return { heading: `${hostLabel(this.host)} is unreachable`, detail, enter: "dials now" };
   }
 
+  /** Its host has answered, or failed to. */
   hear(): void {
     if (!this.#creating) this.#followRename();
     if (this.#closed) return;

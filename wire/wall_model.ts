@@ -1,8 +1,10 @@
 /** What the terminal wall and the browser wall share: the tree, a seat per pane, a link per host. */
 
+import type { Config } from "../state/config.ts";
 import { codeOf, messageOf } from "../state/errors.ts";
 import { type Host, isLocalDaemon, parseHost } from "../state/host.ts";
-import type { Edit, LayoutStore } from "../state/layout_store.ts";
+import { checkRoom, type Edit, type LayoutStore } from "../state/layout_store.ts";
+import { parseBackendLeaf } from "../state/layout_text.ts";
 import {
   addPane,
   type Direction,
@@ -13,8 +15,14 @@ import {
   replacePane,
   type Tree,
 } from "../state/tree.ts";
+import type { Descriptor } from "../state/workspaces.ts";
+import { BackendSeat } from "./backends/backend_seat.ts";
+import { Backends } from "./backends/backends.ts";
+import { another, leafOf } from "./backends/descriptors.ts";
+import { prefersBackend } from "./backends/offers.ts";
+import { dial } from "./dial.ts";
 import { isEnclosing } from "./enclosing.ts";
-import { type Dialler, Link, type LinkOwner } from "./link.ts";
+import { type Dialler, Link, type LinkOwner, type Logins } from "./link.ts";
 import { CLIENT_NOTES, type Creation } from "./protocol.ts";
 import type { Alert, Seat, SeatOwner } from "./seat.ts";
 import { type SessionIdentity, SessionSeat } from "./session_seat.ts";
@@ -38,7 +46,8 @@ export interface WallEvents {
 }
 
 export interface WallOptions {
-  dial: Dialler;
+  config: Config;
+  logins: Logins;
   /** Set no session's size until someone types in it. */
   passive: boolean;
   enclosing?: SessionIdentity;
@@ -49,11 +58,16 @@ export class WallModel implements LinkOwner, SeatOwner {
   readonly seats = new Map<string, Seat>();
   /** In the hosts file's order. */
   links = new Map<string, Link>();
-  readonly dial: Dialler;
+  readonly backends: Backends;
+  readonly dial: Dialler = (host, { start, prompt }, signal) => {
+    const { logins } = this.options, prompting = prompt ? logins.promptingFor(host) : "never";
+    return dial(host, { start, signal, prompting, forwardAgent: logins.forwardsAgent(host) });
+  };
   readonly passive: boolean;
   /** The key of the focused pane, which is saved with each change. */
   focus: string;
   colours: Record<string, string> | undefined;
+  #reportedStore = false;
   #follower: ReturnType<typeof setInterval> | undefined;
 
   constructor(
@@ -61,7 +75,11 @@ export class WallModel implements LinkOwner, SeatOwner {
     readonly options: WallOptions,
     readonly events: WallEvents,
   ) {
-    ({ dial: this.dial, passive: this.passive } = options);
+    this.passive = options.passive;
+    this.backends = new Backends(store.folder, options.logins, {
+      has: (key) => this.seats.has(key),
+      remove: (key) => this.seats.has(key) && this.leave(this.seats.get(key)!),
+    });
     this.focus = store.layout.focus;
     store.onNotice = (text) => events.notify(text);
   }
@@ -105,6 +123,26 @@ export class WallModel implements LinkOwner, SeatOwner {
   add(leaf: Leaf, anchor: string, direction: Direction): Seat {
     this.change((tree) => addPane(tree, leaf, anchor, direction), keyOf(leaf));
     return this.seats.get(keyOf(leaf))!;
+  }
+
+  /** Adds the pane of a backend's `descriptor`, which is saved first. */
+  addBackend(descriptor: Descriptor, anchor: string, direction: Direction): BackendSeat {
+    const leaf = leafOf(descriptor);
+    checkRoom(addPane(this.tree, leaf, anchor, direction));
+    this.backends.store.put(descriptor);
+    return this.add(leaf, anchor, direction) as BackendSeat;
+  }
+
+  /** Adds a pane next to `seat`, on a new session of the same host and kind, in the same folder. */
+  async split(seat: Seat, direction: Direction): Promise<Seat> {
+    if (!(seat instanceof BackendSeat && seat.descriptor)) {
+      return await this.birth(this.linkTo(seat.host), seat.key, direction, {
+        cwdOf: seat.leaf.session,
+      });
+    }
+    const born = this.addBackend(another(seat.descriptor), seat.key, direction);
+    born.beside = seat.session;
+    return born;
   }
 
   /** Adds a pane on a new session of `link`'s host. The pane is saved first, so no session is unnamed. */
@@ -184,12 +222,14 @@ export class WallModel implements LinkOwner, SeatOwner {
   }
 
   hasPanes(link: Link): boolean {
-    return this.seats.values().some((seat) => seat.link === link);
+    return this.seats.values().some((seat) => seat instanceof SessionSeat && seat.link === link);
   }
 
   heard(link: Link, changed: boolean): void {
     for (const seat of [...this.seats.values()]) {
-      if (seat.link !== link || !this.seats.has(seat.key)) continue;
+      if (!(seat instanceof SessionSeat) || seat.link !== link || !this.seats.has(seat.key)) {
+        continue;
+      }
       if (this.isEnclosing(link, seat.leaf.session)) {
         this.stopSaving(`this mux runs inside ${seat.name}`);
         this.leave(seat);
@@ -253,9 +293,14 @@ export class WallModel implements LinkOwner, SeatOwner {
     for (const [key, { host, session }] of leaves) {
       if (this.seats.has(key)) continue;
       const link = this.links.get(host)!;
-      this.seats.set(key, new SessionSeat({ host, session }, link, this));
-      newcomers.add(link);
+      if (parseBackendLeaf(session)) {
+        this.seats.set(key, new BackendSeat({ host, session }, link.host, this, this.backends));
+      } else {
+        this.seats.set(key, new SessionSeat({ host, session }, link, this));
+        newcomers.add(link);
+      }
     }
+    this.#startLinks();
     if (!leaves.has(this.focus)) this.focus = leaves.keys().next().value ?? "";
     this.events.arranged();
     for (const link of newcomers) {
@@ -267,7 +312,6 @@ export class WallModel implements LinkOwner, SeatOwner {
   #syncLinks(leaves: Leaf[]): void {
     const old = this.links;
     this.links = new Map();
-    let wait = 0;
     for (
       const line of [
         ...this.store.hosts.map((host) => host.line),
@@ -275,10 +319,27 @@ export class WallModel implements LinkOwner, SeatOwner {
       ]
     ) {
       if (this.links.has(line)) continue;
-      const link = old.get(line) ?? new Link(parseHost(line), this);
-      this.links.set(line, link);
-      if (!old.has(line)) link.start(link.host.kind === "sock" ? 0 : wait += FIRST_DIAL_MS);
+      this.links.set(line, old.get(line) ?? new Link(parseHost(line), this));
     }
     for (const [line, link] of old) if (!this.links.has(line)) link.close();
+  }
+
+  /** A host that is used for its backends is not dialled until there is something of it to show. */
+  #startLinks(): void {
+    const waiting = [...this.links.values()].filter((link) => !link.started);
+    if (waiting.length === 0) return;
+    let inUse: string[] = [], wait = 0;
+    try {
+      inUse = this.backends.store.descriptors().map(({ host }) => host);
+    } catch (error) {
+      if (!this.#reportedStore) this.notify(messageOf(error));
+      this.#reportedStore = true;
+    }
+    for (const link of waiting) {
+      const { host } = link;
+      const isForBackends = inUse.includes(host.line) || prefersBackend(this.options.config, host);
+      if (isForBackends && !this.hasPanes(link)) continue;
+      link.start(host.kind === "sock" ? 0 : wait += FIRST_DIAL_MS);
+    }
   }
 }

@@ -1,25 +1,50 @@
 /** `mux a end`. */
 
 import { MuxError } from "../../state/errors.ts";
+import { checkSessionName } from "../../state/host.ts";
+import { Attachment } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/ending.ts";
+import { Inventory } from "../inventory.ts";
 import { printResult } from "../report.ts";
-import { type VerbOptions, withSession } from "./target.ts";
+import { terminalPrompting } from "../terminal.ts";
+import { hostOf, type VerbOptions } from "./target.ts";
 
-/** Ends a session, and returns once it has gone. */
-export function end(name: string, options: VerbOptions & { force?: boolean }): Promise<void> {
+async function endOnDaemon(
+  connection: Connection,
+  name: string,
+  confirmed?: boolean,
+): Promise<void> {
   const gone = Promise.withResolvers<void>();
-  return withSession(name, options, {
-    wants: "none",
+  await new Attachment(connection, { name: checkSessionName(name), output: "none" }, {
     note: (note) => note.kind === "exited" && gone.resolve(),
     lost: gone.resolve,
-  }, async ({ connection }) => {
-    const { accepted, others } = await requestEnd(connection, { name, confirmed: options.force });
-    if (!accepted) {
-      throw new MuxError(`${others} client(s) hold session ${name}`, {
-        hint: "add --force to end it anyway",
-      });
-    }
-    await gone.promise;
-    printResult(options.json, { name, ended: true });
+  }).ready;
+  const { accepted, others } = await requestEnd(connection, { name, confirmed });
+  if (!accepted) {
+    throw new MuxError(`${others} client(s) hold session ${name}`, {
+      hint: "add --force to end it anyway",
+    });
+  }
+  await gone.promise;
+}
+
+/** Ends a session, and returns once it has gone. */
+export async function end(
+  name: string,
+  options: VerbOptions & { force?: boolean; backend?: string },
+): Promise<void> {
+  using inventory = await Inventory.take(hostOf(options), {
+    ...options,
+    prompting: terminalPrompting(),
   });
+  const { connection } = inventory;
+  const sessions = await inventory.sessions(), named = sessions.filter((one) => one.name === name);
+  if (named.length > 1 && named.every((one) => "backend" in one)) {
+    throw new MuxError(`more than one session is named ${name}`, { hint: "choose with --backend" });
+  }
+  if (connection && (named.length === 0 || !("backend" in named[0]))) {
+    await endOnDaemon(connection, name, options.force);
+  } else await inventory.endOffer(name);
+  printResult(options.json, { name, ended: true });
 }

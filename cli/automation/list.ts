@@ -1,14 +1,18 @@
 /** `mux a list`. */
 
+import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";
 import { printResult } from "../report.ts";
-import { type VerbOptions, withHost } from "./target.ts";
+import { terminalPrompting } from "../terminal.ts";
+import { hostOf, type VerbOptions } from "./target.ts";
 
 /** Lists one host's sessions. */
-export function list(options: VerbOptions): Promise<void> {
-  return withHost(options, false, async (connection) => {
-    const { sessions } = await connection.list(true);
-    const rows = sessions.map((session) => ({ ...session, cwd: session.cwd ?? null }));
-    printResult(options.json, rows, describeSessions(sessions));
+export async function list(options: VerbOptions & { backend?: string }): Promise<void> {
+  using inventory = await Inventory.take(hostOf(options), {
+    ...options,
+    prompting: terminalPrompting(),
   });
+  const sessions = await inventory.sessions();
+  const rows = sessions.map((one) => "backend" in one ? one : { ...one, cwd: one.cwd ?? null });
+  printResult(options.json, rows, describeSessions(sessions));
 }

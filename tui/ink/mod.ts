@@ -3,10 +3,10 @@
 import { type ComponentProps, createElement, type FunctionComponent } from "react";
 import type { Row } from "../../term/row.ts";
 import { Card, EmptyWall } from "./cards.tsx";
-import { Dialog, KeyList, List } from "./popups.tsx";
+import { Chooser, Dialog, KeyList, List } from "./popups.tsx";
 import { renderRows } from "./render.ts";
 
-const VIEWS = { Card, Dialog, EmptyWall, KeyList, List };
+const VIEWS = { Card, Chooser, Dialog, EmptyWall, KeyList, List };
 
 export type ViewName = keyof typeof VIEWS;
 export type ViewProps<N extends ViewName> = ComponentProps<typeof VIEWS[N]>;

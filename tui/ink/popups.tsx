@@ -64,12 +64,10 @@ export interface ListProps extends Omit<FrameProps, "children" | "fills"> {
   empty: string;
 }
 
-/** Rows to choose from. */
-export function List({ rows, selected, empty, ...frame }: ListProps): ReactElement {
+function Rows({ rows, selected }: Pick<ListProps, "rows" | "selected">): ReactElement {
   const width = Math.min(WIDEST_LABEL, Math.max(0, ...rows.map((row) => widthOf(row.label)))) + 2;
   return (
-    <Frame {...frame} fills>
-      {rows.length === 0 && <Text>{printable(empty)}</Text>}
+    <>
       {rows.map(({ label, notes }, i) => (
         <Box key={i}>
           <Box width={2} flexShrink={0}>
@@ -81,6 +79,31 @@ export function List({ rows, selected, empty, ...frame }: ListProps): ReactEleme
           <Text dimColor={i !== selected} wrap="truncate">{printable(notes.join(" · "))}</Text>
         </Box>
       ))}
+    </>
+  );
+}
+
+/** Rows to choose from. */
+export function List({ rows, selected, empty, ...frame }: ListProps): ReactElement {
+  return (
+    <Frame {...frame} fills>
+      {rows.length === 0 && <Text>{printable(empty)}</Text>}
+      <Rows rows={rows} selected={selected} />
+    </Frame>
+  );
+}
+
+export interface ChooserProps extends Omit<ListProps, "empty"> {
+  /** Why there is a choice to make. */
+  trouble: string;
+}
+
+/** What a backend pane is to show. */
+export function Chooser({ rows, selected, trouble, ...frame }: ChooserProps): ReactElement {
+  return (
+    <Frame {...frame}>
+      {trouble !== "" && <Text>{printable(trouble)}</Text>}
+      <Rows rows={rows} selected={selected} />
     </Frame>
   );
 }

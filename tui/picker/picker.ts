@@ -1,9 +1,14 @@
 /** The picker popup: carries out what its keys decide, and draws it. */
 
+import { preferencesFor } from "../../state/config.ts";
 import { messageOf, MuxError } from "../../state/errors.ts";
 import { hostFromArgument, socketHost } from "../../state/host.ts";
 import { keyOf } from "../../state/tree.ts";
+import type { Descriptor } from "../../state/workspaces.ts";
 import type { Key } from "../../term/keys.ts";
+import type { Survey } from "../../wire/backends/browser.ts";
+import { another, leafOf, newDescriptor } from "../../wire/backends/descriptors.ts";
+import { type Offer, prefersBackend } from "../../wire/backends/offers.ts";
 import { enclosingError } from "../../wire/enclosing.ts";
 import type { Link } from "../../wire/link.ts";
 import { areaOf } from "../arrangement.ts";
@@ -11,7 +16,7 @@ import type { Layer } from "../layer.ts";
 import type { Popup } from "../popup.ts";
 import type { Wall } from "../wall.ts";
 import { Preview } from "./preview.ts";
-import { filterRows, hostRow, type PickerRow, sessionRow } from "./rows.ts";
+import { filterRows, hostRow, offerId, offerRow, type PickerRow, sessionRow } from "./rows.ts";
 import {
   AT_HOSTS,
   pasteText,
@@ -75,7 +80,8 @@ export class Picker implements Popup {
       footer: FOOTERS[typing !== "nothing" ? typing : link ? "sessions" : "hosts"],
     }, size.cols);
     const listRows = Math.min(lines.length, size.rows), below = size.rows - listRows;
-    const connection = rows[index] && link?.connection;
+    const connection = link?.sessions.some(({ name }) => name === rows[index]?.id) &&
+      link.connection;
     if (!connection) this.#preview.close();
     const preview = connection ? this.#preview.rows(connection, rows[index].id, below) : [];
     const list = { ...areaOf(size), rows: listRows, lines };
@@ -90,52 +96,104 @@ export class Picker implements Popup {
     const link = this.#link;
     if (this.#state.filter !== "") return "nothing matches";
     if (!link) return "no hosts yet: c starts a session on this machine, a adds a host";
-    return hostRow(link.host.line, link.status).notes.join(": ");
+    return this.#hostRow(link).notes.join(": ");
   }
 
   #rows(): PickerRow[] {
-    const { links, seats } = this.wall.model, link = this.#link;
+    const { links } = this.wall.model, link = this.#link;
     // The host may have been forgotten from outside.
     if (!link && this.#state.host !== undefined) this.#state = AT_HOSTS;
-    const rows = link
-      ? link.sessions.map((session) =>
-        sessionRow(session, seats.has(keyOf({ host: link.host.line, session: session.name })))
-      )
-      : [...links.values()].map(({ host, status }) => hostRow(host.line, status));
+    const rows = link ? this.#sessionRows(link) : [...links.values()].map((l) => this.#hostRow(l));
     return filterRows(rows, this.#state.filter);
   }
 
-  async #carryOut(effect: PickerEffect): Promise<void> {
+  #survey({ host, lacksMux }: Link): Survey {
+    return this.wall.browser.survey(host, lacksMux);
+  }
+
+  #hostRow(link: Link): PickerRow {
+    if (!prefersBackend(this.wall.config, link.host)) link.start(0);
+    return hostRow(link.host.line, link.started ? link.status : undefined, this.#survey(link));
+  }
+
+  #sessionRows(link: Link): PickerRow[] {
+    const { seats } = this.wall.model, host = link.host.line;
+    return [
+      ...link.sessions.map((one) => sessionRow(one, seats.has(keyOf({ host, session: one.name })))),
+      ...this.#survey(link).offers.map((offer) => offerRow(offer, !!this.#paneOf(offer))),
+    ];
+  }
+
+  #paneOf({ saved }: Offer): Descriptor | undefined {
+    return saved.find((descriptor) => this.wall.model.seats.has(keyOf(leafOf(descriptor))));
+  }
+
+  #offer(link: Link, id: string): Offer | undefined {
+    return this.#survey(link).offers.find((offer) => offerId(offer) === id);
+  }
+
+  /** The row says why, if this fails. */
+  async #openHost(link: Link): Promise<void> {
+    const { browser, model } = this.wall, { host } = link;
+    if (link.started) await link.open({ prompt: true }).catch(() => {});
+    this.#survey(link);
+    await browser.ask(host, model.options.logins.promptingFor(host));
+  }
+
+  async #create(link: Link): Promise<void> {
+    const { wall } = this, { model, config, browser } = wall, { host } = link;
+    const [found] = link.lacksMux ? this.#survey(link).found : [];
+    const preferred = newDescriptor(host, preferencesFor(config, host.line));
+    const descriptor = preferred ? another(preferred) : found && browser.fresh(host, found);
+    wall.closePopup(this);
+    await wall.zoomOn(() =>
+      descriptor
+        ? model.addBackend(descriptor, model.focus, "beside")
+        : model.birth(link, model.focus, "beside")
+    );
+  }
+
+  #join(link: Link, id: string): void {
+    const { wall } = this, { model, browser } = wall, offer = this.#offer(link, id);
+    if (model.isEnclosing(link, id)) throw enclosingError(id);
+    const descriptor = offer && (this.#paneOf(offer) ?? browser.descriptorOf(link.host, offer));
+    wall.zoomOn(() =>
+      descriptor
+        ? model.addBackend(descriptor, model.focus, "beside")
+        : model.add({ host: link.host.line, session: id }, model.focus, "beside")
+    );
+    wall.closePopup(this);
+  }
+
+  async #end(link: Link, id: string): Promise<void> {
+    const { wall } = this, offer = this.#offer(link, id);
+    if (offer) {
+      wall.model.backends.end(offer.saved[0] ?? wall.browser.descriptorOf(link.host, offer));
+      return wall.notify(`ending ${offer.name}`);
+    }
+    const subject = keyOf({ host: link.host.line, session: id });
+    wall.notify(await wall.pickerEnder.press(subject, await link.open({}), id) ?? `ending ${id}`);
+    await link.poll();
+  }
+
+  #carryOut(effect: PickerEffect): void | Promise<void> {
     const { wall } = this, { model } = wall;
     const linkOf = (line: string): Link => model.links.get(line)!;
     switch (effect.kind) {
       case "close":
         return wall.closePopup(this);
       case "open host":
-        // Its row says why, if that fails.
-        return void linkOf(effect.host).open({ prompt: true }).catch(() => {});
+        return this.#openHost(linkOf(effect.host));
       case "add host":
         return this.#addHost(effect.line);
       case "forget":
         return model.forget(effect.host);
-      case "create": {
-        const link = effect.host === undefined ? model.linkTo(socketHost()) : linkOf(effect.host);
-        wall.closePopup(this);
-        return await wall.zoomOn(() => model.birth(link, model.focus, "beside")).then(() => {});
-      }
+      case "create":
+        return this.#create(effect.host ? linkOf(effect.host) : model.linkTo(socketHost()));
       case "join":
-        if (model.isEnclosing(linkOf(effect.host), effect.id)) throw enclosingError(effect.id);
-        wall.zoomOn(() =>
-          model.add({ host: effect.host, session: effect.id }, model.focus, "beside")
-        );
-        return wall.closePopup(this);
-      case "end": {
-        const link = linkOf(effect.host);
-        const subject = keyOf({ host: effect.host, session: effect.id });
-        const refusal = await wall.pickerEnder.press(subject, await link.open({}), effect.id);
-        wall.notify(refusal ?? `ending ${effect.id}`);
-        return link.poll();
-      }
+        return this.#join(linkOf(effect.host), effect.id);
+      case "end":
+        return this.#end(linkOf(effect.host), effect.id);
     }
   }
 

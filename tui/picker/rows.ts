@@ -1,6 +1,9 @@
 /** What the picker lists. */
 
 import fuzzysort from "fuzzysort";
+import type { Survey } from "../../wire/backends/browser.ts";
+import { countsOf } from "../../wire/backends/cards.ts";
+import type { Offer } from "../../wire/backends/offers.ts";
 import type { HostStatus } from "../../wire/link.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";
 
@@ -12,19 +15,30 @@ export interface PickerRow {
   notes: string[];
 }
 
-function summarise(status: HostStatus): string[] {
-  if (status.kind === "connecting") return ["connecting"];
-  if (status.kind === "silent") return ["unreachable", status.reason];
-  const count = status.listing.sessions.length;
-  return [count === 0 ? "no sessions" : count === 1 ? "1 session" : `${count} sessions`];
+function summarise(status: HostStatus | undefined, survey: Survey): string[] {
+  const { found, offers, pending, trouble } = survey;
+  const count = offers.length + (status?.kind === "answered" ? status.listing.sessions.length : 0);
+  if (status?.kind === "answered" || found.length > 0 || count > 0) {
+    return [
+      count === 0 ? "no sessions" : count === 1 ? "1 session" : `${count} sessions`,
+      ...found,
+    ];
+  }
+  if (status?.kind === "silent") return ["unreachable", status.reason];
+  if (status || pending) return ["connecting"];
+  return trouble ? ["unreachable", trouble] : ["no sessions"];
 }
 
-/** A host and its last answer. */
-export function hostRow(line: string, status: HostStatus): PickerRow {
-  const marks = status.kind === "answered"
+/** A host and its last answers. It has no `status` if its daemon is not asked. */
+export function hostRow(
+  line: string,
+  status: HostStatus | undefined,
+  survey: Survey = { found: [], offers: [], pending: false },
+): PickerRow {
+  const marks = status?.kind === "answered"
     ? status.listing.sessions.flatMap(({ mark }) => mark ? `[${mark.kind}]` : [])
     : [];
-  return { id: line, label: line, notes: [...summarise(status), ...new Set(marks)] };
+  return { id: line, label: line, notes: [...summarise(status, survey), ...new Set(marks)] };
 }
 
 /** A session of a daemon. */
@@ -39,6 +53,23 @@ export function sessionRow(
     title,
   ];
   return { id: name, label: name, notes: notes.filter((note) => note !== "") };
+}
+
+/** The id of an offer's row. No daemon's session has a colon in its name. */
+export function offerId({ kind, name, session }: Offer): string {
+  return `${kind}:${session?.identity || name}`;
+}
+
+/** A session of a backend, or a plain shell. */
+export function offerRow(offer: Offer, onWall: boolean): PickerRow {
+  const { kind, name, session, saved } = offer;
+  const notes = [
+    kind,
+    ...onWall ? ["on this wall"] : [],
+    ...countsOf(session ?? {}),
+    ...saved[0]?.reference?.token ? ["created by mux"] : [],
+  ];
+  return { id: offerId(offer), label: name, notes };
 }
 
 /** The rows whose labels match `filter`, best first. */

@@ -47,6 +47,11 @@ const STEPS: Record<string, number | undefined> = {
 /** Letters that move, when they are not being typed. */
 const LETTER_STEPS: Record<string, number | undefined> = { k: -1, j: 1, g: -Infinity, G: Infinity };
 
+/** How many rows the key `name` moves by in a list, if it does. */
+export function stepOf(name: string): number | undefined {
+  return STEPS[name] ?? LETTER_STEPS[name];
+}
+
 type Outcome = [PickerState, PickerEffect?];
 
 /** The index of the highlighted row. */
@@ -97,7 +102,7 @@ export function pressKey(state: PickerState, key: Key, rows: readonly PickerRow[
       ? back(state)
       : [state, { kind: "add host", line: state.draft }];
   }
-  const step = STEPS[name] ?? (state.typing === "nothing" ? LETTER_STEPS[name] : undefined);
+  const step = state.typing === "nothing" ? stepOf(name) : STEPS[name];
   if (step) {
     const selected = rows[Math.max(0, Math.min(rows.length - 1, index + step))]?.id ?? "";
     return [{ ...state, selected }];

@@ -10,6 +10,10 @@ export interface SshOptions {
   prompting: Prompting;
   /** Cancels the login; a stream that has been returned is ended by closing it. */
   signal?: AbortSignal;
+  /** A path for OpenSSH's control socket, by which other ssh commands can use this login. */
+  share?: string;
+  /** Run no `LocalCommand` and forward no agent, whatever the config says. */
+  bare?: boolean;
 }
 
 /** Where a destination leads, once the user's ssh config has been applied. */
@@ -17,6 +21,8 @@ export interface Endpoint {
   /** `name:port`. */
   address: string;
   user: string;
+  /** The client can share a login, and the user's config has not arranged that already. */
+  canShare?: boolean;
 }
 
 /** What both clients do. */

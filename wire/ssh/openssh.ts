@@ -47,20 +47,29 @@ export function sshArgv(args: readonly string[]): string[] {
 
 export const openssh: SshClient = {
   // deno-lint-ignore require-await
-  async exec(destination: string, command: string, { prompting }: SshOptions): Promise<ByteStream> {
-    const batch = prompting === "never" ? ["-o", "BatchMode=yes"] : [];
-    const args = ["-T", ...batch, ...COMMON_OPTIONS, "--", destination, command];
+  async exec(destination: string, command: string, options: SshOptions): Promise<ByteStream> {
+    const { prompting, share, bare } = options;
+    const args = [
+      "-T",
+      ...prompting === "never" ? ["-o", "BatchMode=yes"] : [],
+      ...share ? ["-oControlMaster=yes", "-oControlPersist=no", `-oControlPath=${share}`] : [],
+      ...bare ? ["-a", "-oPermitLocalCommand=no"] : [],
+      ...COMMON_OPTIONS,
+      "--",
+      destination,
+      command,
+    ];
     return spawnChild(sshArgv(args), prompting, explain);
   },
 
   async resolve(destination: string): Promise<Endpoint> {
     const [program, ...args] = sshArgv(["-G", "--", destination]);
     const { stdout, stderr } = await new Deno.Command(program, { args }).output();
-    const [name, port, user] = ["hostname", "port", "user"]
+    const [name, port, user, control] = ["hostname", "port", "user", "controlpath"]
       .map((key) => new RegExp(`^${key} (.*)$`, "m").exec(toText(stdout))?.[1]);
     if (!name || !user) {
       throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
     }
-    return { address: `${name}:${port}`, user };
+    return { address: `${name}:${port}`, user, canShare: !control };
   },
 };

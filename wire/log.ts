@@ -1,4 +1,4 @@
-/** The daemon's log. */
+/** The log of what happens in the background. */
 
 import { makeFolder } from "../state/files.ts";
 import { stateFolder } from "../state/paths.ts";
@@ -7,7 +7,7 @@ import { printable } from "../term/unicode.ts";
 /** The log and one older part are kept, each up to this size. */
 const MAX_LOG_BYTES = 512 * 1024;
 
-/** Where the daemons of this user log. */
+/** Where this user's daemons, and closes that outlive their panes, log. */
 export function logPath(): string {
   return `${stateFolder()}/daemon.log`;
 }

@@ -1,0 +1,47 @@
+/** `mux HOST` on a host whose panes are a backend's, or plain shells. */
+
+import { type Config, preferencesFor } from "../state/config.ts";
+import { BAD_INPUT, MuxError } from "../state/errors.ts";
+import { contains, keyOf } from "../state/tree.ts";
+import type { Descriptor } from "../state/workspaces.ts";
+import { lastingCarrier } from "../wire/backends/carrier.ts";
+import { isPlain, leafOf, newDescriptor } from "../wire/backends/descriptors.ts";
+import type { Entry } from "./open_wall.ts";
+import type { Wall } from "./wall.ts";
+
+/** What the entry asks for; undefined if that is a session of mux's own daemon. */
+export function entryDescriptor(entry: Entry, config: Config): Descriptor | undefined {
+  const { host, overrides = {}, session, named } = entry;
+  const descriptor = newDescriptor(host, { ...preferencesFor(config, host.line), ...overrides });
+  if (descriptor) {
+    return { ...descriptor, name: named && !isPlain(descriptor) ? session : undefined };
+  }
+  if (overrides.backend || overrides.on_connect === "plain") {
+    throw new MuxError("a backend needs an ssh host, or this machine", { status: BAD_INPUT });
+  }
+  if ((overrides.transport ?? "ssh") === "ssh") return undefined;
+  throw new MuxError(`${overrides.transport} cannot carry a session of mux's own daemon`, {
+    status: BAD_INPUT,
+    hint: "add --backend, or --on-connect plain",
+  });
+}
+
+/** Zooms on a saved pane that answers to `wanted`, one on the wall first; or else on a new one. */
+export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<void> {
+  const { model } = wall, { backends } = model;
+  const isOnWall = (saved: Descriptor): boolean => contains(model.tree, keyOf(leafOf(saved)));
+  const alike = backends.store.descriptors().filter((saved) =>
+    saved.host === wanted.host && saved.transport === wanted.transport &&
+    saved.backend === wanted.backend && (wanted.name === undefined || saved.name === wanted.name)
+  ).toReversed().toSorted((a, b) => +isOnWall(b) - +isOnWall(a));
+  let chosen = wanted;
+  for (const saved of alike) {
+    const recovers = isPlain(saved)
+      ? isPlain(wanted) && await backends.carrierRuns(lastingCarrier(saved))
+      : saved.reference !== undefined || (isOnWall(saved) && !isPlain(wanted));
+    if (!recovers) continue;
+    chosen = saved;
+    break;
+  }
+  wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
+}
