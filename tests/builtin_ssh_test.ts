@@ -47,6 +47,7 @@ async function startAgent(box: Laptop, key: string): Promise<AsyncDisposable> {
 testWith(["sshd"], "with no ssh installed, one login serves a host's panes", async () => {
   await using sshd = await Sshd.start({ login: "echo Welcome" });
   await using box = laptop(sshd.clientConfig());
+  // Unpacking needs tar, which is about to leave the PATH along with ssh.
   await box.run(["--version"]);
   const mux = new URL("../dist/mux", import.meta.url).pathname;
   const wall = box.open(["box"], { program: mux, env: { MUX_SSH: "", PATH: box.home } });
@@ -86,6 +87,62 @@ testWith(["sshd"], "the built-in client says why each host is unreachable", asyn
   same(await reasons(box), Object.fromEntries(rows.map(([alias, [, why]]) => [alias, why])));
   equal(sshd.logins(), 1);
 });
+
+testWith(["sshd"], "host keys are accepted, refused and recorded as by OpenSSH", async () => {
+  await using sshd = await Sshd.start();
+  await using box = laptop();
+  keygen("-q", "-t", "ecdsa", "-N", "", "-f", `${box.home}/ecdsa`);
+  const otherType = Deno.readTextFileSync(`${box.home}/ecdsa.pub`).trim();
+  const here = `[127.0.0.1]:${sshd.port}`, other = makeKey(`${box.home}/other`);
+  const acceptNew = { StrictHostKeyChecking: "accept-new" };
+  const cases: [known: string, options: Record<string, string>, logsIn: boolean][] = [
+    ["", { StrictHostKeyChecking: "yes" }, false],
+    ["", acceptNew, true],
+    [`${here} ${otherType}`, acceptNew, false],
+    [`${here} ${other}`, { StrictHostKeyChecking: "no" }, true],
+    [`127.0.0.1 ${sshd.hostKey}`, {}, true],
+    [`127.0.0.1 ${other}`, acceptNew, true],
+    [`*,!${here},!127.0.0.1 ${sshd.hostKey}`, {}, false],
+    [`pet ${sshd.hostKey}`, { HostKeyAlias: "pet" }, true],
+    [`${here} ${sshd.hostKey}`, { HostKeyAlias: "pet" }, false],
+    ["", { HostKeyAlias: "pet", ...acceptNew }, true],
+  ];
+  for (const [known, options, logsIn] of cases) {
+    const quiet = { BatchMode: "yes", UpdateHostKeys: "no", HashKnownHosts: "no" };
+    configure(box, sshd.clientConfig({ ...options, ...quiet }));
+    const outcome = async (run: () => Promise<{ code: number }>): Promise<[boolean, string]> => {
+      Deno.writeTextFileSync(sshd.knownHosts, `${known}\n`);
+      return [(await run()).code === 0, Deno.readTextFileSync(sshd.knownHosts)];
+    };
+    const args = ["-F", `${box.home}/.ssh/config`, "box", "true"];
+    const ours = await outcome(() => box.run([...TERMINAL, "box", "true"]));
+    same(ours, await outcome(() => new Deno.Command("ssh", { args }).output()));
+    equal(ours[0], logsIn, known);
+  }
+});
+
+testWith(
+  ["sshd"],
+  "a locked key is used without its .pub, but not if others can read it",
+  async () => {
+    await using sshd = await Sshd.start();
+    await using box = laptop();
+    const pem = `${box.home}/pem`, modern = `${box.home}/modern`, refused = `${box.home}/refused`;
+    keygen("-q", "-t", "ecdsa", "-m", "PEM", "-N", "sesame", "-f", pem);
+    for (const key of [modern, refused]) makeKey(key, "sesame");
+    for (const key of [pem, modern]) authorize(sshd, key);
+    for (const key of [pem, modern, refused]) Deno.removeSync(`${key}.pub`);
+    for (const key of [pem, modern]) {
+      configure(box, sshd.clientConfig({ IdentityFile: refused }), `  IdentityFile ${key}\n`);
+      const screen = box.open([...TERMINAL, "box", "echo welcome"]);
+      await screen.waitFor(`Passphrase for ${key}`);
+      screen.type("sesame\r");
+      await screen.waitFor("welcome");
+    }
+    Deno.chmodSync(modern, 0o644);
+    match((await box.run([...TERMINAL, "box", "true"])).stderr, /key rejected/);
+  },
+);
 
 testWith(["sshd"], "a new host and a passphrase are asked about on the terminal", async () => {
   await using sshd = await Sshd.start({ known: false, passphrase: "sesame" });

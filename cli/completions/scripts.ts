@@ -42,7 +42,9 @@ function __mux_complete
     set -l current (string unescape -- "$token")
     command mux d complete -- fish (commandline -opc) "$current" 2>/dev/null
     if test $status = ${WANTS_FILES}
-        __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$current")
+        set -l flag (string match -r -- '^--[^=]*=' "$current")
+        set -l path (string replace -r -- '^--[^=]*=' '' "$current")
+        string join -- \\n "$flag"(__fish_complete_path "$path")
     end
 end
 complete -c mux -e

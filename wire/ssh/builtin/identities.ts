@@ -4,6 +4,7 @@ import { Buffer } from "node:buffer";
 // @ts-types="@types/ssh2"
 import ssh2, { type ParsedKey, type SigningRequestOptions } from "ssh2";
 import type { Settings } from "./config.ts";
+import { signWith } from "./signing.ts";
 
 /** As OpenSSH's `NumberOfPasswordPrompts`. */
 export const MAX_TRIES = 3;
@@ -18,8 +19,17 @@ export interface Identity {
 /** Asks for the passphrase of a key file; undefined when nobody can be asked. */
 export type AskPassphrase = (path: string) => Promise<string | undefined>;
 
+/** The library returns most failures, and throws the rest. */
+function tryParse(data: string | Buffer, passphrase?: string): ParsedKey | Error {
+  try {
+    return ssh2.utils.parseKey(data, passphrase);
+  } catch (error) {
+    return error as Error;
+  }
+}
+
 function parse(data: string | Buffer, passphrase?: string): ParsedKey | undefined {
-  const parsed = ssh2.utils.parseKey(data, passphrase);
+  const parsed = tryParse(data, passphrase);
   return parsed instanceof Error ? undefined : [parsed].flat()[0];
 }
 
@@ -58,7 +68,7 @@ class KeyFile {
     const plain = parse(this.#text);
     this.#private = plain?.isPrivateKey() ? plain : undefined;
     this.publicKey = plain ?? publicPartOf(this.#text) ?? parse(read(`${path}.pub`));
-    const parsed = ssh2.utils.parseKey(this.#text);
+    const parsed = tryParse(this.#text);
     const locked = parsed instanceof Error && /no passphrase given/.test(parsed.message);
     const info = locked || this.#private ? Deno.statSync(path) : undefined;
     this.usable = info !== undefined && (info.uid !== Deno.uid() || (info.mode! & 0o077) === 0);
@@ -106,8 +116,12 @@ export async function* identities(
     yield {
       key,
       async sign(data, { hash }): Promise<Buffer | undefined> {
-        const signed = (await file.unlock(ask))?.sign(data, hash);
-        return signed instanceof Error ? undefined : signed;
+        const unlocked = await file.unlock(ask);
+        try {
+          return unlocked && signWith(unlocked, data, hash);
+        } catch {
+          return undefined;
+        }
       },
     };
   }
