@@ -12,7 +12,7 @@ import { HostShell } from "../wire/backends/host_shell.ts";
 import { newToken } from "../wire/backends/reference.ts";
 import { backendNamed } from "../wire/backends/registry.ts";
 import { fromWebStreams } from "../wire/web_stream.ts";
-import { BackendBox } from "./support/backends.ts";
+import { BackendBox, PROMPT } from "./support/backends.ts";
 import { Screen, until } from "./support/laptop.ts";
 import { everyCopyOf, testWith } from "./support/programs.ts";
 import { answers } from "./support/remote.ts";
@@ -70,7 +70,7 @@ for (const { name, label, first } of [...tmuxes, ...others]) {
     same([listed.windows !== undefined, listed.clients !== undefined], [windowCount, clientCount]);
 
     const screen = host.attach(work);
-    await screen.waitFor(/[#$] +\S*$/m);
+    await screen.waitFor(PROMPT);
     await answers(screen);
     await rejects(host.end(work, wo.owner), /no longer the one/);
     await host.end(wo);
@@ -126,6 +126,9 @@ testWith(
   async () => {
     await using host = await start("zellij");
     const session = await host.create("old"), screen = host.attach(session);
+    await screen.waitFor(PROMPT);
+    // zellij saves only a session that differs from its default layout.
+    await host.box.sh("zellij -s old action new-pane");
     await until(
       async () => await host.box.sh("find $XDG_CACHE_HOME -path '*/old/session-layout.kdl'") !== "",
       "a saved layout",

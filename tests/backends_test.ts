@@ -5,7 +5,7 @@ import {
   ok,
   strictEqual as equal,
 } from "node:assert";
-import { BackendBox, configure, descriptors, STAND_INS } from "./support/backends.ts";
+import { BackendBox, configure, descriptors, PROMPT, STAND_INS } from "./support/backends.ts";
 import { Laptop, type Screen, until } from "./support/laptop.ts";
 import { testWith } from "./support/programs.ts";
 import { TcpRelay } from "./support/relay.ts";
@@ -21,7 +21,6 @@ import {
 
 const NEEDS = ["sshd", "tmux"];
 const CREATE = ["--backend", "tmux", "--on-connect", "create"];
-const PROMPT = /[#$] +\S*$/m;
 
 async function detach(wall: Screen) {
   wall.type(`${PREFIX}d`);

@@ -70,3 +70,6 @@ export function configure(box: Laptop, toml: string): void {
   Deno.mkdirSync(`${box.env.XDG_CONFIG_HOME}/mux`, { recursive: true });
   Deno.writeTextFileSync(`${box.env.XDG_CONFIG_HOME}/mux/config.toml`, toml);
 }
+
+/** A shell's prompt, as opposed to the `#` on a rail. */
+export const PROMPT = /[#$](\s|$)/m;
