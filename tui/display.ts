@@ -11,7 +11,7 @@ import { areaOf, bodyOf } from "./arrangement.ts";
 import { cardOf, emptyWallLayer, labelsOf, noticeLayer } from "./chrome.ts";
 import type { ViewProps } from "./ink/mod.ts";
 import { centred, drawLayer, type Layer } from "./layer.ts";
-import { outerModesFor } from "./outer_modes.ts";
+import { outerModesFor } from "../term/outer_modes.ts";
 import { drawRails, drawStatusLine } from "./rails.ts";
 import { Views } from "./views.ts";
 import type { Wall } from "./wall.ts";

@@ -6,7 +6,7 @@ import { encodeKey, type Key, spellKey } from "../term/keys.ts";
 import { BRACKETED_PASTE } from "../term/modes.ts";
 import type { Seat } from "../wire/seat.ts";
 import { HANDLERS } from "./actions.ts";
-import { type ChordMode, interpret, type Meaning, TYPING } from "./chords.ts";
+import { type ChordMode, interpret, type Meaning, TYPING } from "../state/chords.ts";
 import type { Popup } from "./popup.ts";
 import { pasteInScrollback, pressInScrollback } from "./scrollback/keys.ts";
 import type { Wall } from "./wall.ts";

@@ -11,7 +11,7 @@ import {
   type OuterModes,
   PLAIN_MODES,
   spellModeChange,
-} from "./outer_modes.ts";
+} from "../term/outer_modes.ts";
 
 /** How long unfinished input waits for its rest. A terminal sends a key's bytes together. */
 const PATIENCE_MS: Record<Held, number> = { nothing: 0, key: 10, sequence: 10_000, paste: 3000 };

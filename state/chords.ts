@@ -1,6 +1,6 @@
 /** What a key means, given what came before it. */
 
-import { type Action, type Bindings, repeats } from "../state/bindings.ts";
+import { type Action, type Bindings, repeats } from "./bindings.ts";
 
 /** How long a resize key keeps working without the prefix. */
 const REPEAT_MS = 700;

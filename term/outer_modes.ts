@@ -1,7 +1,7 @@
 /** The modes that the wall sets on the real terminal, and the sequences that change them. */
 
-import { CURSOR_KEYS, KEYPAD, MOUSE_DRAG, MOUSE_MOTION, MOUSE_TRACKING } from "../term/modes.ts";
-import type { Mirror } from "../term/screen_sync.ts";
+import { CURSOR_KEYS, KEYPAD, MOUSE_DRAG, MOUSE_MOTION, MOUSE_TRACKING } from "./modes.ts";
+import type { Mirror } from "./screen_sync.ts";
 
 /** The real terminal's settings, as far as they follow the focused pane. */
 export interface OuterModes {
