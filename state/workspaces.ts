@@ -1,5 +1,6 @@
 /** `workspaces.json`: what the wall needs to reopen its backend panes. */
 
+import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
 import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
 import { readBytes, replaceFile, withLock } from "./files.ts";
@@ -43,12 +44,18 @@ const Descriptor = v.looseObject({
 });
 export type Descriptor = v.InferOutput<typeof Descriptor>;
 
+/** By way of a map, because valibot's own record drops keys such as `constructor`. */
 function record<S extends v.GenericSchema>(
   item: S,
 ): v.GenericSchema<unknown, Record<string, v.InferOutput<S>>> {
   return v.pipe(
-    v.custom<Record<string, unknown>>((value) => !Array.isArray(value), "expected an object"),
-    v.record(Text, item),
+    v.custom<object>(
+      (value) => value instanceof Object && !Array.isArray(value),
+      "expected an object",
+    ),
+    v.transform((object) => new Map(Object.entries(object))),
+    v.map(Text, item),
+    v.transform((map) => Object.fromEntries(map)),
   );
 }
 
@@ -100,6 +107,11 @@ export class WorkspaceStore {
     });
   }
 
+  /** Changes some fields of the descriptor `id`, if it is still there. */
+  update(id: string, changes: Partial<Descriptor>): void {
+    this.#editWall((list) => list.map((old) => old.id === id ? { ...old, ...changes } : old));
+  }
+
   remove(unwanted: (descriptor: Descriptor) => boolean): void {
     this.#editWall((list) => list.filter((descriptor) => !unwanted(descriptor)));
   }
@@ -129,6 +141,7 @@ export class WorkspaceStore {
     try {
       const bytes = readBytes(this.path);
       if (!bytes) return { version: FORMAT_VERSION, hosts: {}, workspaces: {} };
+      if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
       return parseWorkspaces(new TextDecoder().decode(bytes));
     } catch (error) {
       throw this.#failure = new MuxError(`${this.path} is not used: ${messageOf(error)}`, {

@@ -24,7 +24,7 @@ const CREATE = ["--backend", "tmux", "--on-connect", "create"];
 
 async function detach(wall: Screen) {
   wall.type(`${PREFIX}d`);
-  equal(await wall.exited(), 0);
+  equal(await wall.exited(), 0, wall.text());
 }
 
 /** Opens a wall and waits for the shell of its focused pane. */

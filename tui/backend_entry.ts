@@ -26,22 +26,40 @@ export function entryDescriptor(entry: Entry, config: Config): Descriptor | unde
   });
 }
 
-/** Zooms on a saved pane that answers to `wanted`, one on the wall first; or else on a new one. */
-export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<void> {
-  const { model } = wall, { backends } = model;
+/** The saved descriptors that may answer to `wanted`: those on the wall first, then the newest. */
+function candidatesFor({ model }: Wall, wanted: Descriptor): Descriptor[] {
   const isOnWall = (saved: Descriptor): boolean => contains(model.tree, keyOf(leafOf(saved)));
-  const alike = backends.store.descriptors().filter((saved) =>
-    saved.host === wanted.host && saved.transport === wanted.transport &&
-    saved.backend === wanted.backend && (wanted.name === undefined || saved.name === wanted.name)
-  ).toReversed().toSorted((a, b) => +isOnWall(b) - +isOnWall(a));
-  let chosen = wanted;
-  for (const saved of alike) {
-    const recovers = isPlain(saved)
-      ? isPlain(wanted) && await backends.carrierRuns(lastingCarrier(saved))
+  const mayRecover = (saved: Descriptor): boolean =>
+    isPlain(saved)
+      ? isPlain(wanted) && saved.carried === true
       : saved.reference !== undefined || (isOnWall(saved) && !isPlain(wanted));
-    if (!recovers) continue;
-    chosen = saved;
-    break;
+  return model.backends.store.descriptors().filter((saved) =>
+    saved.host === wanted.host && saved.transport === wanted.transport &&
+    saved.backend === wanted.backend &&
+    (wanted.name === undefined || saved.name === wanted.name) && mayRecover(saved)
+  ).toReversed().toSorted((a, b) => +isOnWall(b) - +isOnWall(a));
+}
+
+/** Zooms on a saved pane that answers to `wanted`, or else on a new one. */
+export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<void> {
+  const { model } = wall;
+  // The wall has not started, yet a wait or a notice lets it draw, for which every pane needs a seat.
+  const seatSavedPanes = (focus?: string): void =>
+    model.tree && model.change((tree) => tree, focus);
+  try {
+    let chosen = wanted;
+    for (const saved of candidatesFor(wall, wanted)) {
+      if (isPlain(saved)) {
+        wall.zoomOn(() => seatSavedPanes(keyOf(leafOf(saved))));
+        if (!await model.backends.carrierRuns(lastingCarrier(saved))) continue;
+      }
+      chosen = saved;
+      break;
+    }
+    wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
+  } catch (error) {
+    wall.zoom = false;
+    seatSavedPanes();
+    throw error;
   }
-  wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
 }

@@ -60,10 +60,11 @@ export class BackendHost {
     };
   }
 
-  /** A use of the open login, if there is one, that keeps it open. */
-  lease(): Lease | undefined {
-    const shell = this.#login?.shell;
-    if (!shell || shell.closed) return undefined;
+  /** A use of the open login that keeps it open, if there is one and it leads to `wanted`. */
+  lease(wanted: Endpoint): Lease | undefined {
+    if (!this.#login) return undefined;
+    const { shell, endpoint: { address, user } } = this.#login;
+    if (shell.closed || address !== wanted.address || user !== wanted.user) return undefined;
     return new Lease(shell, this.hold({ backends: [], prompting: "never", heard(): void {} }));
   }
 

@@ -95,7 +95,10 @@ export class Backends {
       reference && other.reference && identityOf(other.reference) === identityOf(reference)
     );
     if (reference) {
-      const connection = transport === "ssh" ? this.hostFor(parseHost(host)).lease() : undefined;
+      const endpoint = { address: reference.endpoint, user: reference.user };
+      const connection = transport === "ssh"
+        ? this.hostFor(parseHost(host)).lease(endpoint)
+        : undefined;
       const hostId = this.store.knownHostId(host);
       if (!this.closes.submit({ reference, host, hostId, intent: "end", connection })) {
         throw new MuxError(refusal);

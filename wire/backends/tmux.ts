@@ -34,7 +34,12 @@ function show({ handle }: BackendSession, format: string): string {
 export const tmux: Backend = {
   name: "tmux",
   capabilities: { windowCount: true, clientCount: true, shellIntegration: true },
-  probe: (host) => probe(host, "tmux", "-V", "2.6"),
+
+  async probe(host) {
+    const { version, integrates } = await probe(host, "tmux", "-V", "2.6");
+    // The wrapper needs `new-session -e`.
+    return { version, integrates: integrates && isAtLeast(version, "3.2") };
+  },
 
   // Without -u, tmux prints tabs and non-ASCII letters as underscores in the C locale.
   list: async (host) => parseTmux(await host.run(`bounded tmux -u list-sessions -F '${FORMAT}'`)),
