@@ -186,6 +186,18 @@ export const ROOT: CommandSpec = {
       },
     ],
   }, {
+    usage: "web [hosts...]",
+    help: "serve the wall to a browser, after recording any hosts given",
+    options: [
+      { flags: "--port <number>", help: "0 takes any free one (default: 7681, if it is free)" },
+      { flags: "--read-only", help: "let pages watch, but neither type nor add panes" },
+      { flags: "--listen <address>", help: "any but loopback needs TLS", fallback: "127.0.0.1" },
+      { flags: "--tls-cert <file>", help: "the certificate chain, in PEM" },
+      { flags: "--tls-key <file>", help: "its private key, in PEM" },
+      { flags: "--sock <path>", help: "record the daemon on this socket as a host", repeats: true },
+    ],
+    load: async () => (await import("./web.ts")).web,
+  }, {
     usage: "pair <target>",
     help: "store the pairing code of quic://HOST[:PORT], read from stdin",
     options: [{ flags: "--ssh <host>", help: "fetch the code from this ssh host instead" }],

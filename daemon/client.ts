@@ -165,6 +165,8 @@ export class Client {
         return view?.taken(note.bytes);
       case "detach":
         return view?.detach();
+      case "release":
+        return view?.session.release(view);
       case "thaw":
         if (view) view.frozen = undefined;
         return;

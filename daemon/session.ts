@@ -98,9 +98,16 @@ export class Session implements Watched, TerminalHost {
     this.views.delete(view);
     this.updateInterest();
     if (view.holder) this.context.touch();
-    const heir = [...this.views].findLast((other) => other.size && !other.passive);
-    if (heir && view.size && !view.passive) this.fitTo(heir);
+    this.release(view);
     if (this.carrier === "brief" && view.holder && this.holders.length === 0) this.end();
+  }
+
+  /** Takes the size away from `view`, and gives it back to whoever claimed it before. */
+  release(view: View): void {
+    if (!view.size || view.passive) return;
+    view.passive = true;
+    const heir = [...this.views].findLast((other) => other.size && !other.passive);
+    if (heir) this.fitTo(heir);
   }
 
   /** Makes `view` the one that sets the size. */

@@ -1,5 +1,6 @@
 /** What both kinds of executable are made from: the bundled program and Deno's flags for it. */
 
+import terminalStyles from "@xterm/xterm/css/xterm.css" with { type: "text" };
 import { licenceNotices } from "./licences.ts";
 
 export const BUNDLE_FOLDER = "dist/bundle";
@@ -15,6 +16,8 @@ export const RUN_FLAGS: readonly string[] = [
   "--unstable-net",
   "--v8-flags=--max-semi-space-size=1",
 ];
+
+const BUNDLE = ["bundle", "--quiet", "--minify", "--sourcemap=external"];
 
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
@@ -33,18 +36,25 @@ function replaceMapsWithLicences(): void {
   for (const path of maps) Deno.removeSync(path);
 }
 
+/** The browser wall's files, which the hub serves from beside itself. */
+async function bundlePage(): Promise<void> {
+  const output = `--output=${BUNDLE_FOLDER}/page.js`;
+  await run(Deno.execPath(), [...BUNDLE, "--platform=browser", output, "web/page/main.ts"]);
+  await run("cp", ["web/page/index.html", "web/page/icon.svg", BUNDLE_FOLDER]);
+  const styles = terminalStyles + Deno.readTextFileSync("web/page/page.css");
+  Deno.writeTextFileSync(`${BUNDLE_FOLDER}/page.css`, styles);
+}
+
 /** Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code. */
 export async function bundle(): Promise<void> {
   await run("rm", ["-rf", BUNDLE_FOLDER]);
   await run(Deno.execPath(), [
-    "bundle",
-    "--quiet",
-    "--minify",
+    ...BUNDLE,
     "--code-splitting",
-    "--sourcemap=external",
     ...LEFT_OUT.map((name) => `--external=${name}`),
     `--outdir=${BUNDLE_FOLDER}`,
     "main.ts",
   ]);
+  await bundlePage();
   replaceMapsWithLicences();
 }

@@ -11,13 +11,18 @@ export function plainText(row: Row): string {
   return row.text(0, end);
 }
 
-/** The row's text with its styles as escape sequences; it starts and ends in the plain style. */
+/** The row's text without trailing blanks, styled as by {@link ansiCells}. */
 export function ansiText(row: Row): string {
   let end = row.used;
   for (; end > 0 && !row.isTail(end - 1); end--) {
     const { fg, bg } = row.penAt(end - 1);
     if (fg !== 0 || bg !== 0 || (row.textAt(end - 1) || " ") !== " ") break;
   }
+  return ansiCells(row, end);
+}
+
+/** The cells before `end`, with their styles as escape sequences; it ends in the plain style. */
+export function ansiCells(row: Row, end: number): string {
   let pen = plainPen(), text = "";
   for (let x = 0; x < end; x++) {
     if (row.isTail(x)) continue;

@@ -1,6 +1,15 @@
 /** One row of cells, with the tables that its clusters and rare attributes live in. */
 
-import { CELL_WORDS, CODE_MASK, EXTRA_SHIFT, FIRST_CLUSTER, type Pen, TAIL, WIDE } from "./cell.ts";
+import {
+  CELL_WORDS,
+  CODE_MASK,
+  EXTRA_SHIFT,
+  FIRST_CLUSTER,
+  INVERSE,
+  type Pen,
+  TAIL,
+  WIDE,
+} from "./cell.ts";
 
 /** What the content word's extra index can address; further links on one row are dropped. */
 const MAX_EXTRAS = 511;
@@ -235,4 +244,12 @@ export function rotate<T>(items: T[], top: number, bottom: number, count: number
   for (let i = 0; i < span.length; i++) {
     items[top + i] = span[(i + count + span.length) % span.length];
   }
+}
+
+/** A copy of `source` in reverse video. */
+export function reversed(source: Row): Row {
+  const row = source.clone();
+  for (let x = 0; x < row.cols; x++) row.cells[x * CELL_WORDS + 1] ^= INVERSE;
+  row.used = row.cols;
+  return row;
 }

@@ -1,10 +1,10 @@
 /** Draws the wall: everything after a change of layout or state, one pane after its own output. */
 
 import type { Rect } from "../state/geometry.ts";
-import { CELL_WORDS, INVERSE, type Point } from "../term/cell.ts";
+import type { Point } from "../term/cell.ts";
 import { CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/modes.ts";
 import { Painter } from "../term/painter.ts";
-import type { Row } from "../term/row.ts";
+import { reversed, type Row } from "../term/row.ts";
 import type { Scroll } from "../term/screen_sync.ts";
 import type { Seat } from "../wire/seat.ts";
 import { areaOf, bodyOf } from "./arrangement.ts";
@@ -18,13 +18,6 @@ import type { Wall } from "./wall.ts";
 
 /** Holds a host key's fingerprint on one line. */
 const WIDEST_DIALOG = 88;
-
-function reversed(source: Row): Row {
-  const row = source.clone();
-  for (let x = 0; x < row.cols; x++) row.cells[x * CELL_WORDS + 1] ^= INVERSE;
-  row.used = row.cols;
-  return row;
-}
 
 function scroll(painter: Painter, body: Rect, { top, bottom, count }: Scroll): void {
   // Scrolling spares the rows that stay, so it is no use when few do.

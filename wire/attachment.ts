@@ -93,6 +93,16 @@ export class Attachment implements ChannelListener {
     return { ...rest, rows: unpackRows(Uint8Array.fromBase64(packed), rest.size.cols, count) };
   }
 
+  /** The frozen transcript's rows from `from` up to `to`. */
+  async *stream(from: number, to: number, batch = 1024): AsyncGenerator<Row> {
+    while (from < to) {
+      const { rows } = await this.rows(from, Math.min(to - from, batch));
+      if (rows.length === 0) return;
+      from += rows.length;
+      yield* rows;
+    }
+  }
+
   detach(): void {
     this.tell(CLIENT_NOTES.detach, {});
     this.#shut();

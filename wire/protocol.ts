@@ -221,6 +221,8 @@ export const CLIENT_NOTES = {
   /** Someone is looking at the session, so its mark can go. */
   seen: { type: 0x21, body: Nothing },
   colours: { type: 0x22, body: v.object({ colours: Colours }) },
+  /** The attachment sets no size until someone types in it again. */
+  release: { type: 0x23, body: Nothing },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables }) },
 } as const;

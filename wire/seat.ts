@@ -94,6 +94,11 @@ export abstract class Seat {
     this.attachment?.tell(CLIENT_NOTES.resize, size);
   }
 
+  /** Whoever typed here has left, so the pane's size no longer counts. */
+  releaseSize(): void {
+    this.attachment?.tell(CLIENT_NOTES.release, {});
+  }
+
   /** Sends typed bytes. False if there is nowhere for them to go. */
   type(bytes: Uint8Array): boolean {
     if (this.attachment?.open) this.attachment.type(bytes);

@@ -48,20 +48,10 @@ export class Pages {
     await Promise.all(pages);
   }
 
-  /** The rows from `from` up to `to`, in order, without keeping them. */
-  async *stream(from: number, to: number, batch = 1024): AsyncGenerator<Row> {
-    while (from < to) {
-      const { rows } = await this.attachment.rows(from, Math.min(to - from, batch));
-      if (rows.length === 0) return;
-      from += rows.length;
-      yield* rows;
-    }
-  }
-
   async #loadPage(page: number): Promise<void> {
     const from = page * PAGE_ROWS;
     const rows = await Array.fromAsync(
-      this.stream(from, Math.min(from + PAGE_ROWS, this.shape.length)),
+      this.attachment.stream(from, Math.min(from + PAGE_ROWS, this.shape.length)),
     );
     if (this.#loading.has(page)) this.#loaded.set(page, rows);
   }

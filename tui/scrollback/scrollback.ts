@@ -134,7 +134,7 @@ export class Scrollback {
       while ((await this.rows(last))?.wrapped && last < this.pages.shape.length - 1) last++;
       [selection.anchor, selection.head] = [{ x: 0, y: first }, { x: 0, y: last }];
     }
-    this.owner.copy(await textOfSelection(selection, this.pages.stream(first, last + 1)));
+    this.owner.copy(await textOfSelection(selection, this.attachment.stream(first, last + 1)));
   }
 
   close(): void {

@@ -1,0 +1,73 @@
+/** `mux web`. */
+
+import { BAD_INPUT, messageOf, MuxError } from "../state/errors.ts";
+import { readBytes } from "../state/files.ts";
+import { hostFromArgument } from "../state/host.ts";
+import { HostsFile } from "../state/hosts_file.ts";
+import { LayoutStore } from "../state/layout_store.ts";
+import { absolute, stateFolder } from "../state/paths.ts";
+import { onUncaught } from "../state/program.ts";
+import { toText } from "../term/bytes.ts";
+import { printable } from "../term/unicode.ts";
+import { Hub } from "../web/hub.ts";
+import { checkListening, type Listening, serve } from "../web/server.ts";
+import { readConfig } from "../wire/config.ts";
+import { delay } from "../wire/waiting.ts";
+import { print } from "./report.ts";
+
+/** How long leaving waits for the detach frames to be written. */
+const GOODBYE_MS = 300;
+
+export interface WebOptions {
+  port?: string;
+  listen: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  readOnly?: boolean;
+  sock?: string[];
+}
+
+function refuse(message: string): never {
+  throw new MuxError(message, { status: BAD_INPUT });
+}
+
+function listeningOf({ port, listen, tlsCert, tlsKey }: WebOptions): Listening {
+  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65536)) {
+    refuse(`--port takes a number up to 65535, not ${port}`);
+  }
+  if (!tlsCert !== !tlsKey) refuse("--tls-cert and --tls-key go together");
+  const read = (path: string): string =>
+    toText(readBytes(absolute(path)) ?? refuse(`no such file: ${path}`));
+  return {
+    address: listen.replace(/^\[(.*)\]$/, "$1"),
+    port: port === undefined ? undefined : Number(port),
+    tls: tlsCert && tlsKey ? { cert: read(tlsCert), key: read(tlsKey) } : undefined,
+  };
+}
+
+function say(...lines: string[]): void {
+  console.error("%s", `mux web: ${lines.map(printable).join("\n")}`);
+}
+
+/** Records `hosts`, then serves the wall until a signal ends it. */
+export async function web(hosts: string[], options: WebOptions): Promise<void> {
+  const listening = listeningOf(options), config = readConfig();
+  checkListening(listening);
+  const lines = [...hosts, ...(options.sock ?? []).map((path) => `--sock ${path}`)];
+  const recorded = lines.map((line) => hostFromArgument(line).line);
+  if (recorded.length > 0) new HostsFile(stateFolder()).record(recorded);
+  const store = new LayoutStore(stateFolder());
+  const hub = new Hub(store, config, options.readOnly ?? false, say);
+  const stopped = new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+      Deno.addSignalListener(signal, resolve);
+    }
+  });
+  print([serve(hub, listening)]);
+  if (store.refusal) say(...store.describeRefusal());
+  onUncaught((cause) => say(`unexpected error: ${messageOf(cause)}`));
+  hub.model.start();
+  await stopped;
+  await Promise.race([hub.model.close(), delay(GOODBYE_MS)]);
+  await hub.model.backends.close();
+}

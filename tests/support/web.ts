@@ -1,0 +1,117 @@
+/** `mux web` and Chromium, for tests and the benchmark. */
+
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { toText } from "../../term/bytes.ts";
+import type { Tile } from "../../web/messages.ts";
+import { type Laptop, until } from "./laptop.ts";
+import { everyCopyOf } from "./programs.ts";
+
+/** A running `mux web`. */
+export class Hub implements AsyncDisposable {
+  stdout = "";
+  stderr = "";
+
+  private constructor(readonly child: Deno.ChildProcess) {
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].pipeTo(
+        new WritableStream({ write: (bytes) => void (this[name] += toText(bytes)) }),
+      );
+    }
+  }
+
+  static async start(box: Pick<Laptop, "spawn">, ...args: string[]): Promise<Hub> {
+    const hub = new Hub(box.spawn(["web", "--port", "0", ...args]));
+    await hub.child.stdin.close();
+    await until(() => hub.stdout.includes("\n"), "the hub's address");
+    return hub;
+  }
+
+  get url(): URL {
+    return new URL(this.stdout.split("\n")[0]);
+  }
+
+  get token(): string {
+    return this.url.searchParams.get("token")!;
+  }
+
+  /** The status and the JSON answer of a request that shows the token. */
+  async ask(method: string, path: string) {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const response = await fetch(new URL(path, this.url), { method, headers });
+    return { status: response.status, body: await response.json() };
+  }
+
+  async tiles(): Promise<Tile[]> {
+    return (await this.ask("GET", "/tiles")).body;
+  }
+
+  /** Waits until the panes are as `wanted` spells them: `SESSION:STATE`, with spaces between. */
+  async shows(wanted: string): Promise<Tile[]> {
+    let tiles: Tile[] = [];
+    await until(async () => {
+      tiles = await this.tiles();
+      return tiles.map(({ session, state }) => `${session}:${state}`).join(" ") === wanted;
+    }, `the tiles ${wanted}`);
+    return tiles;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    try {
+      this.child.kill();
+    } catch { /* The test has stopped it. */ }
+    await this.child.status;
+  }
+}
+
+export function launchChromium(): Promise<Browser> {
+  // Names lead nowhere, so a link that is opened stays on this machine.
+  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
+  return chromium.launch({ executablePath: everyCopyOf("chromium")[0], args });
+}
+
+/** A tab, and all that its console has complained of. */
+export class Tab {
+  readonly complaints: string[] = [];
+
+  private constructor(readonly page: Page) {
+    page.on("pageerror", (error) => this.complaints.push(error.message));
+    page.on("console", (entry) => entry.type() === "error" && this.complaints.push(entry.text()));
+  }
+
+  static async open(browser: Browser, url: URL, options: BrowserContextOptions = {}): Promise<Tab> {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const viewport = { width: 1280, height: 720 };
+    const tab = new Tab(
+      await (await browser.newContext({ viewport, permissions, ...options })).newPage(),
+    );
+    await tab.page.goto(url.href);
+    return tab;
+  }
+
+  pane(session: string) {
+    return this.page.locator(`.pane[aria-label$="#${session}"]`);
+  }
+
+  /** The text that is in front in a pane. */
+  row(session: string, text: string | RegExp) {
+    return this.pane(session).locator(".screen:last-of-type .xterm-rows > div", { hasText: text })
+      .first();
+  }
+
+  async shows(session: string, text: string | RegExp): Promise<void> {
+    await this.row(session, text).waitFor();
+  }
+
+  async focusIs(session: string): Promise<void> {
+    await this.pane(session).and(this.page.locator(".focused:focus-within")).waitFor();
+  }
+
+  async chord(key: string): Promise<void> {
+    await this.page.keyboard.press("Control+\\");
+    await this.page.keyboard.press(key);
+  }
+
+  clipboard(): Promise<string> {
+    return this.page.evaluate("navigator.clipboard.readText()");
+  }
+}

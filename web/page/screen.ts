@@ -1,0 +1,114 @@
+/** One xterm.js terminal, at its session's size, in a box that may have another. */
+
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import { Terminal } from "@xterm/xterm";
+import { MAX_SIZE, type Size } from "../../term/cell.ts";
+import { make } from "./dom.ts";
+import { applyTheme } from "./theme.ts";
+import { daemonWidths } from "./widths.ts";
+
+const FONT =
+  'ui-monospace, "SF Mono", Menlo, "Cascadia Mono", Consolas, "DejaVu Sans Mono", monospace';
+/** A session too large for its box is drawn smaller, down to the last of these, and then scrolls. */
+const FONT_SIZES = [14, 13, 12, 11, 10, 9, 8];
+const PADDING = { x: 8, y: 4 };
+const LINK = /(?:https?:\/\/|mailto:)[^\s"'<>`]*[^\s"'<>`.,:;!?)\]}]/i;
+
+const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
+
+/** A cell in CSS pixels, rounded as xterm.js does. */
+function cellAt(fontSize: number): { width: number; height: number } {
+  ruler.font = `${fontSize}px ${FONT}`;
+  const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText("W");
+  const height = fontBoundingBoxAscent + fontBoundingBoxDescent;
+  return { width, height: Math.ceil(height * devicePixelRatio) / devicePixelRatio };
+}
+
+function openLink(_: MouseEvent, link: string): void {
+  if (/^(https?|mailto):$/.test(URL.parse(link)?.protocol ?? "")) {
+    open(link, "_blank", "noreferrer");
+  }
+}
+
+/** Adds itself to `parent`. */
+export class Screen {
+  readonly box: HTMLElement = make("div");
+  readonly terminal: Terminal;
+
+  constructor(parent: HTMLElement, scrollback: number) {
+    const terminal = this.terminal = new Terminal({
+      allowProposedApi: true,
+      fontFamily: FONT,
+      fontSize: FONT_SIZES[0],
+      ...applyTheme(),
+      scrollback,
+      macOptionClickForcesSelection: true,
+      linkHandler: {
+        allowNonHttpProtocols: true,
+        activate: openLink,
+        // A link's text need not be its address.
+        hover: (_, link) => this.box.title = link,
+        leave: () => this.box.title = "",
+      },
+    });
+    terminal.unicode.register(daemonWidths());
+    terminal.unicode.activeVersion = "mux";
+    terminal.loadAddon(new WebLinksAddon(openLink, { urlRegex: LINK }));
+    this.box.className = "screen";
+    parent.append(this.box);
+    terminal.open(this.box);
+    this.box.addEventListener("mouseup", () => this.copy());
+  }
+
+  /** The cells that the box has room for; undefined while it is hidden. */
+  room(fontSize: number = FONT_SIZES[0]): Size | undefined {
+    const { offsetWidth, offsetHeight } = this.box, cell = cellAt(fontSize);
+    if (offsetWidth === 0) return undefined;
+    const count = (pixels: number, each: number, most: number): number =>
+      Math.max(2, Math.min(Math.floor(pixels / each), most));
+    return {
+      cols: count(offsetWidth - PADDING.x, cell.width, MAX_SIZE.cols),
+      rows: count(offsetHeight - PADDING.y, cell.height, MAX_SIZE.rows),
+    };
+  }
+
+  get rowHeight(): number {
+    return cellAt(this.terminal.options.fontSize!).height;
+  }
+
+  resize({ cols, rows }: Size): void {
+    if (cols === this.terminal.cols && rows === this.terminal.rows) return;
+    this.terminal.resize(cols, rows);
+    this.fit();
+  }
+
+  /** Picks the largest font in which the whole session shows. */
+  fit(): void {
+    const { terminal } = this;
+    const fits = (fontSize: number): boolean => {
+      const room = this.room(fontSize) ?? terminal;
+      return terminal.cols <= room.cols && terminal.rows <= room.rows;
+    };
+    const fitting = FONT_SIZES.find(fits);
+    terminal.options.fontSize = fitting ?? FONT_SIZES.at(-1);
+    this.box.classList.toggle("clipped", fitting === undefined);
+  }
+
+  /** Scrolls a session that does not fit to the cursor's row. */
+  followCursor(): void {
+    const { box, rowHeight } = this;
+    if (!box.classList.contains("clipped")) return;
+    const top = this.terminal.buffer.active.cursorY * rowHeight;
+    box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + 2 * rowHeight - box.clientHeight));
+  }
+
+  copy(): void {
+    const text = this.terminal.getSelection();
+    if (text !== "") navigator.clipboard.writeText(text).catch(() => {});
+  }
+
+  dispose(): void {
+    this.terminal.dispose();
+    this.box.remove();
+  }
+}
