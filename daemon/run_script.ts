@@ -6,13 +6,22 @@
 import { MuxError } from "../state/errors.ts";
 import { quoteWord } from "../wire/shell_words.ts";
 
+/**
+ * Ctrl-E, a space, Ctrl-U. Readline erases only what is before the cursor, and rings the bell if that
+ * is nothing.
+ */
+const CLEAR_LINE = "\x05 \x15";
+
 interface Dialect {
   quote(word: string): string;
   source: string;
   /** An `eval` whose syntax errors do not abandon the rest of the file. */
   evaluate: string;
   status: string;
-  /** Ctrl-C makes a shell abandon the file. This runs `body`, and `report` if that happens. */
+  /**
+   * Ctrl-C, `return` and some errors make a shell abandon the file. This runs `body`, and gives the
+   * status to the command `report` if that happens.
+   */
   guard(body: string, report: string): string;
 }
 
@@ -22,10 +31,12 @@ const POSIX: Dialect = {
   evaluate: "command eval",
   status: "$?",
   guard(body, report): string {
-    const trap = `trap ${quoteWord(`trap - INT; ${report}; kill -INT $$`)} INT`;
+    const trap = `trap ${quoteWord(`trap - INT; ${report} 130; kill -INT $$`)} INT`;
     // With a trap, bash would carry on after the interrupted command; its next prompt reports.
     const call = quoteWord('eval "$__mux_run";');
-    const once = quoteWord(`${report}; PROMPT_COMMAND=\${PROMPT_COMMAND/${call}}; unset __mux_run`);
+    const once = quoteWord(
+      `${report} $?; PROMPT_COMMAND=\${PROMPT_COMMAND/${call}}; unset __mux_run`,
+    );
     const hook = `__mux_run=${once} PROMPT_COMMAND=${call}\${PROMPT_COMMAND-}`;
     const isBash = '[ "${BASH_VERSION-}" ]';
     return `if ${isBash}; then ${hook}; else ${trap}; fi\n${body}\n${isBash} || trap - INT`;
@@ -37,7 +48,7 @@ const DIALECTS = new Map<string, Dialect>([
   ["zsh", {
     ...POSIX,
     evaluate: "eval",
-    guard: (body, report) => `{\n${body}\n} always { ${report} }`,
+    guard: (body, report) => `{\n${body}\n} always { ${report} $? }`,
   }],
   ["fish", {
     quote: (word) => `'${word.replace(/['\\]/g, "\\$&")}'`,
@@ -45,7 +56,7 @@ const DIALECTS = new Map<string, Dialect>([
     evaluate: "eval",
     status: "$status",
     guard: (body, report) =>
-      `function __mux_run --on-event fish_postexec; functions -e __mux_run; ${report}; end\n${body}`,
+      `function __mux_run --on-event fish_postexec; ${report} $status; functions -e __mux_run; end\n${body}`,
   }],
 ]);
 
@@ -66,8 +77,8 @@ export function planRun(
   const body = `${mark} start\n${evaluate} ${quote(line)}\n${mark} ${status}`;
   return {
     // Only the first closing mark counts.
-    script: `${guard(body, `${mark} 130`)}\n`,
-    // Ctrl-U clears whatever was half typed, and the space keeps it out of most histories.
-    typed: `\x15 ${source} ${quote(path)}\r`,
+    script: `${guard(body, mark)}\n`,
+    // The space keeps it out of most histories.
+    typed: `${CLEAR_LINE} ${source} ${quote(path)}\r`,
   };
 }

@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
+import { readText } from "../state/files.ts";
 import { Desk } from "./support/desk.ts";
 import { until } from "./support/laptop.ts";
 import { becomes } from "./support/panes.ts";
@@ -8,7 +9,9 @@ import { answers, saveWall } from "./support/remote.ts";
 
 Deno.test("new creates what it is told to, list describes it, and neither records a host", async () => {
   await using box = new Desk();
-  await box.refuses(["a", "list"], 1, /no daemon is running/);
+  equal(await box.mux("a", "list", "--json"), "[]\n");
+  await box.refuses(["a", "list", "--host", box.other], 1, /no daemon is running/);
+  ok(!existsSync(box.socket));
   Deno.mkdirSync(`${box.home}/work`);
   await box.mux("a", "new", "plain");
   const command = [
@@ -37,6 +40,16 @@ Deno.test("new creates what it is told to, list describes it, and neither record
   ok(!existsSync(box.hostsPath));
 });
 
+Deno.test("new takes one word with spaces as a command line, unless it names a program", async () => {
+  await using box = new Desk();
+  box.write(`${box.home}/my program`, "#!/bin/sh\necho by name; read line\n");
+  Deno.chmodSync(`${box.home}/my program`, 0o755);
+  await box.mux("a", "new", "program", "--", "./my program");
+  await box.mux("a", "new", "line", "--", "echo $((6*7)); read line");
+  await box.mux("a", "wait", "program", "--text", "by name", "--timeout", "30");
+  await box.mux("a", "wait", "line", "--text", "42", "--timeout", "30");
+});
+
 Deno.test("bad usage is status 2, a failure is status 1, and each says why", async () => {
   await using box = new Desk();
   await box.create("a");
@@ -55,6 +68,7 @@ Deno.test("bad usage is status 2, a failure is status 1, and each says why", asy
     ["wait a --exit --timeout soon", 2, /takes a number/],
     ["wait a --text (", 2, /regular expression/],
     ["search [", 2, /regular expression/],
+    ["search x --all --host far", 2, /one of --all and --host/],
     ["lst", 2, /list/],
   ];
   for (const [line, status, message] of cases) {
@@ -144,8 +158,10 @@ for (const shell of ["sh", "bash", "zsh", "fish"]) {
     const awkward = `it's "$HOME" \\n \\ !! * é\t界\nsecond ${"x".repeat(9000)}`;
     same(await run("printf", "%s", awkward), [0, awkward]);
     same(await run("sh", "-c", "printf 'a\\r\\nb\\033[1m' >&2; exit 42"), [42, "a\r\nb\x1b[1m"]);
-    await box.mux("a", "send", "a", "half typed");
+    equal((await box.session("a")).mark, undefined);
+    await box.mux("a", "send", "a", "half typed; exit", ...Array(6).fill("--key=Left"));
     same(await run("cd /usr; false"), [1, ""]);
+    if (shell !== "sh") same(await run("return 4"), [4, ""]);
     same(await run("pwd"), [0, "/usr\n"]);
     equal((await run("no-such-program"))[0], 127);
     ok(![0, 124].includes((await run("echo 'unclosed"))[0]));
@@ -241,5 +257,10 @@ Deno.test("a runaway regular expression is an error, and stalls nothing else", a
   );
   await until(async () => (await answers(wall), left === 0), "both errors");
   await Promise.all(refusals);
+  if (Deno.build.os === "linux") {
+    const tasks = `/proc/${await box.daemonPid()}/task`;
+    const runs = ({ name }: Deno.DirEntry) => readText(`${tasks}/${name}/stat`).includes(") R ");
+    await until(() => ![...Deno.readDirSync(tasks)].some(runs), "the daemon to rest");
+  }
   match(await box.mux("a", "search", "a!"), /^text:1:/);
 });

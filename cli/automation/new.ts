@@ -29,8 +29,13 @@ export function newSession(
   const size = parseSize(options.size);
   return withHost(options, true, async (connection) => {
     const cwd = options.cwd && connection.isLocal ? absolute(options.cwd) : options.cwd;
-    const create = { size, cwd, command: command.length > 0 ? command : undefined };
-    const { pid } = await new Attachment(connection, { name, create, output: "none" }).ready;
+    const start = (command?: string[]): Attachment["ready"] =>
+      new Attachment(connection, { name, create: { size, cwd, command }, output: "none" }).ready;
+    const { pid } = await start(command.length > 0 ? command : undefined).catch((error) => {
+      // Only the host can tell a command line from a program with a space in its path.
+      if (command.length !== 1 || !/\s/.test(command[0])) throw error;
+      return start(["/bin/sh", "-c", command[0]]);
+    });
     printResult(options.json, { name, pid, ...size });
   });
 }

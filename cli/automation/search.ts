@@ -67,6 +67,9 @@ export async function search(
   pattern: string,
   options: VerbOptions & { all?: boolean },
 ): Promise<number> {
+  if (options.all && options.host !== undefined) {
+    throw new MuxError("give one of --all and --host", { status: BAD_INPUT });
+  }
   try {
     new RegExp(pattern);
   } catch (error) {

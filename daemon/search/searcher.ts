@@ -6,9 +6,7 @@ import type { Result } from "../../wire/protocol.ts";
 import { delay, within } from "../../wire/waiting.ts";
 import type { Message, Query } from "./worker.ts";
 
-/** A sane expression covers a million lines well within this. */
-const RUNAWAY_MS = 2000;
-const START_PATIENCE_MS = 20_000;
+const PATIENCE_MS = 20_000;
 /** The thread and its copy of the text are let go after this long unused. */
 const IDLE_MS = 20_000;
 const MAX_PATTERN_LENGTH = 1000;
@@ -52,7 +50,7 @@ export class Searcher {
     if (!this.#worker) {
       // The program's own entry point knows a worker when it runs in one.
       this.#worker = new Worker(Deno.mainModule, { type: "module" });
-      await this.#answer(START_PATIENCE_MS, "the search did not start");
+      await this.#answer("the search did not start");
     }
     if (this.#indexed !== transcript) {
       for (const [i, block] of transcript.blocks.entries()) {
@@ -60,18 +58,20 @@ export class Searcher {
         if (i % BLOCKS_PER_TURN === BLOCKS_PER_TURN - 1) await delay(0);
       }
       this.#post({ kind: "index" });
-      await this.#answer(START_PATIENCE_MS, "the history is too large to search");
+      await this.#answer("the history is too large to search");
       this.#indexed = transcript;
     }
     this.#post(query);
-    return this.#answer(RUNAWAY_MS, "the regular expression ran for too long, and was stopped");
+    const answer = await this.#answer("the search did not answer");
+    if (answer) return answer;
+    throw new MuxError("the regular expression ran for too long, and was stopped");
   }
 
   #post(message: Message): void {
     this.#worker!.postMessage(message);
   }
 
-  #answer(ms: number, late: string): Promise<unknown> {
+  #answer(late: string): Promise<unknown> {
     const worker = this.#worker!;
     const answer = new Promise((resolve, reject) => {
       worker.onmessage = (event) => resolve(event.data);
@@ -80,7 +80,7 @@ export class Searcher {
         reject(new MuxError(`the search failed: ${event.message}`));
       };
     });
-    return within(ms, answer, () => new MuxError(late));
+    return within(PATIENCE_MS, answer, () => new MuxError(late));
   }
 
   #stop(): void {
