@@ -81,6 +81,8 @@ export class Inventory implements Disposable {
   async endOffer(name: string): Promise<void> {
     const offer = this.#offers.find((offer) => offer.name === name);
     if (!offer) {
+      const doubt = this.#whyUnlisted(name);
+      if (doubt) throw new MuxError(`nothing ended - ${doubt}`);
       throw new MuxError(`no session named ${name}`, { hint: "`mux ls` lists the sessions" });
     }
     if (offer.saved.length === 0) throw new MuxError(`nothing ended - mux did not create ${name}`);
@@ -93,6 +95,18 @@ export class Inventory implements Disposable {
   [Symbol.dispose](): void {
     this.connection?.close();
     this.#backends.hostFor(this.host).close();
+  }
+
+  /** A saved session whose backend cannot be listed is unknown, not absent. */
+  #whyUnlisted(name: string): string | undefined {
+    for (const [backend, answer] of this.#backends.hostFor(this.host).answers) {
+      if (answer.kind === "listed") continue;
+      const isSaved = this.#backends.store.descriptors().some((saved) =>
+        saved.host === this.host.line && saved.reference?.backend === backend.name &&
+        saved.name === name
+      );
+      if (isSaved) return answer.reason;
+    }
   }
 
   async #ask(prompting: Prompting, only: string | undefined): Promise<void> {

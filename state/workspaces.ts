@@ -144,7 +144,9 @@ export class WorkspaceStore {
       if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
       return parseWorkspaces(new TextDecoder().decode(bytes));
     } catch (error) {
-      throw this.#failure = new MuxError(`${this.path} is not used: ${messageOf(error)}`, {
+      // The JSON parser quotes the text, line breaks and all.
+      const reason = messageOf(error).replace(/\p{Cc}+/gu, " ");
+      throw this.#failure = new MuxError(`${this.path} is not used: ${reason}`, {
         status: BAD_INPUT,
         hint: "it is left as it is; mend it or move it away, then start mux again",
       });

@@ -49,6 +49,7 @@ const BAD: [string, string | Uint8Array, RegExp][] = [
   ["an unknown version", '{"version":2,"workspaces":7}', /unknown version 2/],
   ["no version", '{"workspaces":{}}', /version/],
   ["nothing in it", "", /JSON/],
+  ["a comment", "// x\n{}", /x \{\}/],
   ["half of its text", GOOD.slice(0, 50), /JSON/],
   ["a list for its workspaces", '{"version":1,"workspaces":[]}', /workspaces: expected an object/],
   ["an empty key", '{"version":1,"workspaces":{"":[]}}', /workspaces/],
@@ -135,7 +136,7 @@ property("a damaged workspaces file is fenced off, or survives a save", damages,
   try {
     before = store.descriptors();
   } catch {
-    return isFenced(store, /workspaces\.json is not used: ./);
+    return isFenced(store, /workspaces\.json is not used: \P{Cc}+$/u);
   }
   const added = { ...PANE, id: "added" };
   store.put(added);

@@ -17,8 +17,8 @@ import { Screen, until } from "./support/laptop.ts";
 import { everyCopyOf, testWith } from "./support/programs.ts";
 import { answers } from "./support/remote.ts";
 
-async function start(name: string, first?: string) {
-  const box = await BackendBox.start({ first }), { env, home: cwd } = box.sshd;
+async function start(name: string, first?: string, SHELL = "/bin/sh") {
+  const box = await BackendBox.start({ first, env: { SHELL } }), { env, home: cwd } = box.sshd;
   const sh = new Deno.Command("/bin/sh", {
     env,
     clearEnv: true,
@@ -36,7 +36,8 @@ async function start(name: string, first?: string) {
     box,
     names,
     list: () => backend.list(shell),
-    create: (name: string) => backend.create(shell, { name, token: newToken(), integrate: false }),
+    create: (name: string, beside?: BackendSession) =>
+      backend.create(shell, { name, token: newToken(), integrate: probe.integrates, beside }),
     end: (session: BackendSession, token = session.owner!) =>
       backend.terminate(shell, session, token),
     gone: (name: string) => until(async () => !(await names()).includes(name), `${name} to go`),
@@ -107,7 +108,31 @@ for (const { name, label, first } of [...tmuxes, ...others]) {
     same(await host.names(), ["bystander"]);
     equal(await host.box.sh("ls ran"), "");
   });
+
+  testWith([...needs, "bash"], `${label} starts a session in the folder of another`, async () => {
+    await using host = await start(name, first, everyCopyOf("bash")[0]);
+    const one = await host.create("one"), screen = host.attach(one);
+    await screen.waitFor(PROMPT);
+    screen.type("mkdir deep; cd deep\r");
+    await answers(screen);
+    const next = host.attach(await host.create("two", one));
+    await next.waitFor(PROMPT);
+    next.type("echo in-${PWD##*/}\r");
+    await next.waitFor("in-deep");
+  });
 }
+
+testWith(["sshd", "tmux", "zellij"], "a renamed zellij session keeps its identity", async () => {
+  await using host = await start("zellij");
+  const before = await host.create("before");
+  await host.attach(before).waitFor(PROMPT);
+  await host.box.sh("zellij -s before action rename-session after");
+  await host.gone("before");
+  const [after] = await host.list();
+  same([after.name, after.identity, after.owner], ["after", before.identity, before.owner]);
+  await host.end(after);
+  await host.gone("after");
+});
 
 testWith(["sshd", "tmux"], "tmux sessions that others named oddly list and attach", async () => {
   await using host = await start("tmux");

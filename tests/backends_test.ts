@@ -300,14 +300,18 @@ testWith(NEEDS, "a close finishes after the wall has left, even if its link is d
 
 testWith(
   NEEDS,
-  "a backend that is too old, babbles or hangs says so, and the reference is kept",
+  "a backend that is missing, too old, babbles or hangs says so, and the reference is kept",
   async () => {
     await using far = await BackendBox.start();
     await using box = new Laptop(far.sshd.clientConfig());
     await detach(await opened(box, ["box#main", ...CREATE]));
     const saved = descriptors(box);
-    far.shadow("tmux", "echo tmux 1.8");
+    far.shadow("tmux", "exit 127");
     const wall = box.open([]);
+    await wall.waitFor("tmux is not installed there");
+    far.shadow("tmux", "echo tmux 1.8");
+    match((await box.run(["a", "end", "main", "--host", "box"])).stderr, /tmux 1.8 is too old/);
+    wall.type("\r");
     await wall.waitFor("tmux 1.8 is too old");
     const faults = {
       "exec yes": "more than the limit",
@@ -343,6 +347,21 @@ testWith(NEEDS, "a host with no mux offers the sessions that its probe finds", a
   await wall.waitFor("mux did not create old");
   wall.type("\r");
   await wall.waitFor("#tmux:old [live]");
+});
+
+testWith(NEEDS, "a session renamed awkwardly is attached, and ended from the picker", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  await detach(await opened(box, ["box#main", ...CREATE]));
+  const odd = `-ż; "it's" #{pid} *`;
+  await far.sh('tmux -u rename-session -- "$1"; tmux new -d -s z', odd.replace("#", "##"));
+  const wall = await opened(box, []);
+  await wall.waitFor(`#tmux:${odd} [live]`);
+  wall.type(`${PREFIX}s\r`);
+  await wall.waitFor("created by mux");
+  wall.type("x");
+  await until(async () => (await far.tmuxNames()).join() === "z", "only that session to end");
+  same(descriptors(box), []);
 });
 
 testWith(NEEDS, "the local machine is a backend host too", async () => {

@@ -22,6 +22,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   history: ["The cost of history", () => import("./suites/history.ts")],
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],
+  backends: ["A tmux session as a pane", () => import("./suites/backends.ts")],
 };
 
 const asked = Deno.args.filter((word) => word !== "--quick");

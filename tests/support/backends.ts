@@ -10,9 +10,16 @@ import { Sshd, type SshdOptions } from "./sshd.ts";
 
 export const STAND_INS = new URL("stand_ins", import.meta.url).pathname;
 const PATH = `${Deno.env.get("PATH")}:${STAND_INS}`;
-/** No first-run dialog, and exited sessions stay to be resurrected. */
-const ZELLIJ_CONFIG =
-  "show_startup_tips false\nshow_release_notes false\nserialization_interval 1\n";
+/** Exited sessions stay to be resurrected. No plugins, which take seconds to compile. */
+const ZELLIJ_FILES = {
+  "config.kdl": `show_startup_tips false
+show_release_notes false
+serialization_interval 1
+load_plugins {
+}
+`,
+  "layouts/default.kdl": "layout {\n  pane\n}\n",
+};
 
 const KILL_ALL = `tmux kill-server; zellij kill-all-sessions --yes; zmx kill '*'
   for folder in "$XDG_CONFIG_HOME"/herdr/sessions/*; do herdr session stop "\${folder##*/}"; done`;
@@ -31,9 +38,11 @@ export class BackendBox implements AsyncDisposable {
       env: { PATH: `${first}:${PATH}`, LANG: "C.UTF-8", ...options.env },
     });
     Object.assign(sshd.env, { ZMX_DIR: `${sshd.home}/zmx`, XDG_CACHE_HOME: `${sshd.home}/cache` });
-    Deno.mkdirSync(`${sshd.home}/config/zellij`, { recursive: true });
+    Deno.mkdirSync(`${sshd.home}/config/zellij/layouts`, { recursive: true });
     Deno.mkdirSync(`${sshd.home}/bin`);
-    Deno.writeTextFileSync(`${sshd.home}/config/zellij/config.kdl`, ZELLIJ_CONFIG);
+    for (const [name, text] of Object.entries(ZELLIJ_FILES)) {
+      Deno.writeTextFileSync(`${sshd.home}/config/zellij/${name}`, text);
+    }
     return new BackendBox(sshd);
   }
 
