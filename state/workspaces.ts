@@ -36,6 +36,8 @@ const Descriptor = v.looseObject({
   /** For display. */
   name: v.optional(v.string()),
   reference: v.optional(Reference),
+  /** A creation whose outcome is not known. Until the time `busyUntil`, a wall is at work on it. */
+  creation: v.optional(v.looseObject({ request: Text, token: Text, busyUntil: v.number() })),
   detached: v.optional(v.boolean()),
   /** Its session has gone, so the next one is the user's choice whatever the policy. */
   mustChoose: v.optional(v.boolean()),

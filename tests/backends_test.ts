@@ -7,7 +7,7 @@ import {
 } from "node:assert";
 import { BackendBox, configure, descriptors, PROMPT, STAND_INS } from "./support/backends.ts";
 import { Laptop, type Screen, until } from "./support/laptop.ts";
-import { testWith } from "./support/programs.ts";
+import { everyCopyOf, testWith } from "./support/programs.ts";
 import { TcpRelay } from "./support/relay.ts";
 import {
   answers,
@@ -362,6 +362,27 @@ testWith(NEEDS, "a session renamed awkwardly is attached, and ended from the pic
   wall.type("x");
   await until(async () => (await far.tmuxNames()).join() === "z", "only that session to end");
   same(descriptors(box), []);
+});
+
+testWith(NEEDS, "two open walls create one session for a new pane", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  const walls = [await opened(box, ["box#main", ...CREATE]), await opened(box, [])];
+  // Slow enough for the second wall to see the pane while it has no session.
+  far.shadow("tmux", `[ "$2" != new-session ] || sleep 1.5; exec ${everyCopyOf("tmux")[0]} "$@"`);
+  walls[0].type(`${PREFIX}|`);
+  for (const wall of walls) await untilLive(wall, 2);
+  equal((await far.tmuxNames()).length, 2);
+  same(descriptors(box).map(({ reference }) => Boolean(reference?.token)), [true, true]);
+});
+
+testWith(NEEDS, "a pane that stays attached after its session has gone is cut off", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  const wall = await opened(box, ["box#main", ...CREATE]);
+  far.shadow("tmux", "echo no server running >&2; exit 1");
+  await wall.waitFor(/\[failed\][^]*its session has gone/);
+  await until(async () => await far.sh("tmux list-clients") === "", "the carrier to end");
 });
 
 testWith(NEEDS, "the local machine is a backend host too", async () => {

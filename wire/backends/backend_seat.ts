@@ -71,7 +71,12 @@ export class BackendSeat extends Seat {
 
   override choose(generation: number, index: number): void {
     const { phase } = this.#startup, choice = phase.kind === "choosing" && phase.choices[index];
-    if (choice) this.#send({ kind: "chose", choice }, generation);
+    if (!choice) return;
+    this.#run(generation, () => {
+      // Another wall may have answered its own chooser, and that reference must not be lost.
+      this.descriptor = this.backends.store.find(this.descriptor!.id) ?? this.descriptor;
+      this.#send({ kind: "chose", choice }, generation);
+    });
   }
 
   rename(): Promise<void> {
@@ -167,7 +172,12 @@ export class BackendSeat extends Seat {
   #replaceReference(changes: Partial<Descriptor>): void {
     const old = this.descriptor!, { store } = this.backends;
     if (old.reference) store.put({ ...old, id: newId(), carried: undefined });
-    const cleared = { reference: undefined, mustChoose: undefined, carried: undefined };
+    const cleared = {
+      reference: undefined,
+      creation: undefined,
+      mustChoose: undefined,
+      carried: undefined,
+    };
     store.put(this.descriptor = { ...old, ...cleared, ...changes });
     const { session } = leafOf(this.descriptor!);
     if (session !== this.leaf.session) this.owner.renamed(this, session);

@@ -6,7 +6,8 @@ import type { Descriptor, Reference } from "../../state/workspaces.ts";
 import type { BackendHost } from "./backend_host.ts";
 import type { Backends } from "./backends.ts";
 import type { Backend, BackendSession, Probe } from "./contract.ts";
-import { type Match, match, newToken, referTo, type Whereabouts } from "./reference.ts";
+import { createOnce } from "./creation.ts";
+import { type Match, match, referTo, type Whereabouts } from "./reference.ts";
 import { backendNamed } from "./registry.ts";
 import type { Lookup } from "./startup.ts";
 
@@ -20,11 +21,9 @@ interface Listed {
   now: Whereabouts & { hostId: string };
 }
 
-/** It saves nothing: references go back to the seat. */
+/** References go back to the seat, which saves them. */
 export class Lookout {
   #listed: Listed | undefined;
-  /** A creation whose outcome is not known yet. The same request again looks for its token first. */
-  #creation: { request: string; token: string } | undefined;
   #release: (() => Promise<void>) | undefined;
   #misses = 0;
 
@@ -68,23 +67,27 @@ export class Lookout {
 
   /** A new session, in the folder of `beside` if that is given, and its managed reference. */
   async create(
-    { shellIntegration, name: wanted, reference, mustChoose }: Descriptor,
+    descriptor: Descriptor,
     beside: BackendSession | undefined,
   ): Promise<[BackendSession, Reference]> {
     const { backend, probe, now } = this.#listed!;
+    const { shellIntegration, name, reference, mustChoose } = descriptor;
+    const wanted = !reference && !mustChoose && name;
     const integrate = shellIntegration && probe.integrates &&
       backend.capabilities.shellIntegration === true;
-    // Its command and environment follow from these.
-    const request = JSON.stringify([backend.name, now, integrate]);
-    if (this.#creation?.request !== request) this.#creation = { request, token: newToken() };
-    const { token } = this.#creation, lease = this.#backendHost.lease(now);
+    const lease = this.#backendHost.lease(now);
     if (!lease) throw new MuxError("the connection was lost");
     try {
-      const name = !reference && !mustChoose && wanted || `mux-${token.slice(0, 6)}`;
-      const session = (await backend.list(lease)).find(({ owner }) => owner === token) ??
-        await backend.create(lease, { name, token, integrate, beside });
-      this.#creation = undefined;
-      return [session, referTo(backend.name, session, now, token)];
+      const session = await createOnce(this.backends.store, descriptor, {
+        // Its command and environment follow from these.
+        request: [backend.name, now.hostId, now.address, now.user, integrate].join(" "),
+        list: () => backend.list(lease),
+        create(token) {
+          const name = wanted || `mux-${token.slice(0, 6)}`;
+          return backend.create(lease, { name, token, integrate, beside });
+        },
+      });
+      return [session, referTo(backend.name, session, now, session.owner)];
     } finally {
       lease.release();
     }
