@@ -82,6 +82,26 @@ export function addPane(tree: Tree, leaf: Leaf, anchor: string, direction: Direc
   return insert(tree);
 }
 
+/** Returns the room that the new pane `key` took from its anchor, and gives it an average share. */
+export function shareRoom(node: Tree, key: string): Tree {
+  if (!node || node.kind === "pane") return node;
+  const { children } = node;
+  const at = children.findIndex((child) => child.kind === "pane" && keyOf(child) === key);
+  if (at < 0) return { ...node, children: children.map((child) => shareRoom(child, key)!) };
+  if (at === 0 || children.length === 2) return node;
+  const anchor = children[at - 1], added = children[at];
+  const average = children.reduce((sum, child) => sum + child.weight, 0) / (children.length - 1);
+  return {
+    ...node,
+    children: children.toSpliced(
+      at - 1,
+      2,
+      { ...anchor, weight: anchor.weight + added.weight },
+      { ...added, weight: Math.ceil(average) },
+    ),
+  };
+}
+
 /** Puts `leaf` in the place of the pane `key`. If the tree has it already, that pane just goes. */
 export function replacePane(tree: Tree, key: string, { host, session }: Leaf): Tree {
   if (key === keyOf({ host, session })) return tree;

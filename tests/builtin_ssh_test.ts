@@ -7,7 +7,7 @@ import { startPasswordServer } from "./support/password_server.ts";
 import { testWith } from "./support/programs.ts";
 import { TcpRelay } from "./support/relay.ts";
 import { answers, ESCAPE, PREFIX, reasons, saveWall, untilLive } from "./support/remote.ts";
-import { freePort, makeKey, Sshd } from "./support/sshd.ts";
+import { freePort, makeKey, NO_BACKENDS, Sshd } from "./support/sshd.ts";
 
 const TERMINAL = ["d", "ssh-terminal"];
 
@@ -59,7 +59,7 @@ testWith(["sshd"], "with no ssh installed, one login serves a host's panes", asy
 });
 
 testWith(["sshd"], "the built-in client says why each host is unreachable", async () => {
-  await using sshd = await Sshd.start({ mux: false, passphrase: "sesame" });
+  await using sshd = await Sshd.start({ mux: false, passphrase: "sesame", login: NO_BACKENDS });
   await using box = laptop();
   const [open, stranger, wrong, revoked] = ["open", "stranger", "wrong", "revoked"]
     .map((name) => `${box.home}/${name}`);
@@ -85,7 +85,8 @@ testWith(["sshd"], "the built-in client says why each host is unreachable", asyn
   configure(box, ...rows.map(([alias, [options]]) => sshd.clientConfig(options, alias)));
   saveWall(box, [], Object.keys(cases));
   same(await reasons(box), Object.fromEntries(rows.map(([alias, [, why]]) => [alias, why])));
-  equal(sshd.logins(), 1);
+  // Both are bare's: one looks for mux, and one for another multiplexer.
+  equal(sshd.logins(), 2);
 });
 
 testWith(["sshd"], "host keys are accepted, refused and recorded as by OpenSSH", async () => {

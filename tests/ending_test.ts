@@ -24,12 +24,14 @@ Deno.test("a session that others hold takes a second press, within the window", 
   await untilLive(wall, 1);
   wall.type(`${PREFIX}X`);
   await wall.waitFor(REFUSAL);
-  // The notice outlasts the window.
+  // The notice lasts as long as the window.
   await until(() => !REFUSAL.test(wall.text()), "the notice to go");
   wall.type(`${PREFIX}X`);
   await wall.waitFor(REFUSAL);
   wall.type(`${PREFIX}X`);
   await until(() => !other.text().includes("#main"), "the other wall's pane to leave");
+  await wall.waitFor("Hosts");
+  doesNotMatch(wall.text(), REFUSAL);
   same(await sessions(box), []);
 });
 
@@ -43,6 +45,7 @@ Deno.test("the picker counts this wall's own pane, and keeps a window for each s
   await wall.waitFor("spare");
   wall.type("Gx");
   await wall.waitFor("[ending spare]");
+  await wall.waitFor(/> other/);
   wall.type("gx");
   await wall.waitFor(REFUSAL);
   wall.type("jx");

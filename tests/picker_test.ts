@@ -62,6 +62,7 @@ testWith(
     await wall.waitFor("box#1 [live]");
 
     wall.type(`${PREFIX}sGx`);
+    await wall.waitFor("[forgot box - its sessions run on]");
     await until(
       () => !/^box$|box#/m.test(stateFile(box, "hosts") + stateFile(box, "layout")),
       "no box",

@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { testWith } from "./support/programs.ts";
 import { Laptop } from "./support/laptop.ts";
 import { answers, PREFIX, reasons, saveWall, script, untilLive } from "./support/remote.ts";
-import { freePort, makeKey, Sshd } from "./support/sshd.ts";
+import { freePort, makeKey, NO_BACKENDS, Sshd } from "./support/sshd.ts";
+import { startPasswordServer } from "./support/password_server.ts";
 
 testWith(
   ["sshd"],
@@ -31,8 +32,9 @@ testWith(
   ["sshd"],
   "every unreachable host says why, in the listing, the picker and its pane",
   async () => {
-    await using sshd = await Sshd.start({ mux: false });
+    await using sshd = await Sshd.start({ mux: false, login: NO_BACKENDS });
     await using box = new Laptop();
+    await using vault = await startPasswordServer(box.home, "password", "sesame");
     const stranger = `${box.home}/stranger`, wrong = `${box.home}/wrong_hosts`;
     Deno.writeTextFileSync(wrong, `[127.0.0.1]:${sshd.port} ${makeKey(stranger)}\n`);
     Deno.writeTextFileSync(
@@ -41,7 +43,7 @@ testWith(
         sshd.clientConfig({ IdentityFile: stranger }, "locked") +
         sshd.clientConfig({ UserKnownHostsFile: wrong }, "changed") +
         sshd.clientConfig({ UserKnownHostsFile: "/dev/null" }, "new") +
-        sshd.clientConfig({}, "bare"),
+        sshd.clientConfig({}, "bare") + vault.config,
     );
     // OpenSSH's own words, without a lookup that would leave this machine.
     box.env.MUX_SSH = script(
@@ -58,6 +60,7 @@ testWith(
       new: "host key not accepted",
       bare: "no mux there",
       nameless: "name not found",
+      vault: "needs a password or a confirmation",
     };
     saveWall(box, ["changed#0"], Object.keys(expected));
     same(await reasons(box), expected);
@@ -154,4 +157,11 @@ Deno.test("a --via command's failure is shown without its escape sequences", asy
   equal(code, 1);
   match(stderr, /no such pod/);
   ok(!/[\x1b\x07]/.test(stderr));
+});
+
+testWith(["ssh"], "a tmux command that is taken for a host points to mux's own", async () => {
+  await using box = new Laptop();
+  const { code, stderr } = await box.run(["kill-server"]);
+  match(stderr, /^mux: kill-server: connection refused\n.*`mux d stop --force`/);
+  equal(code, 1);
 });

@@ -89,12 +89,16 @@ Deno.test("every focus key moves the focus, and typing follows it", async () => 
   }
 });
 
-Deno.test("the prefix twice sends itself, and an unbound chord sends nothing", async () => {
+Deno.test("the prefix twice sends itself, and an unbound chord only says so", async () => {
   await using box = new Desk();
   const probe = await box.probe("a");
   const wall = await box.wall(["a"]);
   wall.type(`x${PREFIX}${PREFIX}y${PREFIX}~z`);
   await probe.receives(`x${PREFIX}yz`);
+  await wall.waitFor("[~ is not bound - Ctrl-\\ ? lists the keys]");
+  const shownAt = performance.now();
+  await until(() => (wall.type("."), !wall.text().includes("not bound")), "typing to clear it");
+  ok(performance.now() - shownAt < 5000, "it only timed out");
 });
 
 Deno.test("resize keys repeat without the prefix, and panes swap and even out", async () => {
@@ -143,6 +147,25 @@ Deno.test("an entry is zoomed to if the file has it, and else added beside the f
   const known = box.open(["--sock", "mux.sock", "-s", "b"]);
   await shows(known, "b", "[live] [zoom]");
   same(box.saved(), ["a", "fresh", "b"]);
+});
+
+Deno.test("entries and the picker share the row out, and never squeeze a covered pane", async () => {
+  await using box = new Desk();
+  await box.create("a", ["sh", "-c", "trap 'stty size >> sizes' WINCH; while :; do read x; done"]);
+  await (await box.wall(["a", "b"])).close();
+  const wall = box.open(["-s", "c"]);
+  await shows(wall, "c", "[live] [zoom]");
+  wall.type(`${PREFIX}1${PREFIX}z`);
+  await arranged(wall, "*a 49x29", "c 50x29", "b 49x29");
+  await box.sized("a", "49x29");
+  wall.type(`${PREFIX}sc`);
+  await shows(wall, "0", "[live] [zoom]");
+  wall.type(`${PREFIX}z`);
+  await arranged(wall, "a 37x29", "*0 37x29", "c 36x29", "b 37x29");
+  await becomes(() => Deno.readTextFileSync(`${box.home}/sizes`).endsWith("29 37\n"), true);
+  doesNotMatch(Deno.readTextFileSync(`${box.home}/sizes`), / 2\d\n/);
+  wall.resize({ cols: 51, rows: 30 });
+  await wall.waitFor(/1 local#a .* 2 local#0 .* 3 local#c .* 4 local#b /);
 });
 
 Deno.test("a pane leaves with its shell, and the last one leaves an empty wall", async () => {

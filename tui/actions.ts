@@ -108,13 +108,12 @@ async function end(wall: Wall): Promise<void> {
   if (!(seat instanceof SessionSeat)) return;
   const connection = seat.link.connection;
   if (!connection) throw new MuxError("nothing ended - the host is unreachable");
-  const refusal = await wall.paneEnder.press(
+  await wall.paneEnder.press(
     seat.key,
     connection,
     seat.name,
     seat.attachment?.channel,
   );
-  if (refusal) wall.notify(refusal);
 }
 
 /** An error that a handler throws becomes a notice. */

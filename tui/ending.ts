@@ -2,6 +2,7 @@
 
 import type { Connection } from "../wire/connection.ts";
 import { requestEnd } from "../wire/ending.ts";
+import type { Wall } from "./wall.ts";
 
 const SECOND_PRESS_MS = 3000;
 
@@ -9,18 +10,28 @@ const SECOND_PRESS_MS = 3000;
 export class Ender {
   readonly #openUntil = new Map<string, number>();
 
-  /** Asks to end `name`; `subject` names the window. Returns the refusal to show, if any. */
+  constructor(readonly wall: Wall) {}
+
+  /** Asks to end `name`; `subject` names the window. Returns whether the daemon accepted. */
   async press(
     subject: string,
     connection: Connection,
     name: string,
     own?: number,
-  ): Promise<string | undefined> {
+  ): Promise<boolean> {
     const confirmed = performance.now() < (this.#openUntil.get(subject) ?? 0);
     this.#openUntil.delete(subject);
     const { accepted, others } = await requestEnd(connection, { name, confirmed, own });
-    if (accepted) return undefined;
+    // An invitation that outlived its window would have the next press end another session.
+    if (accepted) {
+      this.wall.dismissNotice();
+      return true;
+    }
     this.#openUntil.set(subject, performance.now() + SECOND_PRESS_MS);
-    return `${others} other client(s) attached to ${name} - press again to end it`;
+    this.wall.notify(
+      `${others} other client(s) attached to ${name} - press again to end it`,
+      SECOND_PRESS_MS,
+    );
+    return false;
   }
 }

@@ -1,5 +1,6 @@
 /** Routes keys and pastes: to a chord, to a pane's card, or to the focused session. */
 
+import { describeKey } from "../state/bindings.ts";
 import { toBytes } from "../term/bytes.ts";
 import { PASTE_END, PASTE_START } from "../term/input_parser.ts";
 import { encodeKey, type Key, spellKey } from "../term/keys.ts";
@@ -7,6 +8,7 @@ import { BRACKETED_PASTE } from "../term/modes.ts";
 import type { Seat } from "../wire/seat.ts";
 import { HANDLERS } from "./actions.ts";
 import { type ChordMode, interpret, type Meaning, TYPING } from "../state/chords.ts";
+import { cancels } from "./line_edit.ts";
 import type { Popup } from "./popup.ts";
 import { pasteInScrollback, pressInScrollback } from "./scrollback/keys.ts";
 import type { Wall } from "./wall.ts";
@@ -35,6 +37,7 @@ export class Keyboard {
       performance.now(),
       wall.config.bindings,
     );
+    const isUnbound = meaning.kind === "nothing" && mode.kind === "typing";
     this.#mode = mode;
     if (key.form === "kitty" && wall.popup) this.#swallowed.add(key.name);
     if (wall.popup) return this.#toPopup(wall.popup, key, meaning);
@@ -43,6 +46,11 @@ export class Keyboard {
     this.flush();
     if (meaning.kind === "act") wall.attempt(() => HANDLERS[meaning.action](wall));
     else if (meaning.kind === "pane") wall.setFocus(wall.keys[meaning.index] ?? wall.model.focus);
+    else if (isUnbound && !cancels(key)) {
+      wall.notify(
+        `${describeKey(spellKey(key))} is not bound - ${wall.describeChord("help")} lists the keys`,
+      );
+    }
   }
 
   paste(text: string, first: boolean, last: boolean): void {

@@ -28,6 +28,15 @@ export interface Entry {
   overrides?: Partial<Preferences>;
 }
 
+/** What habit types in the place of a host, and the command that does the same. */
+const TMUX_COMMANDS: readonly [RegExp, string][] = [
+  [/^(at|attach|attach-session)$/, "mux"],
+  [/^(new|new-session)$/, "mux -s NAME"],
+  [/^(list|list-sessions)$/, "mux ls"],
+  [/^kill-session$/, "mux a end NAME"],
+  [/^kill-server$/, "mux d stop --force"],
+];
+
 function leafOf({ host, session }: Entry): Leaf {
   return { host: host.line, session };
 }
@@ -37,9 +46,11 @@ export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Prom
   const { host, forwardAgent } = entry;
   const connection = await dial(host, { start: true, prompting: "terminal", forwardAgent }).catch(
     (error) => {
-      throw host.kind === "sock"
-        ? error
-        : new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, error);
+      if (host.kind === "sock") throw error;
+      const meant = TMUX_COMMANDS.find(([pattern]) => pattern.test(host.line))?.[1];
+      const advice = meant &&
+        { hint: `that word was taken for a host; did you mean \`${meant}\`?` };
+      throw new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, { ...error, ...advice });
     },
   );
   const sessions = enclosing ? (await connection.list()).sessions : [];

@@ -63,7 +63,14 @@ function drawTop(painter: Painter, rail: Rail, theme: Theme): void {
     (rail.focused ? "━" : "─").repeat(cols),
     rail.focused ? theme.focus : theme.rail,
   );
-  const parts = partsOf(rail, [rail.state, ...rail.tags], cols - 2, theme);
+  let parts = partsOf(rail, [rail.state, ...rail.tags], cols - 2, theme);
+  // The usual state is the first thing that a narrow pane does without.
+  if (
+    rail.state === "live" &&
+    widthOf(partsOf(rail, ["live"], 0, theme).map(([text]) => text).join("")) > cols
+  ) {
+    parts = partsOf(rail, rail.tags, cols - 2, theme);
+  }
   const at = drawParts(row, x + 1, end, parts);
   if (rail.title !== "" && end - at > 4) {
     drawText(row, at, end, `${fit(rail.title, end - at - 2)} `, parts[0][1]);

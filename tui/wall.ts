@@ -5,7 +5,7 @@ import type { Config } from "../state/config.ts";
 import { messageOf } from "../state/errors.ts";
 import type { Tile } from "../state/geometry.ts";
 import type { LayoutStore } from "../state/layout_store.ts";
-import { keyOf, leavesOf } from "../state/tree.ts";
+import { keyOf, leavesOf, shareRoom } from "../state/tree.ts";
 import type { Size } from "../term/cell.ts";
 import type { InputEvent } from "../term/input_parser.ts";
 import { toBytes } from "../term/bytes.ts";
@@ -30,6 +30,8 @@ import { Tty, type TtyEvents } from "./tty.ts";
 /** A notice stays this long, and longer if there is more to read. */
 const NOTICE_MS = 4000;
 const NOTICE_MS_PER_CHARACTER = 30;
+/** A notice covers the prompt, so a key takes it away once there has been time to see it. */
+const NOTICE_GLANCE_MS = 1500;
 /** How long leaving waits for the detach frames to be written. */
 const GOODBYE_MS = 300;
 
@@ -47,8 +49,8 @@ export class Wall implements WallEvents, TtyEvents {
   /** The panes that are looking back. */
   readonly scrollbacks = new Map<Seat, Scrollback>();
   readonly questions: Questions = new Questions(this);
-  readonly paneEnder: Ender = new Ender();
-  readonly pickerEnder: Ender = new Ender();
+  readonly paneEnder: Ender = new Ender(this);
+  readonly pickerEnder: Ender = new Ender(this);
   abilities: Abilities = guessAbilities((name) => Deno.env.get(name));
   size: Size = this.tty.size;
   arrangement: Arrangement = arrange(undefined, this.size, "", false);
@@ -64,6 +66,9 @@ export class Wall implements WallEvents, TtyEvents {
   /** Open popups, the one in front last. */
   #popups: Popup[] = [];
   #wasEmpty = false;
+  /** The room is about to be shared out again, so covered panes keep their sizes. */
+  #adding = false;
+  #noticedAt = 0;
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   #exit = Promise.withResolvers<number>();
   /** The seat that has been told that it has the focus. */
@@ -114,10 +119,23 @@ export class Wall implements WallEvents, TtyEvents {
     this.arranged();
   }
 
-  /** Zooms on the pane that `add` gives the focus. */
+  /**
+   * Zooms on the pane that `add` gives the focus. Nobody sees a new one take its room, so it takes
+   * some from the whole row instead of halving one pane.
+   */
   zoomOn<T>(add: () => T): T {
-    this.zoom = true;
-    return add();
+    const { model, keys } = this;
+    this.zoom = this.#adding = true;
+    let added: T;
+    try {
+      added = add();
+    } finally {
+      this.#adding = false;
+    }
+    const key = model.focus;
+    if (keys.includes(key)) this.arranged();
+    else model.change((tree) => shareRoom(tree, key));
+    return added;
   }
 
   /** The scrollback of `seat`, opened now if it is live and has none. */
@@ -175,13 +193,17 @@ export class Wall implements WallEvents, TtyEvents {
     this.#exit.resolve(status);
   }
 
-  notify(text: string): void {
+  notify(text: string, ms: number = NOTICE_MS + text.length * NOTICE_MS_PER_CHARACTER): void {
     this.notice = text;
+    this.#noticedAt = performance.now();
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = setTimeout(() => {
-      this.notice = "";
-      this.changed();
-    }, NOTICE_MS + text.length * NOTICE_MS_PER_CHARACTER);
+    this.#noticeTimer = setTimeout(() => this.dismissNotice(), ms);
+    this.changed();
+  }
+
+  dismissNotice(): void {
+    if (this.notice === "") return;
+    this.notice = "";
     this.changed();
   }
 
@@ -190,7 +212,8 @@ export class Wall implements WallEvents, TtyEvents {
     const { tree, focus, seats } = this.model;
     const { tiled, shown, zoomed } = this.arrangement = arrange(tree, this.size, focus, this.zoom);
     this.zoom = zoomed;
-    for (const tile of new Map([...tiled, ...shown].map((tile) => [tile.key, tile])).values()) {
+    const sized = this.#adding ? shown : [...tiled, ...shown];
+    for (const tile of new Map(sized.map((tile) => [tile.key, tile])).values()) {
       const { cols, rows } = bodyOf(tile);
       seats.get(tile.key)!.resize({ cols, rows });
     }
@@ -224,7 +247,10 @@ export class Wall implements WallEvents, TtyEvents {
 
   input(event: InputEvent): void {
     if (this.leaving) return;
-    if (event.kind === "key" || event.kind === "paste") this.pointer.endFlash();
+    if (event.kind === "key" || event.kind === "paste") {
+      this.pointer.endFlash();
+      if (performance.now() - this.#noticedAt > NOTICE_GLANCE_MS) this.dismissNotice();
+    }
     if (event.kind === "key") this.keyboard.key(event.key);
     else if (event.kind === "paste") this.keyboard.paste(event.text, event.first, event.last);
     else if (event.kind === "answer") this.#learn(event.text);

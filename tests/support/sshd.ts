@@ -6,6 +6,10 @@ const SSHD = "/usr/sbin/sshd";
 const DIST = new URL("../../dist", import.meta.url).pathname;
 const SYSTEM_PATH = "/usr/bin:/bin";
 
+/** A `login` that hides the other multiplexers, which a host with no mux would offer instead. */
+export const NO_BACKENDS =
+  'for b in tmux zellij zmx herdr; do ln -s /bin/false "$HOME/$b" 2>/dev/null; done; PATH="$HOME:$PATH"';
+
 export interface SshdOptions {
   /** The host's name in {@link Sshd.clientConfig}. By default `box`. */
   alias?: string;

@@ -19,6 +19,7 @@ import { Preview } from "./preview.ts";
 import { filterRows, hostRow, offerId, offerRow, type PickerRow, sessionRow } from "./rows.ts";
 import {
   AT_HOSTS,
+  keepPlace,
   pasteText,
   type PickerEffect,
   type PickerState,
@@ -38,6 +39,7 @@ const FOOTERS = {
 /** Hosts, then one host's sessions above a preview of the highlighted one. */
 export class Picker implements Popup {
   #state: PickerState;
+  #lastRows: PickerRow[] = [];
   readonly #preview: Preview;
 
   constructor(readonly wall: Wall) {
@@ -46,7 +48,8 @@ export class Picker implements Popup {
   }
 
   key(key: Key): void {
-    const [state, effect] = pressKey(this.#state, key, this.#rows());
+    const rows = this.#rows();
+    const [state, effect] = pressKey(this.#state, key, rows);
     this.#state = state;
     if (effect) this.wall.attempt(() => this.#carryOut(effect));
   }
@@ -96,7 +99,7 @@ export class Picker implements Popup {
     const link = this.#link;
     if (this.#state.filter !== "") return "nothing matches";
     if (!link) return "no hosts yet: c starts a session on this machine, a adds a host";
-    return this.#hostRow(link).notes.join(": ");
+    return this.#hostRow(link).notes.join(" · ");
   }
 
   #rows(): PickerRow[] {
@@ -104,7 +107,9 @@ export class Picker implements Popup {
     // The host may have been forgotten from outside.
     if (!link && this.#state.host !== undefined) this.#state = AT_HOSTS;
     const rows = link ? this.#sessionRows(link) : [...links.values()].map((l) => this.#hostRow(l));
-    return filterRows(rows, this.#state.filter);
+    const shown = filterRows(rows, this.#state.filter);
+    this.#state = keepPlace(this.#state, this.#lastRows, shown);
+    return this.#lastRows = shown;
   }
 
   #survey({ host, lacksMux }: Link): Survey {
@@ -172,7 +177,7 @@ export class Picker implements Popup {
       return wall.notify(`ending ${offer.name}`);
     }
     const subject = keyOf({ host: link.host.line, session: id });
-    wall.notify(await wall.pickerEnder.press(subject, await link.open({}), id) ?? `ending ${id}`);
+    if (await wall.pickerEnder.press(subject, await link.open({}), id)) wall.notify(`ending ${id}`);
     await link.poll();
   }
 
@@ -187,6 +192,7 @@ export class Picker implements Popup {
       case "add host":
         return this.#addHost(effect.line);
       case "forget":
+        wall.notify(`forgot ${effect.host} - its sessions run on`);
         return model.forget(effect.host);
       case "create":
         return this.#create(effect.host ? linkOf(effect.host) : model.linkTo(socketHost()));

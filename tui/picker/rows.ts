@@ -22,6 +22,7 @@ function summarise(status: HostStatus | undefined, survey: Survey): string[] {
     return [
       count === 0 ? "no sessions" : count === 1 ? "1 session" : `${count} sessions`,
       ...found,
+      ...status?.kind === "silent" && status.code === "no mux" ? [status.reason] : [],
     ];
   }
   if (status?.kind === "silent") return ["unreachable", status.reason];

@@ -16,6 +16,12 @@ Deno.test("a host's row gives its last answer", () => {
   );
 });
 
+Deno.test("a host that offers only another multiplexer says that it has no mux", () => {
+  const status = { kind: "silent", reason: "no mux there", code: "no mux" } as const;
+  const { notes } = hostRow("box", status, { found: ["tmux"], offers: [], pending: false });
+  same(notes, ["no sessions", "tmux", "no mux there"]);
+});
+
 Deno.test("a session's row counts clients only when the daemon does", () => {
   same(sessionRow(SESSION, false).notes, []);
   same(sessionRow({ ...SESSION, clients: 0 }, false).notes, ["0 client(s)"]);

@@ -59,6 +59,18 @@ export function selectedIndex(state: PickerState, rows: readonly PickerRow[]): n
   return Math.max(0, rows.findIndex((row) => row.id === state.selected));
 }
 
+/** If the highlighted row has left, the highlight stays at its place instead of jumping to the top. */
+export function keepPlace(
+  state: PickerState,
+  before: readonly PickerRow[],
+  rows: readonly PickerRow[],
+): PickerState {
+  const isSelected = (row: PickerRow): boolean => row.id === state.selected;
+  const index = before.findIndex(isSelected);
+  if (index < 0 || rows.some(isSelected)) return state;
+  return { ...state, selected: (rows[index] ?? rows.at(-1))?.id ?? "" };
+}
+
 function enter(state: PickerState, row: PickerRow | undefined): Outcome {
   if (state.host === undefined) {
     return row ? [{ ...AT_HOSTS, host: row.id }, { kind: "open host", host: row.id }] : [state];

@@ -49,7 +49,11 @@ export const LOGIN_FAILURES = {
   refused: failure("connection refused", "lost", "check that sshd runs there, and its port"),
   unknownName: failure("name not found", "lost", "check the spelling, and ~/.ssh/config"),
   timedOut: failure("timed out", "lost"),
-  rejected: failure("key rejected", "refused", "check that plain ssh logs in"),
+  rejected: failure(
+    "key rejected",
+    "refused",
+    "check that plain ssh logs in; if the key has a passphrase, open the host to be asked",
+  ),
   needsAnswer: failure(
     "needs a password or a confirmation",
     "refused",

@@ -33,10 +33,15 @@ const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
   [/timed out/, "timedOut"],
 ];
 
-function explain(stderr: string, status: number): Error | undefined {
+/** The server would have taken something typed, which `BatchMode` does not offer. */
+const WANTS_PASSWORD = /Permission denied \([^)]*(password|keyboard-interactive)/;
+
+function explain(stderr: string, status: number, isBatch: boolean): Error | undefined {
   const loginFailed = status === SSH_FAILED || stderr.includes(WOULD_ASK);
   const symptom = loginFailed && SYMPTOMS.find(([pattern]) => pattern.test(stderr));
-  return symptom ? LOGIN_FAILURES[symptom[1]]() : commandFailure(stderr, status);
+  if (!symptom) return commandFailure(stderr, status);
+  const wouldAsk = symptom[1] === "rejected" && isBatch && WANTS_PASSWORD.test(stderr);
+  return LOGIN_FAILURES[wouldAsk ? "needsAnswer" : symptom[1]]();
 }
 
 /** The words that run ssh with `args`. `MUX_SSH` is a shell command; the arguments stay words. */
@@ -48,10 +53,10 @@ export function sshArgv(args: readonly string[]): string[] {
 export const openssh: SshClient = {
   // deno-lint-ignore require-await
   async exec(destination: string, command: string, options: SshOptions): Promise<ByteStream> {
-    const { prompting, share, bare } = options;
+    const { prompting, share, bare } = options, isBatch = prompting === "never";
     const args = [
       "-T",
-      ...prompting === "never" ? ["-o", "BatchMode=yes"] : [],
+      ...isBatch ? ["-o", "BatchMode=yes"] : [],
       ...share ? ["-oControlMaster=yes", "-oControlPersist=no", `-oControlPath=${share}`] : [],
       ...bare ? ["-a", "-oPermitLocalCommand=no"] : [],
       ...COMMON_OPTIONS,
@@ -59,7 +64,11 @@ export const openssh: SshClient = {
       destination,
       command,
     ];
-    return spawnChild(sshArgv(args), prompting, explain);
+    return spawnChild(
+      sshArgv(args),
+      prompting,
+      (stderr, status) => explain(stderr, status, isBatch),
+    );
   },
 
   async resolve(destination: string): Promise<Endpoint> {
