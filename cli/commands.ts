@@ -155,6 +155,19 @@ export const ROOT: CommandSpec = {
       daemonVerb("run", "run it in the foreground"),
       daemonVerb("stop", "stop it", { flags: "--force", help: "even while sessions run" }),
       daemonVerb("status", "say whether it runs", JSON_OUTPUT),
+      {
+        usage: "upgrade [executable]",
+        help: "have it become this mux, or the one named, while its sessions run on",
+        options: [JSON_OUTPUT, SOCK],
+        load: async () => (await import("./daemon.ts")).upgrade,
+      },
+      {
+        usage: "resume",
+        help: "take over from the daemon whose hand-over is on stdin",
+        options: [{ flags: "--check", help: "only read the hand-over" }],
+        hidden: true,
+        load: async () => (await import("./daemon.ts")).resume,
+      },
       daemonVerb("proxy", "join stdin and stdout to it"),
       {
         usage: "pair",

@@ -3,6 +3,7 @@
 import { MuxError } from "../state/errors.ts";
 import { parseAddress, socketHost } from "../state/host.ts";
 import { absolute, localSocket } from "../state/paths.ts";
+import { executablePath } from "../state/program.ts";
 import { withConnection } from "../wire/dial.ts";
 import { within } from "../wire/waiting.ts";
 import { print, printResult } from "./report.ts";
@@ -35,8 +36,26 @@ export function start(options: DaemonOptions): Promise<void> {
 
 /** Is the daemon. */
 export async function run(options: DaemonOptions): Promise<never> {
-  const { runDaemon } = await import("../daemon/daemon.ts");
+  const { runDaemon } = await import("../daemon/main.ts");
   return runDaemon(socketOf(options));
+}
+
+/** Has the daemon become `executable`, by default this one. */
+export function upgrade(executable: string | undefined, options: DaemonOptions): Promise<void> {
+  return withConnection(socketHost(socketOf(options)), {}, async (connection) => {
+    const from = connection.hello.version;
+    await connection.request("upgrade", { executable: absolute(executable ?? executablePath()) });
+    const { pid, version } = connection.hello, sessions = (await connection.list()).sessions.length;
+    printResult(options.json, { pid, from, version, sessions }, [
+      `upgraded the daemon from ${from} to ${version}: pid ${pid}, ${sessions} session(s) kept`,
+    ]);
+  });
+}
+
+/** Is the daemon that the hand-over on stdin describes, or only proves that it could be. */
+export async function resume({ check }: { check?: boolean }): Promise<void> {
+  const { proveResumption, resumeDaemon } = await import("../daemon/main.ts");
+  return check ? printResult(true, proveResumption()) : resumeDaemon();
 }
 
 /** Joins stdin and stdout to the daemon. */

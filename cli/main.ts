@@ -2,6 +2,7 @@
 
 import { FAILED, MuxError } from "../state/errors.ts";
 import { forgetLauncher, onUncaught } from "../state/program.ts";
+import { keepUnpacked } from "../state/unpacked.ts";
 import { reportFailure } from "./report.ts";
 
 /** The wall, the daemon and the proxy skip the parser, which costs 70 ms and 10 MB that they would keep. */
@@ -16,6 +17,7 @@ async function dispatch(args: string[]): Promise<number | void> {
     return (await import("./daemon.ts")).run({ sock });
   }
   if (args.join(" ") === "d proxy") return (await import("./daemon.ts")).proxy({});
+  if (args.join(" ") === "d resume") return (await import("./daemon.ts")).resume({});
   return (await import("./parse.ts")).runCommandLine(args);
 }
 
@@ -31,6 +33,7 @@ export async function main(args: string[]): Promise<void> {
     return (await import("../daemon/search/worker.ts")).serveSearches();
   }
   forgetLauncher();
+  keepUnpacked();
   onUncaught(fail);
   Deno.exit(await dispatch(args).catch(fail) ?? 0);
 }

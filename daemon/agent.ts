@@ -2,8 +2,12 @@
 
 import { messageOf } from "../state/errors.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
-import { SocketListener } from "./listener.ts";
 import { log } from "../wire/log.ts";
+import { type ByteStream, writeAll } from "../wire/peer.ts";
+import { SocketListener } from "./listener.ts";
+import type { Reactor } from "./reactor.ts";
+import { descriptorOf } from "./socket_stream.ts";
+import type { Handover } from "./upgrade/handover.ts";
 
 /** Older agents are fallen back on, as newer clients leave. */
 const REMEMBERED_AGENTS = 16;
@@ -11,15 +15,22 @@ const REMEMBERED_AGENTS = 16;
 /** An agent's socket on this machine, or a tunnel to a client's. */
 export type AgentSource = string | AgentTunnel;
 
+async function pump(from: ByteStream, to: ByteStream): Promise<void> {
+  const buffer = new Uint8Array(16 * 1024);
+  for (let count; (count = await from.read(buffer).catch(() => null));) {
+    await writeAll(to, buffer.subarray(0, count));
+  }
+}
+
 /** Listens beside the daemon's socket and relays each conversation. */
 export class AgentSocket {
   /** Oldest first. */
   sources: AgentSource[] = [];
   #listener: SocketListener | undefined;
 
-  constructor(readonly wanted: string) {
+  constructor(readonly wanted: string, reactor: Reactor, fd?: number) {
     try {
-      this.#listener = new SocketListener(wanted, (stream) => this.#relay(stream));
+      this.#listener = new SocketListener(wanted, reactor, (stream) => this.#relay(stream), fd);
     } catch (error) {
       log(`sessions get no agent socket: ${messageOf(error)}`);
     }
@@ -37,6 +48,14 @@ export class AgentSocket {
     );
   }
 
+  save(): Handover["agent"] {
+    const sources = this.sources.flatMap((source): (string | number)[] => {
+      const saved = typeof source === "string" ? source : descriptorOf(source.peer);
+      return saved === undefined ? [] : [saved];
+    });
+    return { listener: this.#listener?.fd, sources };
+  }
+
   repair(): void {
     this.#listener?.repair();
   }
@@ -45,7 +64,7 @@ export class AgentSocket {
     this.#listener?.close();
   }
 
-  async #relay(stream: Deno.UnixConn): Promise<void> {
+  async #relay(stream: ByteStream): Promise<void> {
     for (const source of this.sources.toReversed()) {
       if (typeof source !== "string") {
         if (source.peer.closed) continue;
@@ -53,11 +72,9 @@ export class AgentSocket {
       }
       const agent = await Deno.connect({ transport: "unix", path: source }).catch(() => undefined);
       if (!agent) continue;
-      await Promise.allSettled([
-        stream.readable.pipeTo(agent.writable),
-        agent.readable.pipeTo(stream.writable),
-      ]);
-      return;
+      await Promise.race([pump(stream, agent), pump(agent, stream)]);
+      agent.close();
+      break;
     }
     stream.close();
   }

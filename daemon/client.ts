@@ -1,7 +1,7 @@
 /** One client's connection: its frames in, and its attachments. */
 
 import { messageOf, MuxError } from "../state/errors.ts";
-import { VERSION } from "../state/program.ts";
+import { concatBytes, toBytes, toText } from "../term/bytes.ts";
 import type { Identity } from "../state/pairing.ts";
 import { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { PREAMBLE } from "../wire/frames.ts";
@@ -11,24 +11,24 @@ import {
   type CheckedParams,
   CLIENT_NOTES,
   type ClientNote,
-  DAEMON_NOTES,
   decodeBody,
   decodeNote,
   encodeBody,
-  type NoteBody,
-  PROTOCOL_VERSION,
   type RequestName,
   requestNamed,
   REQUESTS,
 } from "../wire/protocol.ts";
 import type { AgentSocket } from "./agent.ts";
+import { sendError, sendHello } from "./greeting.ts";
 import type { Address } from "./quic_listener.ts";
 import { log } from "../wire/log.ts";
 import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
 import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
-import { View } from "./view.ts";
+import { descriptorOf, SocketStream } from "./socket_stream.ts";
+import type { SavedClient, SavedView } from "./upgrade/handover.ts";
+import { View, type ViewParams } from "./view.ts";
 
 /** One for each session that a daemon can hold, and as many again for previews and searches. */
 const MAX_ATTACHMENTS = 1024;
@@ -42,19 +42,8 @@ export interface ClientContext {
   readonly agent: AgentSocket;
   readonly searcher: Searcher;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
+  upgrade(executable: string): Promise<never>;
   stop(reason: string): void;
-}
-
-/** The hello of the daemon `instance`, or of a proxy that stands in for none. */
-export function daemonHello(instance: string): NoteBody<typeof DAEMON_NOTES.hello> {
-  const capabilities = Object.keys(REQUESTS);
-  return { protocol: PROTOCOL_VERSION, version: VERSION, capabilities, instance, pid: Deno.pid };
-}
-
-/** Sends `error` as the answer on `channel`; on channel 0 it is the reason for closing. */
-export function sendError(peer: Peer, channel: number, error: unknown): void {
-  const { code, hint } = error instanceof MuxError ? error : { code: "failed", hint: undefined };
-  peer.note(DAEMON_NOTES.error, channel, { code, hint, message: messageOf(error) });
 }
 
 /** Serves one connection. Whatever goes wrong in it ends only that connection. */
@@ -64,21 +53,55 @@ export class Client {
   /** Set when the client came through a proxy. */
   loginEnv: Record<string, string> | undefined;
   #views = new Map<number, View>();
+  /** Requests whose answers take a while, so that an upgrade can ask them again. */
+  readonly #pending = new Set<SavedClient["pending"][number]>();
   #greeted = false;
   #silent = 0;
 
-  constructor(stream: ByteStream, readonly daemon: ClientContext, readonly overNetwork: boolean) {
+  constructor(stream: ByteStream, readonly daemon: ClientContext) {
     this.peer = new Peer(stream);
     this.agentTunnel = new AgentTunnel(this.peer);
   }
 
+  /** Undefined if the connection cannot outlive an upgrade. */
+  save(): SavedClient | undefined {
+    const { peer, loginEnv } = this, fd = descriptorOf(peer);
+    return fd === undefined ? undefined : {
+      fd,
+      loginEnv,
+      greeted: this.#greeted,
+      lastAgentChannel: this.agentTunnel.lastChannel,
+      pending: [...this.#pending],
+      unread: peer.unread,
+      unsent: concatBytes([(peer.stream as SocketStream).unsent, peer.unsent]),
+    };
+  }
+
+  /** Carries on from `saved`, before anything else is sent. */
+  resume({ greeted, loginEnv, lastAgentChannel, unsent }: SavedClient): void {
+    this.#greeted = greeted;
+    this.loginEnv = loginEnv;
+    this.agentTunnel.lastChannel = lastAgentChannel;
+    this.peer.sendRaw(unsent);
+  }
+
+  resumeView(session: Session, saved: SavedView): void {
+    this.#addView(session, saved.channel, saved).resume(saved);
+  }
+
   /** Resolves when the connection is over. */
-  async serve(): Promise<void> {
+  async serve(saved?: SavedClient): Promise<void> {
     const peer = this.peer;
-    peer.sendRaw(PREAMBLE);
-    peer.note(DAEMON_NOTES.hello, 0, daemonHello(this.daemon.registry.instance));
+    if (!saved) peer.sendRaw(PREAMBLE);
+    sendHello(peer, this.daemon.registry.instance);
     try {
+      for (const { type, channel, body } of saved?.pending ?? []) {
+        if (type === REQUESTS.upgrade.type) {
+          peer.send(REQUESTS.upgrade.reply, channel, encodeBody({}));
+        } else this.#dispatch(type, channel, toBytes(body));
+      }
       await peer.receive(this.#dispatch.bind(this), {
+        unread: saved?.unread,
         expectsPreamble: false,
         pause: () => peer.congested ? peer.flushed() : undefined,
       });
@@ -97,7 +120,7 @@ export class Client {
     if (peer.heard && !peer.spoke) peer.send(Binary.alive, 0, new Uint8Array(0));
     this.#silent = peer.heard ? 0 : this.#silent + 1;
     peer.heard = peer.spoke = false;
-    const isRemote = this.overNetwork || this.loginEnv !== undefined;
+    const isRemote = !(peer.stream instanceof SocketStream) || this.loginEnv !== undefined;
     if (this.#silent >= SILENT_SECONDS && (isRemote || !this.#greeted)) peer.close();
   }
 
@@ -110,8 +133,7 @@ export class Client {
   }
 
   attach(session: Session, channel: number, params: CheckedParams<"attach">): void {
-    const view = new View(session, this.peer, channel, params, () => this.#views.delete(channel));
-    this.#views.set(channel, view);
+    const view = this.#addView(session, channel, params);
     if (params.colours) this.#setColours(session, params.colours);
     session.attach(view);
     view.update();
@@ -123,18 +145,25 @@ export class Client {
     return view;
   }
 
+  #addView(session: Session, channel: number, params: ViewParams): View {
+    const view = new View(session, this.peer, channel, params, () => this.#views.delete(channel));
+    this.#views.set(channel, view);
+    return view;
+  }
+
   #dispatch(type: number, channel: number, body: Uint8Array): void {
     if (!this.#greeted && type !== CLIENT_NOTES.hello.type) throw new Error("it sent no hello");
     if (type === Binary.input) return this.#views.get(channel)?.type(body);
     if (type === Binary.report) return void this.#views.get(channel)?.session.write(body);
     if (type === Binary.agent) return this.agentTunnel.receive(channel, body);
     const request = requestNamed(type);
-    if (request) return this.#answer(request, channel, decodeBody(REQUESTS[request].params, body));
+    if (request) return this.#answer(request, channel, body);
     const note = decodeNote(CLIENT_NOTES, type, body);
     if (note) this.#hear(note, this.#views.get(channel));
   }
 
-  #answer(name: RequestName, channel: number, params: unknown): void {
+  #answer(name: RequestName, channel: number, body: Uint8Array): void {
+    const params = decodeBody(REQUESTS[name].params, body);
     const reply = (result: unknown): void =>
       this.peer.send(REQUESTS[name].reply, channel, encodeBody(result));
     const fail = (error: unknown): void => {
@@ -144,8 +173,10 @@ export class Client {
     try {
       if (this.peer.congested) throw new MuxError("too many answers are unread");
       const result = HANDLERS[name](params as never, this, channel);
-      if (result instanceof Promise) result.then(reply, fail);
-      else reply(result);
+      if (!(result instanceof Promise)) return reply(result);
+      const pending = { type: REQUESTS[name].type, channel, body: toText(body) };
+      this.#pending.add(pending);
+      result.then(reply, fail).finally(() => this.#pending.delete(pending));
     } catch (error) {
       fail(error);
     }

@@ -1,58 +1,94 @@
-/** The daemon's life: take the socket, serve clients, stop. */
+/** The daemon's life: take the socket, serve clients, hand over or stop. */
 
 import { messageOf, MuxError } from "../state/errors.ts";
 import type { Identity } from "../state/pairing.ts";
-import { onUncaught, VERSION } from "../state/program.ts";
-import { type ByteStream, Peer } from "../wire/peer.ts";
+import { restoreUnpacked } from "../state/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
-import { LISTENING } from "../wire/transports/socket.ts";
+import { log } from "../wire/log.ts";
+import { type ByteStream, Peer } from "../wire/peer.ts";
 import { delay } from "../wire/waiting.ts";
 import { AgentSocket } from "./agent.ts";
-import { Client, type ClientContext, sendError } from "./client.ts";
-import { dropInheritedDescriptors } from "./descriptors.ts";
+import { Client, type ClientContext } from "./client.ts";
+import { sendError } from "./greeting.ts";
 import { SocketListener } from "./listener.ts";
-import { log } from "../wire/log.ts";
 import { Ownership } from "./ownership.ts";
 import { C } from "./platform.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
+import { SocketStream } from "./socket_stream.ts";
+import { become } from "./upgrade/exec.ts";
+import type { Handover } from "./upgrade/handover.ts";
+import { tryOut } from "./upgrade/trial.ts";
 
 /** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
 export const MAX_CLIENTS = 256;
 /** How long a stopping daemon waits for its last replies to be written. */
 const FAREWELL_MS = 200;
+/** Time for QUIC's closing packets to leave, so that its clients dial again at once. */
+const QUIC_FAREWELL_MS = 20;
 
-class Daemon implements ClientContext {
-  readonly registry = new Registry();
-  readonly searcher = new Searcher();
+/** A new daemon on `socketPath`, or the one that `saved` describes, carrying on. */
+export class Daemon implements ClientContext {
+  readonly registry: Registry = new Registry();
+  readonly searcher: Searcher = new Searcher();
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
   readonly #ownership: Ownership;
   readonly #listener: SocketListener;
   #stopping = false;
+  #upgrading = false;
   #lastTrouble = "";
 
-  constructor(readonly socketPath: string) {
-    this.#ownership = new Ownership(socketPath);
-    this.#listener = new SocketListener(socketPath, (stream) => this.#admit(stream, false));
-    this.agent = new AgentSocket(`${socketPath}.agent`);
+  constructor(readonly socketPath: string, saved?: Handover) {
+    const { reactor } = this.registry, admit = this.#admit.bind(this);
+    this.#ownership = new Ownership(socketPath, saved?.locks);
+    this.#listener = new SocketListener(socketPath, reactor, admit, saved?.listener);
+    this.agent = new AgentSocket(`${socketPath}.agent`, reactor, saved?.agent.listener);
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
     setInterval(() => this.#tick(), 1000);
+    if (saved) this.#resume(saved);
   }
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {
+    await restoreUnpacked();
     const { QuicListener } = await import("./quic_listener.ts");
     const current = this.#quic?.address;
     if (wanted && (wanted.name !== current?.name || wanted.port !== current.port)) {
-      const listener = new QuicListener(wanted, (stream) => this.#admit(stream, true));
+      const listener = new QuicListener(wanted, (stream) => this.#admit(stream));
       this.#quic?.close();
       this.#quic = listener;
       log(`listening for QUIC on ${wanted.name}:${listener.address.port}`);
     }
     this.#quic?.use(identity);
     return this.#quic?.address;
+  }
+
+  /** Becomes `executable`, which answers the request. It returns only by throwing. */
+  async upgrade(executable: string): Promise<never> {
+    if (this.#upgrading) throw new MuxError("an upgrade is already under way", { code: "busy" });
+    this.#checkSettled();
+    this.#upgrading = true;
+    try {
+      const proof = await tryOut(executable, this.#save());
+      this.#checkSettled();
+      this.#quic?.dismissClients();
+      const handOver = (): never => {
+        this.#checkSettled();
+        log(`handing over to ${executable}`);
+        return become(proof, this.#save());
+      };
+      // Inside a timer's own call, nothing has been read that has not been acted on.
+      return await new Promise<never>((resolve) => {
+        setTimeout(() => resolve(Promise.try(handOver)), this.#quic ? QUIC_FAREWELL_MS : 0);
+      });
+    } catch (error) {
+      log(`upgrade refused: ${messageOf(error)}`);
+      throw error;
+    } finally {
+      this.#upgrading = false;
+    }
   }
 
   /** Exits without reporting any session as ended, so that walls keep their panes. */
@@ -69,23 +105,68 @@ class Daemon implements ClientContext {
     Deno.exit(0);
   }
 
-  async #admit(stream: ByteStream, overNetwork: boolean): Promise<void> {
-    if (this.#clients.size >= MAX_CLIENTS) {
-      const peer = new Peer(stream);
-      peer.sendRaw(PREAMBLE);
-      sendError(peer, 0, new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`));
-      await peer.flushed();
-      return peer.close();
+  #checkSettled(): void {
+    const ending = this.registry.sessions.values().find((session) => session.ending);
+    if (!ending && !this.#stopping) return;
+    throw new MuxError(ending ? `session ${ending.name} is ending` : "the daemon is stopping", {
+      code: "busy",
+      hint: "try again in a moment",
+    });
+  }
+
+  #save(): Handover {
+    const clients = [...this.#clients].flatMap((client) => client.save() ?? []);
+    return {
+      socket: this.socketPath,
+      listener: this.#listener.fd,
+      locks: this.#ownership.locks,
+      agent: this.agent.save(),
+      quic: this.#quic && { address: this.#quic.address, identity: this.#quic.identity },
+      clients,
+      ...this.registry.save(),
+    };
+  }
+
+  #resume({ registry, sessions, clients, agent, quic }: Handover): void {
+    const resumed = new Map(clients.map(({ fd }) => {
+      return [fd, new Client(new SocketStream(fd, this.registry.reactor), this)];
+    }));
+    for (const saved of clients) resumed.get(saved.fd)!.resume(saved);
+    this.registry.resume(registry, sessions);
+    for (const { name, views } of sessions) {
+      for (const view of views) {
+        resumed.get(view.client)?.resumeView(this.registry.find(name), view);
+      }
     }
-    const client = new Client(stream, this, overNetwork);
+    for (const source of agent.sources) {
+      const offered = typeof source === "string" ? source : resumed.get(source)?.agentTunnel;
+      if (offered) this.agent.offer(offered);
+    }
+    for (const saved of clients) this.#serve(resumed.get(saved.fd)!, saved);
+    // Any that exited in the gap raised their signal with nobody listening.
+    this.registry.reap();
+    if (!quic) return;
+    this.listenQuic(quic.identity, quic.address).catch((error) => log("QUIC is off", error));
+  }
+
+  async #admit(stream: ByteStream): Promise<void> {
+    if (this.#clients.size < MAX_CLIENTS) return this.#serve(new Client(stream, this));
+    const peer = new Peer(stream);
+    peer.sendRaw(PREAMBLE);
+    sendError(peer, 0, new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`));
+    await peer.flushed();
+    peer.close();
+  }
+
+  async #serve(client: Client, saved?: Handover["clients"][number]): Promise<void> {
     this.#clients.add(client);
-    await client.serve().finally(() => this.#clients.delete(client));
+    await client.serve(saved).finally(() => this.#clients.delete(client));
   }
 
   #tick(): void {
     if (this.#stopping) return;
     for (const client of this.#clients) client.tick();
-    for (const part of [this.#listener, this.agent, this.#ownership]) {
+    for (const part of [this.#ownership, this.#listener, this.agent]) {
       try {
         part.repair();
       } catch (error) {
@@ -94,21 +175,4 @@ class Daemon implements ClientContext {
       }
     }
   }
-}
-
-/** Runs the daemon on `socketPath` until it is stopped. */
-export function runDaemon(socketPath: string): Promise<never> {
-  dropInheritedDescriptors();
-  const daemon = new Daemon(socketPath);
-  // No fault in one timer or connection may cost every session.
-  onUncaught((cause) => log("unexpected error", cause));
-  for (const signal of ["SIGTERM", "SIGINT"] as const) {
-    Deno.addSignalListener(signal, () => daemon.stop(signal));
-  }
-  Deno.addSignalListener("SIGHUP", () => log("ignoring SIGHUP"));
-  Deno.chdir("/");
-  const greeting = `mux ${VERSION} ${LISTENING} ${socketPath}`;
-  log(greeting);
-  console.error("%s", greeting);
-  return daemon.registry.reactor.run();
 }

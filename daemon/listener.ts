@@ -1,11 +1,18 @@
 /** A unix socket that only its owner can reach, and that comes back if it is deleted. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
+import { MuxError } from "../state/errors.ts";
 import { makeFolder } from "../state/files.ts";
 import { folderOf } from "../state/paths.ts";
-import { checkSocketPath } from "../wire/transports/socket.ts";
-import { delay } from "../wire/waiting.ts";
+import { toBytes } from "../term/bytes.ts";
 import { log } from "../wire/log.ts";
+import { checkSocketPath } from "../wire/transports/socket.ts";
+import { cString, libc, makePrivate, systemError, wouldBlock } from "./libc.ts";
+import { C } from "./platform.ts";
+import type { Reactor, Watched } from "./reactor.ts";
+import { SocketStream } from "./socket_stream.ts";
+
+/** Callers that can wait to be accepted, as they do throughout an upgrade. */
+const BACKLOG = 1024;
 
 /** The identity of the file at `path`; undefined if there is none. */
 export function inodeOf(path: string): number | undefined {
@@ -16,57 +23,75 @@ export function inodeOf(path: string): number | undefined {
   }
 }
 
-/** Listens on `path`, which the caller must have the right to replace. */
-export class SocketListener {
-  #listener: Deno.UnixListener | undefined;
+function bind(path: string): number {
+  makeFolder(folderOf(path));
+  checkSocketPath(path);
+  if (inodeOf(path) !== undefined) {
+    if (!Deno.lstatSync(path).isSocket) throw new MuxError(`${path} exists and is not a socket`);
+    Deno.removeSync(path);
+  }
+  const fd = libc.socket(C.AF_UNIX, C.SOCK_STREAM, 0);
+  if (fd < 0) throw systemError(`cannot listen on ${path}`);
+  makePrivate(fd);
+  const address = Uint8Array.of(...C.unixAddressHead, ...toBytes(path), 0);
+  // Shells inherit the mask, so it is narrowed only for the bind.
+  const mask = Deno.umask(0o177);
+  const isBound = libc.bind(fd, address, address.length) === 0 && libc.listen(fd, BACKLOG) === 0;
+  const failure = isBound ? undefined : systemError(`cannot listen on ${path}`);
+  Deno.umask(mask);
+  if (!failure) return fd;
+  libc.close(fd);
+  throw failure;
+}
 
-  constructor(readonly path: string, readonly onConnection: (stream: Deno.UnixConn) => void) {
-    this.#bind();
+/** Listens on `path`, which the caller must have the right to replace, or on a handed-over `fd`. */
+export class SocketListener implements Watched {
+  interest: number = C.POLLIN;
+
+  constructor(
+    readonly path: string,
+    readonly reactor: Reactor,
+    readonly onConnection: (stream: SocketStream) => void,
+    public fd: number = bind(path),
+  ) {
+    reactor.add(this);
   }
 
-  /** Binds again if the socket has been deleted. */
+  /** Listens again after a failure, and binds again if the socket has been deleted. */
   repair(): void {
+    if (this.interest === 0) this.#want(C.POLLIN);
     if (inodeOf(this.path) !== undefined) return;
-    // Deno unlinks the path some time after a close, so the bind has to wait for the next call.
-    if (this.#listener) return this.close();
-    this.#bind();
+    const old = this.fd;
+    this.fd = bind(this.path);
+    libc.close(old);
+    this.reactor.refresh();
     log(`${this.path} was deleted, and is bound again`);
   }
 
   /** Stops listening and removes the socket. */
   close(): void {
-    this.#listener?.close();
-    this.#listener = undefined;
+    this.reactor.remove(this);
+    libc.unlink(cString(this.path));
+    libc.close(this.fd);
   }
 
-  #bind(): void {
-    const path = this.path;
-    makeFolder(folderOf(path));
-    checkSocketPath(path);
-    if (inodeOf(path) !== undefined) {
-      if (!Deno.lstatSync(path).isSocket) throw new MuxError(`${path} exists and is not a socket`);
-      Deno.removeSync(path);
+  serve(): number {
+    const fd = libc.accept(this.fd, null, null);
+    if (fd >= 0) {
+      makePrivate(fd);
+      this.onConnection(new SocketStream(fd, this.reactor));
+    } else if (!wouldBlock()) {
+      // Out of descriptors, most likely: the caller stays queued until one is free.
+      log(systemError("cannot accept a client").message);
+      this.#want(0);
     }
-    // Shells inherit the mask, so it is narrowed only for the bind.
-    const mask = Deno.umask(0o177);
-    try {
-      this.#listener = Deno.listen({ transport: "unix", path });
-    } finally {
-      Deno.umask(mask);
-    }
-    this.#accept(this.#listener);
+    return 0;
   }
 
-  async #accept(listener: Deno.UnixListener): Promise<void> {
-    while (this.#listener === listener) {
-      try {
-        this.onConnection(await listener.accept());
-      } catch (error) {
-        if (this.#listener !== listener) return;
-        // Out of descriptors, most likely: the caller stays queued until one is free.
-        log(`cannot accept a client: ${messageOf(error)}`);
-        await delay(1000);
-      }
-    }
+  settle(): void {}
+
+  #want(interest: number): void {
+    this.interest = interest;
+    this.reactor.refresh();
   }
 }

@@ -1,20 +1,21 @@
 /** One daemon per socket. */
 
-import { MuxError } from "../state/errors.ts";
-import { makeFolder, tryLock } from "../state/files.ts";
+import { codeOf, MuxError } from "../state/errors.ts";
+import { makeFolder } from "../state/files.ts";
 import { folderOf, nameOf, stateFolder } from "../state/paths.ts";
 import { ALREADY_RUNNING, checkSocketPath } from "../wire/transports/socket.ts";
+import { cString, libc, systemError, wouldBlock } from "./libc.ts";
 import { inodeOf } from "./listener.ts";
+import { C } from "./platform.ts";
 
 /**
  * Holds a lock beside the socket and another in the state folder, so that a cleaner who empties
  * either place does not let a second daemon in.
  */
 export class Ownership {
-  readonly #locks = new Map<string, Deno.FsFile | undefined>();
-
-  /** Throws if another daemon owns `socket`. */
-  constructor(readonly socket: string) {
+  /** Throws if another daemon owns `socket`. `locks` has the descriptor of each path's lock. */
+  constructor(readonly socket: string, readonly locks: Record<string, number> = {}) {
+    if (Object.keys(locks).length > 0) return;
     makeFolder(folderOf(socket));
     checkSocketPath(socket);
     const real = `${Deno.realPathSync(folderOf(socket))}/${nameOf(socket)}`;
@@ -25,20 +26,28 @@ export class Ownership {
       this.#take(`${stateFolder()}/daemons/${name}`);
     } catch (error) {
       // An unwritable state folder costs only the second line of defence.
-      if (error instanceof MuxError) throw error;
+      if (codeOf(error) === "exists") throw error;
     }
   }
 
   /** Takes each lock again if its file has been deleted. */
   repair(): void {
-    for (const path of this.#locks.keys()) if (inodeOf(path) === undefined) this.#take(path);
+    for (const path of Object.keys(this.locks)) if (inodeOf(path) === undefined) this.#take(path);
   }
 
   #take(path: string): void {
     makeFolder(folderOf(path));
-    const lock = tryLock(path);
-    if (!lock) throw new MuxError(`${ALREADY_RUNNING} ${this.socket}`);
-    this.#locks.get(path)?.close();
-    this.#locks.set(path, lock);
+    Deno.writeFileSync(path, new Uint8Array(0), { append: true, mode: 0o600 });
+    const fd = libc.open(cString(path), C.O_RDWR | C.O_CLOEXEC);
+    if (fd < 0) throw systemError(`cannot open ${path}`);
+    if (libc.flock(fd, C.LOCK_EX | C.LOCK_NB) < 0) {
+      const failure = wouldBlock()
+        ? new MuxError(`${ALREADY_RUNNING} ${this.socket}`, { code: "exists" })
+        : systemError(`cannot lock ${path}`);
+      libc.close(fd);
+      throw failure;
+    }
+    if (path in this.locks) libc.close(this.locks[path]);
+    this.locks[path] = fd;
   }
 }

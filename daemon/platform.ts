@@ -10,6 +10,10 @@ export interface Platform {
   EAGAIN: number;
   TIOCSWINSZ: bigint;
   POSIX_SPAWN_SETSID: number;
+  SIG_BLOCK: number;
+  SIG_SETMASK: number;
+  /** The bytes of a `sockaddr_un` before its path: the family, after a length where there is one. */
+  unixAddressHead: readonly number[];
   /** A bash that opens the terminal for a new session, where `posix_spawn` cannot. */
   terminalOpener?: string;
 }
@@ -24,6 +28,9 @@ const LINUX: Platform = {
   EAGAIN: 11,
   TIOCSWINSZ: 0x5414n,
   POSIX_SPAWN_SETSID: 0x80,
+  SIG_BLOCK: 0,
+  SIG_SETMASK: 2,
+  unixAddressHead: [1, 0],
 };
 
 /** macOS 10.15 or later, for the same call. The values are those of XNU's `bsd/sys` headers. */
@@ -36,6 +43,9 @@ const MACOS: Platform = {
   EAGAIN: 35,
   TIOCSWINSZ: 0x80087467n,
   POSIX_SPAWN_SETSID: 0x400,
+  SIG_BLOCK: 1,
+  SIG_SETMASK: 3,
+  unixAddressHead: [0, 1],
   // XNU runs the file actions before `setsid`, when the child cannot take a terminal yet.
   terminalOpener: "/bin/bash",
 };
@@ -43,6 +53,13 @@ const MACOS: Platform = {
 /** The constants that every supported system agrees on. */
 const COMMON = {
   O_RDWR: 2,
+  SEEK_SET: 0,
+  LOCK_EX: 2,
+  LOCK_NB: 4,
+  AF_UNIX: 1,
+  SOCK_STREAM: 1,
+  /** The largest `sigset_t`. */
+  SIGSET_BYTES: 128,
   EINTR: 4,
   F_GETFD: 1,
   F_SETFD: 2,

@@ -10,14 +10,13 @@ import { type ByteStream, Peer } from "../wire/peer.ts";
 import {
   Binary,
   CLIENT_NOTES,
-  DAEMON_NOTES,
   decodeBody,
   encodeBody,
   requestNamed,
   REQUESTS,
 } from "../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../wire/transports/socket.ts";
-import { daemonHello, sendError } from "./client.ts";
+import { sendError, sendHello } from "./greeting.ts";
 
 class Proxy {
   readonly #client: Peer;
@@ -89,7 +88,7 @@ class Proxy {
       this.#relay(daemon);
     } catch (error) {
       if (codeOf(error) !== "no daemon") throw error;
-      if (!this.#standingIn) this.#client.note(DAEMON_NOTES.hello, 0, daemonHello(""));
+      if (!this.#standingIn) sendHello(this.#client);
       this.#standingIn = true;
     }
   }
@@ -103,7 +102,7 @@ class Proxy {
     daemon.close();
     this.#daemon = undefined;
     // The client's next frame finds whichever daemon there is by then.
-    if (!this.#standingIn) client.note(DAEMON_NOTES.hello, 0, daemonHello(""));
+    if (!this.#standingIn) sendHello(client);
     this.#standingIn = true;
   }
 }

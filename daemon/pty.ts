@@ -58,8 +58,8 @@ function spawnOn(device: string, launch: Launch, opener: string | undefined): nu
   const flags = C.POSIX_SPAWN_SETSID | C.POSIX_SPAWN_SETSIGDEF | C.POSIX_SPAWN_SETSIGMASK;
   libc.posix_spawnattr_setflags(attributes, flags);
   // Not sigfillset, which leaves out the two signals that glibc keeps for itself.
-  libc.posix_spawnattr_setsigdefault(attributes, new Uint8Array(128).fill(0xff));
-  libc.posix_spawnattr_setsigmask(attributes, new Uint8Array(128));
+  libc.posix_spawnattr_setsigdefault(attributes, new Uint8Array(C.SIGSET_BYTES).fill(0xff));
+  libc.posix_spawnattr_setsigmask(attributes, new Uint8Array(C.SIGSET_BYTES));
   const pid = new Int32Array(1);
   const failure = libc.posix_spawn(pid, words[0], actions, attributes, words[1], words[2]);
   libc.posix_spawn_file_actions_destroy(actions);

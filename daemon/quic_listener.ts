@@ -51,9 +51,7 @@ export class QuicListener {
     if (this.#listener && identity.code === this.identity.code) return;
     this.identity = identity;
     this.#listener?.stop();
-    for (const connection of this.#connections) {
-      connection.close({ closeCode: WRONG_SECRET, reason: "" });
-    }
+    this.dismissClients(WRONG_SECRET);
     this.#listener = this.#endpoint.listen({
       cert: identity.certificate,
       key: identity.key,
@@ -63,6 +61,11 @@ export class QuicListener {
       maxConcurrentUnidirectionalStreams: 0,
     });
     this.#accept(this.#listener);
+  }
+
+  /** Closes every connection, and goes on listening. */
+  dismissClients(closeCode = 0): void {
+    for (const connection of this.#connections) connection.close({ closeCode, reason: "" });
   }
 
   close(): void {

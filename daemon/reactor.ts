@@ -1,8 +1,9 @@
 /**
- * Watches every pty with one `poll`, so that a session costs no thread. It waits on a pool thread,
+ * Watches every pty and socket with one `poll`, so that a session costs no thread. It waits on a pool thread,
  * and serves on the main one in slices short enough that a keystroke never waits behind a flood.
  */
 
+import { contain } from "../wire/log.ts";
 import { libc, makePrivate, systemError } from "./libc.ts";
 import { C } from "./platform.ts";
 
@@ -22,7 +23,7 @@ export interface Watched {
   settle(): void;
 }
 
-/** The daemon's one loop over its ptys. */
+/** The daemon's one loop over its descriptors. */
 export class Reactor {
   #all = new Set<Watched>();
   #polled: Watched[] = [];
@@ -32,6 +33,7 @@ export class Reactor {
   #wake = new Int32Array(2);
   #single = new Int32Array(2);
   #next = 0;
+  #interrupted = false;
 
   constructor() {
     if (libc.pipe(this.#wake) < 0) throw systemError("cannot make a pipe");
@@ -54,6 +56,11 @@ export class Reactor {
     this.#stale = true;
   }
 
+  /** Ends the slice, because something that was read is waiting to be acted on. */
+  interrupt(): void {
+    this.#interrupted = true;
+  }
+
   /** Waits a moment on this thread for the echo of a keystroke, which saves two thread switches. */
   awaitEcho(watched: Watched): void {
     if (!(watched.interest & C.POLLIN)) return;
@@ -66,7 +73,7 @@ export class Reactor {
     for (;;) {
       if (this.#stale) this.#rebuild();
       await libc.pollOnThread(this.#table, this.#table.length / 2, -1);
-      if (!this.#stale) this.#slice();
+      if (!this.#stale) contain("a session or a client failed", () => this.#slice());
     }
   }
 
@@ -82,7 +89,7 @@ export class Reactor {
     const polled = this.#polled, table = this.#table;
     const served = new Set<Watched>();
     const deadline = performance.now() + SLICE_MS;
-    let busy = false;
+    let busy = this.#interrupted = false;
     slice: do {
       // Carry on from where the last slice stopped, so that no session is always last.
       for (let left = polled.length; left > 0; left--) {
@@ -99,7 +106,7 @@ export class Reactor {
         }
         if (this.#stale || performance.now() >= deadline) break slice;
       }
-    } while (busy && libc.poll(table, table.length / 2, SLICE_MS) > 0);
-    for (const watched of served) watched.settle();
+    } while (busy && !this.#interrupted && libc.poll(table, table.length / 2, SLICE_MS) > 0);
+    for (const watched of served) contain("a screen was not sent", () => watched.settle());
   }
 }

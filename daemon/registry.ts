@@ -5,10 +5,11 @@ import { checkSessionName } from "../state/host.ts";
 import type { Size } from "../term/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Listing } from "../wire/protocol.ts";
-import { log } from "../wire/log.ts";
+import { contain, log } from "../wire/log.ts";
 import { type Launch, Pty } from "./pty.ts";
 import { Reactor } from "./reactor.ts";
 import { Session, type SessionContext } from "./session.ts";
+import type { Handover } from "./upgrade/handover.ts";
 
 /** Half of the usual soft limit of descriptors, leaving the rest for clients. */
 export const MAX_SESSIONS = 512;
@@ -89,6 +90,18 @@ export class Registry implements SessionContext {
     return { revision: this.revision, sessions, ended: this.ended };
   }
 
+  save(): Pick<Handover, "registry" | "sessions"> {
+    const { instance, revision, lastId, ended, colours } = this;
+    const sessions = [...this.sessions.values()].map((session) => session.save());
+    return { registry: { instance, revision, lastId, ended, colours }, sessions };
+  }
+
+  resume(fields: Handover["registry"], sessions: Handover["sessions"]): void {
+    Object.assign(this, fields);
+    for (const saved of sessions) this.sessions.set(saved.name, Session.resume(saved, this));
+    this.touch();
+  }
+
   /** Removes the sessions whose programs have exited. */
   reap(): void {
     for (const session of this.sessions.values()) {
@@ -96,9 +109,10 @@ export class Registry implements SessionContext {
       if (!exit) continue;
       this.sessions.delete(session.name);
       this.touch();
-      if (session.finish(exit)) {
+      contain(`session ${session.name} did not finish cleanly`, () => {
+        if (!session.finish(exit)) return;
         this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];
-      }
+      });
       const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
       log(`session ${session.name} finished with ${how}`);
     }

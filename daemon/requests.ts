@@ -118,8 +118,7 @@ export const HANDLERS: Handlers = {
       path,
     );
     Deno.writeTextFileSync(path, script, { createNew: true, mode: 0o600 });
-    // Once its caller has gone, a command that has not started never does.
-    view.cleanUp.defer(() => void Deno.remove(path).catch(() => {}));
+    view.scripts.push(path);
     view.session.write(toBytes(typed));
     return {};
   },
@@ -128,6 +127,8 @@ export const HANDLERS: Handlers = {
     daemon.registry.rename(name, to);
     return {};
   },
+
+  upgrade: ({ executable }, { daemon }) => daemon.upgrade(executable),
 
   stop({ force }, { daemon }) {
     const count = daemon.registry.listed.length;

@@ -9,8 +9,9 @@ import { InputQueue } from "./input_queue.ts";
 import { log } from "../wire/log.ts";
 import { C } from "./platform.ts";
 import { folderOfProcess } from "./processes.ts";
-import type { Exit, Pty } from "./pty.ts";
+import { type Exit, Pty } from "./pty.ts";
 import type { Reactor, Watched } from "./reactor.ts";
+import type { SavedSession } from "./upgrade/handover.ts";
 import type { View } from "./view.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
@@ -88,6 +89,23 @@ export class Session implements Watched, TerminalHost {
     };
   }
 
+  save(): SavedSession {
+    const { id, name, former, fd, pty: { pid }, carrier, terminal } = this;
+    const views = [...this.views].flatMap((view) => view.save() ?? []);
+    const { mark, commandStart } = this.attention, input = this.input.contents();
+    return { id, name, former, fd, pid, carrier, mark, commandStart, views, input, terminal };
+  }
+
+  /** Carries on from `saved`. Its views are for their clients to resume. */
+  static resume(saved: SavedSession, context: SessionContext): Session {
+    const { id, name, fd, pid, terminal, former, carrier, mark, commandStart } = saved;
+    const session = new Session(id, name, new Pty(fd, pid), terminal, context);
+    Object.assign(session, { former, carrier });
+    Object.assign(session.attention, { mark, commandStart });
+    if (saved.input.length > 0) session.write(saved.input);
+    return session;
+  }
+
   attach(view: View): void {
     this.views.add(view);
     if (view.holder) this.context.touch();
@@ -157,7 +175,7 @@ export class Session implements Watched, TerminalHost {
   }
 
   event(event: TerminalEvent): void {
-    this.attention.note(event, performance.now());
+    this.attention.note(event, Date.now());
     for (const view of this.views) view.alert(event);
   }
 
@@ -182,11 +200,11 @@ export class Session implements Watched, TerminalHost {
     for (let left = FINAL_READS; left > 0 && this.#read() > 0;) left--;
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
-    for (const view of this.views) view.finish(signal ? 128 + signal : code, ended);
-    this.views.clear();
     this.input.discard();
     this.context.reactor.remove(this);
     this.pty.close();
+    for (const view of this.views) view.finish(signal ? 128 + signal : code, ended);
+    this.views.clear();
     return ended;
   }
 

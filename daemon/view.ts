@@ -9,6 +9,8 @@ import type { Transcript } from "../term/transcript.ts";
 import type { Peer } from "../wire/peer.ts";
 import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
 import type { Session } from "./session.ts";
+import { descriptorOf } from "./socket_stream.ts";
+import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
 const FRAME_MS = 1000 / 60;
@@ -33,6 +35,9 @@ export interface Frozen {
   cursor: Point;
 }
 
+/** How a client wants to be attached. */
+export type ViewParams = Pick<CheckedParams<"attach">, "output" | "holder" | "passive" | "size">;
+
 /** The daemon's end of an attachment. */
 export class View {
   readonly output: "screen" | "raw" | "none";
@@ -46,20 +51,20 @@ export class View {
   #budget = SAVED_UPDATES;
   #earnedAt = 0;
   #heldSince = 0;
-  #title = "";
+  #title: string | undefined = "";
   #mark: Mark | undefined;
   /** What is to go with the next update; a flood of either is one of each. */
   #bell = false;
   #clipboard: string | undefined;
-  /** Undoes what was set up for this view alone. */
-  readonly cleanUp: DisposableStack = new DisposableStack();
+  /** The files of commands to run. Once their caller has gone, one that has not started never does. */
+  scripts: string[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly session: Session,
     readonly peer: Peer,
     readonly channel: number,
-    params: CheckedParams<"attach">,
+    params: ViewParams,
     readonly onClose: () => void,
   ) {
     ({ output: this.output, holder: this.holder, passive: this.passive, size: this.size } = params);
@@ -68,6 +73,27 @@ export class View {
   /** The session must stop reading until this view has caught up. */
   get holdsBack(): boolean {
     return this.output === "raw" && this.#inFlight >= RAW_WINDOW;
+  }
+
+  /** Undefined if its connection cannot outlive an upgrade. */
+  save(): SavedView | undefined {
+    const { channel, output, holder, passive, size, scripts } = this,
+      client = descriptorOf(this.peer);
+    if (client === undefined) return undefined;
+    const frozen = this.frozen && { size: this.frozen.size, cursor: this.frozen.cursor };
+    const fields = { client, channel, output, holder, passive, size, scripts, frozen };
+    return { ...fields, inFlight: this.#inFlight, transcript: this.frozen?.transcript };
+  }
+
+  /** Carries on from `saved`, with a whole screen. */
+  resume({ inFlight, scripts, frozen, transcript }: SavedView): void {
+    this.#inFlight = inFlight;
+    this.scripts = scripts;
+    this.frozen = frozen && { ...frozen, transcript: transcript! };
+    this.#title = undefined;
+    this.session.views.add(this);
+    this.session.updateInterest();
+    this.update();
   }
 
   /** The screen has changed: sends it now if the pace and the window allow, or else later. */
@@ -143,7 +169,7 @@ export class View {
   #stop(): void {
     clearTimeout(this.#timer);
     this.onClose();
-    this.cleanUp.dispose();
+    for (const path of this.scripts) Deno.remove(path).catch(() => {});
   }
 
   #timeToWait(): number {

@@ -1,21 +1,9 @@
-/** What both kinds of executable are made from: the bundled program and Deno's flags for it. */
+/** What both kinds of executable are made from: the bundled program. */
 
 import terminalStyles from "@xterm/xterm/css/xterm.css" with { type: "text" };
 import { licenceNotices } from "./licences.ts";
 
 export const BUNDLE_FOLDER = "dist/bundle";
-
-/** A small young generation keeps both processes small; nothing here makes much garbage. */
-export const RUN_FLAGS: readonly string[] = [
-  "-A",
-  "--quiet",
-  "--no-config",
-  "--no-lock",
-  "--no-npm",
-  "--no-remote",
-  "--unstable-net",
-  "--v8-flags=--max-semi-space-size=1",
-];
 
 const BUNDLE = ["bundle", "--quiet", "--minify", "--sourcemap=external"];
 

@@ -1,6 +1,7 @@
 /** Builds `dist/mux` with `deno compile`, for releases. Arguments, such as `--target`, go to Deno. */
 
-import { bundle, BUNDLE_FOLDER, run, RUN_FLAGS } from "./bundle.ts";
+import { RUN_FLAGS } from "../state/program.ts";
+import { bundle, BUNDLE_FOLDER, run } from "./bundle.ts";
 
 await bundle();
 await run(Deno.execPath(), [

@@ -7,7 +7,25 @@ export const VERSION: string = manifest.version;
 /** Variables that the launcher sets for Deno. It keeps the user's own under `MUX_SAVED_`. */
 const BORROWED = ["DENO_DIR", "DENO_NO_UPDATE_CHECK"];
 
+/** Deno's flags. A small young generation keeps processes small; nothing here makes much garbage. */
+export const RUN_FLAGS: readonly string[] = [
+  "-A",
+  "--quiet",
+  "--no-config",
+  "--no-lock",
+  "--no-npm",
+  "--no-remote",
+  "--unstable-net",
+  "--v8-flags=--max-semi-space-size=1",
+];
+
 const launcher = Deno.env.get("MUX_LAUNCHER");
+/** It was started through the launcher, not as an executable that Deno compiled. */
+export const isLaunched: boolean = launcher !== undefined;
+const launchVariables = Object.fromEntries(
+  ["MUX_LAUNCHER", ...BORROWED.flatMap((name) => [name, `MUX_SAVED_${name}`])]
+    .map((name) => [name, Deno.env.get(name) ?? ""]),
+);
 let listeners = new AbortController();
 
 /** Puts the environment back as it was before the launcher, so that children inherit none of it. */
@@ -25,6 +43,20 @@ export function forgetLauncher(): void {
 /** The single file that this program was started from. */
 export function executablePath(): string {
   return launcher ?? Deno.execPath();
+}
+
+/** How to start exactly this code with `args`, whatever becomes of the launcher. */
+export function invocation(args: string[]): { argv: string[]; env: Record<string, string> } {
+  if (!isLaunched) return { argv: [Deno.execPath(), ...args], env: {} };
+  const main = `${import.meta.dirname}/main.js`;
+  return { argv: [Deno.execPath(), "run", ...RUN_FLAGS, main, ...args], env: launchVariables };
+}
+
+/** Whether `version` came out before this one. */
+export function isOlder(version: string): boolean {
+  const parts = (text: string): number[] => text.split(".").map((part) => parseInt(part) || 0);
+  const theirs = parts(version);
+  return (parts(VERSION).map((ours, i) => ours - (theirs[i] ?? 0)).find(Boolean) ?? 0) > 0;
 }
 
 /** Hands every fault that nothing catches to `handler`, in place of the last one given. */

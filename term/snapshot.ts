@@ -4,7 +4,7 @@ import { type ByteReader, type ByteWriter, toBytes, toText } from "./bytes.ts";
 import type { ParserState } from "./parser.ts";
 import type { Screen } from "./screen.ts";
 import { Terminal } from "./terminal.ts";
-import { packBlock, unpackRows } from "./transcript.ts";
+import { packBlock, type RowBlock, unpackRows } from "./transcript.ts";
 
 // deno-fmt-ignore
 const SCREEN_FIELDS = [
@@ -19,7 +19,7 @@ interface Header {
   screen: Pick<Screen, typeof SCREEN_FIELDS[number]>;
   terminal: Pick<Terminal, typeof TERMINAL_FIELDS[number]>;
   parser: ParserState;
-  history: { limit: number; pushed: number; blocks: number; cols?: number };
+  history: { limit: number; pushed: number; cols: number };
 }
 
 function pick<T, K extends keyof T>(source: T, keys: readonly K[]): Pick<T, K> {
@@ -29,7 +29,6 @@ function pick<T, K extends keyof T>(source: T, keys: readonly K[]): Pick<T, K> {
 /** Appends everything that {@link readTerminal} needs to `out`. */
 export function writeTerminal(terminal: Terminal, out: ByteWriter): void {
   const { history, lines, covered } = terminal.screen;
-  const blocks = history.blocks();
   const header: Header = {
     screen: pick(terminal.screen, SCREEN_FIELDS),
     terminal: pick(terminal, TERMINAL_FIELDS),
@@ -37,19 +36,33 @@ export function writeTerminal(terminal: Terminal, out: ByteWriter): void {
     history: {
       limit: history.limit,
       pushed: history.pushed,
-      blocks: blocks.length,
       cols: history.cols,
     },
   };
   out.block(toBytes(JSON.stringify(header)));
   out.block(packBlock(lines).bytes);
   out.block(packBlock(covered).bytes);
+  writeBlocks(history.blocks(), out);
+}
+
+/** Appends packed rows, for {@link readBlocks}. */
+export function writeBlocks(blocks: readonly RowBlock[], out: ByteWriter): void {
+  out.i32(blocks.length);
   for (const { bytes, ends, from, to } of blocks) {
     const start = from === 0 ? 0 : ends[from - 1];
     out.block(bytes.subarray(start));
     out.i32(to - from);
     for (let i = from; i < to; i++) out.i32(ends[i] - start);
   }
+}
+
+/** The rows that {@link writeBlocks} wrote, in memory of their own. */
+export function readBlocks(from: ByteReader): (RowBlock & { ends: number[] })[] {
+  return Array.from({ length: from.i32() }, () => {
+    const bytes = from.block().slice(), ends: number[] = [];
+    for (let left = from.i32(); left > 0; left--) ends.push(from.i32());
+    return { bytes, ends, from: 0, to: ends.length };
+  });
 }
 
 /** A terminal that carries on exactly where the written one stood, even within a sequence. */
@@ -63,11 +76,8 @@ export function readTerminal(from: ByteReader): Terminal {
   screen.lines = unpackRows(from.block(), cols, rows);
   screen.covered = unpackRows(from.block(), cols, rows);
   if (screen.lines.length !== rows) throw new RangeError("a screen has rows missing");
-  for (let i = 0; i < header.history.blocks; i++) {
-    const bytes = from.block().slice();
-    screen.history.pushBlock(bytes, Array.from({ length: from.i32() }, () => from.i32()));
-  }
+  for (const { bytes, ends } of readBlocks(from)) screen.history.pushBlock(bytes, ends);
   screen.history.pushed = header.history.pushed;
-  screen.history.cols = header.history.cols ?? 0;
+  screen.history.cols = header.history.cols;
   return terminal;
 }

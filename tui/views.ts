@@ -1,5 +1,6 @@
 /** The wall's door to Ink, which is loaded on first use and renders each view only once. */
 
+import { restoreUnpacked } from "../state/unpacked.ts";
 import type { Row } from "../term/row.ts";
 import type { renderView, ViewName, ViewProps } from "./ink/mod.ts";
 
@@ -29,6 +30,7 @@ export class Views {
   }
 
   async #load(): Promise<void> {
+    await restoreUnpacked();
     // React reads this as it loads; sessions must not inherit it.
     const mode = Deno.env.get("NODE_ENV");
     Deno.env.set("NODE_ENV", "production");

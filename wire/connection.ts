@@ -170,7 +170,7 @@ export class Connection {
       return this.#startHeartbeat();
     }
     // A proxy that had no daemon passes the waiting request on to the one it found.
-    if (previous.instance !== "") {
+    if (previous.instance !== "" && previous.instance !== hello.instance) {
       this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));
     }
     this.onNote(hello);

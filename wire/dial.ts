@@ -2,6 +2,7 @@
 
 import { MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
+import { restoreUnpacked } from "../state/unpacked.ts";
 import type { Prompting } from "./asking.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
@@ -60,6 +61,7 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
     options.signal,
   );
   const prompting = canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
+  if (!isLocal) await restoreUnpacked();
   const stream = await transport.open(host, { start, prompting, signal: deadline.signal });
   const connection = await Connection.open(stream, isLocal, deadline.signal);
   if (forwardAgent && !isLocal) (await import("./agent_tunnel.ts")).serveAgent(connection);

@@ -40,6 +40,11 @@ export class FrameReader {
     this.#matched = expectsPreamble ? 0 : PREAMBLE.length;
   }
 
+  /** The start of a frame whose rest has not come. */
+  get partial(): Uint8Array {
+    return this.#partial.view();
+  }
+
   push(bytes: Uint8Array): void {
     if (this.#matched < PREAMBLE.length) bytes = this.#skipBanner(bytes);
     const resumed = this.#partial.length > 0;

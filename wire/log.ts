@@ -24,3 +24,12 @@ export function log(message: string, error?: unknown): void {
     if (Deno.statSync(path).size > MAX_LOG_BYTES) Deno.renameSync(path, `${path}.1`);
   } catch { /* There is nowhere left to say so. */ }
 }
+
+/** Runs `work`. If it throws, that is logged after `message` and goes no further. */
+export function contain(message: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    log(message, error);
+  }
+}

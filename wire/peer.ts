@@ -26,11 +26,22 @@ export class Peer {
   #queued = new ByteWriter();
   #spare = new ByteWriter();
   #writing: Promise<void> | undefined;
+  #reader: FrameReader | undefined;
 
   constructor(readonly stream: ByteStream) {}
 
   get congested(): boolean {
     return this.#queued.length > CONGESTED_BYTES;
+  }
+
+  /** What has been read of a frame that is not whole yet. */
+  get unread(): Uint8Array {
+    return this.#reader?.partial ?? new Uint8Array(0);
+  }
+
+  /** What has not been given to the stream yet. */
+  get unsent(): Uint8Array {
+    return this.#queued.view();
   }
 
   send(type: number, channel: number, body: Uint8Array): void {
@@ -45,6 +56,7 @@ export class Peer {
 
   /** Sends bytes that are not a frame. */
   sendRaw(bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
     this.#queued.raw(bytes);
     this.#writing ??= this.#drain();
   }
@@ -56,15 +68,20 @@ export class Peer {
 
   /**
    * Delivers frames until the stream ends; rejects at a malformed one. A promise from `pause` holds
-   * back the next read.
+   * back the next read. `unread` is taken as the first bytes.
    */
   async receive(
     onFrame: FrameHandler,
-    options: { expectsPreamble: boolean; pause?: () => Promise<void> | undefined },
+    options: {
+      expectsPreamble: boolean;
+      pause?: () => Promise<void> | undefined;
+      unread?: Uint8Array;
+    },
   ): Promise<void> {
-    const reader = new FrameReader((type, channel, body) => {
+    const reader = this.#reader = new FrameReader((type, channel, body) => {
       if (!this.closed) onFrame(type, channel, body);
     }, options.expectsPreamble);
+    if (options.unread) reader.push(options.unread);
     const buffer = new Uint8Array(READ_BYTES);
     while (!this.closed) {
       let count: number | null = null;

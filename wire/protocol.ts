@@ -196,6 +196,13 @@ export const REQUESTS = {
     params: v.object({ name: v.string(), to: v.string() }),
     result: Nothing,
   },
+  /** The answer comes from `executable`, after its hello. */
+  upgrade: {
+    type: 0x16,
+    reply: 0x99,
+    params: v.object({ executable: v.string() }),
+    result: Nothing,
+  },
   stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
   end: {
     type: 0x11,
@@ -229,7 +236,10 @@ export const CLIENT_NOTES = {
 
 /** A daemon's frames that answer nothing. */
 export const DAEMON_NOTES = {
-  /** A second hello means that the daemon behind a proxy changed, and every channel is closed. */
+  /**
+   * A second hello with the same instance follows an upgrade. With another, the daemon behind a
+   * proxy has changed, and every channel is closed.
+   */
   hello: {
     type: 0x81,
     body: v.object({

@@ -1,6 +1,7 @@
 /** Runs searches one at a time on a thread that exists only while they are wanted. */
 
 import { messageOf, MuxError } from "../../state/errors.ts";
+import { restoreUnpacked } from "../../state/unpacked.ts";
 import type { Transcript } from "../../term/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
 import { delay, within } from "../../wire/waiting.ts";
@@ -48,6 +49,7 @@ export class Searcher {
   async #ask(transcript: Transcript, query: Query): Promise<unknown> {
     clearTimeout(this.#idle);
     if (!this.#worker) {
+      await restoreUnpacked();
       // The program's own entry point knows a worker when it runs in one.
       this.#worker = new Worker(Deno.mainModule, { type: "module" });
       await this.#answer("the search did not start");

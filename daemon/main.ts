@@ -1,0 +1,57 @@
+/** The ways in which a process comes to be the daemon. */
+
+import { messageOf, MuxError } from "../state/errors.ts";
+import { invocation, onUncaught, VERSION } from "../state/program.ts";
+import { markUnpacked } from "../state/unpacked.ts";
+import { log } from "../wire/log.ts";
+import { LISTENING } from "../wire/transports/socket.ts";
+import { Daemon } from "./daemon.ts";
+import { dropInheritedDescriptors } from "./descriptors.ts";
+import { receiveHandover, settleIn } from "./upgrade/exec.ts";
+import type { Handover } from "./upgrade/handover.ts";
+import type { Proof } from "./upgrade/trial.ts";
+
+function serve(daemon: Daemon): Promise<never> {
+  // No fault in one timer or connection may cost every session.
+  onUncaught((cause) => log("unexpected error", cause));
+  for (const signal of ["SIGTERM", "SIGINT"] as const) {
+    Deno.addSignalListener(signal, () => daemon.stop(signal));
+  }
+  Deno.addSignalListener("SIGHUP", () => log("ignoring SIGHUP"));
+  Deno.chdir("/");
+  return daemon.registry.reactor.run();
+}
+
+/** Runs a new daemon on `socketPath` until it is stopped. */
+export function runDaemon(socketPath: string): Promise<never> {
+  dropInheritedDescriptors();
+  const running = serve(new Daemon(socketPath));
+  const greeting = `mux ${VERSION} ${LISTENING} ${socketPath}`;
+  log(greeting);
+  console.error("%s", greeting);
+  return running;
+}
+
+function handoverOnStdin(): Handover {
+  try {
+    return receiveHandover();
+  } catch (error) {
+    throw new MuxError(`mux ${VERSION} cannot read the hand-over: ${messageOf(error)}`);
+  }
+}
+
+/** Reads the hand-over on stdin, and says how a daemon becomes this program. */
+export function proveResumption(): Proof {
+  const { registry: { instance }, sessions } = handoverOnStdin();
+  markUnpacked();
+  return { instance, sessions: sessions.length, ...invocation(["d", "resume"]) };
+}
+
+/** Carries on as the daemon that has just become this program. */
+export function resumeDaemon(): Promise<never> {
+  const handover = handoverOnStdin();
+  const running = serve(new Daemon(handover.socket, handover));
+  settleIn(handover);
+  log(`mux ${VERSION} has taken over ${handover.sessions.length} session(s)`);
+  return running;
+}

@@ -1,0 +1,65 @@
+/** The folder in the cache that the single-file executable has unpacked this program into. */
+
+import { folderOf } from "./paths.ts";
+import { executablePath, isLaunched } from "./program.ts";
+
+/** How often a long run looks for versions that are no longer used. The first look comes sooner. */
+const PRUNE_MS = 10 * 60_000;
+const FIRST_PRUNE_MS = 2000;
+/** A version this new, or this lately marked, may be about to start. */
+const GRACE_MS = 60_000;
+/** An unpacking that has not finished by now was killed. */
+const ABANDONED_MS = 3600_000;
+
+const home = isLaunched ? import.meta.dirname : undefined;
+let held: Deno.FsFile | undefined;
+
+/** Every process holds a shared lock on its version's entry point. */
+function hold(): void {
+  try {
+    const entry = Deno.openSync(`${home}/main.js`);
+    held?.close();
+    (held = entry).lockSync();
+  } catch { /* Where there are no locks, nothing can be pruned either. */ }
+}
+
+/** Removes what `cache` holds of versions that no process uses. */
+export function prune(cache: string, now: number = Date.now()): void {
+  for (const { name } of [...Deno.readDirSync(cache)]) {
+    const folder = `${cache}/${name}`, isDraft = name.startsWith("draft.");
+    if (!isDraft && !/^[0-9a-f]{16}$/.test(name)) continue;
+    try {
+      if (now - Deno.statSync(folder).mtime!.getTime() < (isDraft ? ABANDONED_MS : GRACE_MS)) {
+        continue;
+      }
+      using entry = isDraft ? undefined : Deno.openSync(`${folder}/main.js`, { write: true });
+      if (!entry || entry.tryLockSync(true)) Deno.removeSync(folder, { recursive: true });
+    } catch { /* Another process has got there first. */ }
+  }
+}
+
+/** Keeps this version from being pruned, and prunes the others if the process lasts. */
+export function keepUnpacked(): void {
+  if (!home) return;
+  hold();
+  const pruneAfter = (ms: number): void =>
+    Deno.unrefTimer(setTimeout(() => {
+      pruneAfter(PRUNE_MS);
+      try {
+        prune(folderOf(home));
+      } catch { /* The cache has been deleted. */ }
+    }, ms));
+  pruneAfter(FIRST_PRUNE_MS);
+}
+
+/** Keeps this version for a moment after the process has gone. */
+export function markUnpacked(): void {
+  if (home) Deno.utimeSync(home, new Date(), new Date());
+}
+
+/** Unpacks the program again if the cache has been emptied. Call it before loading more code. */
+export async function restoreUnpacked(): Promise<void> {
+  if (!home || held?.statSync().nlink !== 0) return;
+  await new Deno.Command(executablePath(), { args: ["--version"] }).output();
+  hold();
+}

@@ -1,0 +1,28 @@
+/** Other builds of mux, made from this one's bundle. */
+
+import { cpSync } from "node:fs";
+import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
+import { pack } from "../../scripts/pack.ts";
+import { VERSION } from "../../state/program.ts";
+
+/** Builds the executable `path`, with each of `changes` made to the bundled code. */
+export async function buildVariant(path: string, changes: Record<string, string>): Promise<string> {
+  const folder = `${path}.bundle`, unmade = new Set(Object.keys(changes));
+  cpSync(BUNDLE_FOLDER, folder, { recursive: true });
+  for (const { name } of Deno.readDirSync(folder)) {
+    let text = Deno.readTextFileSync(`${folder}/${name}`);
+    for (const [from, to] of Object.entries(changes)) {
+      if (text.includes(from)) unmade.delete(from);
+      text = text.replaceAll(from, to);
+    }
+    Deno.writeTextFileSync(`${folder}/${name}`, text);
+  }
+  if (unmade.size > 0) throw new Error(`the bundle has no ${[...unmade]}`);
+  await pack(folder, path);
+  return path;
+}
+
+/** Builds the executable `path`, which says that it is `version`. */
+export function buildVersion(path: string, version: string): Promise<string> {
+  return buildVariant(path, { [`version:"${VERSION}"`]: `version:"${version}"` });
+}
