@@ -7,10 +7,10 @@ import { MuxError } from "../state/errors.ts";
 import { quoteWord } from "../wire/shell_words.ts";
 
 /**
- * Ctrl-E, a space, Ctrl-U. Readline erases only what is before the cursor, and rings the bell if that
- * is nothing.
+ * `S`, Ctrl-K, Ctrl-U. In vi's command mode `S` starts the line afresh. Elsewhere it gives Ctrl-U
+ * something to erase, without which readline rings the bell.
  */
-const CLEAR_LINE = "\x05 \x15";
+const CLEAR_LINE = "S\x0b\x15";
 
 interface Dialect {
   quote(word: string): string;
@@ -23,7 +23,11 @@ interface Dialect {
    * status to the command `report` if that happens.
    */
   guard(body: string, report: string): string;
+  /** Takes the typed line, which holds `token`, out of a history that has kept it. */
+  unrecord?(token: string): string;
 }
+
+const IS_BASH = '[ "${BASH_VERSION-}" ]';
 
 const POSIX: Dialect = {
   quote: quoteWord,
@@ -38,9 +42,10 @@ const POSIX: Dialect = {
       `${report} $?; PROMPT_COMMAND=\${PROMPT_COMMAND/${call}}; unset __mux_run`,
     );
     const hook = `__mux_run=${once} PROMPT_COMMAND=${call}\${PROMPT_COMMAND-}`;
-    const isBash = '[ "${BASH_VERSION-}" ]';
-    return `if ${isBash}; then ${hook}; else ${trap}; fi\n${body}\n${isBash} || trap - INT`;
+    return `if ${IS_BASH}; then ${hook}; else ${trap}; fi\n${body}\n${IS_BASH} || trap - INT`;
   },
+  unrecord: (token) =>
+    `if ${IS_BASH}; then case $(history 1) in *${token}*) history -d -1 2>/dev/null || :; esac; fi\n`,
 };
 
 const DIALECTS = new Map<string, Dialect>([
@@ -71,13 +76,13 @@ export function planRun(
   if (!dialect) {
     throw new MuxError(`the session is running ${program}, not a shell`, { code: "busy" });
   }
-  const { quote, source, evaluate, status, guard } = dialect;
+  const { quote, source, evaluate, status, guard, unrecord } = dialect;
   const line = words.length === 1 ? words[0] : words.map(quote).join(" ");
   const mark = `printf '\\033]7770;${token};%s\\007'`;
   const body = `${mark} start\n${evaluate} ${quote(line)}\n${mark} ${status}`;
   return {
     // Only the first closing mark counts.
-    script: `${guard(body, mark)}\n`,
+    script: `${unrecord?.(token) ?? ""}${guard(body, mark)}\n`,
     // The space keeps it out of most histories.
     typed: `${CLEAR_LINE} ${source} ${quote(path)}\r`,
   };

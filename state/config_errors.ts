@@ -17,7 +17,10 @@ export function unknown(
   word: string,
   valid: readonly string[],
 ): Mistake {
-  return new Mistake(path, `${what} \`${word}\`; did you mean \`${closest(word, valid)}\`?`);
+  // By edits alone, `split` is nearer to `paste` than to `split_beside`.
+  const longer = valid.filter((name) => name.includes(word));
+  const nearest = closest(word, longer.length > 0 ? longer : valid);
+  return new Mistake(path, `${what} \`${word}\`; did you mean \`${nearest}\`?`);
 }
 
 function keysIn(dotted: string): string[] {

@@ -55,6 +55,7 @@ const MISTAKES: [name: string, text: string, message: RegExp][] = [
   ["a misspelled key", "\nhistroy = 1", /:2: unknown key `histroy`; did you mean `history`/],
   ["a misspelled table", "mouse = true\n[key]", /:2: .*did you mean `keys`/],
   ["a misspelled action", '[keys]\nhelp = "h"\nzom = "z"', /:3: .*did you mean `zoom`/],
+  ["half of an action", '[keys]\nsplit = "v"', /:2: .*did you mean `split_below`/],
   ["a misspelled colour", 'colours.rail = "gren"', /:1: .*did you mean `green`/],
   ["a short colour", '[colors]\nrail = "#fff"', /:2: `rail` must be #RRGGBB/],
   ["a quoted flag", 'mouse = "no"', /:1: `mouse` must be true or false/],

@@ -167,6 +167,12 @@ for (const shell of ["sh", "bash", "zsh", "fish"]) {
     ok(![0, 124].includes((await run("echo 'unclosed"))[0]));
     const json = await box.mux("a", "run", "a", "--json", "--", "echo", "hi");
     same(JSON.parse(json), { name: "a", status: 0, output: "hi\n" });
+    if (shell === "bash") same(await run("history"), [0, ""]);
+    if (shell === "bash" || shell === "zsh") {
+      await run("set -o vi");
+      await box.mux("a", "send", "a", "exit 9\x1bh");
+      same(await run("echo", "vi"), [0, "vi\n"]);
+    }
   });
 
   testWith([shell], `run reports a command that is interrupted under ${shell}`, async () => {

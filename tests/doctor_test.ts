@@ -53,6 +53,14 @@ Deno.test("doctor reports every bad file at once, harmlessly, and changes none",
   same([stateFile(box, "hosts"), stateFile(box, "layout")], before);
 });
 
+Deno.test("doctor warns of a configured shell that does not exist", async () => {
+  await using box = new Laptop();
+  writeConfig(box, 'shell = "sh -l"');
+  match((await examine(box)).found.config, /^warning: .*`sh -l` is not found/);
+  writeConfig(box, 'shell = "sh"');
+  match((await examine(box)).found.config, /^ok/);
+});
+
 Deno.test("doctor notices a state folder that cannot be written", async () => {
   await using box = new Laptop();
   Deno.writeTextFileSync(box.env.XDG_STATE_HOME, "");

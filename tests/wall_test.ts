@@ -15,7 +15,8 @@ testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the term
   await using box = new Desk();
   const first = box.open([]);
   await shows(first, "0", "Ctrl-\\ ? for help");
-  first.type("vim -u NONE notes\r");
+  // Without -N, vim takes a report from the terminal for Escape, and leaves insert mode.
+  first.type("vim -N -u NONE notes\r");
   await shows(first, "0", /"notes" \[New/);
   first.type(`inot saved yet${PREFIX}|`);
   await untilLive(first, 2);

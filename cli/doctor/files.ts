@@ -1,5 +1,6 @@
 /** Checking the state files and the config, without changing them. */
 
+import { planLaunch } from "../../daemon/launch.ts";
 import { messageOf, MuxError } from "../../state/errors.ts";
 import { readText } from "../../state/files.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
@@ -7,7 +8,7 @@ import { LayoutError, parseLayout } from "../../state/layout_text.ts";
 import { configFolder, folderOf, stateFolder } from "../../state/paths.ts";
 import { leavesOf } from "../../state/tree.ts";
 import { readConfig } from "../../wire/config.ts";
-import { failed, type Finding, fine, problem } from "./finding.ts";
+import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 
 const UNREADABLE = "make it a text file that you can read, or move it away";
 
@@ -47,10 +48,22 @@ function checkLayout(hosts: HostsFile): Finding {
   }
 }
 
+function canStart(program: string): boolean {
+  try {
+    return Boolean(planLaunch(Deno.env.toObject(), undefined, [program]));
+  } catch {
+    return false;
+  }
+}
+
 function checkConfig(): Finding {
   const path = `${configFolder()}/config.toml`;
   try {
-    readConfig();
+    const { shell } = readConfig();
+    if (shell && !canStart(shell)) {
+      const advice = "name one program, without arguments; until then sessions run /bin/sh";
+      return warning("config", `${path}: the shell \`${shell}\` is not found`, advice);
+    }
     return fine("config", readText(path) === "" ? `${path}: nothing set` : path);
   } catch (error) {
     const line = error instanceof MuxError && error.hint;
