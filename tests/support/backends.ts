@@ -1,11 +1,12 @@
 /** Hosts that run other multiplexers: the real ones where the PATH has them, else stand-ins. */
 
+import { strictEqual as equal } from "node:assert";
 import { dirname } from "node:path";
 import type { Descriptor } from "../../state/workspaces.ts";
 import { toText } from "../../term/bytes.ts";
-import type { Laptop } from "./laptop.ts";
+import type { Laptop, Screen } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";
-import { stateFile } from "./remote.ts";
+import { answers, PREFIX, stateFile } from "./remote.ts";
 import { Sshd, type SshdOptions } from "./sshd.ts";
 
 export const STAND_INS = new URL("stand_ins", import.meta.url).pathname;
@@ -82,3 +83,20 @@ export function configure(box: Laptop, toml: string): void {
 
 /** A shell's prompt, as opposed to the `#` on a rail. */
 export const PROMPT = /[#$](\s|$)/m;
+
+export const NEEDS = ["sshd", "tmux"];
+export const CREATE = ["--backend", "tmux", "--on-connect", "create"];
+
+export async function detach(wall: Screen): Promise<void> {
+  wall.type(`${PREFIX}d`);
+  equal(await wall.exited(), 0, wall.text());
+}
+
+/** Opens a wall and waits for the shell of its focused pane. */
+export async function opened(box: Laptop, args: string[]): Promise<Screen> {
+  const wall = box.open(args);
+  await wall.waitFor("[live]");
+  await wall.waitFor(PROMPT);
+  await answers(wall);
+  return wall;
+}

@@ -129,9 +129,12 @@ export class BackendHost {
 
   async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
     const endpoint = await resolveHost(this.host);
+    signal.throwIfAborted();
     const folder = endpoint.canShare
       ? Deno.makeTempDirSync({ dir: "/tmp", prefix: "mux-login-" })
       : undefined;
+    // At once, because a process that is leaving does not wait for the dial to fail.
+    if (folder) signal.addEventListener("abort", () => removeFolder(folder));
     try {
       const share = folder && `${folder}/control`;
       const shell = await HostShell.open(this.host, { prompting, signal, share });
