@@ -6,7 +6,7 @@ import type { Terminal, TerminalEvent, TerminalHost } from "../term/terminal.ts"
 import type { Creation, Mark, SessionInfo } from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
 import { InputQueue } from "./input_queue.ts";
-import { log } from "../wire/log.ts";
+import { OutputReader } from "./output_reader.ts";
 import { C } from "./platform.ts";
 import { folderOfProcess } from "./processes.ts";
 import { type Exit, Pty } from "./pty.ts";
@@ -21,8 +21,6 @@ const MAX_QUEUED_REPLIES = 64 * 1024;
 /** Reads after the exit. The kernel holds far less; a background job could go on for ever. */
 const FINAL_READS = 256;
 
-const readBuffer = new Uint8Array(16 * 1024);
-
 /** What a session needs from the daemon around it. */
 export interface SessionContext {
   readonly reactor: Reactor;
@@ -34,6 +32,7 @@ export interface SessionContext {
 export class Session implements Watched, TerminalHost {
   readonly fd: number;
   readonly input: InputQueue;
+  readonly #output: OutputReader;
   /** In the order in which they last claimed the size. */
   readonly views = new Set<View>();
   interest: number = C.POLLIN;
@@ -48,6 +47,7 @@ export class Session implements Watched, TerminalHost {
   #listedTitle = "";
   #listedMark: Mark | undefined;
   #killTimer: ReturnType<typeof setTimeout> | undefined;
+  #nextTurn: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly id: number,
@@ -58,6 +58,7 @@ export class Session implements Watched, TerminalHost {
   ) {
     this.fd = pty.fd;
     this.input = new InputQueue(pty);
+    this.#output = new OutputReader(pty, terminal);
     terminal.host = this;
     context.reactor.add(this);
   }
@@ -90,6 +91,7 @@ export class Session implements Watched, TerminalHost {
   }
 
   save(): SavedSession {
+    this.#output.parse(Infinity);
     const { id, name, former, fd, pty: { pid }, carrier, terminal } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
     const { mark, commandStart } = this.attention, input = this.input.contents();
@@ -142,10 +144,11 @@ export class Session implements Watched, TerminalHost {
     return accepted;
   }
 
-  /** Stops reading while a raw subscriber is behind, and waits to write while input is queued. */
+  /** Stops reading while the parser or a raw subscriber is behind, and waits to write while input is queued. */
   updateInterest(): void {
     let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
     for (const view of this.views) if (view.holdsBack) interest &= ~C.POLLIN;
+    if (this.#output.backlog) interest &= ~C.POLLIN;
     if (this.#hungUp) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
@@ -161,6 +164,11 @@ export class Session implements Watched, TerminalHost {
   }
 
   settle(): void {
+    this.#output.parse();
+    if (this.#output.backlog) {
+      this.#nextTurn ??= setTimeout(() => this.#takeTurn(), 0);
+      this.updateInterest();
+    }
     for (const view of this.views) view.update();
     if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
       return;
@@ -197,7 +205,9 @@ export class Session implements Watched, TerminalHost {
   /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
   finish({ code, signal }: Exit): boolean {
     clearTimeout(this.#killTimer);
-    for (let left = FINAL_READS; left > 0 && this.#read() > 0;) left--;
+    clearTimeout(this.#nextTurn);
+    let left = FINAL_READS;
+    do this.#output.parse(Infinity); while (left-- > 0 && this.#read() > 0);
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
     this.input.discard();
@@ -209,19 +219,20 @@ export class Session implements Watched, TerminalHost {
   }
 
   #read(): number {
-    const count = this.pty.read(readBuffer);
-    if (count < 0) {
+    const bytes = this.#output.read();
+    if (!bytes) {
       this.#hungUp = true;
       this.updateInterest();
     }
-    if (count <= 0) return 0;
-    try {
-      this.terminal.write(readBuffer, count);
-    } catch (error) {
-      log(`session ${this.name} lost some output`, error);
-    }
-    for (const view of this.views) if (view.output === "raw") view.pass(readBuffer, count);
-    return count;
+    if (!bytes?.length) return 0;
+    for (const view of this.views) if (view.output === "raw") view.pass(bytes);
+    return bytes.length;
+  }
+
+  #takeTurn(): void {
+    this.#nextTurn = undefined;
+    this.settle();
+    this.updateInterest();
   }
 
   #resize(size: Size): void {

@@ -117,9 +117,9 @@ export class View {
   }
 
   /** Sends raw output. */
-  pass(bytes: Uint8Array, count: number): void {
-    this.peer.send(Binary.output, this.channel, bytes.subarray(0, count));
-    this.#inFlight += count;
+  pass(bytes: Uint8Array): void {
+    this.peer.send(Binary.output, this.channel, bytes);
+    this.#inFlight += bytes.length;
     if (this.holdsBack) this.session.updateInterest();
   }
 

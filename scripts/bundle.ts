@@ -5,7 +5,7 @@ import { licenceNotices } from "./licences.ts";
 
 export const BUNDLE_FOLDER = "dist/bundle";
 
-const BUNDLE = ["bundle", "--quiet", "--minify", "--sourcemap=external"];
+const BUNDLE = ["bundle", "--quiet", "--sourcemap=external"];
 
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
@@ -27,13 +27,22 @@ function replaceMapsWithLicences(): void {
 /** The browser wall's files, which the hub serves from beside itself. */
 async function bundlePage(): Promise<void> {
   const output = `--output=${BUNDLE_FOLDER}/page.js`;
-  await run(Deno.execPath(), [...BUNDLE, "--platform=browser", output, "web/page/main.ts"]);
+  await run(Deno.execPath(), [
+    ...BUNDLE,
+    "--minify",
+    "--platform=browser",
+    output,
+    "web/page/main.ts",
+  ]);
   await run("cp", ["web/page/index.html", "web/page/icon.svg", BUNDLE_FOLDER]);
   const styles = terminalStyles + Deno.readTextFileSync("web/page/page.css");
   Deno.writeTextFileSync(`${BUNDLE_FOLDER}/page.css`, styles);
 }
 
-/** Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code. */
+/**
+ * Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code.
+ * It is not minified: the minifier turns a `using` that is read once into a value never disposed of.
+ */
 export async function bundle(): Promise<void> {
   await run("rm", ["-rf", BUNDLE_FOLDER]);
   await run(Deno.execPath(), [

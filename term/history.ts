@@ -46,12 +46,26 @@ export class History {
   constructor(readonly limit: number) {}
 
   push(row: Row): void {
-    if (this.length === 0) this.cols = row.cols;
-    else if (row.cols !== this.cols) this.cols = 0;
+    this.#noteWidth(row.cols);
     const chunk = this.#openChunk();
     packRow(row, chunk.out);
-    this.#added(chunk);
+    this.#added(chunk, chunk.out.length);
+    this.#trim();
     this.pushed++;
+  }
+
+  /** Pushes the first `count` packed rows of `bytes`; row `i` ends at `ends[i]`. */
+  pushPacked(bytes: Uint8Array, ends: readonly number[], count: number, cols: number): void {
+    if (count > 0) this.#noteWidth(cols);
+    for (let i = 0, start = 0; i < count; start = ends[i - 1]) {
+      const chunk = this.#openChunk(), shift = chunk.out.length - start;
+      let last = i;
+      while (last + 1 < count && shift + ends[last] < CHUNK_BYTES) last++;
+      chunk.out.raw(bytes.subarray(start, ends[last]));
+      while (i <= last) this.#added(chunk, shift + ends[i++]);
+      this.#trim();
+    }
+    this.pushed += count;
   }
 
   /** Takes over rows that a history with the same limit held; row `i` ends at `ends[i]`. */
@@ -124,7 +138,8 @@ export class History {
       if (fits && !rewrapper.midLine) {
         const chunk = this.#openChunk();
         chunk.out.raw(packed);
-        this.#added(chunk);
+        this.#added(chunk, chunk.out.length);
+        this.#trim();
       } else {
         unpackRow(new ByteReader(packed), source);
         rewrapper.add(source);
@@ -148,11 +163,19 @@ export class History {
     return chunk;
   }
 
-  #added(chunk: Chunk): void {
-    const index = chunk.ends.push(chunk.out.length) - 1;
-    this.#bytes += chunk.out.length - chunk.startOf(index);
+  #noteWidth(cols: number): void {
+    if (this.length === 0) this.cols = cols;
+    else if (cols !== this.cols) this.cols = 0;
+  }
+
+  #added(chunk: Chunk, end: number): void {
+    const index = chunk.ends.push(end) - 1;
+    this.#bytes += end - chunk.startOf(index);
     this.length++;
     if (!chunk.isWrapped(index)) this.#lines++;
+  }
+
+  #trim(): void {
     while (this.#lines > this.limit || this.#bytes > this.limit * BYTES_PER_LINE) {
       this.#dropOldest();
     }

@@ -24,6 +24,31 @@ export class Params {
   /** Bit `i` is set when a colon, not a semicolon, came before value `i`. */
   colons = 0;
 
+  /** The last {@link read} met more values than a sequence may have. */
+  isOverfull = false;
+
+  /** Takes in the digits and separators from `at`, and returns where they end. */
+  read(bytes: Uint8Array, at: number, end: number): number {
+    const values = this.values;
+    let index = this.length === 0 ? 0 : this.length - 1;
+    let value = this.length === 0 ? 0 : values[index];
+    this.isOverfull = false;
+    for (; at < end; at++) {
+      const digit = bytes[at] - 0x30;
+      if (digit < 0 || digit > 11) break;
+      if (digit < 10) value = Math.min(value * 10 + digit, MAX_PARAM_VALUE);
+      else if (index === MAX_PARAMS - 1) this.isOverfull = true;
+      else {
+        values[index++] = value;
+        value = 0;
+        if (digit === 10) this.colons |= 1 << index;
+      }
+    }
+    values[index] = value;
+    this.length = index + 1;
+    return at;
+  }
+
   /** Value `index`, or `fallback` when it is absent or 0. */
   get(index: number, fallback = 0): number {
     return (index < this.length && this.values[index]) || fallback;
@@ -70,9 +95,13 @@ export class Parser {
 
   constructor(readonly sink: ParserSink) {}
 
-  write(bytes: Uint8Array, end: number = bytes.length): void {
+  /** It is within no sequence and no character. */
+  get isIdle(): boolean {
+    return this.#state === GROUND && this.#missing === 0;
+  }
+
+  write(bytes: Uint8Array, at = 0, end: number = bytes.length): void {
     const sink = this.sink;
-    let at = 0;
     while (at < end) {
       const byte = bytes[at];
       if (this.#state !== GROUND) at = this.#sequence(bytes, at, end);
@@ -158,31 +187,13 @@ export class Parser {
       const wanted = this.#state === CSI;
       this.#state = GROUND;
       if (wanted) this.sink.csi(this.#marks, byte, this.#params);
-    } else if (byte < 0x3c) return this.#numbers(bytes, at, end);
-    else if (this.#params.length === 0 && this.#marks === 0) this.#marks = byte;
+    } else if (byte < 0x3c) {
+      const stop = this.#params.read(bytes, at, end);
+      if (this.#params.isOverfull) this.#state = CSI_IGNORED;
+      return stop;
+    } else if (this.#params.length === 0 && this.#marks === 0) this.#marks = byte;
     else this.#state = CSI_IGNORED;
     return at + 1;
-  }
-
-  #numbers(bytes: Uint8Array, at: number, end: number): number {
-    const params = this.#params;
-    const values = params.values;
-    let index = params.length === 0 ? 0 : params.length - 1;
-    let value = params.length === 0 ? 0 : values[index];
-    for (; at < end; at++) {
-      const digit = bytes[at] - 0x30;
-      if (digit < 0 || digit > 11) break;
-      if (digit < 10) value = Math.min(value * 10 + digit, MAX_PARAM_VALUE);
-      else if (index === MAX_PARAMS - 1) this.#state = CSI_IGNORED;
-      else {
-        values[index++] = value;
-        value = 0;
-        if (digit === 10) params.colons |= 1 << index;
-      }
-    }
-    values[index] = value;
-    params.length = index + 1;
-    return at;
   }
 
   #escapeFinal(byte: number): void {

@@ -60,6 +60,11 @@ export function repeatPrevious(screen: Screen, count: number): void {
   const codes = Array.from(text, (char) => char.codePointAt(0)!);
   // A few bytes must not buy much work: at most a screenful, or a row of clusters, which cost more.
   const limit = codes.length === 1 ? screen.cols * screen.rows : screen.cols;
+  if (codes.length === 1 && codes[0] < 0x7f && screen.charsets[screen.shift] === "B") {
+    const run = new Uint8Array(Math.min(count, limit)).fill(codes[0]);
+    for (let at = 0; at < run.length;) at = printAscii(screen, run, at, run.length);
+    return;
+  }
   for (let left = Math.min(count, limit); left > 0; left--) {
     for (const code of codes) printCode(screen, code);
   }

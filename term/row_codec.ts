@@ -4,20 +4,29 @@
  */
 
 import { type ByteReader, type ByteWriter, toBytes, toText } from "./bytes.ts";
-import { CELL_WORDS, CODE_MASK, EXTRA_SHIFT, FIRST_CLUSTER, plainPen, TAIL, WIDE } from "./cell.ts";
+import {
+  CELL_WORDS,
+  CODE_MASK,
+  EXTRA_SHIFT,
+  FIRST_CLUSTER,
+  type Pen,
+  plainPen,
+  TAIL,
+  WIDE,
+} from "./cell.ts";
 import type { Row } from "./row.ts";
 import { MAX_CLUSTER_LENGTH, printable } from "./unicode.ts";
 
-const BLANK = 0;
+export const BLANK = 0;
 /** Then the foreground and background words, little-endian. */
-const STYLE = 1;
+export const STYLE = 1;
 /** Then a 16-bit length and the pen's extra. */
 const EXTRA = 2;
 /** The next character takes two cells. */
-const NEXT_WIDE = 3;
+export const NEXT_WIDE = 3;
 /** Then an 8-bit length and the characters of one cell. */
-const CLUSTER = 4;
-const END = 10;
+export const CLUSTER = 4;
+export const END = 10;
 /** Ends a row whose line continues on the next. */
 export const END_WRAPPED = 11;
 
@@ -116,6 +125,21 @@ function takeWord(from: ByteReader): number {
   return from.u8() | from.u8() << 8 | from.u8() << 16 | from.u8() << 24;
 }
 
+/** Puts the run of ASCII that comes next at the end of `row`, from `x`, and returns its end. */
+function takeAscii(from: ByteReader, row: Row, x: number, { fg, bg }: Pen): number {
+  const { bytes } = from, { cells } = row;
+  const stop = Math.min(bytes.length, from.offset + row.cols - x);
+  let at = from.offset;
+  for (let byte; at < stop && (byte = bytes[at]) >= 0x20 && byte < 0x7f; at++, x++) {
+    cells[x * CELL_WORDS] = byte;
+    cells[x * CELL_WORDS + 1] = fg;
+    cells[x * CELL_WORDS + 2] = bg;
+  }
+  if (at > from.offset) row.used = x;
+  from.offset = at;
+  return x;
+}
+
 /**
  * Replaces `row` with the next packed row. The bytes may come from a hostile peer: control
  * characters are replaced and whatever does not fit the row is dropped.
@@ -125,6 +149,7 @@ export function unpackRow(from: ByteReader, row: Row): void {
   const pen = plainPen();
   let x = 0, wide = 0;
   for (;;) {
+    if (!wide && pen.extra === "") x = takeAscii(from, row, x, pen);
     const byte = from.u8();
     let code = byte;
     if (byte >= 0x7f) code = takeCode(byte, from);

@@ -2,6 +2,7 @@
 
 import type { Size } from "./cell.ts";
 import { runCsi, softReset } from "./csi.ts";
+import { printLines } from "./flood.ts";
 import { DEFAULT_MODES, type InputModes, KEYPAD, NEWLINE } from "./modes.ts";
 import { type Params, Parser, type ParserSink } from "./parser.ts";
 import { printAscii, printCode } from "./print.ts";
@@ -26,6 +27,11 @@ export interface TerminalHost {
 }
 
 export const DEFAULT_HISTORY_LINES = 10_000;
+
+/** Less output than this gains nothing from the fast lane. */
+const FLOOD_BYTES = 2048;
+/** Between steps of this size, the clock is looked at and the fast lane is tried. */
+const STEP_BYTES = 256;
 
 const NO_HOST: TerminalHost = { reply(): void {}, event(): void {} };
 
@@ -55,9 +61,18 @@ export class Terminal implements ParserSink, InputModes {
     return this.keyboardStacks[this.screen.page].at(-1) ?? 0;
   }
 
-  /** Takes the first `length` bytes of a program's output. */
-  write(bytes: Uint8Array, length: number = bytes.length): void {
-    this.parser.write(bytes, length);
+  /** Takes a program's output, or as much as it can until `isLate` holds. Returns how much. */
+  write(bytes: Uint8Array, isLate?: () => boolean): number {
+    const { parser } = this, end = bytes.length;
+    let at = 0;
+    do {
+      let stop = Math.min(at + STEP_BYTES, end);
+      const line = end - at < FLOOD_BYTES ? 0 : bytes.subarray(at, stop).lastIndexOf(0x0a) + 1;
+      if (line > 0) stop = at + line;
+      parser.write(bytes, at, stop);
+      at = line > 0 && parser.isIdle ? printLines(this.screen, bytes, stop, end) : stop;
+    } while (at < end && !isLate?.());
+    return at;
   }
 
   resize(size: Size): void {

@@ -24,5 +24,5 @@ export async function buildVariant(path: string, changes: Record<string, string>
 
 /** Builds the executable `path`, which says that it is `version`. */
 export function buildVersion(path: string, version: string): Promise<string> {
-  return buildVariant(path, { [`version:"${VERSION}"`]: `version:"${version}"` });
+  return buildVariant(path, { [`version: "${VERSION}"`]: `version: "${version}"` });
 }
