@@ -1,4 +1,6 @@
 import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import type { Browser, BrowserContextOptions } from "playwright-core";
+import { BackendBox } from "./support/backends.ts";
 import { Desk } from "./support/desk.ts";
 import { until } from "./support/laptop.ts";
 import { testWith } from "./support/programs.ts";
@@ -8,13 +10,25 @@ import { Hub, launchChromium, Tab } from "./support/web.ts";
 
 const NEEDS = ["chromium"];
 
+/** One for all the tests, because it is slow to start. */
+let browser: Browser | undefined;
+Deno.test.afterAll(() => browser?.close());
+
+async function open(url: URL, options?: BrowserContextOptions) {
+  return Tab.open(browser ??= await launchChromium(), url, options);
+}
+
+function lines(count: number, text = "") {
+  return Array.from({ length: count }, (_, i) => `line ${i}.${text}\r\n`).join("");
+}
+
 testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes", async () => {
   await using desk = new Desk();
   const wall = await desk.wall(["a", "b"]);
   await desk.sized("a", "75x29");
   await using hub = await Hub.start(desk);
-  await using browser = await launchChromium();
-  const tab = await Tab.open(browser, hub.url), { page } = tab;
+  await using tab = await open(hub.url);
+  const { page } = tab;
   await tab.shows("b", "$");
   equal(page.url(), `${hub.url.origin}/`);
   equal(await page.evaluate("document.cookie"), "");
@@ -51,8 +65,8 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   const probe = await desk.probe("p");
   saveWall(desk, [`${desk.local}#p`]);
   await using hub = await Hub.start(desk);
-  await using browser = await launchChromium();
-  const tab = await Tab.open(browser, hub.url), { page } = tab, { keyboard, mouse } = page;
+  await using tab = await open(hub.url);
+  const { page } = tab, { keyboard, mouse } = page;
   const long = "0123456789".repeat(12);
   await probe.print(`${long}\r\n\x1b[38;2;1;2;3m👨‍👩‍👧 ❤️ ready\x1b[0m\r\n\x1b[?1h\x1b[?2004h`);
   await tab.shows("p", "ready");
@@ -62,6 +76,13 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   const corner = (await tab.row("p", "0123").boundingBox())!;
   await mouse.click(corner.x + 20, corner.y + 5, { clickCount: 3 });
   await until(async () => await tab.clipboard() === long, "the wrapped line to be copied whole");
+
+  const ready = (await tab.row("p", "ready").boundingBox())!;
+  await mouse.move(ready.x + 300, ready.y + 5);
+  await mouse.down();
+  await mouse.move(ready.x + 1, 5, { steps: 3 });
+  await mouse.up();
+  await until(async () => await tab.clipboard() !== long, "a copy that ends outside its pane");
 
   await page.evaluate(`navigator.clipboard.writeText("é\\n\\x1b[201~\\x1c${"x".repeat(100_000)}")`);
   await keyboard.press("Control+Shift+V");
@@ -92,10 +113,11 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   }
   same(await page.evaluate("opened"), ["https://example.test/named", "http://example.test/plain"]);
 
-  await probe.print(Array.from({ length: 300 }, (_, i) => `line ${i}.\r\n`).join(""));
+  await probe.print(lines(300));
   await tab.shows("p", "line 299.");
   await mouse.wheel(0, -2000);
   await tab.row("p", "line 299.").waitFor({ state: "detached" });
+  await tab.pane("p").getByText("scrollback").waitFor();
   await keyboard.press("Home");
   await tab.shows("p", "line 0.");
   await probe.print("newer");
@@ -114,9 +136,9 @@ testWith(NEEDS, "the page shows cards and marks as text, and comes back by itsel
   saveWall(desk, [`${desk.local}#absent`, `${desk.local}#p`, `${markup}#far`]);
   await using hub = await Hub.start(desk);
   using relay = await TcpRelay.start(Number(hub.url.port));
-  await using browser = await launchChromium();
   const url = Object.assign(hub.url, { port: relay.port });
-  const tab = await Tab.open(browser, url), { page } = tab;
+  await using tab = await open(url);
+  const { page } = tab;
   await tab.pane("far").getByText("<img src=x onerror=alert(1)> is unreachable").waitFor();
   await probe.print("\x1b]2;<b>title</b>\x07\x07");
   await tab.pane("p").getByText("<b>title</b>").waitFor();
@@ -151,9 +173,8 @@ testWith(
     const probe = await desk.probe("p");
     saveWall(desk, [`${desk.local}#a`, `${desk.local}#p`]);
     await using hub = await Hub.start(desk);
-    await using browser = await launchChromium();
     const viewport = { width: 390, height: 740 };
-    const tab = await Tab.open(browser, hub.url, {
+    await using tab = await open(hub.url, {
       viewport,
       hasTouch: true,
       isMobile: true,
@@ -165,15 +186,108 @@ testWith(
     equal(await page.locator(".pane:visible").count(), 1);
     await tap("2 local#p");
     await tab.focusIs("p");
+
+    await probe.print(lines(300, "text under the finger ".repeat(3)));
+    await tab.shows("p", "line 299.");
+    await tab.swipe([300, 150], [100, 180]);
+    await tab.holds("document.querySelector('.focused .screen').scrollLeft > 0");
+    await tab.swipe([100, 100], [100, 500]);
+    await tab.shows("p", "line 245.");
+    await tab.swipe([100, 200], [100, 500]);
+    await tab.shows("p", "line 212.");
+    await tap("Escape");
+    await probe.print("\x1b[?1049hpager");
+    await tab.shows("p", "pager");
+    await tab.swipe([100, 300], [100, 300 - 9 * 5 - 2]);
+    await probe.receives("\x1b[B".repeat(5));
+    equal((await desk.session("p")).cols, 80);
+
     for (const name of ["Escape", "Tab", "Up", "Ctrl", "Left", "Ctrl"]) await tap(name);
     await page.keyboard.type("cc");
     await probe.receives("\x1b\t\x1b[A\x1b[1;5D\x03c");
     ok((await desk.session("p")).cols < 60);
+    await page.evaluate("navigator.clipboard.writeText('pasted')");
+    await tap("Paste");
+    await probe.receives("pasted");
 
     const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
     equal(await background(), "rgb(20, 23, 28)");
     await tap("Light or dark");
     equal(await background(), "rgb(255, 255, 255)");
+    await page.setViewportSize({ width: 1024, height: 768 });
+    await tab.shows("a", "$");
+    await tap("Tab");
+    await probe.receives("\t");
+    same(tab.complaints, []);
+  },
+);
+
+testWith(
+  NEEDS,
+  "the wheel pans a tall session, scrolls programs, and resizes nothing",
+  async () => {
+    await using desk = new Desk();
+    const probe = await desk.probe("p");
+    saveWall(desk, [`${desk.local}#p`]);
+    await probe.print(lines(50));
+    await using hub = await Hub.start(desk);
+    await using tab = await open(hub.url, { viewport: { width: 800, height: 200 } });
+    const { page } = tab, { mouse } = page, panned = "document.querySelector('.screen').scrollTop";
+    await tab.holds(`${panned} > 0`);
+    await mouse.move(6, 60);
+    await mouse.wheel(0, -500);
+    await tab.holds(`${panned} === 0`);
+    await probe.print("\x1b[?1049h\x1b[?1hpager");
+    await tab.shows("p", "pager");
+    await page.evaluate("new Promise(requestAnimationFrame)");
+    equal(await page.evaluate(panned), 0);
+
+    // A row is 9 pixels high here.
+    await mouse.wheel(0, -9 * 4);
+    await probe.receives("\x1bOA".repeat(4));
+    await probe.print("\x1b[?1000h\x1b[?1006hmouse");
+    await tab.shows("p", "mouse");
+    await mouse.wheel(0, -9 * 6);
+    await probe.receives("\x1b[<64;1;1M".repeat(2));
+    equal((await desk.session("p")).rows, 24);
+    same(tab.complaints, []);
+  },
+);
+
+testWith(
+  [...NEEDS, "sshd", "tmux"],
+  "the keyboard alone works a backend's chooser and the top bar, and buttons leave it in the pane",
+  async () => {
+    await using far = await BackendBox.start();
+    await using desk = new Desk();
+    desk.write(`${desk.home}/ssh_config`, far.sshd.clientConfig());
+    await far.sh("tmux new -d -s one; tmux new -d -s two");
+    await desk.create("a");
+    saveWall(desk, [`${desk.local}#a`]);
+    const wall = desk.open(["box", "--backend", "tmux", "--on-connect", "ask"]);
+    await wall.waitFor("Attach to two");
+    await wall.close();
+    await using hub = await Hub.start(desk);
+    await using tab = await open(hub.url);
+    const { page } = tab, { keyboard } = page;
+    await page.getByText("Attach to two").waitFor();
+    await tab.chord("1");
+    await tab.focusIs("a");
+    await tab.chord("s");
+    for (const key of ["ArrowRight", "Enter", "ArrowDown"]) await keyboard.press(key);
+    const chosen = await page.locator(".choices [aria-current=true]").textContent();
+    const name = /^Attach to (\w+)/.exec(chosen!)![1];
+    equal(await page.locator(".choices button").nth(1).textContent(), chosen);
+    await keyboard.press("Enter");
+    await tab.shows(`tmux:${name}`, `[${name}]`);
+
+    await tab.chord("s");
+    await keyboard.press("Escape");
+    for (const name of ["Light or dark", "Keys", "Close"]) {
+      await page.getByRole("button", { name, exact: true }).click();
+    }
+    await keyboard.type("echo sum$((20+22))\n");
+    await tab.shows(`tmux:${name}`, "sum42");
     same(tab.complaints, []);
   },
 );

@@ -194,15 +194,36 @@ Deno.test("a tab that gives no receipts is sent no more, and gets the newest scr
   await tab.closed;
 });
 
-Deno.test("a read-only hub passes on no key, size, Enter or +", async () => {
+Deno.test("histories that are asked for together all arrive whole", async () => {
+  await using desk = await deskWith("a", "b");
+  for (const name of ["a", "b"]) await desk.mux("a", "run", name, "--", "seq 3000");
+  await using hub = await Hub.start(desk);
+  await hub.shows("a:live b:live");
+  const tabs = [await connect(hub), await connect(hub)], histories: string[] = [];
+  for (const { socket, say } of tabs) {
+    socket.onmessage = ({ data }) => {
+      const { kind, output } = JSON.parse(data);
+      if (kind === "history") histories.push(output);
+    };
+    for (const id of [1, 2]) say({ kind: "history", id });
+  }
+  await until(() => histories.length === 4, "four histories");
+  same(histories.map((text) => text.match(/^\d+\r$/gm)?.length), [3000, 3000, 3000, 3000]);
+  for (const { socket } of tabs) socket.close();
+  await Promise.all(tabs.map(({ closed }) => closed));
+});
+
+Deno.test("a read-only hub passes on no key, wheel, size, Enter or +", async () => {
   await using desk = new Desk();
   const probe = await desk.probe("a");
+  await probe.print("\x1b[?1000h");
   saveWall(desk, [`${desk.local}#a`, `${desk.local}#absent`]);
   await using hub = await Hub.start(desk, "--read-only");
   await hub.shows("a:live absent:gone");
   const tab = await connect(hub);
   tab.say({ kind: "room", id: 1, cols: 20, rows: 5 });
   tab.say({ kind: "input", id: 1, text: "typed" });
+  tab.say({ kind: "wheel", id: 1, steps: 1, x: 0, y: 0 });
   tab.say({ kind: "revive", id: 2 });
   tab.say({ kind: "history", id: 1 });
   await until(() => tab.heard.includes("history"), "the history");

@@ -1,6 +1,6 @@
 /** Turns a session's screen into output for the page's terminal. */
 
-import { ansiCells, ansiText } from "../term/dump.ts";
+import { COLOUR_MASK, plainPen } from "../term/cell.ts";
 import { ALTERNATE_SCREEN, CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/modes.ts";
 import {
   type OuterModes,
@@ -10,11 +10,53 @@ import {
 } from "../term/outer_modes.ts";
 import { reversed, type Row } from "../term/row.ts";
 import type { Mirror } from "../term/screen_sync.ts";
+import { FULL_SUPPORT, spellPenChange } from "../term/sgr.ts";
+import { MAY_JOIN, traitsOf, widens } from "../term/unicode.ts";
 import type { Paint } from "./messages.ts";
 
-/** A wrapped row runs to the edge, so that the terminal wraps it too and copies the line whole. */
-export function spellRow(row: Row): string {
-  return row.wrapped ? ansiCells(row, row.textEnd()) : ansiText(row);
+/** Ends a cluster, so that two cells never fuse into one emoji. Terminals ignore it otherwise. */
+const APART = "\0";
+
+/** The column after the last cell that shows something. */
+function visibleEnd(row: Row): number {
+  let end = row.used;
+  for (; end > 0 && !row.isTail(end - 1); end--) {
+    const { fg, bg } = row.penAt(end - 1);
+    if (fg !== 0 || bg !== 0 || (row.textAt(end - 1) || " ") !== " ") break;
+  }
+  return end;
+}
+
+/** An emoji that found no room to widen is cut to its first character, or it would widen now. */
+export function textWithin(row: Row, x: number): string {
+  const text = row.textAt(x) || " ";
+  if (text.length === 1 || (x + 1 < row.cols && row.isTail(x + 1))) return text;
+  const [first, ...rest] = [...text].map((char) => char.codePointAt(0)!);
+  return rest.some((code) => widens(first, code)) ? String.fromCodePoint(first) : text;
+}
+
+/** A row that runs on is spelled to the edge, so that the terminal wraps it and copies it whole. */
+export function spellRow(row: Row, isRunningOn: boolean): string {
+  let pen = plainPen(), text = "";
+  for (let x = 0, end = isRunningOn ? row.textEnd() : visibleEnd(row); x < end; x++) {
+    if (row.isTail(x)) continue;
+    const next = row.penAt(x), cell = textWithin(row, x);
+    if (next.fg !== pen.fg || next.bg !== pen.bg || next.extra !== pen.extra) {
+      text += spellPenChange(pen, next, FULL_SUPPORT);
+    }
+    text += traitsOf(cell.codePointAt(0)!) & MAY_JOIN ? APART + cell : cell;
+    pen = next;
+  }
+  return text + spellPenChange(pen, plainPen(), FULL_SUPPORT);
+}
+
+/** The cell that a wide character did not fit in, which the terminal fills in that one's style. */
+function spellGap(row: Row, y: number): string {
+  if (row.textEnd() === row.cols) return "";
+  const pen = row.penAt(row.cols - 1), style = spellPenChange(plainPen(), pen, FULL_SUPPORT);
+  // An erased cell adds no space to a copy, but it can hold only a background.
+  const blank = pen.fg || pen.bg & ~COLOUR_MASK ? " " : "\x1b[X";
+  return `\x1b[${y + 1};${row.cols}H${style}${blank}\x1b[m`;
 }
 
 /** Whether the terminal, having printed `row`, goes on to `next` by itself. */
@@ -40,11 +82,13 @@ export class Feed {
     let output = "";
     for (let y = 0; y < rows; y++) {
       const first = y;
-      let text = spellRow(lines[y]), erase = "\x1b[2K";
-      while (runsOn(lines[y], lines[y + 1])) {
-        text += spellRow(lines[++y]);
+      let text = "", gaps = "", erase = "\x1b[2K";
+      for (; runsOn(lines[y], lines[y + 1]); y++) {
+        text += spellRow(lines[y], true);
+        gaps += spellGap(lines[y], y);
         erase += "\n\x1b[2K";
       }
+      text += spellRow(lines[y], false) + gaps;
       const start = `\x1b[${first + 1}H`;
       shown[first] = start + erase + (y > first ? start : "") + text;
       if (shown[first] !== before[first]) output += shown[first];
@@ -54,6 +98,8 @@ export class Feed {
     const next = { ...wanted, kittyFlags: 0, otherKeys: 0 };
     output += `\x1b[${mirror.y + 1};${mirror.x + 1}H${spellModeChange(this.#modes, next)}`;
     this.#modes = next;
-    return { cols, rows, output, fullScreen: (modes & ALTERNATE_SCREEN) !== 0 };
+    // xterm.js can corrupt its rows when it rewraps them with no scrollback to spill into.
+    const beforeResize = isResized ? "\x1b[H\x1b[2J" : undefined;
+    return { cols, rows, output, beforeResize, fullScreen: (modes & ALTERNATE_SCREEN) !== 0 };
   }
 }

@@ -11,18 +11,31 @@ const MAX_ROWS = 10_000;
 const MAX_CHARACTERS = 4_000_000;
 const BATCH_ROWS = 500;
 
+type Transcript = Size & { output: string };
+
+/** An attachment has one frozen transcript, so tabs that ask together share the reading. */
+const readings = new WeakMap<Attachment, Promise<Transcript>>();
+
 /** The history and the screen as they are now. */
-export async function readHistory(attachment: Attachment): Promise<Size & { output: string }> {
+export function readHistory(attachment: Attachment): Promise<Transcript> {
+  return readings.getOrInsertComputed(attachment, () =>
+    freezeAndRead(attachment).finally(() => {
+      readings.delete(attachment);
+      attachment.tell(CLIENT_NOTES.thaw, {});
+    }));
+}
+
+async function freezeAndRead(attachment: Attachment): Promise<Transcript> {
   const { length, size } = await attachment.rows(0, 0, "all");
   let output = "", below: Row | undefined;
   const oldest = Math.max(0, length - size.rows - MAX_ROWS);
   for (let end = length; end > oldest && output.length < MAX_CHARACTERS; end -= BATCH_ROWS) {
     const batch = await Array.fromAsync(attachment.stream(Math.max(oldest, end - BATCH_ROWS), end));
     for (const row of batch.reverse()) {
-      output = spellRow(row) + (below && !runsOn(row, below) ? "\r\n" : "") + output;
+      const isRunningOn = runsOn(row, below);
+      output = spellRow(row, isRunningOn) + (below && !isRunningOn ? "\r\n" : "") + output;
       below = row;
     }
   }
-  attachment.tell(CLIENT_NOTES.thaw, {});
   return { ...size, output };
 }

@@ -26,6 +26,8 @@ export interface Tile {
 /** Output that brings a pane's terminal up to date, once it has been given this size. */
 export interface Paint extends Size {
   output: string;
+  /** Only when the size is new: output for the terminal while it still has the old one. */
+  beforeResize?: string;
   /** The program draws the whole screen, so the wheel is not for the history. */
   fullScreen: boolean;
 }
@@ -65,6 +67,14 @@ export const PageMessage = v.variant("kind", [
   }),
   /** What the pane's terminal sent: keys, pastes in brackets, and SGR mouse reports. */
   v.object({ kind: v.literal("input"), id, text: v.string() }),
+  /** The wheel or a finger has moved down by `steps`, or up, over a program that scrolls itself. */
+  v.object({
+    kind: v.literal("wheel"),
+    id,
+    steps: v.pipe(v.number(), v.integer()),
+    x: upTo(MAX_SIZE.cols),
+    y: upTo(MAX_SIZE.rows),
+  }),
   v.object({ kind: v.literal("focus"), id, focused: v.boolean() }),
   v.object({ kind: v.literal("history"), id }),
   v.object({ kind: v.literal("revive"), id }),

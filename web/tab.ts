@@ -8,7 +8,7 @@ import { Feed } from "./feed.ts";
 import { readHistory } from "./history.ts";
 import type { Hub, Watcher } from "./hub.ts";
 import { type HubMessage, PageMessage } from "./messages.ts";
-import { Typing } from "./typing.ts";
+import { encodeWheel, Typing } from "./typing.ts";
 
 /** The page cuts a paste into parts far smaller than this. */
 export const MAX_MESSAGE_LENGTH = 512 * 1024;
@@ -44,6 +44,7 @@ interface Pane {
   paints: Paced;
   typing: Typing;
   room?: Size;
+  awaitsHistory?: boolean;
 }
 
 /** Serves `socket`, which is open, until it closes. */
@@ -55,7 +56,6 @@ export class Tab implements Watcher {
   });
   /** The panes that the page has been told of, and so can paint. */
   #known = new Set<Seat>();
-  #readingHistory = false;
 
   constructor(readonly socket: WebSocket, readonly hub: Hub) {
     socket.onmessage = ({ data }) => this.#receive(data);
@@ -134,7 +134,9 @@ export class Tab implements Watcher {
     }
     if (this.hub.readOnly) return;
     if (message.kind === "input") this.#input(seat, message.text);
-    else if (message.kind === "revive" && seat.card?.enter) await seat.revive();
+    else if (message.kind === "wheel") {
+      seat.report(encodeWheel(message.steps, message, seat.mirror));
+    } else if (message.kind === "revive" && seat.card?.enter) await seat.revive();
     else if (message.kind === "choose") seat.choose(message.generation, message.index);
     else if (message.kind === "focus") {
       seat.reportFocus(message.focused);
@@ -154,17 +156,11 @@ export class Tab implements Watcher {
   }
 
   async #sendHistory(seat: Seat): Promise<void> {
-    if (this.#readingHistory || !seat.attachment?.open) return;
-    this.#readingHistory = true;
-    try {
-      this.#send({
-        kind: "history",
-        id: this.hub.idOf(seat),
-        ...await readHistory(seat.attachment),
-      });
-    } finally {
-      this.#readingHistory = false;
-    }
+    const pane = this.#pane(seat);
+    if (pane.awaitsHistory || !seat.attachment?.open) return;
+    pane.awaitsHistory = true;
+    const history = await readHistory(seat.attachment).finally(() => pane.awaitsHistory = false);
+    this.#send({ kind: "history", id: this.hub.idOf(seat), ...history });
   }
 
   #close(code: number, reason: string): void {

@@ -1,10 +1,32 @@
 /** Re-encodes what the page's terminal sends for the program that gets it. */
 
 import { concatBytes, toBytes } from "../term/bytes.ts";
+import type { Point } from "../term/cell.ts";
 import { type InputEvent, InputParser, PASTE_END, PASTE_START } from "../term/input_parser.ts";
 import { encodeKey } from "../term/keys.ts";
-import { BRACKETED_PASTE, type InputModes } from "../term/modes.ts";
-import { encodeMouse, WHEEL_UP } from "../term/mouse.ts";
+import {
+  ALTERNATE_SCREEN,
+  ALTERNATE_SCROLL,
+  BRACKETED_PASTE,
+  type InputModes,
+  MOUSE_TRACKING,
+} from "../term/modes.ts";
+import { encodeMouse, WHEEL_DOWN, WHEEL_UP } from "../term/mouse.ts";
+
+/** More rows than one flick of a wheel moves. */
+const MAX_WHEEL_STEPS = 200;
+
+/** What `program` gets for the wheel at a cell: reports if it wants them, else a pager's arrows. */
+export function encodeWheel(steps: number, { x, y }: Point, program: InputModes): Uint8Array {
+  const { modes } = program, count = Math.min(Math.abs(steps), MAX_WHEEL_STEPS);
+  if (modes & MOUSE_TRACKING) {
+    const button = steps < 0 ? WHEEL_UP : WHEEL_DOWN;
+    const report = encodeMouse({ x, y, action: "press", button, mods: 0 }, modes);
+    return concatBytes(new Array(count).fill(report));
+  }
+  const arrow = encodeKey({ name: steps < 0 ? "Up" : "Down", mods: 0 }, program);
+  return toBytes(modes & ALTERNATE_SCREEN && modes & ALTERNATE_SCROLL ? arrow.repeat(count) : "");
+}
 
 /** One tab's input to one pane. A paste may come in many messages. */
 export class Typing {

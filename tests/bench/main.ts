@@ -23,6 +23,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],
   backends: ["A tmux session as a pane", () => import("./suites/backends.ts")],
+  web: ["In a browser", () => import("./suites/web.ts")],
 };
 
 const asked = Deno.args.filter((word) => word !== "--quick");

@@ -70,7 +70,7 @@ export function launchChromium(): Promise<Browser> {
 }
 
 /** A tab, and all that its console has complained of. */
-export class Tab {
+export class Tab implements AsyncDisposable {
   readonly complaints: string[] = [];
 
   private constructor(readonly page: Page) {
@@ -102,6 +102,11 @@ export class Tab {
     await this.row(session, text).waitFor();
   }
 
+  /** Waits until a script is true. Playwright's own wait needs an `eval`, which the page forbids. */
+  holds(script: string): Promise<void> {
+    return until(() => this.page.evaluate(script), script);
+  }
+
   async focusIs(session: string): Promise<void> {
     await this.pane(session).and(this.page.locator(".focused:focus-within")).waitFor();
   }
@@ -111,7 +116,22 @@ export class Tab {
     await this.page.keyboard.press(key);
   }
 
+  /** Drags one finger in a straight line, in ten moves. */
+  async swipe(from: [number, number], to: [number, number]): Promise<void> {
+    const input = await this.page.context().newCDPSession(this.page);
+    for (let i = 0; i <= 10; i++) {
+      const [x, y] = from.map((start, axis) => start + (to[axis] - start) * i / 10);
+      const type = i === 0 ? "touchStart" : "touchMove";
+      await input.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y }] });
+    }
+    await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  }
+
   clipboard(): Promise<string> {
     return this.page.evaluate("navigator.clipboard.readText()");
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.page.context().close();
   }
 }

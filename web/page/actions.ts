@@ -45,18 +45,24 @@ export const HANDLERS: Partial<Record<Action, Handler>> = {
   help: (page) => showHelp(page.bindings),
 };
 
+/** Where the page does something other than a terminal does. */
+const OWN_HELP: Partial<Record<Action, string>> = {
+  picker: "go to the top bar; Escape returns",
+  scroll: "scroll back; Escape returns",
+};
+
 /** Opens the list of keys. */
 export function showHelp({ prefix, actions }: Bindings): void {
   const chord = (keys: string[]): string =>
-    `${describeKey(prefix)} ${keys.map(describeKey).join(" ")}`;
+    `${describeKey(prefix)} ${keys.map(describeKey).join(" or ")}`;
   const rows = (Object.keys(HANDLERS) as Action[]).flatMap((action) => {
     const keys = [...actions].filter(([, bound]) => bound === action).map(([key]) => key);
-    const help = action === "picker" ? "go to the buttons" : ACTIONS[action].help;
+    const help = OWN_HELP[action] ?? ACTIONS[action].help;
     return keys.length > 0 ? [[chord(keys), help]] : [];
   });
   rows.push(
     [chord(["1-9"]), "pane by number"],
-    ["Shift-PageUp", "scroll back; Escape returns"],
+    ["Shift-PageUp", "scroll back"],
     ["Ctrl-Shift-C", "copy; so does selecting"],
     ["Ctrl-Shift-V", "paste"],
   );

@@ -30,7 +30,7 @@ function keyIn(text: string): Key | undefined {
   return events.length === 1 && events[0].kind === "key" ? events[0].key : undefined;
 }
 
-/** The page's keyboard, and the row of keys on a narrow screen. */
+/** The page's keyboard, and the row of keys on a narrow or touch screen. */
 export class Keyboard {
   #mode: ChordMode = TYPING;
   /** It stays down for one key. */
@@ -44,9 +44,13 @@ export class Keyboard {
       });
       if (name === "") this.#ctrl = key;
       else key.ariaLabel = name;
-      // Taking the focus would put the phone's own keyboard away.
-      key.onpointerdown = (event) => event.preventDefault();
       find("#keys").append(key);
+    }
+    find("#keys").append(button("Paste", () => this.#paste()));
+    find("header").onkeydown = (event) => this.#pressInHeader(event);
+    // A button that took the focus would take the keys, and put a phone's own keyboard away.
+    for (const bar of ["header", "#keys"]) {
+      find(bar).onmousedown = (event) => event.preventDefault();
     }
   }
 
@@ -56,11 +60,27 @@ export class Keyboard {
       this.#ctrl.ariaPressed = "false";
       key = keyIn(text = encodeKey({ name: key.name, mods: key.mods | CTRL }, PLAIN));
     }
-    const { page } = this, { id, card } = pane.tile, spelled = key ? spellKey(key) : "";
+    const { page } = this, { id } = pane.tile, spelled = key ? spellKey(key) : "";
     if (key && this.#isChord(pane, spelled)) return;
     if (pane.history.press(spelled, pane.screen.terminal.rows) || page.readOnly) return;
-    if (card?.enter && spelled === "Enter") return page.send({ kind: "revive", id });
+    if (pane.card.press(spelled)) return;
     for (const part of text.match(PARTS) ?? []) page.send({ kind: "input", id, text: part });
+  }
+
+  #paste(): void {
+    const { page } = this;
+    navigator.clipboard.readText().then(
+      (text) => page.focused?.paste(text),
+      () => page.notify("the browser did not allow the paste"),
+    );
+  }
+
+  #pressInHeader({ key, target }: KeyboardEvent): void {
+    const buttons = [...find("header").querySelectorAll("button")];
+    const index = buttons.indexOf(target as HTMLButtonElement);
+    if (key === "Escape") this.page.focused?.takeKeys();
+    else if (key === "ArrowLeft") buttons.at(index - 1)!.focus();
+    else if (key === "ArrowRight") buttons[(index + 1) % buttons.length].focus();
   }
 
   #isChord(pane: Pane, key: string): boolean {

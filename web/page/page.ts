@@ -68,7 +68,7 @@ export class Page implements PaneOwner {
     const answer: Partial<Tile> & { message?: string } = await fetch(`tiles/${tile.id}`, {
       method: "POST",
     }).then((response) => response.json()).catch(() => ({ message: "the page is offline" }));
-    if (answer.message) return this.notify(answer.message);
+    if (answer.message) return this.notify(`no new pane beside ${tile.label}: ${answer.message}`);
     this.#zoom = false;
     this.#awaited = answer.id;
     this.#settleFocus();

@@ -3,17 +3,20 @@
 import type { ITerminalOptions } from "@xterm/xterm";
 import type { Rect } from "../../state/geometry.ts";
 import type { PageMessage, Paint, Tile } from "../messages.ts";
-import { button, find } from "./dom.ts";
+import { CardView } from "./card.ts";
+import { find } from "./dom.ts";
+import { type Spot, watchScrolling } from "./gestures.ts";
 import { Screen } from "./screen.ts";
-import { History, watchScrolling } from "./scrolling.ts";
+import { History } from "./scrolling.ts";
 
 /** A paint this long is part of a flood; waiting before the receipt leaves time for other panes. */
 const FLOOD_PAINT = 1000;
 const FLOOD_PAUSE_MS = 80;
+/** Most programs scroll this far for each report of the wheel. */
+const ROWS_PER_REPORT = 3;
 
 /** What a pane needs from its page. */
 export interface PaneOwner {
-  readonly readOnly: boolean;
   send(message: PageMessage): void;
   /** The pane's terminal has sent `text`. */
   typed(pane: Pane, text: string): void;
@@ -34,8 +37,10 @@ export class Pane {
   readonly body: HTMLElement = find(".body", this.element);
   readonly history: History = new History(this);
   readonly screen: Screen;
+  readonly card: CardView;
   #fullScreen = false;
-  #card = "";
+  /** The part of a step that has been scrolled and not yet acted on. */
+  #unscrolled = 0;
   readonly #resizes = new ResizeObserver(() => this.reportRoom());
 
   constructor(public tile: Tile, readonly owner: PaneOwner) {
@@ -43,22 +48,18 @@ export class Pane {
     element.dataset.id = `${tile.id}`;
     find("#wall").append(element);
     this.screen = new Screen(this.body, 0);
+    this.card = new CardView(find(".card", element), (message) => owner.send(message));
     this.reset();
     this.#listenTo(this.screen);
     this.#resizes.observe(this.body);
     element.addEventListener("focusin", () => owner.focus(this));
     element.onclick = () => this.takeKeys();
-    element.addEventListener("paste", (event) => this.#paste(event), true);
+    element.addEventListener("paste", (event) => this.#pasted(event), true);
     find(".add", element).onclick = () => owner.addBeside(this);
     find(".zoom", element).onclick = () => (owner.focus(this), owner.toggleZoom());
     find(".back", element).onclick = () =>
       this.history.isOpen ? this.history.close() : this.scrollByScreens(-1);
-    watchScrolling(
-      this.body,
-      () => this.screen.rowHeight,
-      () => this.history.isOpen || this.#wheelIsOurs(),
-      (rows) => this.history.scroll(rows),
-    );
+    watchScrolling(this.body, (pixels, at) => this.#scroll(pixels, at));
   }
 
   get #shown(): Screen {
@@ -76,11 +77,11 @@ export class Pane {
     element.ariaLabel = find(".label", element).title = label;
     element.classList.toggle("troubled", isTroubled(tile));
     find(".label", element).textContent = `${number} ${label}`;
-    find(".state", element).textContent = state;
     find(".mark", element).textContent = mark?.kind ?? "";
     find(".title", element).textContent = mark?.text || title;
     if (state !== "live") this.history.close();
-    this.#showCard();
+    this.card.show(tile.id, tile.card);
+    this.#showState();
   }
 
   /** Puts the pane at `place`, or hides it. */
@@ -99,7 +100,7 @@ export class Pane {
     const receipt = (): void => this.owner.send({ kind: "taken", id });
     this.#fullScreen = paint.fullScreen;
     // Earlier paints are still queued, and were made for the size before.
-    screen.terminal.write("", () => screen.resize(paint));
+    if (paint.beforeResize) screen.terminal.write(paint.beforeResize, () => screen.resize(paint));
     screen.terminal.write(paint.output, () => {
       screen.followCursor();
       const isWatchedFlood = paint.output.length > FLOOD_PAINT && !this.element.matches(".focused");
@@ -119,9 +120,12 @@ export class Pane {
   /** Has the keyboard type here. */
   takeKeys(): void {
     if (!this.element.matches(".focused")) return this.owner.focus(this);
-    const choice = this.tile.card?.chooser && this.element.querySelector(".choices button");
-    if (choice) (choice as HTMLElement).focus();
-    else this.#shown.terminal.focus();
+    this.#shown.terminal.focus();
+  }
+
+  /** Without its escapes, pasted text cannot close its own brackets. */
+  paste(text: string): void {
+    this.screen.terminal.paste(text.replaceAll("\x1b", ""));
   }
 
   scrollByScreens(count: number): void {
@@ -134,8 +138,11 @@ export class Pane {
 
   toggled(): void {
     const { screen } = this.history;
-    find(".back", this.element).ariaPressed = `${screen !== undefined}`;
-    if (screen) this.#listenTo(screen);
+    this.#showState();
+    if (screen) {
+      this.#listenTo(screen);
+      screen.box.scrollLeft = this.screen.box.scrollLeft;
+    }
     if (this.element.matches(".focused")) this.takeKeys();
   }
 
@@ -165,37 +172,31 @@ export class Pane {
     });
   }
 
-  #wheelIsOurs(): boolean {
-    const { terminal, box } = this.screen;
-    return this.tile.state === "live" && !this.#fullScreen && box.scrollTop === 0 &&
-      terminal.modes.mouseTrackingMode === "none";
+  /** Pans a session that does not fit; past its edge, scrolls the program or the history. */
+  #scroll(pixels: number, at: Spot): void {
+    const { screen, history, tile: { id, state } } = this;
+    if (state !== "live" || (!history.isOpen && screen.pan(pixels))) return;
+    const isReported = !history.isOpen && screen.terminal.modes.mouseTrackingMode !== "none";
+    if (pixels * this.#unscrolled < 0) this.#unscrolled = 0;
+    this.#unscrolled += pixels / screen.rowHeight / (isReported ? ROWS_PER_REPORT : 1);
+    const steps = Math.trunc(this.#unscrolled);
+    this.#unscrolled -= steps;
+    if (steps === 0) return;
+    if (history.isOpen || !(isReported || this.#fullScreen)) return history.scroll(steps);
+    this.owner.send({ kind: "wheel", id, steps, ...screen.cellUnder(at) });
   }
 
-  /** Without its escapes, pasted text cannot close its own brackets. */
-  #paste(event: ClipboardEvent): void {
+  #pasted(event: ClipboardEvent): void {
     event.preventDefault();
     event.stopPropagation();
-    this.screen.terminal.paste(event.clipboardData!.getData("text/plain").replaceAll("\x1b", ""));
+    this.paste(event.clipboardData!.getData("text/plain"));
   }
 
-  #showCard(): void {
-    const { card, id } = this.tile, element = find(".card", this.element), { owner } = this;
-    if (this.#card === (this.#card = JSON.stringify(card ?? null))) return;
-    element.hidden = !card;
-    find("h2", element).textContent = card?.heading ?? "";
-    find("p", element).textContent = card?.detail ?? "";
-    const { generation = 0, rows = [] } = card?.chooser ?? {};
-    const choices = rows.map(({ label, notes }, index) =>
-      button(
-        [label, ...notes].join(" · "),
-        () => owner.send({ kind: "choose", id, generation, index }),
-      )
-    );
-    if (card?.enter) {
-      choices.push(button(`Enter ${card.enter}`, () => owner.send({ kind: "revive", id })));
-    }
-    const hadKeys = this.element.matches(":focus-within");
-    find(".choices", element).replaceChildren(...owner.readOnly ? [] : choices);
-    if (hadKeys) this.takeKeys();
+  #showState(): void {
+    const { element } = this, isScrolled = this.history.screen !== undefined;
+    element.dataset.state = find(".state", element).textContent = isScrolled
+      ? "scrollback"
+      : this.tile.state;
+    find(".back", element).ariaPressed = `${isScrolled}`;
   }
 }

@@ -2,8 +2,9 @@
 
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
-import { MAX_SIZE, type Size } from "../../term/cell.ts";
+import { MAX_SIZE, type Point, type Size } from "../../term/cell.ts";
 import { make } from "./dom.ts";
+import type { Spot } from "./gestures.ts";
 import { applyTheme } from "./theme.ts";
 import { daemonWidths } from "./widths.ts";
 
@@ -34,6 +35,8 @@ function openLink(_: MouseEvent, link: string): void {
 export class Screen {
   readonly box: HTMLElement = make("div");
   readonly terminal: Terminal;
+  /** The row that was last scrolled into view for the cursor. */
+  #followed = -1;
 
   constructor(parent: HTMLElement, scrollback: number) {
     const terminal = this.terminal = new Terminal({
@@ -57,7 +60,10 @@ export class Screen {
     this.box.className = "screen";
     parent.append(this.box);
     terminal.open(this.box);
-    this.box.addEventListener("mouseup", () => this.copy());
+    // A selection may end anywhere on the page.
+    const copyOnRelease = (): void =>
+      addEventListener("mouseup", () => this.copy(), { once: true });
+    this.box.addEventListener("mousedown", copyOnRelease, true);
   }
 
   /** The cells that the box has room for; undefined while it is hidden. */
@@ -92,14 +98,39 @@ export class Screen {
     const fitting = FONT_SIZES.find(fits);
     terminal.options.fontSize = fitting ?? FONT_SIZES.at(-1);
     this.box.classList.toggle("clipped", fitting === undefined);
+    this.#followed = -1;
+    this.followCursor();
   }
 
-  /** Scrolls a session that does not fit to the cursor's row. */
+  /** Scrolls a session that does not fit to the cursor's row, if that has changed. */
   followCursor(): void {
-    const { box, rowHeight } = this;
-    if (!box.classList.contains("clipped")) return;
-    const top = this.terminal.buffer.active.cursorY * rowHeight;
-    box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + 2 * rowHeight - box.clientHeight));
+    const { box } = this, row = this.terminal.buffer.active.cursorY;
+    if (!box.classList.contains("clipped") || row === this.#followed) return;
+    this.#followed = row;
+    // The terminal takes its new height only when it is drawn.
+    requestAnimationFrame(() => {
+      const { rowHeight } = this, top = row * rowHeight;
+      const least = top + 2 * rowHeight - box.clientHeight;
+      box.scrollTop = Math.min(top, Math.max(box.scrollTop, least));
+    });
+  }
+
+  /** Moves a session that is too tall down by `pixels`. False if it is at that edge. */
+  pan(pixels: number): boolean {
+    const { box } = this, { scrollTop, scrollHeight, clientHeight } = box;
+    const left = pixels < 0 ? scrollTop : scrollHeight - clientHeight - scrollTop;
+    if (!box.classList.contains("clipped") || left < 1) return false;
+    box.scrollTop += pixels;
+    return true;
+  }
+
+  /** The nearest cell. */
+  cellUnder({ clientX, clientY }: Spot): Point {
+    const { cols, rows, element } = this.terminal;
+    const { x, y, width, height } = element!.getBoundingClientRect();
+    const index = (share: number, count: number): number =>
+      Math.max(0, Math.min(Math.floor(share * count), count - 1));
+    return { x: index((clientX - x) / width, cols), y: index((clientY - y) / height, rows) };
   }
 
   copy(): void {

@@ -68,7 +68,6 @@ export class History {
     if (this.#due === undefined || this.screen) return;
     const screen = this.screen = new Screen(this.owner.body, SCROLLBACK_ROWS);
     screen.box.classList.add("history", "loading");
-    screen.terminal.attachCustomWheelEventHandler(() => false);
     screen.resize(size);
     screen.fit();
     screen.terminal.write(`\x1b[?25l${output}`, () => {
@@ -88,33 +87,4 @@ export class History {
     this.screen = this.#due = undefined;
     this.owner.toggled();
   }
-}
-
-/** Calls `scroll` with the rows that the wheel or a finger moves over `area`, while `wanted` holds. */
-export function watchScrolling(
-  area: HTMLElement,
-  rowHeight: () => number,
-  wanted: (event: Event) => boolean,
-  scroll: (rows: number) => void,
-): void {
-  let rest = 0, fingerY = 0;
-  const move = (event: Event, pixels: number): void => {
-    if (!wanted(event)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    const rows = Math.trunc(rest += pixels / rowHeight());
-    rest -= rows;
-    if (rows !== 0) scroll(rows);
-  };
-  const options = { capture: true, passive: false };
-  area.addEventListener("wheel", (event) => {
-    if (event.ctrlKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
-    move(event, event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : rowHeight()));
-  }, options);
-  area.addEventListener("touchstart", (event) => fingerY = event.touches[0].clientY, options);
-  area.addEventListener("touchmove", (event) => {
-    const pixels = fingerY - event.touches[0].clientY;
-    fingerY -= pixels;
-    if (event.touches.length === 1 && Math.abs(pixels) > 2) move(event, pixels);
-  }, options);
 }

@@ -40,7 +40,7 @@ export function applyTheme(): ITerminalOptions {
   const isDark = system.matches !== (localStorage.getItem("opposite-theme") === "true");
   document.documentElement.classList.toggle("dark", isDark);
   // Most programs pick their colours for a dark background.
-  return { theme: isDark ? DARK : LIGHT, minimumContrastRatio: isDark ? 1 : 3 };
+  return { theme: isDark ? DARK : LIGHT, minimumContrastRatio: isDark ? 1 : 4.5 };
 }
 
 /** Calls `changed` when the system's theme changes or `toggle` is pressed. */

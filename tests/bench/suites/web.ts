@@ -1,0 +1,153 @@
+/** `mux web` in Chromium, on loopback. The peers have no such wall, so they sit out. */
+
+import type { Browser } from "playwright-core";
+import { toBytes, toText } from "../../../term/bytes.ts";
+import { Hub, launchChromium, Tab } from "../../support/web.ts";
+import type { Bench } from "../bench.ts";
+import { corpus, LINES } from "../corpus.ts";
+import { PROMPT } from "../markers.ts";
+import { megabytesOf } from "../processes.ts";
+import type { Row } from "../report.ts";
+import type { Rig } from "../rig.ts";
+import { createSessions } from "../sessions.ts";
+import { EXECUTABLE, MUX } from "../subjects.ts";
+import { atMost } from "../targets.ts";
+
+const PANES = ["a", "b", "c", "d", "e", "f", "g", "h"];
+const VIEWPORT = { width: 1920, height: 1080 };
+/** What the hub's heap gains or loses between two looks anyway. */
+const HEAP_NOISE_MB = 5;
+
+/** For the page: `when(holds)` is the page's clock at the first change of the DOM that satisfies it. */
+const WATCHER = `
+  globalThis.when = (holds) => new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (holds()) observer.disconnect(), resolve(performance.now());
+    });
+    observer.observe(document, { childList: true, characterData: true, subtree: true });
+  });
+  globalThis.painted = when(() =>
+    [...document.querySelectorAll(".xterm-rows")]
+      .filter((rows) => rows.textContent.includes("${PROMPT}")).length === ${PANES.length}
+  ).then(() => new Promise((resolve) =>
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
+  ));
+  addEventListener("keydown", (event) => globalThis.pressed = event.timeStamp, true);`;
+
+/** Leaves the terminal wall, and serves two rows of shells that each show `screenful`. */
+async function serveWall(rig: Rig, screenful: string): Promise<Hub> {
+  const { env, home } = rig, host = `--sock ${env.MUX_SOCK}`;
+  await rig.detach();
+  Deno.writeTextFileSync(env.ENV, `cat ${screenful}\n`, { append: true });
+  await createSessions(rig, PANES);
+  const row = (names: string[]): string =>
+    `  beside\n${names.map((name) => `    pane ${host}#${name}\n`).join("")}`;
+  Deno.writeTextFileSync(
+    `${home}/.local/state/mux/layout`,
+    `mux-layout 1\nstacked\n${row(PANES.slice(0, 4))}${row(PANES.slice(4))}`,
+  );
+  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  const hub = await Hub.start({
+    spawn: (args) => new Deno.Command(EXECUTABLE, { args, env, clearEnv: true, ...pipes }).spawn(),
+  });
+  await hub.shows(PANES.map((name) => `${name}:live`).join(" "));
+  return hub;
+}
+
+/** A tab with nothing cached, and the time from asking for the page until every pane is drawn. */
+async function load(browser: Browser, hub: Hub): Promise<{ tab: Tab; ms: number }> {
+  const tab = await Tab.open(browser, new URL("about:blank"), { viewport: VIEWPORT });
+  await tab.page.addInitScript(WATCHER);
+  await tab.page.goto(hub.url.href);
+  return { tab, ms: await tab.page.evaluate("painted") };
+}
+
+/** The milliseconds from each of `count` keys until its echo is in the focused pane's DOM. */
+async function echoTimes({ page }: Tab, count: number): Promise<number[]> {
+  const times: number[] = [];
+  for (let i = 0; i < count; i++) {
+    await page.evaluate(`{
+      const rows = document.querySelector(".focused .xterm-rows");
+      const echoes = () => rows.textContent.split("X").length, before = echoes();
+      globalThis.echoed = when(() => echoes() > before).then((now) => now - pressed);
+    } 0`);
+    // Uneven gaps, so that keys do not fall into step with the frames.
+    await page.waitForTimeout(6 + i * 7 % 17);
+    await page.keyboard.press("X");
+    times.push(await page.evaluate("echoed"));
+  }
+  await page.keyboard.press("Control+u");
+  return times;
+}
+
+/** Opens a WebSocket, and reads nothing after the answer. */
+async function stalledTab(hub: Hub): Promise<Deno.Conn> {
+  const connection = await Deno.connect({ hostname: "127.0.0.1", port: Number(hub.url.port) });
+  await connection.write(toBytes(
+    `GET /socket?token=${hub.token} HTTP/1.1\r\nhost: ${hub.url.host}\r\n` +
+      "upgrade: websocket\r\nconnection: upgrade\r\nsec-websocket-version: 13\r\n" +
+      `sec-websocket-key: ${new Uint8Array(16).toBase64()}\r\n\r\n`,
+  ));
+  const answer = new Uint8Array(12);
+  await connection.read(answer);
+  if (!toText(answer).endsWith("101")) throw new Error(`the hub answered ${toText(answer)}`);
+  return connection;
+}
+
+export async function measure(bench: Bench): Promise<Row[]> {
+  const megabytes = bench.size(32, 1), keys = bench.size(150, 30), floods = bench.size(5, 1);
+  const flood = bench.file("flood", corpus(LINES.ASCII, megabytes));
+  const screenful = bench.file("screenful", corpus(LINES.colour, 0.02));
+  const samples = await bench.race({ subjects: [MUX] }, async (rig, record) => {
+    await using hub = await serveWall(rig, screenful);
+    const weightAfterFloods = async (): Promise<number> => {
+      const args = ["a", "run", "h", "--", `cat ${`${flood} `.repeat(floods)}`];
+      const options = { args, env: rig.env, clearEnv: true, stdout: "null" } as const;
+      const { success } = await new Deno.Command(EXECUTABLE, options).output();
+      if (!success) throw new Error("the flood did not run");
+      return megabytesOf([hub.child.pid]);
+    };
+    {
+      await using browser = await launchChromium();
+      for (let i = 0; i < bench.size(7, 2); i++) {
+        const { tab, ms } = await load(browser, hub);
+        record("load", ms);
+        await tab.page.context().close();
+      }
+      const { tab } = await load(browser, hub), { keyboard } = tab.page;
+      await tab.chord("2");
+      record("quiet", ...await echoTimes(tab, keys));
+      await tab.chord("1");
+      await keyboard.type(`while :; do cat ${flood}; done\n`);
+      await tab.shows("a", /^\d+ [a-z]+ /);
+      await tab.chord("2");
+      record("flooded", ...await echoTimes(tab, keys));
+      await tab.chord("1");
+      await keyboard.press("Control+c");
+      await tab.shows("a", PROMPT);
+    }
+    const before = await weightAfterFloods();
+    using _stalled = await stalledTab(hub);
+    record("growth", await weightAfterFloods() - before);
+  });
+  const beside = `beside a repeated ${megabytes} MB flood`;
+  return [{
+    measure: `${PANES.length} full panes drawn after loading, ms`,
+    figures: samples.median("load"),
+    targets: [atMost(1000)],
+  }, {
+    measure: "echo in the DOM, ms",
+    figures: samples.median("quiet"),
+  }, {
+    measure: `echo in the DOM ${beside}, ms`,
+    figures: samples.median("flooded"),
+    targets: [atMost(50)],
+  }, {
+    measure: "the same at the 95th percentile, ms",
+    figures: samples.percentile("flooded", 95),
+  }, {
+    measure: `hub growth over ${floods * megabytes} MB with a tab that reads nothing, MB of PSS`,
+    figures: samples.median("growth"),
+    targets: [atMost(HEAP_NOISE_MB)],
+  }];
+}
