@@ -73,6 +73,16 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   const colour = "getComputedStyle([...document.querySelectorAll('.xterm-rows span')]" +
     ".find((span) => span.textContent.includes('ready'))).color";
   equal(await page.evaluate(colour), "rgb(1, 2, 3)");
+  const metrics = await page.context().newCDPSession(page);
+  await metrics.send("Performance.enable");
+  const letters = String.fromCodePoint(...Array.from({ length: 200 }, (_, i) => 0x100 + i));
+  await probe.print(`${letters}\r\n\x1b[30;42mblack on green\x1b[0m\r\n`);
+  await tab.shows("p", "black on green");
+  const layouts = (await metrics.send("Performance.getMetrics")).metrics
+    .find(({ name }) => name === "LayoutCount")!.value;
+  ok(layouts < 50, `${layouts} layouts for new letters`);
+  const legible: string = await page.evaluate(colour.replace("ready", "black on green"));
+  ok(Number(/\d+/.exec(legible)![0]) > 200, legible);
   const corner = (await tab.row("p", "0123").boundingBox())!;
   await mouse.click(corner.x + 20, corner.y + 5, { clickCount: 3 });
   await until(async () => await tab.clipboard() === long, "the wrapped line to be copied whole");
@@ -146,6 +156,7 @@ testWith(NEEDS, "the page shows cards and marks as text, and comes back by itsel
   equal(await page.locator("img, b").count(), 0);
 
   await tab.pane("absent").getByText("absent is gone").waitFor();
+  equal(await tab.pane("absent").getByRole("button", { name: "Scroll back" }).count(), 0);
   await page.keyboard.press("Enter");
   await tab.shows("absent", "$");
   await tab.chord("a");
@@ -191,14 +202,15 @@ testWith(
     await tab.shows("p", "line 299.");
     await tab.swipe([300, 150], [100, 180]);
     await tab.holds("document.querySelector('.focused .screen').scrollLeft > 0");
-    await tab.swipe([100, 100], [100, 500]);
-    await tab.shows("p", "line 245.");
-    await tab.swipe([100, 200], [100, 500]);
-    await tab.shows("p", "line 212.");
+    const row = (await tab.row("p", "line 299.").boundingBox())!.height;
+    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.shows("p", "line 250.");
+    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.shows("p", "line 220.");
     await tap("Escape");
     await probe.print("\x1b[?1049hpager");
     await tab.shows("p", "pager");
-    await tab.swipe([100, 300], [100, 300 - 9 * 5 - 2]);
+    await tab.swipe([100, 300], [100, 300 - row * 5.5]);
     await probe.receives("\x1b[B".repeat(5));
     equal((await desk.session("p")).cols, 80);
 
@@ -233,6 +245,7 @@ testWith(
     await using hub = await Hub.start(desk);
     await using tab = await open(hub.url, { viewport: { width: 800, height: 200 } });
     const { page } = tab, { mouse } = page, panned = "document.querySelector('.screen').scrollTop";
+    await tab.shows("p", "line 49.");
     await tab.holds(`${panned} > 0`);
     await mouse.move(6, 60);
     await mouse.wheel(0, -500);
@@ -242,12 +255,12 @@ testWith(
     await page.evaluate("new Promise(requestAnimationFrame)");
     equal(await page.evaluate(panned), 0);
 
-    // A row is 9 pixels high here.
-    await mouse.wheel(0, -9 * 4);
+    const row = (await tab.row("p", "pager").boundingBox())!.height;
+    await mouse.wheel(0, -row * 4.5);
     await probe.receives("\x1bOA".repeat(4));
     await probe.print("\x1b[?1000h\x1b[?1006hmouse");
     await tab.shows("p", "mouse");
-    await mouse.wheel(0, -9 * 6);
+    await mouse.wheel(0, -row * 6);
     await probe.receives("\x1b[<64;1;1M".repeat(2));
     equal((await desk.session("p")).rows, 24);
     same(tab.complaints, []);

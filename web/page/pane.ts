@@ -35,19 +35,23 @@ export class Pane {
   readonly element = find<HTMLTemplateElement>("#pane").content.firstElementChild!
     .cloneNode(true) as HTMLElement;
   readonly body: HTMLElement = find(".body", this.element);
+  area = { width: 0, height: 0 };
   readonly history: History = new History(this);
   readonly screen: Screen;
   readonly card: CardView;
   #fullScreen = false;
   /** The part of a step that has been scrolled and not yet acted on. */
   #unscrolled = 0;
-  readonly #resizes = new ResizeObserver(() => this.reportRoom());
+  readonly #resizes = new ResizeObserver(([{ contentRect }]) => {
+    this.area = contentRect;
+    this.reportRoom();
+  });
 
   constructor(public tile: Tile, readonly owner: PaneOwner) {
     const { element } = this;
     element.dataset.id = `${tile.id}`;
     find("#wall").append(element);
-    this.screen = new Screen(this.body, 0);
+    this.screen = new Screen(this, 0);
     this.card = new CardView(find(".card", element), (message) => owner.send(message));
     this.reset();
     this.#listenTo(this.screen);

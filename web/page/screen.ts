@@ -5,25 +5,14 @@ import { Terminal } from "@xterm/xterm";
 import { MAX_SIZE, type Point, type Size } from "../../term/cell.ts";
 import { make } from "./dom.ts";
 import type { Spot } from "./gestures.ts";
+import { cellAt, FONT } from "./ruler.ts";
 import { applyTheme } from "./theme.ts";
 import { daemonWidths } from "./widths.ts";
 
-const FONT =
-  'ui-monospace, "SF Mono", Menlo, "Cascadia Mono", Consolas, "DejaVu Sans Mono", monospace';
 /** A session too large for its box is drawn smaller, down to the last of these, and then scrolls. */
 const FONT_SIZES = [14, 13, 12, 11, 10, 9, 8];
 const PADDING = { x: 8, y: 4 };
 const LINK = /(?:https?:\/\/|mailto:)[^\s"'<>`]*[^\s"'<>`.,:;!?)\]}]/i;
-
-const ruler = new OffscreenCanvas(1, 1).getContext("2d")!;
-
-/** A cell in CSS pixels, rounded as xterm.js does. */
-function cellAt(fontSize: number): { width: number; height: number } {
-  ruler.font = `${fontSize}px ${FONT}`;
-  const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText("W");
-  const height = fontBoundingBoxAscent + fontBoundingBoxDescent;
-  return { width, height: Math.ceil(height * devicePixelRatio) / devicePixelRatio };
-}
 
 function openLink(_: MouseEvent, link: string): void {
   if (/^(https?|mailto):$/.test(URL.parse(link)?.protocol ?? "")) {
@@ -31,14 +20,23 @@ function openLink(_: MouseEvent, link: string): void {
   }
 }
 
-/** Adds itself to `parent`. */
+/** Where screens go. */
+export interface Frame {
+  readonly body: HTMLElement;
+  /** The body's size in pixels, kept because asking for it forces a layout. */
+  readonly area: { width: number; height: number };
+}
+
+/** Adds itself to its frame. */
 export class Screen {
   readonly box: HTMLElement = make("div");
   readonly terminal: Terminal;
   /** The row that was last scrolled into view for the cursor. */
   #followed = -1;
+  /** The session's. A change of font is slow, so none is made before this is known. */
+  #size: Size | undefined;
 
-  constructor(parent: HTMLElement, scrollback: number) {
+  constructor(readonly frame: Frame, scrollback: number) {
     const terminal = this.terminal = new Terminal({
       allowProposedApi: true,
       fontFamily: FONT,
@@ -58,7 +56,7 @@ export class Screen {
     terminal.unicode.activeVersion = "mux";
     terminal.loadAddon(new WebLinksAddon(openLink, { urlRegex: LINK }));
     this.box.className = "screen";
-    parent.append(this.box);
+    frame.body.append(this.box);
     terminal.open(this.box);
     // A selection may end anywhere on the page.
     const copyOnRelease = (): void =>
@@ -68,13 +66,13 @@ export class Screen {
 
   /** The cells that the box has room for; undefined while it is hidden. */
   room(fontSize: number = FONT_SIZES[0]): Size | undefined {
-    const { offsetWidth, offsetHeight } = this.box, cell = cellAt(fontSize);
-    if (offsetWidth === 0) return undefined;
+    const { width, height } = this.frame.area, cell = cellAt(fontSize);
+    if (width === 0) return undefined;
     const count = (pixels: number, each: number, most: number): number =>
       Math.max(2, Math.min(Math.floor(pixels / each), most));
     return {
-      cols: count(offsetWidth - PADDING.x, cell.width, MAX_SIZE.cols),
-      rows: count(offsetHeight - PADDING.y, cell.height, MAX_SIZE.rows),
+      cols: count(width - PADDING.x, cell.width, MAX_SIZE.cols),
+      rows: count(height - PADDING.y, cell.height, MAX_SIZE.rows),
     };
   }
 
@@ -83,17 +81,18 @@ export class Screen {
   }
 
   resize({ cols, rows }: Size): void {
-    if (cols === this.terminal.cols && rows === this.terminal.rows) return;
-    this.terminal.resize(cols, rows);
+    this.#size = { cols, rows };
     this.fit();
+    this.terminal.resize(cols, rows);
   }
 
   /** Picks the largest font in which the whole session shows. */
   fit(): void {
-    const { terminal } = this;
+    const { terminal } = this, size = this.#size;
+    if (!size) return;
     const fits = (fontSize: number): boolean => {
-      const room = this.room(fontSize) ?? terminal;
-      return terminal.cols <= room.cols && terminal.rows <= room.rows;
+      const room = this.room(fontSize) ?? size;
+      return size.cols <= room.cols && size.rows <= room.rows;
     };
     const fitting = FONT_SIZES.find(fits);
     terminal.options.fontSize = fitting ?? FONT_SIZES.at(-1);

@@ -1,14 +1,13 @@
 /** A pane's history, in a second terminal that lies over the live one and never moves by itself. */
 
 import type { Size } from "../../term/cell.ts";
-import { Screen } from "./screen.ts";
+import { type Frame, Screen } from "./screen.ts";
 
 /** More than the hub sends. */
 const SCROLLBACK_ROWS = 11_000;
 
 /** What the history needs from its pane. */
-export interface HistoryOwner {
-  readonly body: HTMLElement;
+export interface HistoryOwner extends Frame {
   /** Asks the hub for the history. */
   ask(): void;
   /** The history has been covered or uncovered. */
@@ -66,10 +65,9 @@ export class History {
 
   arrived(size: Size, output: string): void {
     if (this.#due === undefined || this.screen) return;
-    const screen = this.screen = new Screen(this.owner.body, SCROLLBACK_ROWS);
+    const screen = this.screen = new Screen(this.owner, SCROLLBACK_ROWS);
     screen.box.classList.add("history", "loading");
     screen.resize(size);
-    screen.fit();
     screen.terminal.write(`\x1b[?25l${output}`, () => {
       if (this.screen !== screen) return;
       const rows = this.#due!;

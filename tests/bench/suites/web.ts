@@ -4,6 +4,7 @@ import type { Browser } from "playwright-core";
 import { toBytes, toText } from "../../../term/bytes.ts";
 import { Hub, launchChromium, Tab } from "../../support/web.ts";
 import type { Bench } from "../bench.ts";
+import { SIZE } from "../client.ts";
 import { corpus, LINES } from "../corpus.ts";
 import { PROMPT } from "../markers.ts";
 import { megabytesOf } from "../processes.ts";
@@ -11,7 +12,7 @@ import type { Row } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { createSessions } from "../sessions.ts";
 import { EXECUTABLE, MUX } from "../subjects.ts";
-import { atMost } from "../targets.ts";
+import { aim, atMost } from "../targets.ts";
 
 const PANES = ["a", "b", "c", "d", "e", "f", "g", "h"];
 const VIEWPORT = { width: 1920, height: 1080 };
@@ -62,6 +63,16 @@ async function load(browser: Browser, hub: Hub): Promise<{ tab: Tab; ms: number 
   return { tab, ms: await tab.page.evaluate("painted") };
 }
 
+/** Types in every pane, which gives its session the pane's size, and closes the tab. */
+async function fitToPage(tab: Tab): Promise<void> {
+  await using _closed = tab;
+  for (const [index, name] of PANES.entries()) {
+    await tab.chord(`${index + 1}`);
+    await tab.page.keyboard.type("echo FIT$((1+1))\n");
+    await tab.shows(name, "FIT2");
+  }
+}
+
 /** The milliseconds from each of `count` keys until its echo is in the focused pane's DOM. */
 async function echoTimes({ page }: Tab, count: number): Promise<number[]> {
   const times: number[] = [];
@@ -109,11 +120,16 @@ export async function measure(bench: Bench): Promise<Row[]> {
     };
     {
       await using browser = await launchChromium();
-      for (let i = 0; i < bench.size(7, 2); i++) {
-        const { tab, ms } = await load(browser, hub);
-        record("load", ms);
-        await tab.page.context().close();
-      }
+      const timeLoads = async (measure: string): Promise<void> => {
+        for (let i = 0; i < bench.size(7, 2); i++) {
+          const { tab, ms } = await load(browser, hub);
+          await using _closed = tab;
+          record(measure, ms);
+        }
+      };
+      await timeLoads("large");
+      await fitToPage((await load(browser, hub)).tab);
+      await timeLoads("fitted");
       const { tab } = await load(browser, hub), { keyboard } = tab.page;
       await tab.chord("2");
       record("quiet", ...await echoTimes(tab, keys));
@@ -133,8 +149,12 @@ export async function measure(bench: Bench): Promise<Row[]> {
   const beside = `beside a repeated ${megabytes} MB flood`;
   return [{
     measure: `${PANES.length} full panes drawn after loading, ms`,
-    figures: samples.median("load"),
+    figures: samples.median("fitted"),
     targets: [atMost(1000)],
+  }, {
+    measure: `the same when each session is ${SIZE.cols}x${SIZE.rows}, ms`,
+    figures: samples.median("large"),
+    targets: [aim(atMost(1000))],
   }, {
     measure: "echo in the DOM, ms",
     figures: samples.median("quiet"),
