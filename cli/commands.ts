@@ -217,7 +217,7 @@ export const ROOT: CommandSpec = {
     load: async () => (await import("./pair.ts")).pair,
   }, {
     usage: "install <host>",
-    help: "copy this executable to an ssh host",
+    help: "copy this executable to an ssh host, and upgrade its daemon",
     load: async () => (await import("./install.ts")).install,
   }, {
     usage: "doctor",

@@ -15,12 +15,12 @@ export function sshDestination(text: string): string {
   throw new MuxError(`${text} is not an ssh destination`, { status: BAD_INPUT });
 }
 
-/** Copies this executable to a host, showing progress on stderr. */
+/** Copies this executable to a host, showing progress on stderr, and upgrades its daemon. */
 export async function install(target: string): Promise<void> {
   const destination = sshDestination(target);
   const live = Deno.stderr.isTerminal(), step = live ? 1 : 25;
   let shown = -1;
-  const outcome = await installOn(
+  const { version, upgrade } = await installOn(
     destination,
     { prompting: terminalPrompting() },
     (sent, total) => {
@@ -31,5 +31,11 @@ export async function install(target: string): Promise<void> {
       Deno.stderr.writeSync(toBytes(line + (live && percent < 100 ? "\r" : "\n")));
     },
   );
-  print([`installed ${printable(outcome)} on ${destination} as ~/.local/bin/mux`]);
+  print([`installed ${printable(version)} on ${destination} as ~/.local/bin/mux`]);
+  if (upgrade?.isDone) print([printable(upgrade.said)]);
+  else if (upgrade) {
+    throw new MuxError(`the daemon there was not upgraded: ${upgrade.said}`, {
+      hint: "its sessions run on; `mux d upgrade` there tries again",
+    });
+  }
 }

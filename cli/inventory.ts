@@ -40,6 +40,8 @@ function removePane(key: string): void {
 /** It holds the host's connections until it is disposed of. */
 export class Inventory implements Disposable {
   connection: Connection | undefined;
+  /** The host was reached, but has no mux to run. */
+  lacksMux = false;
   #offers: Offer[] = [];
   readonly #failures: string[] = [];
   readonly #backends = new Backends(
@@ -127,9 +129,10 @@ export class Inventory implements Disposable {
       this.connection = await dial(host, { prompting }).catch((error) => void (failure = error));
       if (failure && !["no mux", "no daemon"].includes(codeOf(failure))) throw failure;
     }
+    this.lacksMux = codeOf(failure) === "no mux";
     const backendHost = this.#backends.hostFor(host), { answers } = backendHost;
     const wanted = chosen ??
-      (saved ? backendsOf(config, host, saved, codeOf(failure) === "no mux") : []);
+      (saved ? backendsOf(config, host, saved, this.lacksMux) : []);
     // Held, so that a close can borrow the login without shutting it.
     backendHost.hold({ backends: [], prompting: "never", heard(): void {} });
     await Promise.all(wanted.map((backend) => backendHost.ask(backend, prompting)));

@@ -4,17 +4,23 @@ import { messageOf } from "../state/errors.ts";
 import { type Host, isLocalDaemon, socketHost } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { stateFolder } from "../state/paths.ts";
+import { isOlder } from "../state/program.ts";
 import { printable } from "../term/unicode.ts";
 import { countsOf } from "../wire/backends/cards.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import { type BackendRow, Inventory } from "./inventory.ts";
 import { printResult, table } from "./report.ts";
+import { howToUpgrade } from "./upgrade_advice.ts";
 
 interface HostReport {
   host: string;
   reachable: boolean;
   error?: string;
   version?: string;
+  /** The daemon is older than this mux. */
+  older?: boolean;
+  /** What is worth knowing about its mux, for people. */
+  note?: string;
   sessions: (SessionInfo | BackendRow)[];
 }
 
@@ -23,7 +29,20 @@ async function ask(host: Host): Promise<HostReport> {
     using inventory = await Inventory.take(host, { prompting: "never" });
     const { connection } = inventory;
     const version = connection?.hello.instance ? connection.hello.version : undefined;
-    return { host: host.line, reachable: true, version, sessions: await inventory.sessions() };
+    const older = version === undefined ? undefined : isOlder(version);
+    const note = older
+      ? `older mux ${version}; ${howToUpgrade(host)}`
+      : inventory.lacksMux
+      ? "no mux there"
+      : undefined;
+    return {
+      host: host.line,
+      reachable: true,
+      version,
+      older,
+      note,
+      sessions: await inventory.sessions(),
+    };
   } catch (error) {
     return { host: host.line, reachable: false, error: printable(messageOf(error)), sessions: [] };
   }
@@ -39,10 +58,11 @@ export function describeSessions(sessions: readonly (SessionInfo | BackendRow)[]
   ]));
 }
 
-function describe({ host, error, sessions }: HostReport): string[] {
+function describe({ host, error, note, sessions }: HostReport): string[] {
+  const aside = note ? ` (${note})` : "";
   if (error !== undefined) return [`${host}: unreachable (${error})`];
-  if (sessions.length === 0) return [`${host}: no sessions`];
-  return [`${host}:`, ...describeSessions(sessions).map((line) => `  ${line}`)];
+  if (sessions.length === 0) return [`${host}: no sessions${aside}`];
+  return [`${host}:${aside}`, ...describeSessions(sessions).map((line) => `  ${line}`)];
 }
 
 /** Asks every host at once. The local daemon is shown too, recorded or not, when it runs. */

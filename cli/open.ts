@@ -49,7 +49,10 @@ function parseEntry(target: string | undefined, options: OpenOptions): Entry | u
   const count = [target, sock, via].filter((given) => given !== undefined).length;
   if (count > 1) throw new MuxError("give one of TARGET, --sock and --via", { status: BAD_INPUT });
   const overrides = overridesOf(options), overridden = Object.keys(overrides).length > 0;
-  if (count === 0 && session === undefined && !overridden) return undefined;
+  if (count === 0 && session === undefined && !overridden) {
+    if (!forwardAgent) return undefined;
+    throw new MuxError("-A needs a TARGET, whose sessions get the agent", { status: BAD_INPUT });
+  }
   const spelled = sock === undefined ? target : `--sock ${sock}`;
   const [line, named] = spelled === undefined ? [] : splitTarget(spelled);
   if (named !== undefined && session !== undefined && named !== session) {

@@ -24,3 +24,20 @@ export function nameOfProcess(pid: number): string {
     return "a job that is finishing";
   }
 }
+
+/** Whether the shell `pid` was started on a script or a command line, rather than for a person. */
+export function runsScript(pid: number): boolean {
+  try {
+    const words = Deno.build.os === "linux"
+      ? Deno.readTextFileSync(`/proc/${pid}/cmdline`).replace(/\0$/, "").split("\0")
+      : toText(
+        new Deno.Command("ps", { args: ["-o", "args=", "-p", `${pid}`] }).outputSync().stdout,
+      ).trim().split(" ");
+    const [, first] = words;
+    // Busybox takes the shell's name as its first word.
+    return words.some((word, i) => i > 0 && /^-[a-z]*c[a-z]*$/.test(word)) ||
+      (first !== undefined && !/^([-+]|a?sh$)/.test(first));
+  } catch {
+    return false;
+  }
+}

@@ -30,6 +30,11 @@ export interface Exit {
   signal: number;
 }
 
+/** The status that a shell would report for `exit`. */
+export function statusOf({ code, signal }: Exit): number {
+  return signal ? 128 + signal : code;
+}
+
 /** Takes the device as `$0`; then variables to export, `--`, the program's name, and its path. */
 const OPEN_THEN_EXEC = 'exec 0<>"$0"; until [ "$1" = -- ]; do export "$1"; shift; done; ' +
   'exec -a "$2" "${@:3}"';

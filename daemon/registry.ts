@@ -6,7 +6,7 @@ import type { Size } from "../term/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Listing } from "../wire/protocol.ts";
 import { contain, log } from "../wire/log.ts";
-import { type Launch, Pty } from "./pty.ts";
+import { type Launch, Pty, statusOf } from "./pty.ts";
 import { Reactor } from "./reactor.ts";
 import { Session, type SessionContext } from "./session.ts";
 import type { Handover } from "./upgrade/handover.ts";
@@ -29,6 +29,7 @@ export class Registry implements SessionContext {
   revision = 1;
   lastId = 0;
   ended: number[] = [];
+  exits: { name: string; status: number }[] = [];
   /** The colours of the last terminal seen, for sessions that none has shown yet. */
   colours: Readonly<Record<string, string>> = {};
 
@@ -87,13 +88,18 @@ export class Registry implements SessionContext {
 
   list(detailed: boolean): Listing {
     const sessions = this.listed.map((session) => session.describe(detailed));
-    return { revision: this.revision, sessions, ended: this.ended };
+    return {
+      revision: this.revision,
+      sessions,
+      ended: this.ended,
+      exits: detailed ? this.exits : undefined,
+    };
   }
 
   save(): Pick<Handover, "registry" | "sessions"> {
-    const { instance, revision, lastId, ended, colours } = this;
+    const { instance, revision, lastId, ended, exits, colours } = this;
     const sessions = [...this.sessions.values()].map((session) => session.save());
-    return { registry: { instance, revision, lastId, ended, colours }, sessions };
+    return { registry: { instance, revision, lastId, ended, exits, colours }, sessions };
   }
 
   resume(fields: Handover["registry"], sessions: Handover["sessions"]): void {
@@ -108,6 +114,10 @@ export class Registry implements SessionContext {
       const exit = session.pty.reap();
       if (!exit) continue;
       this.sessions.delete(session.name);
+      this.exits = [...this.exits.slice(1 - REMEMBERED_EXITS), {
+        name: session.name,
+        status: statusOf(exit),
+      }];
       this.touch();
       contain(`session ${session.name} did not finish cleanly`, () => {
         if (!session.finish(exit)) return;

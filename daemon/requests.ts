@@ -9,7 +9,7 @@ import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Client } from "./client.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
 import { log } from "../wire/log.ts";
-import { nameOfProcess } from "./processes.ts";
+import { nameOfProcess, runsScript } from "./processes.ts";
 import { planRun } from "./run_script.ts";
 import { compilePattern } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
@@ -111,12 +111,11 @@ export const HANDLERS: Handlers = {
 
   run({ attachment, words, token }, client) {
     const view = client.view(attachment), path = `${client.daemon.socketPath}.${token}`;
-    const { script, typed } = planRun(
-      nameOfProcess(view.session.pty.foreground),
-      words,
-      token,
-      path,
-    );
+    const { foreground } = view.session.pty, program = nameOfProcess(foreground);
+    const { script, typed } = planRun(program, words, token, path);
+    if (runsScript(foreground)) {
+      throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
+    }
     Deno.writeTextFileSync(path, script, { createNew: true, mode: 0o600 });
     view.scripts.push(path);
     view.session.write(toBytes(typed));

@@ -9,7 +9,7 @@ import { InputQueue } from "./input_queue.ts";
 import { OutputReader } from "./output_reader.ts";
 import { C } from "./platform.ts";
 import { folderOfProcess } from "./processes.ts";
-import { type Exit, Pty } from "./pty.ts";
+import { type Exit, Pty, statusOf } from "./pty.ts";
 import type { Reactor, Watched } from "./reactor.ts";
 import type { SavedSession } from "./upgrade/handover.ts";
 import type { View } from "./view.ts";
@@ -203,7 +203,8 @@ export class Session implements Watched, TerminalHost {
   }
 
   /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
-  finish({ code, signal }: Exit): boolean {
+  finish(exit: Exit): boolean {
+    const { signal } = exit;
     clearTimeout(this.#killTimer);
     clearTimeout(this.#nextTurn);
     let left = FINAL_READS;
@@ -213,7 +214,7 @@ export class Session implements Watched, TerminalHost {
     this.input.discard();
     this.context.reactor.remove(this);
     this.pty.close();
-    for (const view of this.views) view.finish(signal ? 128 + signal : code, ended);
+    for (const view of this.views) view.finish(statusOf(exit), ended);
     this.views.clear();
     return ended;
   }

@@ -1,6 +1,5 @@
 /** `workspaces.json`: what the wall needs to reopen its backend panes. */
 
-import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
 import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
 import { readBytes, replaceFile, withLock } from "./files.ts";
@@ -143,11 +142,11 @@ export class WorkspaceStore {
     try {
       const bytes = readBytes(this.path);
       if (!bytes) return { version: FORMAT_VERSION, hosts: {}, workspaces: {} };
-      if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
-      return parseWorkspaces(new TextDecoder().decode(bytes));
+      return parseWorkspaces(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
     } catch (error) {
-      // The JSON parser quotes the text, line breaks and all.
-      const reason = messageOf(error).replace(/\p{Cc}+/gu, " ");
+      // Only the decoder throws a TypeError. The JSON parser quotes the text, line breaks and all.
+      const said = error instanceof TypeError ? "it is not UTF-8 text" : messageOf(error);
+      const reason = said.replace(/\p{Cc}+/gu, " ");
       throw this.#failure = new MuxError(`${this.path} is not used: ${reason}`, {
         status: BAD_INPUT,
         hint: "it is left as it is; mend it or move it away, then start mux again",

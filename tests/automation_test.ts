@@ -270,3 +270,13 @@ Deno.test("a runaway regular expression is an error, and stalls nothing else", a
   }
   match(await box.mux("a", "search", "a!"), /^text:1:/);
 });
+
+Deno.test("run never types into a shell script, and wait knows an exit that came first", async () => {
+  await using desk = new Desk();
+  await desk.create("script", ["sh", "-c", 'read line; [ "$line" = mine ] && exit 5']);
+  equal((await desk.run(["a", "run", "script", "--timeout", "0.5", "--", "true"])).code, 124);
+  await desk.mux("a", "send", "script", "mine", "--key", "Enter");
+  await until(async () => (await desk.names()).length === 0, "the script to exit");
+  equal(JSON.parse(await desk.mux("a", "wait", "script", "--exit", "--json")).status, 5);
+  await desk.refuses(["-A"], 2, /-A needs a TARGET/);
+});

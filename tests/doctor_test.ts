@@ -72,7 +72,7 @@ Deno.test("doctor says what an old daemon cannot do, and how to replace it", asy
   using _old = new MockDaemon(box.env.MUX_SOCK);
   const { code, found } = await examine(box);
   equal(code, 1);
-  match(found.daemon, /^problem: .*older than this mux .*cannot do: .*rename.*`mux d stop`/);
+  match(found.daemon, /^problem: .*older than this mux .*cannot do: .*rename.*`mux d upgrade`/);
 });
 
 Deno.test("a daemon of another version that can do everything is only a warning", () => {

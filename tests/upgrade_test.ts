@@ -170,6 +170,29 @@ Deno.test("an upgrade is refused while a session is ending, or to what is not mu
   connection.close();
 });
 
+testWith(
+  ["sshd"],
+  "an older daemon shows in ls and the picker, until install upgrades it",
+  async () => {
+    await using far = await Sshd.start();
+    await using box = new Laptop(far.clientConfig({}, "far"));
+    await far.mux("a", "new", "job");
+    await far.mux("d", "upgrade", await buildVersion(`${box.home}/older`, "0.0.1"));
+    saveWall(box, [], ["far"]);
+    const listed = async () => (await box.run(["ls"])).stdout;
+    match(await listed(), /^far: \(older mux 0\.0\.1; run `mux install far`\)\n +job /);
+    const wall = box.open([]);
+    await wall.waitFor(/far .*1 session.*older mux 0\.0\.1/);
+
+    match(
+      (await box.run(["install", "far"])).stdout,
+      /upgraded the daemon from 0\.0\.1 .* 1 session/,
+    );
+    match(await listed(), /^far:\n +job /);
+    await wall.waitFor((text) => /far .*1 session/.test(text) && !text.includes("older"));
+  },
+);
+
 testWith(["sshd"], "a QUIC pane comes back after an upgrade", async () => {
   await using far = await Sshd.start();
   await using box = new Laptop();

@@ -97,7 +97,11 @@ function remove(wall: Wall): void {
   const seat = wall.focused;
   if (!seat) return;
   wall.zoom = false;
-  wall.notify("pane removed - the session is still on its daemon");
+  wall.notify(
+    `pane removed - the session ${
+      seat instanceof BackendSeat ? "runs on" : "is still on its daemon"
+    }`,
+  );
   seat.removed();
   wall.model.leave(seat);
 }

@@ -43,23 +43,16 @@ function candidatesFor({ model }: Wall, wanted: Descriptor): Descriptor[] {
 /** Zooms on a saved pane that answers to `wanted`, or else on a new one. */
 export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<void> {
   const { model } = wall;
-  // The wall has not started, yet a wait or a notice lets it draw, for which every pane needs a seat.
-  const seatSavedPanes = (focus?: string): void =>
-    model.tree && model.change((tree) => tree, focus);
+  let chosen = wanted;
+  for (const saved of candidatesFor(wall, wanted)) {
+    if (isPlain(saved) && !await model.backends.carrierRuns(lastingCarrier(saved))) continue;
+    chosen = saved;
+    break;
+  }
   try {
-    let chosen = wanted;
-    for (const saved of candidatesFor(wall, wanted)) {
-      if (isPlain(saved)) {
-        wall.zoomOn(() => seatSavedPanes(keyOf(leafOf(saved))));
-        if (!await model.backends.carrierRuns(lastingCarrier(saved))) continue;
-      }
-      chosen = saved;
-      break;
-    }
     wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
   } catch (error) {
     wall.zoom = false;
-    seatSavedPanes();
     throw error;
   }
 }

@@ -75,7 +75,7 @@ export class Display {
   #frame(): void {
     const { wall } = this;
     this.#scheduled = false;
-    if (wall.leaving) return;
+    if (wall.leaving || !wall.model.isStarted) return;
     const clear = this.#painter ? "" : "\x1b[0m\x1b[2J";
     const painter = this.#painter ??= new Painter(wall.size);
     painter.support = wall.abilities.support;

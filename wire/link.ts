@@ -14,7 +14,7 @@ const LONGEST_RETRY_MS = { sock: 1000, remote: 8000, refused: 120_000 };
 /** The host's last word. */
 export type HostStatus =
   | { kind: "connecting" }
-  | { kind: "answered"; listing: Listing; instance: string }
+  | { kind: "answered"; listing: Listing; instance: string; version: string }
   | { kind: "silent"; reason: string; code: string };
 
 /** What a dial is allowed to do. */
@@ -150,7 +150,8 @@ export class Link {
     if (answer) {
       const { listing } = answer;
       this.#failures = 0;
-      if (listing) this.status = { kind: "answered", listing, instance: connection.hello.instance };
+      const { instance, version } = connection.hello;
+      if (listing) this.status = { kind: "answered", listing, instance, version };
       this.owner.heard(this, listing !== undefined);
     }
     if (again) this.poll();

@@ -76,6 +76,8 @@ const Listing = v.object({
   sessions: v.array(SessionInfo),
   /** The ids of recent sessions that exited by themselves or were ended. */
   ended: v.array(Count),
+  /** Only in a detailed list: how the last sessions exited, oldest first. */
+  exits: v.optional(v.array(v.object({ name: Shown, status: between(0, 255) }))),
 });
 export type Listing = v.InferOutput<typeof Listing>;
 

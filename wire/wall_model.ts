@@ -88,6 +88,10 @@ export class WallModel implements LinkOwner, SeatOwner {
     return this.store.layout.tree;
   }
 
+  get isStarted(): boolean {
+    return this.#follower !== undefined;
+  }
+
   /** Seats the layout and starts the polls. */
   start(): void {
     this.#sync();

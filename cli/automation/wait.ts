@@ -3,7 +3,7 @@
 import { BAD_INPUT, codeOf, MuxError } from "../../state/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { printResult } from "../report.ts";
-import { endOf, type VerbOptions, withSession } from "./target.ts";
+import { endOf, type VerbOptions, withHost, withSession } from "./target.ts";
 import { TextWatch } from "./text_watch.ts";
 import { parseDuration, withTimeout } from "./timeout.ts";
 
@@ -58,9 +58,10 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
       status: await withSession(name, options, { wants: "none", ...end.events }, () => end.status),
     };
   } catch (error) {
+    if (codeOf(error) !== "no session") throw error;
     // It was quicker than the script that waits for it.
-    if (codeOf(error) === "no session") return { status: null };
-    throw error;
+    const { exits } = await withHost(options, false, (connection) => connection.list(true));
+    return { status: exits?.findLast((exit) => exit.name === name)?.status ?? null };
   }
 }
 

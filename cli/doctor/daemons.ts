@@ -9,6 +9,7 @@ import { withConnection } from "../../wire/dial.ts";
 import { type DaemonHello, REQUESTS } from "../../wire/protocol.ts";
 import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
+import { howToUpgrade } from "../upgrade_advice.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 
 const UNREACHABLE: Record<Host["kind"], string> = {
@@ -18,23 +19,13 @@ const UNREACHABLE: Record<Host["kind"], string> = {
   via: "run the command by hand",
 };
 
-function howToUpdate(host: Host, { capabilities, instance }: DaemonHello): string {
-  const install = host.kind === "ssh" ? `run \`mux install ${host.line}\`` : "update mux there";
-  if (instance === "") return install;
-  const sock = host.kind === "sock" && !isLocalDaemon(host) ? ` --sock ${host.path}` : "";
-  const restart = capabilities.includes("upgrade")
-    ? `\`mux d upgrade${sock}\`, which keeps the sessions`
-    : `\`mux d stop${sock}\` once its sessions can end`;
-  return host.kind === "sock" ? `run ${restart}` : `${install}, then run there ${restart}`;
-}
-
 /** How a daemon that has answered compares with this client. */
 export function judgeDaemon(subject: string, host: Host, hello: DaemonHello): Finding {
   const { version, pid, instance, capabilities } = hello;
   const running = `mux ${version}, ${instance === "" ? "no daemon running" : `pid ${pid}`}`;
   const order = version.localeCompare(VERSION, "en", { numeric: true });
   const lacking = Object.keys(REQUESTS).filter((name) => !capabilities.includes(name));
-  const older = `${running}; older than this mux (${VERSION})`, advice = howToUpdate(host, hello);
+  const older = `${running}; older than this mux (${VERSION})`, advice = howToUpgrade(host);
   if (lacking.length > 0) {
     return problem(subject, `${older}, and cannot do: ${lacking.join(", ")}`, advice);
   }

@@ -34,6 +34,7 @@ const DaemonFields = v.object({
     revision: Whole,
     lastId: Whole,
     ended: v.array(Whole),
+    exits: v.array(v.object({ name: v.string(), status: Whole })),
     colours: Texts,
   }),
   counts: v.object({ clients: Whole, sessions: Whole }),

@@ -1,6 +1,7 @@
 /** What the picker lists. */
 
 import fuzzysort from "fuzzysort";
+import { isOlder } from "../../state/program.ts";
 import type { Survey } from "../../wire/backends/browser.ts";
 import { countsOf } from "../../wire/backends/cards.ts";
 import type { Offer } from "../../wire/backends/offers.ts";
@@ -39,7 +40,14 @@ export function hostRow(
   const marks = status?.kind === "answered"
     ? status.listing.sessions.flatMap(({ mark }) => mark ? `[${mark.kind}]` : [])
     : [];
-  return { id: line, label: line, notes: [...summarise(status, survey), ...new Set(marks)] };
+  const age = status?.kind === "answered" && isOlder(status.version)
+    ? [`older mux ${status.version}`]
+    : [];
+  return {
+    id: line,
+    label: line,
+    notes: [...summarise(status, survey), ...age, ...new Set(marks)],
+  };
 }
 
 /** A session of a daemon. */

@@ -6,7 +6,7 @@ const SESSION = { name: "main", id: 1, pid: 1, cols: 80, rows: 24, title: "" };
 Deno.test("a host's row gives its last answer", () => {
   const notes = (count: number) => {
     const listing = { revision: 1, sessions: Array(count).fill(SESSION), ended: [] };
-    return hostRow("box", { kind: "answered", listing, instance: "i" }).notes;
+    return hostRow("box", { kind: "answered", listing, instance: "i", version: "99.0.0" }).notes;
   };
   same([0, 1, 3].map(notes), [["no sessions"], ["1 session"], ["3 sessions"]]);
   same(hostRow("box", { kind: "connecting" }).notes, ["connecting"]);

@@ -10,6 +10,7 @@ import { MarkedReader } from "./lines.ts";
 
 const PLATFORM = "mux-platform:";
 const INSTALLED = "mux-installed:";
+const UPGRADED = "mux-upgraded:";
 const CHUNK_BYTES = 256 * 1024;
 
 /** The copy replaces the old executable only once it has arrived whole and has run. */
@@ -25,6 +26,9 @@ function script(size: number): string {
     `[ $(wc -c <"$new") -eq ${size} ] && chmod 755 "$new" || exit`,
     'version=$("$new" --version) && mv -f "$new" "$m" || exit',
     `echo "${INSTALLED} $version"`,
+    `"$m" d status >/dev/null 2>&1 || { echo "${UPGRADED} none"; exit; }`,
+    'said=$("$m" d upgrade 2>&1)',
+    `echo "${UPGRADED} $? $said"`,
   ].join("; "));
 }
 
@@ -33,12 +37,18 @@ function platformOf(uname: string): string {
   return uname.toLowerCase().replace("arm64", "aarch64").replace("amd64", "x86_64");
 }
 
-/** Installs mux on `destination`, and returns what it says its version is. */
+/** What the new copy says: its version and, if a daemon was running, how its upgrade went. */
+export interface Installation {
+  version: string;
+  upgrade?: { isDone: boolean; said: string };
+}
+
+/** Installs mux on `destination`, and upgrades the daemon that runs there. */
 export async function installOn(
   destination: string,
   options: SshOptions,
   progress: (sent: number, total: number) => void,
-): Promise<string> {
+): Promise<Installation> {
   using file = await Deno.open(executablePath());
   const { size } = await file.stat();
   const stream = await (await sshClient()).exec(destination, script(size), options);
@@ -57,7 +67,10 @@ export async function installOn(
       flowing = await writeAll(stream, buffer.slice(0, count));
       progress(sent += count, size);
     }
-    return (await output.until(INSTALLED)).rest;
+    const version = (await output.until(INSTALLED)).rest;
+    const [, status, said] = /^(\d+) (?:mux: )?(.*)/.exec((await output.until(UPGRADED)).rest) ??
+      [];
+    return { version, upgrade: status ? { isDone: status === "0", said } : undefined };
   } finally {
     stream.close();
   }
