@@ -4,6 +4,7 @@ import { messageOf } from "../state/errors.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { log } from "../wire/log.ts";
 import { type ByteStream, writeAll } from "../wire/peer.ts";
+import { shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import type { Reactor } from "./reactor.ts";
 import { descriptorOf } from "./socket_stream.ts";
@@ -60,11 +61,16 @@ export class AgentSocket {
     this.#listener?.repair();
   }
 
+  disown(): void {
+    this.#listener?.disown();
+  }
+
   close(): void {
     this.#listener?.close();
   }
 
   async #relay(stream: ByteStream): Promise<void> {
+    if (shortageFor("client")) return stream.close();
     for (const source of this.sources.toReversed()) {
       if (typeof source !== "string") {
         if (source.peer.closed) continue;
@@ -72,7 +78,7 @@ export class AgentSocket {
       }
       const agent = await Deno.connect({ transport: "unix", path: source }).catch(() => undefined);
       if (!agent) continue;
-      await Promise.race([pump(stream, agent), pump(agent, stream)]);
+      await Promise.race([pump(stream, agent), pump(agent, stream)]).catch(() => {});
       agent.close();
       break;
     }

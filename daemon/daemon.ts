@@ -1,15 +1,16 @@
 /** The daemon's life: take the socket, serve clients, hand over or stop. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
+import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Identity } from "../state/pairing.ts";
 import { restoreUnpacked } from "../state/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
-import { log } from "../wire/log.ts";
+import { contain, log } from "../wire/log.ts";
 import { type ByteStream, Peer } from "../wire/peer.ts";
 import { delay } from "../wire/waiting.ts";
 import { AgentSocket } from "./agent.ts";
 import { Client, type ClientContext } from "./client.ts";
 import { sendError } from "./greeting.ts";
+import { checkHeadroom, shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
 import { C } from "./platform.ts";
@@ -31,12 +32,14 @@ const QUIC_FAREWELL_MS = 20;
 /** A new daemon on `socketPath`, or the one that `saved` describes, carrying on. */
 export class Daemon implements ClientContext {
   readonly registry: Registry = new Registry();
-  readonly searcher: Searcher = new Searcher();
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
   readonly #ownership: Ownership;
   readonly #listener: SocketListener;
+  /** Where it can be reached while another daemon has its socket. */
+  #refuge: SocketListener | undefined;
+  readonly #searcher = new Searcher();
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";
@@ -49,6 +52,12 @@ export class Daemon implements ClientContext {
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
     setInterval(() => this.#tick(), 1000);
     if (saved) this.#resume(saved);
+  }
+
+  /** Throws if a search could not start its thread. */
+  get searcher(): Searcher {
+    checkHeadroom("search");
+    return this.#searcher;
   }
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {
@@ -69,6 +78,7 @@ export class Daemon implements ClientContext {
   async upgrade(executable: string): Promise<never> {
     if (this.#upgrading) throw new MuxError("an upgrade is already under way", { code: "busy" });
     this.#checkSettled();
+    checkHeadroom("upgrade");
     this.#upgrading = true;
     try {
       const proof = await tryOut(executable, this.#save());
@@ -97,6 +107,7 @@ export class Daemon implements ClientContext {
     this.#stopping = true;
     log(`stopping: ${reason}`);
     this.#listener.close();
+    this.#refuge?.close();
     this.agent.close();
     const farewells = [...this.#clients].map((client) => client.peer.flushed());
     await Promise.race([Promise.all(farewells), delay(FAREWELL_MS)]);
@@ -135,7 +146,13 @@ export class Daemon implements ClientContext {
     this.registry.resume(registry, sessions);
     for (const { name, views } of sessions) {
       for (const view of views) {
-        resumed.get(view.client)?.resumeView(this.registry.find(name), view);
+        const client = resumed.get(view.client);
+        try {
+          client?.resumeView(this.registry.find(name), view);
+        } catch (error) {
+          log(`dropped a client of session ${name}`, error);
+          client?.peer.close();
+        }
       }
     }
     for (const source of agent.sources) {
@@ -150,10 +167,13 @@ export class Daemon implements ClientContext {
   }
 
   async #admit(stream: ByteStream): Promise<void> {
-    if (this.#clients.size < MAX_CLIENTS) return this.#serve(new Client(stream, this));
+    const refusal = this.#clients.size < MAX_CLIENTS
+      ? shortageFor("client")
+      : new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`);
+    if (!refusal) return this.#serve(new Client(stream, this));
     const peer = new Peer(stream);
     peer.sendRaw(PREAMBLE);
-    sendError(peer, 0, new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`));
+    sendError(peer, 0, refusal);
     await peer.flushed();
     peer.close();
   }
@@ -165,14 +185,33 @@ export class Daemon implements ClientContext {
 
   #tick(): void {
     if (this.#stopping) return;
-    for (const client of this.#clients) client.tick();
-    for (const part of [this.#ownership, this.#listener, this.agent]) {
+    for (const client of this.#clients) contain("a client failed", () => client.tick());
+    const troubles: unknown[] = [];
+    const attempt = (repair: () => void): void => {
       try {
-        part.repair();
+        repair();
       } catch (error) {
-        const trouble = messageOf(error);
-        if (trouble !== this.#lastTrouble) log(`cannot repair: ${this.#lastTrouble = trouble}`);
+        troubles.push(error);
       }
+    };
+    attempt(() => this.#ownership.repair());
+    if (codeOf(troubles[0]) === "exists") attempt(() => this.#takeRefuge());
+    else {
+      this.#refuge?.close();
+      this.#refuge = undefined;
+      for (const part of [this.#listener, this.agent]) attempt(() => part.repair());
     }
+    const trouble = [...new Set(troubles.map(messageOf))].join("; ");
+    if (trouble && trouble !== this.#lastTrouble) log(`cannot repair: ${trouble}`);
+    this.#lastTrouble = trouble;
+  }
+
+  /** A second daemon started between the deletion of the locks and their repair. */
+  #takeRefuge(): void {
+    for (const part of [this.#listener, this.agent]) part.disown();
+    if (this.#refuge) return this.#refuge.repair();
+    const path = `${this.socketPath}.${Deno.pid}`;
+    this.#refuge = new SocketListener(path, this.registry.reactor, this.#admit.bind(this));
+    log(`another daemon has taken ${this.socketPath}; this one's sessions are on ${path}`);
   }
 }

@@ -47,6 +47,8 @@ function bind(path: string): number {
 /** Listens on `path`, which the caller must have the right to replace, or on a handed-over `fd`. */
 export class SocketListener implements Watched {
   interest: number = C.POLLIN;
+  /** Of the file that leads here. */
+  #inode: number | undefined;
 
   constructor(
     readonly path: string,
@@ -54,24 +56,31 @@ export class SocketListener implements Watched {
     readonly onConnection: (stream: SocketStream) => void,
     public fd: number = bind(path),
   ) {
+    this.#inode = inodeOf(path);
     reactor.add(this);
   }
 
-  /** Listens again after a failure, and binds again if the socket has been deleted. */
+  /** Listens again after a failure, and binds again if the socket has been deleted or replaced. */
   repair(): void {
     if (this.interest === 0) this.#want(C.POLLIN);
-    if (inodeOf(this.path) !== undefined) return;
+    if (this.#isAtPath()) return;
     const old = this.fd;
     this.fd = bind(this.path);
+    this.#inode = inodeOf(this.path);
     libc.close(old);
     this.reactor.refresh();
     log(`${this.path} was deleted, and is bound again`);
   }
 
+  /** The path is another daemon's now. */
+  disown(): void {
+    this.#inode = undefined;
+  }
+
   /** Stops listening and removes the socket. */
   close(): void {
     this.reactor.remove(this);
-    libc.unlink(cString(this.path));
+    if (this.#isAtPath()) libc.unlink(cString(this.path));
     libc.close(this.fd);
   }
 
@@ -89,6 +98,10 @@ export class SocketListener implements Watched {
   }
 
   settle(): void {}
+
+  #isAtPath(): boolean {
+    return this.#inode !== undefined && inodeOf(this.path) === this.#inode;
+  }
 
   #want(interest: number): void {
     this.interest = interest;

@@ -7,8 +7,9 @@ import { log } from "../wire/log.ts";
 import { LISTENING } from "../wire/transports/socket.ts";
 import { Daemon } from "./daemon.ts";
 import { dropInheritedDescriptors } from "./descriptors.ts";
+import { IGNORED_SIGNALS } from "./signals.ts";
 import { receiveHandover, settleIn } from "./upgrade/exec.ts";
-import type { Handover } from "./upgrade/handover.ts";
+import type { Handover, OnDamage } from "./upgrade/handover.ts";
 import type { Proof } from "./upgrade/trial.ts";
 
 function serve(daemon: Daemon): Promise<never> {
@@ -17,7 +18,10 @@ function serve(daemon: Daemon): Promise<never> {
   for (const signal of ["SIGTERM", "SIGINT"] as const) {
     Deno.addSignalListener(signal, () => daemon.stop(signal));
   }
-  Deno.addSignalListener("SIGHUP", () => log("ignoring SIGHUP"));
+  for (const [signal] of IGNORED_SIGNALS) {
+    // Logging a write that was too large would raise that signal again.
+    Deno.addSignalListener(signal, () => signal === "SIGXFSZ" || log(`ignoring ${signal}`));
+  }
   Deno.chdir("/");
   return daemon.registry.reactor.run();
 }
@@ -32,9 +36,9 @@ export function runDaemon(socketPath: string): Promise<never> {
   return running;
 }
 
-function handoverOnStdin(): Handover {
+function handoverOnStdin(onDamage?: OnDamage): Handover {
   try {
-    return receiveHandover();
+    return receiveHandover(onDamage);
   } catch (error) {
     throw new MuxError(`mux ${VERSION} cannot read the hand-over: ${messageOf(error)}`);
   }
@@ -49,7 +53,8 @@ export function proveResumption(): Proof {
 
 /** Carries on as the daemon that has just become this program. */
 export function resumeDaemon(): Promise<never> {
-  const handover = handoverOnStdin();
+  // There is no way back now, so a screen that cannot be read must not cost any program its life.
+  const handover = handoverOnStdin((name, error) => log(`session ${name} lost its screen`, error));
   const running = serve(new Daemon(handover.socket, handover));
   settleIn(handover);
   log(`mux ${VERSION} has taken over ${handover.sessions.length} session(s)`);

@@ -30,9 +30,22 @@ export class Ownership {
     }
   }
 
-  /** Takes each lock again if its file has been deleted. */
+  /**
+   * Takes each lock again if its file has been deleted or replaced. The error's code is `exists` if
+   * another daemon was quicker.
+   */
   repair(): void {
-    for (const path of Object.keys(this.locks)) if (inodeOf(path) === undefined) this.#take(path);
+    for (const [path, fd] of Object.entries(this.locks)) {
+      if (inodeOf(path) === Deno.statSync(`/dev/fd/${fd}`).ino) continue;
+      // The folder may have been made again by someone else.
+      checkSocketPath(this.socket);
+      try {
+        this.#take(path);
+      } catch (error) {
+        // The lock beside the socket decides, or two daemons could each give way to the other.
+        if (path === `${this.socket}.lock` || codeOf(error) !== "exists") throw error;
+      }
+    }
   }
 
   #take(path: string): void {

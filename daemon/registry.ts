@@ -6,6 +6,7 @@ import type { Size } from "../term/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Listing } from "../wire/protocol.ts";
 import { contain, log } from "../wire/log.ts";
+import { checkHeadroom } from "./headroom.ts";
 import { type Launch, Pty, statusOf } from "./pty.ts";
 import { Reactor } from "./reactor.ts";
 import { Session, type SessionContext } from "./session.ts";
@@ -51,6 +52,7 @@ export class Registry implements SessionContext {
     if (this.sessions.size >= MAX_SESSIONS) {
       throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
     }
+    checkHeadroom("session");
     const terminal = new Terminal(size, historyLines);
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
@@ -104,7 +106,11 @@ export class Registry implements SessionContext {
 
   resume(fields: Handover["registry"], sessions: Handover["sessions"]): void {
     Object.assign(this, fields);
-    for (const saved of sessions) this.sessions.set(saved.name, Session.resume(saved, this));
+    for (const saved of sessions) {
+      contain(`session ${saved.name} was not resumed`, () => {
+        this.sessions.set(saved.name, Session.resume(saved, this));
+      });
+    }
     this.touch();
   }
 

@@ -63,10 +63,15 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   makeFolder(folderOf(target));
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   if (bytes.length > MAX_FILE_BYTES) throw new MuxError(`${path} would pass the limit of 1 MB`);
-  Deno.writeFileSync(draft, bytes, { mode: 0o600 });
-  using file = Deno.openSync(draft, { write: true });
-  file.syncDataSync();
-  Deno.renameSync(draft, target);
+  using file = Deno.openSync(draft, { write: true, create: true, truncate: true, mode: 0o600 });
+  try {
+    Deno.writeFileSync(draft, bytes, { mode: 0o600 });
+    file.syncDataSync();
+    Deno.renameSync(draft, target);
+  } catch (error) {
+    Deno.removeSync(draft);
+    throw new MuxError(`cannot write ${path}: ${messageOf(error)}`);
+  }
 }
 
 /** Opens `path` and locks it until it is closed; undefined while another process holds it. */

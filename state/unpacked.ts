@@ -13,6 +13,9 @@ const ABANDONED_MS = 3600_000;
 
 const home = isLaunched ? import.meta.dirname : undefined;
 let held: Deno.FsFile | undefined;
+/** The executable stays open, since by the time it is needed its path may hold another version. */
+let source: Deno.FsFile | undefined;
+let restoring: Promise<void> | undefined;
 
 /** Every process holds a shared lock on its version's entry point. */
 function hold(): void {
@@ -33,7 +36,11 @@ export function prune(cache: string, now: number = Date.now()): void {
         continue;
       }
       using entry = isDraft ? undefined : Deno.openSync(`${folder}/main.js`, { write: true });
-      if (!entry || entry.tryLockSync(true)) Deno.removeSync(folder, { recursive: true });
+      if (entry && !entry.tryLockSync(true)) continue;
+      // A removal that is cut short must not leave what the launcher takes for a whole version.
+      const doomed = isDraft ? folder : `${cache}/draft.${crypto.randomUUID()}`;
+      if (!isDraft) Deno.renameSync(folder, doomed);
+      Deno.removeSync(doomed, { recursive: true });
     } catch { /* Another process has got there first. */ }
   }
 }
@@ -42,6 +49,9 @@ export function prune(cache: string, now: number = Date.now()): void {
 export function keepUnpacked(): void {
   if (!home) return;
   hold();
+  try {
+    source = Deno.openSync(executablePath());
+  } catch { /* Then only an upgrade can make up for a deleted cache. */ }
   const pruneAfter = (ms: number): void =>
     Deno.unrefTimer(setTimeout(() => {
       pruneAfter(PRUNE_MS);
@@ -54,12 +64,30 @@ export function keepUnpacked(): void {
 
 /** Keeps this version for a moment after the process has gone. */
 export function markUnpacked(): void {
-  if (home) Deno.utimeSync(home, new Date(), new Date());
+  try {
+    if (home) Deno.utimeSync(home, new Date(), new Date());
+  } catch { /* Nothing is pruned from a cache that cannot be written. */ }
+}
+
+async function unpackFrom(executable: Deno.FsFile): Promise<void> {
+  const path = await Deno.makeTempFile({ dir: "/tmp", prefix: "mux-copy-" });
+  try {
+    using copy = await Deno.open(path, { write: true });
+    const buffer = new Uint8Array(1024 * 1024);
+    await executable.seek(0, Deno.SeekMode.Start);
+    for (let count; (count = await executable.read(buffer));) {
+      for (let at = 0; at < count;) at += await copy.write(buffer.subarray(at, count));
+    }
+    await new Deno.Command("/bin/sh", { args: [path, "--version"], cwd: "/" }).output();
+  } finally {
+    await Deno.remove(path);
+  }
+  hold();
 }
 
 /** Unpacks the program again if the cache has been emptied. Call it before loading more code. */
 export async function restoreUnpacked(): Promise<void> {
-  if (!home || held?.statSync().nlink !== 0) return;
-  await new Deno.Command(executablePath(), { args: ["--version"] }).output();
-  hold();
+  if (!source || held?.statSync().nlink !== 0) return;
+  // If that fails, the code that is wanted may be loaded already.
+  await (restoring ??= unpackFrom(source).catch(() => {}).finally(() => restoring = undefined));
 }

@@ -1,9 +1,17 @@
 /** Becoming another executable, which finds the hand-over on its stdin. */
 
 import { ByteWriter } from "../../term/bytes.ts";
+import { checkSocketPath } from "../../wire/transports/socket.ts";
 import { cEnvironment, cString, cStrings, fcntl, libc, systemError } from "../libc.ts";
 import { C } from "../platform.ts";
-import { descriptorsOf, type Handover, readHandover, writeHandover } from "./handover.ts";
+import { IGNORED_SIGNALS } from "../signals.ts";
+import {
+  descriptorsOf,
+  type Handover,
+  type OnDamage,
+  readHandover,
+  writeHandover,
+} from "./handover.ts";
 import type { Proof } from "./trial.ts";
 
 const STDIN = 0;
@@ -19,6 +27,7 @@ function emptyStdin(): void {
 
 /** The file is its owner's alone, and has lost its name before anything is written to it. */
 function putOnStdin(handover: Handover): void {
+  checkSocketPath(handover.socket);
   const name = cString(`${handover.socket}.XXXXXX`), fd = libc.mkstemp(name);
   if (fd < 0) throw systemError("cannot write the hand-over");
   libc.unlink(name);
@@ -44,10 +53,10 @@ export function become({ argv, env }: Proof, handover: Handover): never {
   try {
     putOnStdin(handover);
     for (const fd of kept) fcntl(fd, C.F_SETFD, 0);
-    // Until the new program listens for it, a hang-up would end the process.
-    const hangUp = new Uint8Array(C.SIGSET_BYTES);
-    libc.sigaddset(hangUp, C.SIGHUP);
-    libc.pthread_sigmask(C.SIG_BLOCK, hangUp, mask);
+    // Until the new program listens for them, these would end the process.
+    const fatal = new Uint8Array(C.SIGSET_BYTES);
+    for (const [, signal] of IGNORED_SIGNALS) libc.sigaddset(fatal, signal);
+    libc.pthread_sigmask(C.SIG_BLOCK, fatal, mask);
     libc.execve(...words);
     const failure = systemError(`cannot run ${argv[0]}`);
     libc.pthread_sigmask(C.SIG_SETMASK, mask, null);
@@ -59,7 +68,7 @@ export function become({ argv, env }: Proof, handover: Handover): never {
 }
 
 /** Reads the hand-over that is on stdin. */
-export function receiveHandover(): Handover {
+export function receiveHandover(onDamage?: OnDamage): Handover {
   const buffer = new ByteWriter();
   const handover = readHandover((count) => {
     const bytes = buffer.reserve(count).subarray(0, count);
@@ -69,7 +78,7 @@ export function receiveHandover(): Handover {
       at += got;
     }
     return bytes;
-  });
+  }, onDamage);
   emptyStdin();
   return handover;
 }

@@ -7,7 +7,7 @@
 import * as v from "valibot";
 import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
 import { readBlocks, readTerminal, writeBlocks, writeTerminal } from "../../term/snapshot.ts";
-import type { Terminal } from "../../term/terminal.ts";
+import { Terminal } from "../../term/terminal.ts";
 import { Transcript } from "../../term/transcript.ts";
 import { decodeBody, encodeBody } from "../../wire/protocol.ts";
 
@@ -91,6 +91,9 @@ export type Handover = Omit<v.InferOutput<typeof DaemonFields>, "counts"> & {
   sessions: SavedSession[];
 };
 
+/** Told of a session whose screen and history cannot be read, and are replaced by blank ones. */
+export type OnDamage = (session: string, error: unknown) => void;
+
 /** The descriptors that have to stay open. */
 export function descriptorsOf({ listener, locks, agent, clients, sessions }: Handover): number[] {
   const held = [...clients, ...sessions].map(({ fd }) => fd);
@@ -131,17 +134,26 @@ function readClient(from: ByteReader): SavedClient {
   };
 }
 
-function readSession(from: ByteReader): SavedSession {
+function readSession(from: ByteReader, onDamage?: OnDamage): SavedSession {
   const fields = decodeBody(SessionFields, from.block());
-  const input = from.block().slice(), terminal = readTerminal(from);
-  const views = fields.views.map((view) =>
-    view.frozen ? { ...view, transcript: new Transcript(readBlocks(from)) } : view
-  );
-  return { ...fields, input, terminal, views };
+  const input = from.block().slice();
+  try {
+    const terminal = readTerminal(from);
+    const views = fields.views.map((view) =>
+      view.frozen ? { ...view, transcript: new Transcript(readBlocks(from)) } : view
+    );
+    return { ...fields, input, terminal, views };
+  } catch (error) {
+    if (!onDamage) throw error;
+    onDamage(fields.name, error);
+    const views = fields.views.map((view) => ({ ...view, frozen: undefined }));
+    const size = views.findLast((view) => view.size && !view.passive)?.size;
+    return { ...fields, input, terminal: new Terminal(size ?? { cols: 80, rows: 24 }), views };
+  }
 }
 
 /** Reads a hand-over from `take`, which gives exactly the bytes asked for, or throws. */
-export function readHandover(take: (count: number) => Uint8Array): Handover {
+export function readHandover(take: (count: number) => Uint8Array, onDamage?: OnDamage): Handover {
   const next = (): ByteReader => new ByteReader(take(new ByteReader(take(4)).i32()));
   const format = toText(next().bytes);
   if (format !== FORMAT) throw new RangeError(`it reads ${FORMAT}, not ${format.slice(0, 40)}`);
@@ -149,6 +161,6 @@ export function readHandover(take: (count: number) => Uint8Array): Handover {
   return {
     ...daemon,
     clients: Array.from({ length: counts.clients }, () => readClient(next())),
-    sessions: Array.from({ length: counts.sessions }, () => readSession(next())),
+    sessions: Array.from({ length: counts.sessions }, () => readSession(next(), onDamage)),
   };
 }

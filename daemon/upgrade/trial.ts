@@ -6,6 +6,8 @@ import { concatBytes, toText } from "../../term/bytes.ts";
 import { lastLine } from "../../wire/child.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 import { within } from "../../wire/waiting.ts";
+import { libc } from "../libc.ts";
+import { C } from "../platform.ts";
 import { type Handover, writeHandover } from "./handover.ts";
 
 /** Covers its first unpacking, on a slow disk. */
@@ -63,7 +65,8 @@ export async function tryOut(executable: string, handover: Handover): Promise<Pr
       detached: true,
     }).spawn();
     const late = (): Error => {
-      Deno.kill(-child!.pid, "SIGKILL");
+      // The group may be empty, with the pipes held by a process that has left it.
+      libc.kill(-child!.pid, C.SIGKILL);
       return new Error(`no answer in ${PATIENCE_SECONDS} s`);
     };
     return await within(PATIENCE_SECONDS * 1000, examine(child, handover), late);

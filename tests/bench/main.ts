@@ -21,6 +21,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   scrollback: ["Scrolling and searching", () => import("./suites/scrollback.ts")],
   history: ["The cost of history", () => import("./suites/history.ts")],
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
+  upgrade: ["Upgrading in place", () => import("./suites/upgrade.ts")],
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],
   backends: ["A tmux session as a pane", () => import("./suites/backends.ts")],
   web: ["In a browser", () => import("./suites/web.ts")],

@@ -1,0 +1,44 @@
+/** The daemon's memory and descriptors. Linux only. */
+
+import { ok } from "node:assert";
+import { until } from "../support/laptop.ts";
+
+/** Deno's own descriptors differ by a few between a first start and an upgrade. */
+const SPARE_DESCRIPTORS = 2;
+/** The heap breathes by about this much between collections. */
+const SPARE_MEGABYTES = 15;
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+export class Gauge {
+  /** The descriptors that were not a client's, at each look. */
+  readonly descriptors: number[] = [];
+  readonly #megabytes: number[] = [];
+
+  constructor(readonly pid: number) {}
+
+  /** Checks that the daemon holds a descriptor for each client, and no more others than at first. */
+  async checkDescriptors(clients: number): Promise<void> {
+    const others = (): number => [...Deno.readDirSync(`/proc/${this.pid}/fd`)].length - clients;
+    const limit = (this.descriptors[0] ?? Infinity) + SPARE_DESCRIPTORS;
+    let count = 0;
+    await until(() => (count = others()) <= limit, "descriptors to be closed").catch(() => {});
+    ok(count <= limit, `descriptors have grown from ${this.descriptors[0]} to ${count}`);
+    this.descriptors.push(count);
+  }
+
+  weigh(): void {
+    const status = Deno.readTextFileSync(`/proc/${this.pid}/status`);
+    this.#megabytes.push(Number(/^RssAnon:\s+(\d+)/m.exec(status)![1]) * 1024 / 1e6);
+  }
+
+  /** The median megabytes in each third of the weighings. The first third is a warm-up. */
+  checkMemory(): number[] {
+    const all = this.#megabytes, third = all.length / 3;
+    const medians = [0, 1, 2].map((i) => Math.round(median(all.slice(i * third, (i + 1) * third))));
+    ok(!(medians[2] > medians[1] + SPARE_MEGABYTES), `memory has grown: ${medians.join(", ")} MB`);
+    return medians;
+  }
+}

@@ -1,0 +1,120 @@
+/** Seeded steps against one daemon and three walls, with a check of everything every few steps. */
+
+import { deepStrictEqual as same, doesNotMatch } from "node:assert";
+import type { Size } from "../../term/cell.ts";
+import { plainText } from "../../term/dump.ts";
+import { Attachment } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
+import { Desk } from "../support/desk.ts";
+import { becomes } from "../support/panes.ts";
+import { TcpRelay } from "../support/relay.ts";
+import { stateFile } from "../support/remote.ts";
+import { Dice } from "./dice.ts";
+import { Gauge } from "./gauge.ts";
+import { Printer, REMEMBERED_LINES } from "./printer.ts";
+import { Seat } from "./seat.ts";
+
+const STEPS_PER_CHECK = 8;
+/** An upgrade starts the heap afresh and would hide a leak, so this part of the run has none. */
+const WEIGHED = { from: 0.3, to: 0.9 };
+
+/** A client with no terminal, which sets no size. */
+interface Watcher {
+  connection: Connection;
+  attachment: Attachment;
+  printer: Printer;
+}
+
+class Soak {
+  readonly counts: Record<string, number> = {};
+  screens = 0;
+  mayUpgrade = true;
+  readonly #watchers: Watcher[] = [];
+
+  constructor(readonly desk: Desk, readonly seats: Seat[], readonly dice: Dice) {}
+
+  get printers(): Printer[] {
+    return this.seats.flatMap((seat) => seat.printers);
+  }
+
+  get clients(): number {
+    return this.seats.filter((seat) => seat.wall).length + this.#watchers.length;
+  }
+
+  /** Floods are not waited for, so the steps after one happen in the middle of it. */
+  async step(): Promise<void> {
+    const { dice, desk } = this, seat = dice.pick(this.seats), printer = dice.pick(this.printers);
+    const size: Size = { cols: dice.between(130, 240), rows: dice.between(8, 60) };
+    const attached = seat.wall ? 1 : 0;
+    const steps: [name: string, weight: number, run: () => unknown][] = [
+      ["attach", 10 * (1 - attached), () => seat.attach(size)],
+      ["detach", attached, () => seat.leave("detach")],
+      ["killed client", attached, () => seat.leave("kill")],
+      ["cut link", 2 * attached, () => seat.cutLink()],
+      ["resize", 4 * attached, () => seat.wall!.resize(size)],
+      ["typing", 4 * attached, () => seat.type(dice.below(2), `w${dice.below(1e9)}`)],
+      ["print", 4, () => printer.print(dice.between(1, 40), dice)],
+      ["flood", 4, () => printer.print(dice.between(5000, 40_000), dice)],
+      ["watcher", 3, () => this.#watch(printer)],
+      ["short session", 2, () => desk.create(`brief${dice.below(1e9)}`, ["seq", "2000"])],
+      ["upgrade", this.mayUpgrade ? 2 : 0, () => desk.mux("d", "upgrade")],
+    ];
+    const [name, , run] = dice.pick(steps.flatMap((step) => Array(step[1]).fill(step)));
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
+    await run();
+  }
+
+  async checkScreens(): Promise<void> {
+    for (const printer of this.printers) await printer.printed;
+    for (const seat of this.seats) this.screens += await seat.check();
+    for (const { attachment: { mirror }, printer } of this.#watchers) {
+      const wanted = printer.screen(await this.desk.session(printer.name));
+      await becomes(() => mirror.lines.map(plainText).join("\n"), wanted);
+      this.screens++;
+    }
+  }
+
+  async #watch(printer: Printer): Promise<void> {
+    if (this.#watchers.length === 4) this.#watchers.shift()!.connection.close();
+    const connection = await this.desk.connect();
+    const attachment = new Attachment(connection, { name: printer.name, output: "screen" });
+    this.#watchers.push({ connection, attachment, printer });
+  }
+}
+
+async function makeSeat(desk: Desk, name: string, dice: Dice): Promise<Seat> {
+  const printers: Printer[] = [], socket = `${desk.home}/${name}`;
+  for (const session of [`${name}1`, `${name}2`]) {
+    printers.push(new Printer(session, await desk.probe(session)));
+    printers.at(-1)!.print(REMEMBERED_LINES, dice);
+  }
+  return new Seat(desk, socket, await TcpRelay.between(socket, desk.socket), printers);
+}
+
+/** Throws at the first thing that is wrong. Resolves to the lines of a report. */
+export async function soak(minutes: number, seed: number): Promise<string[]> {
+  await using desk = new Desk();
+  const dice = new Dice(seed), seats: Seat[] = [];
+  for (const name of "abc") seats.push(await makeSeat(desk, name, dice));
+  const run = new Soak(desk, seats, dice), gauge = new Gauge(await desk.daemonPid());
+  const programs = async (): Promise<number[]> => (await desk.list()).map(({ pid }) => pid);
+  const pids = await programs(), start = performance.now();
+  await gauge.checkDescriptors(0);
+  for (let done; (done = (performance.now() - start) / (minutes * 60_000)) < 1;) {
+    run.mayUpgrade = done < WEIGHED.from || done > WEIGHED.to;
+    for (let left = STEPS_PER_CHECK; left > 0; left--) await run.step();
+    await run.checkScreens();
+    await becomes(programs, pids);
+    await gauge.checkDescriptors(run.clients);
+    if (!run.mayUpgrade) gauge.weigh();
+    doesNotMatch(stateFile(desk, "daemon.log"), /^ +at /m);
+  }
+  same(await desk.daemonPid(), gauge.pid);
+  const { descriptors } = gauge, lines = run.printers.reduce((sum, { total }) => sum + total, 0);
+  return [
+    `steps: ${Object.entries(run.counts).map(([name, count]) => `${count} ${name}`).join(", ")}`,
+    `screens that matched the model: ${run.screens}, after ${lines} lines`,
+    `descriptors besides clients': ${descriptors[0]} at first, ${descriptors.at(-1)} at last`,
+    `memory in thirds of the spell with no upgrade: ${gauge.checkMemory().join(", ")} MB`,
+  ];
+}
