@@ -16,12 +16,24 @@ export async function run(program: string, args: readonly string[]): Promise<voi
   if (code !== 0) Deno.exit(code);
 }
 
+function pathsEndingIn(suffix: string): string[] {
+  return [...Deno.readDirSync(BUNDLE_FOLDER)]
+    .map(({ name }) => `${BUNDLE_FOLDER}/${name}`).filter((path) => path.endsWith(suffix));
+}
+
 /** Source maps are made only to learn which packages went in, so this follows all bundling. */
 function replaceMapsWithLicences(): void {
-  const maps = [...Deno.readDirSync(BUNDLE_FOLDER)]
-    .map(({ name }) => `${BUNDLE_FOLDER}/${name}`).filter((path) => path.endsWith(".map"));
+  const maps = pathsEndingIn(".map");
   Deno.writeTextFileSync(`${BUNDLE_FOLDER}/licences.txt`, licenceNotices(maps));
   for (const path of maps) Deno.removeSync(path);
+}
+
+/** Deno reads and analyses, at every start, each module that an `import()` names outright. */
+function hideLazyImports(): void {
+  for (const path of pathsEndingIn(".js")) {
+    const code = Deno.readTextFileSync(path);
+    Deno.writeTextFileSync(path, code.replace(/\bimport\(("[^"]+")\)/g, "import(String($1))"));
+  }
 }
 
 /** The browser wall's files, which the hub serves from beside itself. */
@@ -52,6 +64,7 @@ export async function bundle(): Promise<void> {
     `--outdir=${BUNDLE_FOLDER}`,
     "main.ts",
   ]);
+  hideLazyImports();
   await bundlePage();
   replaceMapsWithLicences();
 }
