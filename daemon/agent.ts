@@ -3,11 +3,10 @@
 import { messageOf } from "../state/errors.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { log } from "../wire/log.ts";
-import { type ByteStream, writeAll } from "../wire/peer.ts";
+import { type ByteStream, pump, writeAll } from "../wire/peer.ts";
 import { shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
-import type { Reactor } from "./reactor.ts";
-import { descriptorOf } from "./socket_stream.ts";
+import { descriptorOf } from "../wire/system/socket_stream.ts";
 import type { Handover } from "./upgrade/handover.ts";
 
 /** Older agents are fallen back on, as newer clients leave. */
@@ -16,11 +15,9 @@ const REMEMBERED_AGENTS = 16;
 /** An agent's socket on this machine, or a tunnel to a client's. */
 export type AgentSource = string | AgentTunnel;
 
-async function pump(from: ByteStream, to: ByteStream): Promise<void> {
+function copy(from: ByteStream, to: ByteStream): Promise<void> {
   const buffer = new Uint8Array(16 * 1024);
-  for (let count; (count = await from.read(buffer).catch(() => null));) {
-    await writeAll(to, buffer.subarray(0, count));
-  }
+  return pump(from, buffer, async (count) => void await writeAll(to, buffer.subarray(0, count)));
 }
 
 /** Listens beside the daemon's socket and relays each conversation. */
@@ -29,9 +26,9 @@ export class AgentSocket {
   sources: AgentSource[] = [];
   #listener: SocketListener | undefined;
 
-  constructor(readonly wanted: string, reactor: Reactor, fd?: number) {
+  constructor(readonly wanted: string, fd?: number) {
     try {
-      this.#listener = new SocketListener(wanted, reactor, (stream) => this.#relay(stream), fd);
+      this.#listener = new SocketListener(wanted, (stream) => this.#relay(stream), fd);
     } catch (error) {
       log(`sessions get no agent socket: ${messageOf(error)}`);
     }
@@ -78,7 +75,7 @@ export class AgentSocket {
       }
       const agent = await Deno.connect({ transport: "unix", path: source }).catch(() => undefined);
       if (!agent) continue;
-      await Promise.race([pump(stream, agent), pump(agent, stream)]).catch(() => {});
+      await Promise.race([copy(stream, agent), copy(agent, stream)]).catch(() => {});
       agent.close();
       break;
     }

@@ -26,7 +26,7 @@ import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
 import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
-import { descriptorOf, SocketStream } from "./socket_stream.ts";
+import { descriptorOf, SocketStream } from "../wire/system/socket_stream.ts";
 import type { SavedClient, SavedView } from "./upgrade/handover.ts";
 import { View, type ViewParams } from "./view.ts";
 

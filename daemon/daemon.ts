@@ -13,11 +13,11 @@ import { sendError } from "./greeting.ts";
 import { checkHeadroom, shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
-import { C } from "./platform.ts";
+import { C } from "../wire/system/platform.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
-import { SocketStream } from "./socket_stream.ts";
+import { SocketStream } from "../wire/system/socket_stream.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
 import { tryOut } from "./upgrade/trial.ts";
@@ -45,10 +45,10 @@ export class Daemon implements ClientContext {
   #lastTrouble = "";
 
   constructor(readonly socketPath: string, saved?: Handover) {
-    const { reactor } = this.registry, admit = this.#admit.bind(this);
+    const admit = this.#admit.bind(this);
     this.#ownership = new Ownership(socketPath, saved?.locks);
-    this.#listener = new SocketListener(socketPath, reactor, admit, saved?.listener);
-    this.agent = new AgentSocket(`${socketPath}.agent`, reactor, saved?.agent.listener);
+    this.#listener = new SocketListener(socketPath, admit, saved?.listener);
+    this.agent = new AgentSocket(`${socketPath}.agent`, saved?.agent.listener);
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
     setInterval(() => this.#tick(), 1000);
     if (saved) this.#resume(saved);
@@ -140,7 +140,7 @@ export class Daemon implements ClientContext {
 
   #resume({ registry, sessions, clients, agent, quic }: Handover): void {
     const resumed = new Map(clients.map(({ fd }) => {
-      return [fd, new Client(new SocketStream(fd, this.registry.reactor), this)];
+      return [fd, new Client(new SocketStream(fd), this)];
     }));
     for (const saved of clients) resumed.get(saved.fd)!.resume(saved);
     this.registry.resume(registry, sessions);
@@ -211,7 +211,7 @@ export class Daemon implements ClientContext {
     for (const part of [this.#listener, this.agent]) part.disown();
     if (this.#refuge) return this.#refuge.repair();
     const path = `${this.socketPath}.${Deno.pid}`;
-    this.#refuge = new SocketListener(path, this.registry.reactor, this.#admit.bind(this));
+    this.#refuge = new SocketListener(path, this.#admit.bind(this));
     log(`another daemon has taken ${this.socketPath}; this one's sessions are on ${path}`);
   }
 }

@@ -1,7 +1,8 @@
 /** Cutting the daemon loose from whatever started it. */
 
-import { cString, fcntl, libc } from "./libc.ts";
-import { C } from "./platform.ts";
+import { fcntl } from "../wire/system/libc.ts";
+import { cString, libc } from "./libc.ts";
+import { C } from "../wire/system/platform.ts";
 
 /** Points leaked descriptors at /dev/null, so that neither daemon nor shell holds a stranger's pipe. */
 export function dropInheritedDescriptors(): void {

@@ -5,7 +5,7 @@
 
 import { MuxError } from "../state/errors.ts";
 import { cString, libc } from "./libc.ts";
-import { C } from "./platform.ts";
+import { C } from "../wire/system/platform.ts";
 
 /**
  * The descriptors that have to be free for each thing to begin. Sessions give way first, so that a

@@ -3,13 +3,13 @@
 import { MuxError } from "../state/errors.ts";
 import { makeFolder } from "../state/files.ts";
 import { folderOf } from "../state/paths.ts";
-import { toBytes } from "../term/bytes.ts";
 import { log } from "../wire/log.ts";
 import { checkSocketPath } from "../wire/transports/socket.ts";
-import { cString, libc, makePrivate, systemError, wouldBlock } from "./libc.ts";
-import { C } from "./platform.ts";
-import type { Reactor, Watched } from "./reactor.ts";
-import { SocketStream } from "./socket_stream.ts";
+import { makePrivate, systemError, unixAddress, wouldBlock } from "../wire/system/libc.ts";
+import { cString, libc } from "./libc.ts";
+import { C } from "../wire/system/platform.ts";
+import { reactor, type Watched } from "../wire/system/reactor.ts";
+import { SocketStream } from "../wire/system/socket_stream.ts";
 
 /** Callers that can wait to be accepted, as they do throughout an upgrade. */
 const BACKLOG = 1024;
@@ -33,7 +33,7 @@ function bind(path: string): number {
   const fd = libc.socket(C.AF_UNIX, C.SOCK_STREAM, 0);
   if (fd < 0) throw systemError(`cannot listen on ${path}`);
   makePrivate(fd);
-  const address = Uint8Array.of(...C.unixAddressHead, ...toBytes(path), 0);
+  const address = unixAddress(path);
   // Shells inherit the mask, so it is narrowed only for the bind.
   const mask = Deno.umask(0o177);
   const isBound = libc.bind(fd, address, address.length) === 0 && libc.listen(fd, BACKLOG) === 0;
@@ -52,7 +52,6 @@ export class SocketListener implements Watched {
 
   constructor(
     readonly path: string,
-    readonly reactor: Reactor,
     readonly onConnection: (stream: SocketStream) => void,
     public fd: number = bind(path),
   ) {
@@ -68,7 +67,7 @@ export class SocketListener implements Watched {
     this.fd = bind(this.path);
     this.#inode = inodeOf(this.path);
     libc.close(old);
-    this.reactor.refresh();
+    reactor.refresh();
     log(`${this.path} was deleted, and is bound again`);
   }
 
@@ -79,7 +78,7 @@ export class SocketListener implements Watched {
 
   /** Stops listening and removes the socket. */
   close(): void {
-    this.reactor.remove(this);
+    reactor.remove(this);
     if (this.#isAtPath()) libc.unlink(cString(this.path));
     libc.close(this.fd);
   }
@@ -88,7 +87,7 @@ export class SocketListener implements Watched {
     const fd = libc.accept(this.fd, null, null);
     if (fd >= 0) {
       makePrivate(fd);
-      this.onConnection(new SocketStream(fd, this.reactor));
+      this.onConnection(new SocketStream(fd));
     } else if (!wouldBlock()) {
       // Out of descriptors, most likely: the caller stays queued until one is free.
       log(systemError("cannot accept a client").message);
@@ -97,14 +96,12 @@ export class SocketListener implements Watched {
     return 0;
   }
 
-  settle(): void {}
-
   #isAtPath(): boolean {
     return this.#inode !== undefined && inodeOf(this.path) === this.#inode;
   }
 
   #want(interest: number): void {
     this.interest = interest;
-    this.reactor.refresh();
+    reactor.refresh();
   }
 }

@@ -18,12 +18,12 @@ function serve(daemon: Daemon): Promise<never> {
   for (const signal of ["SIGTERM", "SIGINT"] as const) {
     Deno.addSignalListener(signal, () => daemon.stop(signal));
   }
-  for (const [signal] of IGNORED_SIGNALS) {
+  for (const signal of IGNORED_SIGNALS) {
     // Logging a write that was too large would raise that signal again.
     Deno.addSignalListener(signal, () => signal === "SIGXFSZ" || log(`ignoring ${signal}`));
   }
   Deno.chdir("/");
-  return daemon.registry.reactor.run();
+  return new Promise(() => {});
 }
 
 /** Runs a new daemon on `socketPath` until it is stopped. */

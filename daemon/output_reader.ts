@@ -22,9 +22,14 @@ export class OutputReader {
 
   constructor(readonly pty: Pty, readonly terminal: Terminal) {}
 
+  /** Another read would have to parse first. */
+  get isFull(): boolean {
+    return batched + READ_BYTES > BATCH_BYTES;
+  }
+
   /** The bytes that were waiting, valid until the next read; undefined if none will ever come. */
   read(): Uint8Array | undefined {
-    if (holder !== this || batched + READ_BYTES > BATCH_BYTES) holder?.parse();
+    if (holder !== this || this.isFull) holder?.parse();
     if (this.backlog) return batch.subarray(0, 0);
     const count = this.pty.read(batch.subarray(batched, batched + READ_BYTES));
     if (count < 0) return undefined;

@@ -4,9 +4,10 @@ import { codeOf, MuxError } from "../state/errors.ts";
 import { makeFolder } from "../state/files.ts";
 import { folderOf, nameOf, stateFolder } from "../state/paths.ts";
 import { ALREADY_RUNNING, checkSocketPath } from "../wire/transports/socket.ts";
-import { cString, libc, systemError, wouldBlock } from "./libc.ts";
+import { systemError, wouldBlock } from "../wire/system/libc.ts";
+import { cString, libc } from "./libc.ts";
 import { inodeOf } from "./listener.ts";
-import { C } from "./platform.ts";
+import { C } from "../wire/system/platform.ts";
 
 /**
  * Holds a lock beside the socket and another in the state folder, so that a cleaner who empties

@@ -1,17 +1,9 @@
 /** A program running on a pseudo-terminal of its own. */
 
 import type { Size } from "../term/cell.ts";
-import {
-  cEnvironment,
-  cString,
-  cStrings,
-  ioctl,
-  libc,
-  makePrivate,
-  systemError,
-  wouldBlock,
-} from "./libc.ts";
-import { C } from "./platform.ts";
+import { makePrivate, systemError, wouldBlock } from "../wire/system/libc.ts";
+import { cEnvironment, cString, cStrings, ioctl, libc } from "./libc.ts";
+import { C } from "../wire/system/platform.ts";
 
 /** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
 const OPAQUE_BYTES = 512;
@@ -103,14 +95,14 @@ export class Pty {
   }
 
   /** The bytes read: 0 if there are none yet, -1 if there never will be. */
-  read(buffer: Uint8Array<ArrayBuffer>): number {
-    const count = libc.read(this.fd, buffer, buffer.length);
+  read(buffer: Uint8Array): number {
+    const count = libc.read(this.fd, buffer);
     return count > 0 ? count : count < 0 && wouldBlock() ? 0 : -1;
   }
 
   /** The bytes written: 0 if the program's input is full, -1 if nobody can read them. */
   write(bytes: Uint8Array): number {
-    const count = libc.write(this.fd, bytes as Uint8Array<ArrayBuffer>, bytes.length);
+    const count = libc.write(this.fd, bytes);
     return count >= 0 ? count : wouldBlock() ? 0 : -1;
   }
 

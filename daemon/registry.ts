@@ -8,7 +8,6 @@ import type { Listing } from "../wire/protocol.ts";
 import { contain, log } from "../wire/log.ts";
 import { checkHeadroom } from "./headroom.ts";
 import { type Launch, Pty, statusOf } from "./pty.ts";
-import { Reactor } from "./reactor.ts";
 import { Session, type SessionContext } from "./session.ts";
 import type { Handover } from "./upgrade/handover.ts";
 
@@ -22,7 +21,6 @@ const MAX_FORMER_NAMES = 64;
 
 /** Creates, finds, lists and collects sessions. */
 export class Registry implements SessionContext {
-  readonly reactor: Reactor = new Reactor();
   readonly sessions = new Map<string, Session>();
   /** Tells this daemon from one that took its place. */
   instance: string = crypto.randomUUID();

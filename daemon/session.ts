@@ -7,10 +7,10 @@ import type { Creation, Mark, SessionInfo } from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
 import { InputQueue } from "./input_queue.ts";
 import { OutputReader } from "./output_reader.ts";
-import { C } from "./platform.ts";
+import { C } from "../wire/system/platform.ts";
 import { folderOfProcess } from "./processes.ts";
 import { type Exit, Pty, statusOf } from "./pty.ts";
-import type { Reactor, Watched } from "./reactor.ts";
+import { reactor, type Watched } from "../wire/system/reactor.ts";
 import type { SavedSession } from "./upgrade/handover.ts";
 import type { View } from "./view.ts";
 
@@ -23,7 +23,6 @@ const FINAL_READS = 256;
 
 /** What a session needs from the daemon around it. */
 export interface SessionContext {
-  readonly reactor: Reactor;
   /** Something that lists show has changed. */
   touch(): void;
 }
@@ -60,7 +59,7 @@ export class Session implements Watched, TerminalHost {
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
     terminal.host = this;
-    context.reactor.add(this);
+    reactor.add(this);
   }
 
   /** The views that count as clients. */
@@ -152,7 +151,7 @@ export class Session implements Watched, TerminalHost {
     if (this.#hungUp) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
-    this.context.reactor.refresh();
+    reactor.refresh();
   }
 
   serve(): number {
@@ -160,7 +159,8 @@ export class Session implements Watched, TerminalHost {
       this.input.flush();
       this.updateInterest();
     }
-    return this.interest & C.POLLIN ? this.#read() : 0;
+    const count = this.interest & C.POLLIN ? this.#read() : 0;
+    return this.#output.isFull ? 0 : count;
   }
 
   settle(): void {
@@ -212,7 +212,7 @@ export class Session implements Watched, TerminalHost {
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
     this.input.discard();
-    this.context.reactor.remove(this);
+    reactor.remove(this);
     this.pty.close();
     for (const view of this.views) view.finish(statusOf(exit), ended);
     this.views.clear();

@@ -8,8 +8,9 @@ import type { TerminalEvent } from "../term/terminal.ts";
 import type { Transcript } from "../term/transcript.ts";
 import type { Peer } from "../wire/peer.ts";
 import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
+import { reactor } from "../wire/system/reactor.ts";
 import type { Session } from "./session.ts";
-import { descriptorOf } from "./socket_stream.ts";
+import { descriptorOf } from "../wire/system/socket_stream.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -23,8 +24,8 @@ const SCREEN_WINDOW = 16 * 1024;
 const RAW_WINDOW = 1024 * 1024;
 /** A program that opens a synchronised update and never closes it is shown anyway. */
 const SYNC_PATIENCE_MS = 200;
-/** Input up to this size is a key; more is a paste, which has no prompt echo to wait for. */
-const KEY_BYTES = 16;
+/** What an update costs when none of the last one is left on the screen: nobody reads that fast. */
+const FLOOD_COST = 3;
 
 const scratch = new ByteWriter(64 * 1024);
 
@@ -50,6 +51,7 @@ export class View {
   #behind = false;
   #budget = SAVED_UPDATES;
   #earnedAt = 0;
+  #scrolled = 0;
   #heldSince = 0;
   #title: string | undefined = "";
   #mark: Mark | undefined;
@@ -67,6 +69,7 @@ export class View {
     params: ViewParams,
     readonly onClose: () => void,
   ) {
+    this.#scrolled = session.terminal.screen.history.pushed;
     ({ output: this.output, holder: this.holder, passive: this.passive, size: this.size } = params);
   }
 
@@ -135,7 +138,7 @@ export class View {
     this.#budget = KEYSTROKE_UPDATES;
     session.fitTo(this);
     if (!session.write(bytes)) this.notify("input dropped - the program is not reading it");
-    else if (bytes.length <= KEY_BYTES) session.context.reactor.awaitEcho(session);
+    reactor.typed(descriptorOf(this.peer) !== undefined);
   }
 
   resize(size: Size): void {
@@ -193,7 +196,9 @@ export class View {
     this.peer.send(Binary.screen, this.channel, scratch.view());
     this.#inFlight += scratch.length;
     this.#behind = this.#sender.unfinished;
-    this.#budget--;
+    const { history: { pushed }, rows } = terminal.screen;
+    this.#budget -= pushed - this.#scrolled > rows ? FLOOD_COST : 1;
+    this.#scrolled = pushed;
     if (!(terminal.modes & SYNCHRONISED)) this.#heldSince = 0;
     this.#sendNews();
   }

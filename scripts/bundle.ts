@@ -10,6 +10,17 @@ const BUNDLE = ["bundle", "--quiet", "--sourcemap=external"];
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
 
+/** Each keeps something that is seldom used from being paid for at every start. */
+const START_UP_REWRITES: [pattern: RegExp, replacement: string][] = [
+  // Deno reads and analyses each module that an `import()` names outright.
+  [/\bimport\(("[^"]+")\)/g, "import(String($1))"],
+  // The bundler's `require`, in a chunk that all code shares, loads most of Node's library.
+  [
+    /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m,
+    'var __require = (name) => process.getBuiltinModule("module").createRequire(import.meta.url)(name);',
+  ],
+];
+
 /** Runs a program with this terminal, and exits if it fails. */
 export async function run(program: string, args: readonly string[]): Promise<void> {
   const { code } = await new Deno.Command(program, { args: [...args] }).spawn().status;
@@ -28,11 +39,13 @@ function replaceMapsWithLicences(): void {
   for (const path of maps) Deno.removeSync(path);
 }
 
-/** Deno reads and analyses, at every start, each module that an `import()` names outright. */
-function hideLazyImports(): void {
-  for (const path of pathsEndingIn(".js")) {
-    const code = Deno.readTextFileSync(path);
-    Deno.writeTextFileSync(path, code.replace(/\bimport\(("[^"]+")\)/g, "import(String($1))"));
+function rewriteForStartUp(): void {
+  for (const [pattern, replacement] of START_UP_REWRITES) {
+    const paths = pathsEndingIn(".js").filter((path) => Deno.readTextFileSync(path).match(pattern));
+    if (paths.length === 0) throw new Error(`the bundle no longer has ${pattern}`);
+    for (const path of paths) {
+      Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(pattern, replacement));
+    }
   }
 }
 
@@ -64,7 +77,7 @@ export async function bundle(): Promise<void> {
     `--outdir=${BUNDLE_FOLDER}`,
     "main.ts",
   ]);
-  hideLazyImports();
+  rewriteForStartUp();
   await bundlePage();
   replaceMapsWithLicences();
 }

@@ -31,3 +31,10 @@ Deno.test("a copy of the executable works alone, with no Deno and no checkout", 
   ok((await box.run(["a", "search", "sum\\d"], { program, env })).stdout.startsWith("0:"));
   equal([...Deno.readDirSync(`${box.home}/.cache/mux`)].length, 1);
 });
+
+Deno.test("mux starts in a folder that has been deleted", async () => {
+  await using box = new Desk();
+  const script = 'mkdir "$HOME/doomed" && cd "$HOME/doomed" && rmdir "$PWD" && mux a new a';
+  equal((await box.run(["-c", script], { program: "/bin/sh" })).code, 0);
+  match(await box.mux("a", "run", "a", "--", "echo $((6 * 7))"), /42/);
+});

@@ -90,6 +90,16 @@ testAsRoot("a client says nothing to a socket that another user owns", async () 
   same(planted.attachments, []);
 });
 
+Deno.test("a socket is refused in a folder where anyone could replace it", async () => {
+  await using desk = new Desk();
+  const folder = `${desk.home}/open`;
+  Deno.mkdirSync(folder);
+  Deno.chmodSync(folder, 0o777);
+  desk.env.MUX_SOCK = `${folder}/mux.sock`;
+  await desk.refuses(["d", "start"], 1, /anyone can replace what is in/);
+  same([...Deno.readDirSync(folder)], []);
+});
+
 testAsRoot(
   "a daemon puts nothing in a folder that another user has made in place of its own",
   async () => {

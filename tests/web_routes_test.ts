@@ -187,7 +187,10 @@ Deno.test("a tab that gives no receipts is sent no more, and gets the newest scr
   await until(() => tab.heard.includes("pong"), "a pong");
   equal(tab.heard.filter((kind) => kind === "paint").length, 2);
   let output = "";
-  tab.socket.onmessage = ({ data }) => output += JSON.parse(data).output ?? "";
+  tab.socket.onmessage = ({ data }) => {
+    output += JSON.parse(data).output ?? "";
+    tab.say({ kind: "taken", id: 1 });
+  };
   tab.say({ kind: "taken", id: 1 });
   await until(() => output.includes("30000"), "the newest screen");
   tab.socket.close();

@@ -6,6 +6,7 @@ import { PASTE_END, PASTE_START } from "../term/input_parser.ts";
 import { encodeKey, type Key, spellKey } from "../term/keys.ts";
 import { BRACKETED_PASTE } from "../term/modes.ts";
 import type { Seat } from "../wire/seat.ts";
+import { reactor } from "../wire/system/reactor.ts";
 import { HANDLERS } from "./actions.ts";
 import { type ChordMode, interpret, type Meaning, TYPING } from "../state/chords.ts";
 import { cancels } from "./line_edit.ts";
@@ -53,6 +54,17 @@ export class Keyboard {
     }
   }
 
+  /** The usual keystroke: sends `character` on as it is, if nothing else could come of it. */
+  passStraight(character: Uint8Array): boolean {
+    const { wall } = this, seat = wall.focused;
+    const isPlain = this.#mode === TYPING && !wall.popup && wall.scrollbacks.size === 0 &&
+      !this.#mayPrefixPrint && this.#swallowed.size === 0;
+    if (!isPlain || !seat?.attachment?.open || seat.card) return false;
+    if (seat.mirror.kittyFlags || seat.mirror.otherKeys) return false;
+    this.#deliver(seat, character);
+    return true;
+  }
+
   paste(text: string, first: boolean, last: boolean): void {
     const { popup } = this.wall;
     const back = this.wall.scrollbacks.get(this.wall.focused!);
@@ -79,8 +91,19 @@ export class Keyboard {
   flush(): void {
     const seat = this.#typedFor, text = this.#typed;
     this.#typed = "";
-    if (text === "" || seat!.type(toBytes(text))) return;
-    if (seat!.state === "unreachable") this.wall.notify("keys dropped - the host is unreachable");
+    if (text !== "") this.#deliver(seat!, toBytes(text));
+  }
+
+  /** False for every prefix that starts with `C-` or `M-`. */
+  get #mayPrefixPrint(): boolean {
+    return this.wall.config.bindings.prefix[1] !== "-";
+  }
+
+  #deliver(seat: Seat, bytes: Uint8Array): void {
+    if (seat.type(bytes)) reactor.typed(seat.attachment?.connection.isLocal ?? false);
+    else if (seat.state === "unreachable") {
+      this.wall.notify("keys dropped - the host is unreachable");
+    }
   }
 
   /** A popup takes every key; of the chords, only detaching gets past it. */

@@ -1,8 +1,10 @@
 /** The real terminal: taken over, read, written, and put back on every way out. */
 
-import { toBytes } from "../term/bytes.ts";
+import { ByteWriter } from "../term/bytes.ts";
 import { MAX_SIZE, type Size } from "../term/cell.ts";
-import { type Held, type InputEvent, InputParser } from "../term/input_parser.ts";
+import type { InputEvent } from "../term/input_parser.ts";
+import { libc, wouldBlock } from "../wire/system/libc.ts";
+import { reactor } from "../wire/system/reactor.ts";
 import { delay } from "../wire/waiting.ts";
 import { isLastAnswer, QUERIES } from "./abilities.ts";
 import {
@@ -12,17 +14,19 @@ import {
   PLAIN_MODES,
   spellModeChange,
 } from "../term/outer_modes.ts";
+import { TtyReader } from "./tty_reader.ts";
 
-/** How long unfinished input waits for its rest. A terminal sends a key's bytes together. */
-const PATIENCE_MS: Record<Held, number> = { nothing: 0, key: 10, sequence: 10_000, paste: 3000 };
-/** While answers are due, and for this long at most, a lone ESC may be the start of one. */
+const STDOUT = 1;
+const encoder = new TextEncoder();
+/** A terminal that has not answered the first questions by now never will. */
 const ANSWERS_DUE_MS = 10_000;
-const ANSWER_ESCAPE_MS = 400;
 /** Output shorter than this is drawn in one go anyway. */
 const SYNCHRONISE_FROM = 48;
 
 /** What the terminal tells the wall. */
 export interface TtyEvents {
+  /** Offers one printable character as it was read. If it is not taken, it comes as `input`. */
+  typed(character: Uint8Array): boolean;
   input(event: InputEvent): void;
   /** A batch of input has been delivered. */
   inputDone(): void;
@@ -34,7 +38,9 @@ export interface TtyEvents {
 /** The terminal on stdin and stdout. */
 export class Tty {
   #modes: OuterModes = PLAIN_MODES;
+  readonly #encoded = new ByteWriter();
   #taken = false;
+  #reader: TtyReader | undefined;
   #answersDueUntil = 0;
   #answered = new AbortController();
 
@@ -62,7 +68,18 @@ export class Tty {
     // The first paint clears whatever a terminal prints of queries that it does not know.
     this.write(ENTER_WALL + QUERIES);
     this.#answersDueUntil = performance.now() + ANSWERS_DUE_MS;
-    this.#read(events);
+    const onInput = (event: InputEvent): void => {
+      if (event.kind === "answer" && isLastAnswer(event.text)) {
+        this.#answersDueUntil = 0;
+        this.#answered.abort();
+      }
+      events.input(event);
+    };
+    reactor.add(this.#reader = new TtyReader(onInput, events, () => this.#areAnswersDue));
+  }
+
+  get #areAnswersDue(): boolean {
+    return performance.now() < this.#answersDueUntil;
   }
 
   /** Writes one frame and leaves the terminal in `modes`. */
@@ -79,20 +96,20 @@ export class Tty {
 
   write(text: string): void {
     if (!this.#taken) return;
-    const bytes = toBytes(text);
-    for (let at = 0; at < bytes.length;) {
-      try {
-        at += Deno.stdout.writeSync(at === 0 ? bytes : bytes.subarray(at));
-      } catch (error) {
-        // Another program can leave the terminal non-blocking. Anything else is a hang-up.
-        if (!(error instanceof Deno.errors.WouldBlock)) return;
-      }
+    // UTF-8 takes at most three bytes for each unit of a string.
+    const bytes = this.#encoded.reserve(3 * text.length);
+    const { written: length } = encoder.encodeInto(text, bytes);
+    for (let at = 0; at < length;) {
+      const count = libc.write(STDOUT, at === 0 ? bytes : bytes.subarray(at), length - at);
+      // Another program can leave the terminal non-blocking. Anything else is a hang-up.
+      if (count < 0 && !wouldBlock()) return;
+      at += Math.max(0, count);
     }
   }
 
   /** Gives answers that are on their way a moment, so that they do not land at the shell's prompt. */
   async awaitAnswers(): Promise<void> {
-    if (performance.now() < this.#answersDueUntil) await delay(150, this.#answered.signal);
+    if (this.#areAnswersDue) await delay(150, this.#answered.signal);
   }
 
   /** Puts the terminal back as it was. */
@@ -100,35 +117,9 @@ export class Tty {
     if (!this.#taken) return;
     this.write(spellModeChange(this.#modes, PLAIN_MODES) + LEAVE_WALL);
     this.#taken = false;
+    if (this.#reader) reactor.remove(this.#reader);
     try {
       Deno.stdin.setRaw(false);
     } catch { /* It has hung up. */ }
-  }
-
-  async #read(events: TtyEvents): Promise<void> {
-    const parser = new InputParser((event) => {
-      if (event.kind === "answer" && isLastAnswer(event.text)) {
-        this.#answersDueUntil = 0;
-        this.#answered.abort();
-      }
-      events.input(event);
-    });
-    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-    const buffer = new Uint8Array(16 * 1024);
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    for (;;) {
-      const count = await Deno.stdin.read(buffer).catch(() => null);
-      if (count === null) return events.hungUp(129);
-      if (timer !== undefined) timer = void clearTimeout(timer);
-      parser.push(decoder.decode(buffer.subarray(0, count), { stream: true }));
-      events.inputDone();
-      const held = parser.held;
-      if (held === "nothing") continue;
-      const mayBeAnswer = held === "key" && performance.now() < this.#answersDueUntil;
-      timer = setTimeout(() => {
-        parser.expire();
-        events.inputDone();
-      }, mayBeAnswer ? ANSWER_ESCAPE_MS : PATIENCE_MS[held]);
-    }
   }
 }

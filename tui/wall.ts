@@ -261,6 +261,10 @@ export class Wall implements WallEvents, TtyEvents {
     }
   }
 
+  typed(character: Uint8Array): boolean {
+    return !this.leaving && this.notice === "" && this.keyboard.passStraight(character);
+  }
+
   inputDone(): void {
     this.keyboard.flush();
   }

@@ -78,7 +78,10 @@ export class Attachment implements ChannelListener {
 
   type(bytes: Uint8Array, frame: number = Binary.input): void {
     for (let at = 0; this.open && at < bytes.length; at += INPUT_FRAME_BYTES) {
-      this.connection.peer.send(frame, this.channel, bytes.subarray(at, at + INPUT_FRAME_BYTES));
+      const part = bytes.length > INPUT_FRAME_BYTES
+        ? bytes.subarray(at, at + INPUT_FRAME_BYTES)
+        : bytes;
+      this.connection.peer.send(frame, this.channel, part);
     }
   }
 

@@ -29,8 +29,8 @@ interface Transport<H extends Host> {
 const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> } = {
   sock: {
     patienceMs: 7000,
-    open: ({ path }, { start, signal }) =>
-      start ? connectOrStart(path, signal) : connectSocket(path),
+    open: async ({ path }, { start, signal }) =>
+      start ? await connectOrStart(path, signal) : connectSocket(path),
   },
   ssh: {
     patienceMs: 15_000,

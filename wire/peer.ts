@@ -4,6 +4,9 @@ import { ByteWriter } from "../term/bytes.ts";
 import { type FrameHandler, FrameReader, writeFrame } from "./frames.ts";
 import { encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
 
+/** Takes the `count` bytes that have been read. A promise holds back the next read. */
+export type Consumer = (count: number) => Promise<void> | undefined;
+
 /** All that a transport has to provide. A `Deno.Conn` is one. */
 export interface ByteStream {
   read(buffer: Uint8Array): Promise<number | null>;
@@ -11,6 +14,10 @@ export interface ByteStream {
   close(): void;
   /** Why the stream ended, if the transport knows. */
   failure?(): Promise<Error | undefined>;
+  /** A quicker way to read until the end, with no promise for each read. */
+  pump?(buffer: Uint8Array, consume: Consumer): Promise<void>;
+  /** Writes what it can of the first `length` bytes without waiting, and returns how many. */
+  writeNow?(bytes: Uint8Array, length: number): number;
 }
 
 const READ_BYTES = 32 * 1024;
@@ -47,7 +54,7 @@ export class Peer {
   send(type: number, channel: number, body: Uint8Array): void {
     if (this.closed) return;
     writeFrame(this.#queued, type, channel, body);
-    this.#writing ??= this.#drain();
+    this.#write();
   }
 
   note<S extends NoteSpec>(spec: S, channel: number, body: NoteBody<S>): void {
@@ -58,7 +65,7 @@ export class Peer {
   sendRaw(bytes: Uint8Array): void {
     if (bytes.length === 0) return;
     this.#queued.raw(bytes);
-    this.#writing ??= this.#drain();
+    this.#write();
   }
 
   /** Resolves when all that was sent has been written, or never can be. */
@@ -83,17 +90,11 @@ export class Peer {
     }, options.expectsPreamble);
     if (options.unread) reader.push(options.unread);
     const buffer = new Uint8Array(READ_BYTES);
-    while (!this.closed) {
-      let count: number | null = null;
-      try {
-        count = await this.stream.read(buffer);
-      } catch { /* A reset is an end like any other. */ }
-      if (count === null) return;
+    await pump(this.stream, buffer, (count) => {
       this.heard = true;
       reader.push(buffer.subarray(0, count));
-      const pause = options.pause?.();
-      if (pause) await pause;
-    }
+      return options.pause?.();
+    });
   }
 
   close(): void {
@@ -102,16 +103,37 @@ export class Peer {
     this.stream.close();
   }
 
-  async #drain(): Promise<void> {
+  #write(): void {
+    if (this.#writing) return;
     this.spoke = true;
-    while (this.#queued.length > 0) {
+    const { bytes, length } = this.#queued;
+    const written = length > READ_BYTES ? 0 : this.stream.writeNow?.(bytes, length) ?? 0;
+    if (written === length) this.#queued.length = 0;
+    else this.#writing = this.#drain(written);
+  }
+
+  async #drain(written: number): Promise<void> {
+    for (; this.#queued.length > 0; written = 0) {
       const batch = this.#queued;
       this.#queued = this.#spare;
-      await writeAll(this.stream, batch.view());
+      await writeAll(this.stream, batch.view().subarray(written));
       batch.length = 0;
       this.#spare = batch.bytes.length > 8 * READ_BYTES ? new ByteWriter() : batch;
     }
     this.#writing = undefined;
+  }
+}
+
+/** Reads `stream` into `buffer` until it ends. A reset is an end like any other. */
+export async function pump(
+  stream: ByteStream,
+  buffer: Uint8Array,
+  consume: Consumer,
+): Promise<void> {
+  if (stream.pump) return await stream.pump(buffer, consume);
+  for (let count; (count = await stream.read(buffer).catch(() => null)) !== null;) {
+    const pause = consume(count);
+    if (pause) await pause;
   }
 }
 

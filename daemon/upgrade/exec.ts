@@ -2,8 +2,9 @@
 
 import { ByteWriter } from "../../term/bytes.ts";
 import { checkSocketPath } from "../../wire/transports/socket.ts";
-import { cEnvironment, cString, cStrings, fcntl, libc, systemError } from "../libc.ts";
-import { C } from "../platform.ts";
+import { fcntl, systemError } from "../../wire/system/libc.ts";
+import { cEnvironment, cString, cStrings, libc } from "../libc.ts";
+import { C } from "../../wire/system/platform.ts";
 import { IGNORED_SIGNALS } from "../signals.ts";
 import {
   descriptorsOf,
@@ -34,7 +35,7 @@ function putOnStdin(handover: Handover): void {
   replaceStdin(fd);
   for (let record of writeHandover(handover)) {
     while (record.length > 0) {
-      const count = libc.write(STDIN, record as BufferSource, record.length);
+      const count = libc.write(STDIN, record, record.length);
       if (count < 0) throw systemError("cannot write the hand-over");
       record = record.subarray(count);
     }
@@ -55,7 +56,7 @@ export function become({ argv, env }: Proof, handover: Handover): never {
     for (const fd of kept) fcntl(fd, C.F_SETFD, 0);
     // Until the new program listens for them, these would end the process.
     const fatal = new Uint8Array(C.SIGSET_BYTES);
-    for (const [, signal] of IGNORED_SIGNALS) libc.sigaddset(fatal, signal);
+    for (const signal of IGNORED_SIGNALS) libc.sigaddset(fatal, C[signal]);
     libc.pthread_sigmask(C.SIG_BLOCK, fatal, mask);
     libc.execve(...words);
     const failure = systemError(`cannot run ${argv[0]}`);
@@ -73,7 +74,7 @@ export function receiveHandover(onDamage?: OnDamage): Handover {
   const handover = readHandover((count) => {
     const bytes = buffer.reserve(count).subarray(0, count);
     for (let at = 0; at < count;) {
-      const got = libc.read(STDIN, bytes.subarray(at) as BufferSource, count - at);
+      const got = libc.read(STDIN, bytes.subarray(at), count - at);
       if (got <= 0) throw new RangeError("it ends too soon");
       at += got;
     }

@@ -7,7 +7,7 @@ import { lastLine } from "../../wire/child.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 import { within } from "../../wire/waiting.ts";
 import { libc } from "../libc.ts";
-import { C } from "../platform.ts";
+import { C } from "../../wire/system/platform.ts";
 import { type Handover, writeHandover } from "./handover.ts";
 
 /** Covers its first unpacking, on a slow disk. */

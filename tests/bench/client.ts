@@ -2,7 +2,7 @@
 
 import { Buffer } from "node:buffer";
 import { libc } from "../../daemon/libc.ts";
-import { C } from "../../daemon/platform.ts";
+import { C } from "../../wire/system/platform.ts";
 import { Pty } from "../../daemon/pty.ts";
 import { toBytes } from "../../term/bytes.ts";
 

@@ -3,7 +3,7 @@
 import unicode11 from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 import { libc } from "../../daemon/libc.ts";
-import { C } from "../../daemon/platform.ts";
+import { C } from "../../wire/system/platform.ts";
 import { type Exit, Pty } from "../../daemon/pty.ts";
 import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
 import type { Size } from "../../term/cell.ts";

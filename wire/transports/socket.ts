@@ -1,9 +1,12 @@
 /** Reaching a daemon on this machine, and starting it when asked to. */
 
-import { codeOf, messageOf, MuxError } from "../../state/errors.ts";
+import { codeOf, MuxError } from "../../state/errors.ts";
 import { folderOf } from "../../state/paths.ts";
 import { executablePath } from "../../state/program.ts";
 import { toText } from "../../term/bytes.ts";
+import { errno, libc, makePrivate, systemError, unixAddress } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
+import { SocketStream } from "../system/socket_stream.ts";
 import { delay } from "../waiting.ts";
 
 /** The exit status of `mux d run` when another daemon owns the socket is 1, with this in its message. */
@@ -35,21 +38,26 @@ export function checkSocketPath(path: string): void {
     if (info && info.uid !== Deno.uid() && !isSharedTemp) {
       throw new MuxError(`${name} is owned by another user (uid ${info.uid})`, { hint });
     }
+    if (info?.isDirectory && (info.mode! & 0o1002) === 0o0002) {
+      throw new MuxError(`anyone can replace what is in ${name}`, { hint });
+    }
   }
 }
 
 /** Connects to the daemon on `path`; the error's code is `no daemon` when nothing listens. */
-export async function connectSocket(path: string): Promise<Deno.UnixConn> {
+export function connectSocket(path: string): SocketStream {
   checkSocketPath(path);
-  try {
-    return await Deno.connect({ transport: "unix", path });
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.ConnectionRefused) {
-      const hint = "start one with `mux` or `mux d start`";
-      throw new MuxError(`no daemon is running on ${path}`, { code: "no daemon", hint });
-    }
-    throw new MuxError(`cannot connect to ${path}: ${messageOf(error)}`);
+  const fd = libc.socket(C.AF_UNIX, C.SOCK_STREAM, 0), address = unixAddress(path);
+  if (fd < 0) throw systemError(`cannot connect to ${path}`);
+  makePrivate(fd);
+  if (libc.connect(fd, address, address.length) === 0) return new SocketStream(fd);
+  const code = errno();
+  libc.close(fd);
+  if (code !== C.ENOENT && code !== C.ECONNREFUSED) {
+    throw systemError(`cannot connect to ${path}`, code);
   }
+  const hint = "start one with `mux` or `mux d start`";
+  throw new MuxError(`no daemon is running on ${path}`, { code: "no daemon", hint });
 }
 
 /** Starts a detached daemon. Resolves, with what it had to say, once it listens or has given up. */
@@ -69,14 +77,14 @@ async function spawnDaemon(path: string): Promise<string> {
 }
 
 /** Connects, starting a daemon first if nothing listens. */
-export async function connectOrStart(path: string, signal?: AbortSignal): Promise<Deno.UnixConn> {
+export async function connectOrStart(path: string, signal?: AbortSignal): Promise<SocketStream> {
   const deadline = performance.now() + START_PATIENCE_MS;
   for (let said: string | undefined;; said = await spawnDaemon(path)) {
     // The owner may be starting, stopping, or about to bind a deleted socket again.
     const contested = said?.includes(ALREADY_RUNNING);
     if (contested) await delay(100, signal);
     try {
-      return await connectSocket(path);
+      return connectSocket(path);
     } catch (error) {
       if (codeOf(error) !== "no daemon") throw error;
       signal?.throwIfAborted();

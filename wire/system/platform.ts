@@ -8,10 +8,12 @@ export interface Platform {
   O_NOCTTY: number;
   O_CLOEXEC: number;
   EAGAIN: number;
+  ECONNREFUSED: number;
   TIOCSWINSZ: bigint;
   POSIX_SPAWN_SETSID: number;
   SIG_BLOCK: number;
   SIG_SETMASK: number;
+  SIGUSR1: number;
   /** The bytes of a `sockaddr_un` before its path: the family, after a length where there is one. */
   unixAddressHead: readonly number[];
   /** A bash that opens the terminal for a new session, where `posix_spawn` cannot. */
@@ -26,10 +28,12 @@ const LINUX: Platform = {
   O_NOCTTY: 0o400,
   O_CLOEXEC: 0o2000000,
   EAGAIN: 11,
+  ECONNREFUSED: 111,
   TIOCSWINSZ: 0x5414n,
   POSIX_SPAWN_SETSID: 0x80,
   SIG_BLOCK: 0,
   SIG_SETMASK: 2,
+  SIGUSR1: 10,
   unixAddressHead: [1, 0],
 };
 
@@ -41,10 +45,12 @@ const MACOS: Platform = {
   O_NOCTTY: 0x20000,
   O_CLOEXEC: 0x1000000,
   EAGAIN: 35,
+  ECONNREFUSED: 61,
   TIOCSWINSZ: 0x80087467n,
   POSIX_SPAWN_SETSID: 0x400,
   SIG_BLOCK: 1,
   SIG_SETMASK: 3,
+  SIGUSR1: 30,
   unixAddressHead: [0, 1],
   // XNU runs the file actions before `setsid`, when the child cannot take a terminal yet.
   terminalOpener: "/bin/bash",
@@ -60,6 +66,7 @@ const COMMON = {
   SOCK_STREAM: 1,
   /** The largest `sigset_t`. */
   SIGSET_BYTES: 128,
+  ENOENT: 2,
   EINTR: 4,
   F_GETFD: 1,
   F_SETFD: 2,
@@ -74,6 +81,7 @@ const COMMON = {
   SIGHUP: 1,
   SIGKILL: 9,
   SIGTERM: 15,
+  SIGXFSZ: 25,
 } as const;
 
 export const C: Platform & typeof COMMON = {

@@ -1,0 +1,64 @@
+/** Reads the real terminal, and decides when unfinished input has waited long enough. */
+
+import { type Held, type InputEvent, InputParser } from "../term/input_parser.ts";
+import { libc, wouldBlock } from "../wire/system/libc.ts";
+import { C } from "../wire/system/platform.ts";
+import { reactor, type Watched } from "../wire/system/reactor.ts";
+import type { TtyEvents } from "./tty.ts";
+
+/** How long unfinished input waits for its rest. A terminal sends a key's bytes together. */
+const PATIENCE_MS: Record<Held, number> = { nothing: 0, key: 10, sequence: 10_000, paste: 3000 };
+/** While answers are due, a lone ESC may be the start of one. */
+const ANSWER_ESCAPE_MS = 400;
+const MORE_TO_COME = { stream: true };
+
+/** Whether the first `count` bytes are one printable character. */
+function isOneCharacter(bytes: Uint8Array, count: number): boolean {
+  const lead = bytes[0];
+  if (lead < 0x80) return count === 1 && lead >= 0x20 && lead < 0x7f;
+  return lead > 0xc2 && count === (lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+}
+
+/** Standard input, for the reactor. */
+export class TtyReader implements Watched {
+  readonly fd = 0;
+  readonly interest: number = C.POLLIN;
+  readonly #parser: InputParser;
+  readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  readonly #buffer = new Uint8Array(16 * 1024);
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    onInput: (event: InputEvent) => void,
+    readonly events: Pick<TtyEvents, "typed" | "inputDone" | "hungUp">,
+    readonly areAnswersDue: () => boolean,
+  ) {
+    this.#parser = new InputParser(onInput);
+  }
+
+  serve(): number {
+    const count = libc.read(this.fd, this.#buffer);
+    if (isOneCharacter(this.#buffer, count) && this.#timer === undefined) {
+      if (this.events.typed(this.#buffer.subarray(0, count))) return 0;
+    }
+    if (count > 0) this.#take(this.#decoder.decode(this.#buffer.subarray(0, count), MORE_TO_COME));
+    else if (count === 0 || !wouldBlock()) {
+      reactor.remove(this);
+      this.events.hungUp(129);
+    }
+    return 0;
+  }
+
+  #take(text: string): void {
+    if (this.#timer !== undefined) this.#timer = void clearTimeout(this.#timer);
+    this.#parser.push(text);
+    this.events.inputDone();
+    const { held } = this.#parser;
+    if (held === "nothing") return;
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      this.#parser.expire();
+      this.events.inputDone();
+    }, held === "key" && this.areAnswersDue() ? ANSWER_ESCAPE_MS : PATIENCE_MS[held]);
+  }
+}

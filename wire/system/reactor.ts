@@ -1,0 +1,137 @@
+/**
+ * Watches every pty, socket and terminal of a process with one `poll`, so that none costs a thread.
+ *
+ * At rest it waits on a pool thread. While someone types or a program floods, it waits on the main
+ * thread in short spells instead, which spares each keystroke two thread switches.
+ */
+
+import { libc, makePrivate, systemError } from "./libc.ts";
+import { C } from "./platform.ts";
+
+/** How long a flood is read before it is settled. Keys are served meanwhile. */
+const SLICE_MS = 3;
+/** A read this large means that more is on its way. */
+const BUSY_BYTES = 1024;
+/** The longest wait on the main thread, and so the most that timers and other I/O can be late. */
+const SPELL_MS = 8;
+/** The wait for an echo, or for more of a flood. */
+const MOMENT_MS = 1;
+/** After a key, another is expected for this long. */
+const TYPING_MS = 1000;
+const ONE_BYTE = new Uint8Array(1);
+
+/** Something that the reactor serves. */
+export interface Watched {
+  readonly fd: number;
+  /** The `poll` events wanted; call {@link Reactor.refresh} when they change. */
+  readonly interest: number;
+  /** Does one round of reading and writing. Returns the bytes read, if it can take more now. */
+  serve(): number;
+  /** The slice is over: pass on what it brought. */
+  settle?(): void;
+}
+
+/** It runs for as long as it has something to watch. What one of those throws goes to no other. */
+class Reactor {
+  readonly #all = new Set<Watched>();
+  #polled: Watched[] = [];
+  /** Two words for each `pollfd`; the first is the pipe that interrupts the wait. */
+  #table = new Int32Array(0);
+  #stale = true;
+  #running = false;
+  readonly #wake = new Int32Array(2);
+  #next = 0;
+  #typingUntil = 0;
+  #echoDue = false;
+
+  constructor() {
+    if (libc.pipe(this.#wake) < 0) throw systemError("cannot make a pipe");
+    this.#wake.forEach(makePrivate);
+  }
+
+  add(watched: Watched): void {
+    this.#all.add(watched);
+    this.refresh();
+    if (!this.#running) this.#run();
+  }
+
+  remove(watched: Watched): void {
+    this.#all.delete(watched);
+    this.refresh();
+  }
+
+  /** Takes a changed interest or descriptor into account. */
+  refresh(): void {
+    if (!this.#stale) libc.write(this.#wake[1], ONE_BYTE);
+    this.#stale = true;
+  }
+
+  /** A key has been passed on. `isWatched`: its echo, and the next key, both come through here. */
+  typed(isWatched: boolean): void {
+    this.#typingUntil = isWatched ? performance.now() + TYPING_MS : 0;
+    this.#echoDue = isWatched;
+  }
+
+  async #run(): Promise<void> {
+    this.#running = true;
+    // Nothing is served before the caller has finished setting it up.
+    await undefined;
+    for (let isFlooded = false; this.#all.size > 0;) {
+      if (this.#stale) this.#rebuild();
+      const table = this.#table, isEcho = this.#echoDue;
+      const isHere: boolean = isFlooded || performance.now() < this.#typingUntil;
+      this.#echoDue = false;
+      const ready: number = isHere
+        ? libc.poll(table, table.length / 2, isEcho || isFlooded ? MOMENT_MS : SPELL_MS)
+        : await libc.pollOnThread(table, table.length / 2, -1);
+      isFlooded = ready > 0 && !this.#stale && this.#slice();
+      // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
+      await undefined;
+      const needsTurn = this.#echoDue ? isEcho : isHere;
+      if (needsTurn) await new Promise((resolve) => setImmediate(resolve));
+    }
+    this.#running = false;
+  }
+
+  #rebuild(): void {
+    libc.read(this.#wake[0], new Uint8Array(64));
+    this.#stale = false;
+    this.#polled = [...this.#all].filter((watched) => watched.interest !== 0);
+    const entries = this.#polled.flatMap((watched) => [watched.fd, watched.interest]);
+    this.#table = new Int32Array([this.#wake[0], C.POLLIN, ...entries]);
+  }
+
+  /** Serves what is ready, and goes on while it keeps coming. Returns whether there was a flood. */
+  #slice(): boolean {
+    const polled = this.#polled, table = this.#table, served: Watched[] = [];
+    let deadline = 0;
+    for (let isBusy = true; isBusy;) {
+      isBusy = false;
+      // Each round starts one further on, so that nothing is always last.
+      for (let i = 0, first = this.#next++; i < polled.length && !this.#stale; i++) {
+        const index = (first + i) % polled.length, watched = polled[index];
+        if (table[2 * index + 3] >> 16 === 0) continue;
+        if (watched.settle && !served.includes(watched)) served.push(watched);
+        try {
+          if (watched.serve() >= BUSY_BYTES) isBusy = true;
+        } catch (error) {
+          reportError(error);
+        }
+      }
+      isBusy &&= performance.now() < (deadline ||= performance.now() + SLICE_MS) && !this.#stale &&
+        !this.#echoDue && libc.poll(table, table.length / 2, MOMENT_MS) > 0;
+    }
+    this.#next %= polled.length || 1;
+    for (let i = 0; i < served.length; i++) {
+      try {
+        served[i].settle!();
+      } catch (error) {
+        reportError(error);
+      }
+    }
+    return deadline > 0;
+  }
+}
+
+/** The process's one reactor. */
+export const reactor: Reactor = new Reactor();
