@@ -4,7 +4,7 @@ import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
 import { LayoutStore } from "../state/layout_store.ts";
 import { stateFolder } from "../state/paths.ts";
-import { keyOf, removePanes } from "../state/tree.ts";
+import { removePane } from "../state/tree.ts";
 import type { Descriptor } from "../state/workspaces.ts";
 import type { Prompting } from "../wire/asking.ts";
 import { Backends } from "../wire/backends/backends.ts";
@@ -33,8 +33,8 @@ export interface BackendRow {
   clients?: number;
 }
 
-function removePane(key: string): void {
-  new LayoutStore(stateFolder()).change((tree) => removePanes(tree, (leaf) => keyOf(leaf) === key));
+function removeFromLayout(key: string): void {
+  new LayoutStore(stateFolder()).change((tree) => removePane(tree, key));
 }
 
 /** It holds the host's connections until it is disposed of. */
@@ -47,7 +47,7 @@ export class Inventory implements Disposable {
   readonly #backends = new Backends(
     stateFolder(),
     UNATTENDED,
-    { has: () => true, remove: removePane },
+    { has: () => true, remove: removeFromLayout },
     (failure) => this.#failures.push(failure),
   );
 

@@ -12,11 +12,7 @@ import { printable } from "../term/unicode.ts";
 import { Hub } from "../web/hub.ts";
 import { checkListening, type Listening, serve } from "../web/server.ts";
 import { readConfig } from "../wire/config.ts";
-import { delay } from "../wire/waiting.ts";
 import { print } from "./report.ts";
-
-/** How long leaving waits for the detach frames to be written. */
-const GOODBYE_MS = 300;
 
 export interface WebOptions {
   port?: string;
@@ -68,6 +64,6 @@ export async function web(hosts: string[], options: WebOptions): Promise<void> {
   onUncaught((cause) => say(`unexpected error: ${messageOf(cause)}`));
   hub.model.start();
   await stopped;
-  await Promise.race([hub.model.close(), delay(GOODBYE_MS)]);
+  await hub.model.close();
   await hub.model.backends.close();
 }

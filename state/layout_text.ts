@@ -9,6 +9,7 @@ import {
   leavesOf,
   mapPanes,
   MAX_PANES,
+  MAX_WEIGHT,
   type Tree,
   type TreeNode,
 } from "./tree.ts";
@@ -16,7 +17,6 @@ import {
 const FORMAT_VERSION = 1;
 /** 64 panes cannot nest deeper than this to any purpose. */
 const MAX_DEPTH = 64;
-const MAX_WEIGHT = 1e9;
 /** What a comment above the first line is anchored to; no leaf is spelled like it. */
 const HEADER = "mux-layout";
 
@@ -69,7 +69,7 @@ function parseLeaf(text: string, hosts: ReadonlySet<string>): Leaf {
 function parseWeight(text = "1"): number {
   const weight = Number(text);
   if (weight > 0 && weight <= MAX_WEIGHT) return weight;
-  throw new Error("a weight is a number above 0, up to 1000000000");
+  throw new Error(`a weight is a number above 0, up to ${MAX_WEIGHT}`);
 }
 
 /** Builds a layout line by line. */

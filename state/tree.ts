@@ -1,6 +1,8 @@
 /** The wall's tree of panes, and the edits to it. Trees are never changed in place. */
 
 export const MAX_PANES = 64;
+/** Far finer than any terminal, and small enough that sums stay exact. */
+export const MAX_WEIGHT = 1e9;
 
 /** One pane: a hosts-file line and a session on it. */
 export interface Leaf {
@@ -55,6 +57,11 @@ export function removePanes(tree: Tree, unwanted: (leaf: Leaf) => boolean): Tree
   return mapPanes(tree, (pane) => unwanted(pane) ? undefined : pane);
 }
 
+/** The tree without the pane `key`. Its siblings share the room. */
+export function removePane(tree: Tree, key: string): Tree {
+  return removePanes(tree, (leaf) => keyOf(leaf) === key);
+}
+
 /** Gives `leaf` half the room of the pane `anchor`, or of the last pane if that has left. */
 export function addPane(tree: Tree, leaf: Leaf, anchor: string, direction: Direction): Tree {
   const added: PaneNode = { kind: "pane", weight: 1, host: leaf.host, session: leaf.session };
@@ -100,6 +107,39 @@ export function shareRoom(node: Tree, key: string): Tree {
       { ...added, weight: Math.ceil(average) },
     ),
   };
+}
+
+/** Whether two trees have the same panes in the same places and proportions. */
+function looksAlike(a: Tree, b: Tree): boolean {
+  if (!a || !b) return a === b;
+  if (a.kind === "pane") return b.kind === "pane" && keyOf(a) === keyOf(b);
+  if (b.kind !== a.kind || a.children.length !== b.children.length) return false;
+  return a.children.every((child, i) => {
+    const twin = b.children[i];
+    return child.weight * b.children[0].weight === twin.weight * a.children[0].weight &&
+      looksAlike(child, twin);
+  });
+}
+
+/** Adds the weight of the pane `key` to the sibling before it. */
+function lendBack(node: Tree, key: string): Tree {
+  if (!node || node.kind === "pane") return node;
+  const children = node.children.map((child, i) => {
+    const next = node.children[i + 1];
+    const lent = next?.kind === "pane" && keyOf(next) === key ? next.weight : 0;
+    return { ...lendBack(child, key)!, weight: Math.min(child.weight + lent, MAX_WEIGHT) };
+  });
+  return { ...node, children };
+}
+
+/**
+ * Removes the pane `key`, which was added to the tree `before`. That tree comes back exactly if
+ * nothing else has changed; otherwise the room goes to the pane that a split would have halved.
+ */
+export function withdrawPane(tree: Tree, key: string, before: Tree): Tree {
+  const unsplit = removePane(lendBack(tree, key), key);
+  const isAsBefore = looksAlike(unsplit, before) || looksAlike(removePane(tree, key), before);
+  return isAsBefore ? before : unsplit;
 }
 
 /** Puts `leaf` in the place of the pane `key`. If the tree has it already, that pane just goes. */

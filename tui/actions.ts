@@ -6,6 +6,7 @@ import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
 import { addPane, type Direction, evenOut, swapPanes } from "../state/tree.ts";
 import { BackendSeat } from "../wire/backends/backend_seat.ts";
+import { birth } from "../wire/birth.ts";
 import type { Seat } from "../wire/seat.ts";
 import { SessionSeat } from "../wire/session_seat.ts";
 import { areaOf } from "./arrangement.ts";
@@ -24,7 +25,7 @@ async function split(wall: Wall, direction: Direction): Promise<void> {
   if (!fits(trial, areaOf(wall.size))) throw new MuxError("no room for another pane");
   wall.zoom = false;
   if (wall.focused) await model.split(wall.focused, direction);
-  else await model.birth(model.linkTo(socketHost()), "", direction);
+  else await birth(model, model.linkTo(socketHost()), "", direction);
 }
 
 function moveFocus(wall: Wall, side: Side): void {

@@ -49,10 +49,5 @@ export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<
     chosen = saved;
     break;
   }
-  try {
-    wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
-  } catch (error) {
-    wall.zoom = false;
-    throw error;
-  }
+  wall.zoomOn(() => model.addBackend(chosen, model.focus, "beside"));
 }

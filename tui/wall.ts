@@ -11,7 +11,6 @@ import type { InputEvent } from "../term/input_parser.ts";
 import { toBytes } from "../term/bytes.ts";
 import { BackendBrowser } from "../wire/backends/browser.ts";
 import { type Alert, DEFAULT_SIZE, type Seat } from "../wire/seat.ts";
-import { delay } from "../wire/waiting.ts";
 import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model.ts";
 import { type Abilities, guessAbilities, learn } from "./abilities.ts";
 import { arrange, type Arrangement, bodyOf } from "./arrangement.ts";
@@ -32,8 +31,6 @@ const NOTICE_MS = 4000;
 const NOTICE_MS_PER_CHARACTER = 30;
 /** A notice covers the prompt, so a key takes it away once there has been time to see it. */
 const NOTICE_GLANCE_MS = 1500;
-/** How long leaving waits for the detach frames to be written. */
-const GOODBYE_MS = 300;
 
 /** One wall on one terminal. */
 export class Wall implements WallEvents, TtyEvents {
@@ -121,17 +118,25 @@ export class Wall implements WallEvents, TtyEvents {
 
   /**
    * Zooms on the pane that `add` gives the focus. Nobody sees a new one take its room, so it takes
-   * some from the whole row instead of halving one pane.
+   * some from the whole row instead of halving one pane. If `add` fails, the zoom is as it was.
    */
   zoomOn<T>(add: () => T): T {
-    const { model, keys } = this;
+    const { model, keys, zoom } = this;
+    const undoZoom = (): void => {
+      this.zoom = zoom;
+      this.arranged();
+    };
     this.zoom = this.#adding = true;
     let added: T;
     try {
       added = add();
-    } finally {
+    } catch (error) {
       this.#adding = false;
+      undoZoom();
+      throw error;
     }
+    this.#adding = false;
+    if (added instanceof Promise) added.catch(undoZoom);
     const key = model.focus;
     if (keys.includes(key)) this.arranged();
     else model.change((tree) => shareRoom(tree, key));
@@ -186,8 +191,7 @@ export class Wall implements WallEvents, TtyEvents {
     if (this.leaving) return;
     this.leaving = true;
     this.attempt(() => this.model.store.change((tree) => tree, this.model.focus));
-    const detached = Promise.race([this.model.close(), delay(GOODBYE_MS)]);
-    await Promise.all([detached, this.tty.awaitAnswers()]);
+    await Promise.all([this.model.close(), this.tty.awaitAnswers()]);
     this.tty.restore();
     await this.model.backends.close();
     this.#exit.resolve(status);
@@ -215,11 +219,12 @@ export class Wall implements WallEvents, TtyEvents {
     const sized = this.#adding ? shown : [...tiled, ...shown];
     for (const tile of new Map(sized.map((tile) => [tile.key, tile])).values()) {
       const { cols, rows } = bodyOf(tile);
-      seats.get(tile.key)!.resize({ cols, rows });
+      // The terminal can be resized before the model has started and seated its panes.
+      seats.get(tile.key)?.resize({ cols, rows });
     }
     // Later, because showing a pane can change the tree.
     queueMicrotask(() => shown.forEach(({ key }) => seats.get(key)?.show()));
-    this.browser.retain((line) => this.model.links.has(line));
+    this.browser.retain((line) => this.model.links.get(line) !== undefined);
     if (!tree && !this.#wasEmpty && !this.popup) this.openPopup(new Picker(this));
     this.#wasEmpty = !tree;
     this.recent = [...this.recent.filter((key) => key !== focus && seats.has(key)), focus];

@@ -95,6 +95,7 @@ export class Link {
 
   /** The connection, dialling at once if there is none. */
   open(intent: Intent): Promise<Connection> {
+    if (this.#closed) return Promise.reject(new MuxError("closed"));
     if (this.connection) return Promise.resolve(this.connection);
     const running = this.#attempt;
     const suffices = running &&

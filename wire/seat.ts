@@ -135,6 +135,7 @@ export abstract class Seat {
     create?: Omit<Creation, "size">,
   ): Attachment {
     const { size, owner } = this;
+    this.attachment?.detach();
     const attachment = this.attachment = new Attachment(
       connection,
       {

@@ -77,6 +77,7 @@ export class SessionSeat extends Seat {
 
   /** Creates the session at this pane's size, starting the daemon if need be. */
   async create(creation: Omit<Creation, "size">): Promise<void> {
+    if (this.#closed) return;
     this.#creating = true;
     this.#setGrade(UNGRADED);
     try {

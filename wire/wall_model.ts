@@ -1,38 +1,41 @@
 /** What the terminal wall and the browser wall share: the tree, a seat per pane, a link per host. */
 
 import type { Config } from "../state/config.ts";
-import { codeOf, messageOf } from "../state/errors.ts";
-import { type Host, isLocalDaemon, parseHost } from "../state/host.ts";
+import { messageOf } from "../state/errors.ts";
+import { type Host, isLocalDaemon } from "../state/host.ts";
 import { checkRoom, type Edit, type LayoutStore } from "../state/layout_store.ts";
-import { parseBackendLeaf } from "../state/layout_text.ts";
+import { type Layout, parseBackendLeaf } from "../state/layout_text.ts";
 import {
   addPane,
+  contains,
   type Direction,
   keyOf,
   type Leaf,
   leavesOf,
-  removePanes,
+  removePane,
   replacePane,
   type Tree,
+  withdrawPane,
 } from "../state/tree.ts";
 import type { Descriptor } from "../state/workspaces.ts";
 import { BackendSeat } from "./backends/backend_seat.ts";
 import { Backends } from "./backends/backends.ts";
 import { another, leafOf } from "./backends/descriptors.ts";
 import { prefersBackend } from "./backends/offers.ts";
+import { birth } from "./birth.ts";
 import { dial } from "./dial.ts";
 import { isEnclosing } from "./enclosing.ts";
-import { type Dialler, Link, type LinkOwner, type Logins } from "./link.ts";
-import { CLIENT_NOTES, type Creation } from "./protocol.ts";
+import type { Dialler, Link, LinkOwner, Logins } from "./link.ts";
+import { Links } from "./links.ts";
+import { CLIENT_NOTES } from "./protocol.ts";
 import type { Alert, Seat, SeatOwner } from "./seat.ts";
 import { type SessionIdentity, SessionSeat } from "./session_seat.ts";
+import { delay } from "./waiting.ts";
 
 /** How often the files are checked for outside edits. */
 const FOLLOW_MS = 500;
-/** Starting a process takes milliseconds: remote hosts wait for the first paint, and for each other. */
-const FIRST_DIAL_MS = 20;
-/** Names tried when others keep taking the one that looked free. */
-const NAMING_ATTEMPTS = 8;
+/** How long leaving waits for the detach frames to be written. */
+const GOODBYE_MS = 300;
 
 /** What a wall hears from its model. */
 export interface WallEvents {
@@ -56,8 +59,7 @@ export interface WallOptions {
 /** Keeps seats and links in step with the layout and hosts files. */
 export class WallModel implements LinkOwner, SeatOwner {
   readonly seats = new Map<string, Seat>();
-  /** In the hosts file's order. */
-  links = new Map<string, Link>();
+  readonly links: Links = new Links(this);
   readonly backends: Backends;
   readonly dial: Dialler = (host, { start, prompt }, signal) => {
     const { logins } = this.options, prompting = prompt ? logins.promptingFor(host) : "never";
@@ -67,6 +69,8 @@ export class WallModel implements LinkOwner, SeatOwner {
   /** The key of the focused pane, which is saved with each change. */
   focus: string;
   colours: Record<string, string> | undefined;
+  /** The layout that each pane was added to, if this wall added it. */
+  readonly #origins = new WeakMap<Seat, Layout>();
   #reportedStore = false;
   #follower: ReturnType<typeof setInterval> | undefined;
 
@@ -95,7 +99,7 @@ export class WallModel implements LinkOwner, SeatOwner {
   /** Seats the layout and starts the polls. */
   start(): void {
     this.#sync();
-    for (const link of this.links.values()) {
+    for (const link of this.links.all) {
       // After a reboot, this makes the local panes `gone`, which takes Enter, not `unreachable`.
       if (isLocalDaemon(link.host) && this.hasPanes(link)) {
         link.open({ start: true }).catch(() => {});
@@ -111,9 +115,7 @@ export class WallModel implements LinkOwner, SeatOwner {
 
   /** The link to `host`, which lasts for as long as a pane or the hosts file names it. */
   linkTo(host: Host): Link {
-    const link = this.links.get(host.line) ?? new Link(host, this);
-    this.links.set(host.line, link);
-    return link;
+    return this.links.to(host);
   }
 
   /** Edits and saves the tree, moving the focus if asked. Throws, changing nothing, if it is full. */
@@ -125,8 +127,11 @@ export class WallModel implements LinkOwner, SeatOwner {
 
   /** Adds a pane next to the pane `anchor`, unless the wall has it, and focuses it. */
   add(leaf: Leaf, anchor: string, direction: Direction): Seat {
-    this.change((tree) => addPane(tree, leaf, anchor, direction), keyOf(leaf));
-    return this.seats.get(keyOf(leaf))!;
+    const key = keyOf(leaf), origin = this.store.layout;
+    this.change((tree) => addPane(tree, leaf, anchor, direction), key);
+    const seat = this.seats.get(key)!;
+    if (!contains(origin.tree, key)) this.#origins.set(seat, origin);
+    return seat;
   }
 
   /** Adds the pane of a backend's `descriptor`, which is saved first. */
@@ -140,54 +145,12 @@ export class WallModel implements LinkOwner, SeatOwner {
   /** Adds a pane next to `seat`, on a new session of the same host and kind, in the same folder. */
   async split(seat: Seat, direction: Direction): Promise<Seat> {
     if (!(seat instanceof BackendSeat && seat.descriptor)) {
-      return await this.birth(this.linkTo(seat.host), seat.key, direction, {
-        cwdOf: seat.leaf.session,
-      });
+      const creation = { cwdOf: seat.leaf.session };
+      return await birth(this, this.linkTo(seat.host), seat.key, direction, creation);
     }
     const born = this.addBackend(another(seat.descriptor), seat.key, direction);
     born.beside = seat.session;
     return born;
-  }
-
-  /** Adds a pane on a new session of `link`'s host. The pane is saved first, so no session is unnamed. */
-  async birth(
-    link: Link,
-    anchor: string,
-    direction: Direction,
-    creation: Omit<Creation, "size"> = {},
-  ): Promise<Seat> {
-    const taken = new Set(link.sessions.map((session) => session.name));
-    // Called under the lock, so that two walls never save the same name for different panes.
-    const nextLeaf = (): Leaf => {
-      this.refresh();
-      const leaf = (number: number): Leaf => ({ host: link.host.line, session: `${number}` });
-      let number = 0;
-      while (taken.has(`${number}`) || this.seats.has(keyOf(leaf(number)))) number++;
-      taken.add(`${number}`);
-      return leaf(number);
-    };
-    let seat = this.store.exclusively(() => this.add(nextLeaf(), anchor, direction)) as SessionSeat;
-    for (let attempt = 1;; attempt++) {
-      try {
-        await seat.create(creation);
-        return seat;
-      } catch (error) {
-        if (codeOf(error) !== "exists" || attempt === NAMING_ATTEMPTS) {
-          // A session may have been made just before a connection broke; its pane has to stay.
-          if (codeOf(error) !== "lost") this.leave(seat);
-          throw error;
-        }
-        for (const session of link.sessions) taken.add(session.name);
-        seat = this.store.exclusively(() => {
-          const old = seat.key, leaf = nextLeaf();
-          this.change(
-            (tree) => replacePane(tree, old, leaf),
-            this.focus === old ? keyOf(leaf) : undefined,
-          );
-          return this.seats.get(keyOf(leaf)) as SessionSeat;
-        });
-      }
-    }
   }
 
   /** Removes a host's line, its poll and its panes. Its sessions run on. */
@@ -222,7 +185,7 @@ export class WallModel implements LinkOwner, SeatOwner {
     clearInterval(this.#follower);
     for (const seat of this.seats.values()) seat.close();
     this.seats.clear();
-    await Promise.all([...this.links.values()].map((link) => link.close()));
+    await Promise.race([this.links.close(), delay(GOODBYE_MS)]);
   }
 
   hasPanes(link: Link): boolean {
@@ -261,6 +224,7 @@ export class WallModel implements LinkOwner, SeatOwner {
   /** Changes a pane's leaf, keeping its seat and its attachment. */
   renamed(seat: Seat, session: string): void {
     const old = seat.key, leaf = { host: seat.leaf.host, session };
+    if (this.seats.get(old) !== seat) return;
     if (!this.seats.has(keyOf(leaf))) {
       this.seats.delete(old);
       seat.leaf = leaf;
@@ -272,14 +236,19 @@ export class WallModel implements LinkOwner, SeatOwner {
     );
   }
 
-  /** Removes a pane. It detaches and ends nothing. */
+  /** Removes a pane. It detaches and ends nothing. One that this wall added gives back what it took. */
   leave(seat: Seat): void {
-    const key = seat.key;
+    const key = seat.key, origin = this.#origins.get(seat);
     if (this.seats.get(key) !== seat) return;
     const keys = leavesOf(this.tree).map(keyOf), index = keys.indexOf(key);
     const heir = this.focus === key ? keys[index - 1] ?? keys[index + 1] ?? "" : this.focus;
+    const restoresFocus = origin && this.store.layout.focus === key && keys.includes(origin.focus);
+    const edit: Edit = (tree) =>
+      origin ? withdrawPane(tree, key, origin.tree) : removePane(tree, key);
     try {
-      this.change((tree) => removePanes(tree, (leaf) => keyOf(leaf) === key), heir);
+      this.store.change(edit, restoresFocus ? origin.focus : heir);
+      this.focus = heir;
+      this.#sync();
     } catch (error) {
       this.notify(messageOf(error));
     }
@@ -292,7 +261,8 @@ export class WallModel implements LinkOwner, SeatOwner {
       seat.close();
       this.seats.delete(key);
     }
-    this.#syncLinks([...leaves.values()]);
+    const { hosts } = this.store;
+    this.links.keep([...hosts.map(({ line }) => line), ...leaves.values().map(({ host }) => host)]);
     const newcomers = new Set<Link>();
     for (const [key, { host, session }] of leaves) {
       if (this.seats.has(key)) continue;
@@ -313,37 +283,24 @@ export class WallModel implements LinkOwner, SeatOwner {
     }
   }
 
-  #syncLinks(leaves: Leaf[]): void {
-    const old = this.links;
-    this.links = new Map();
-    for (
-      const line of [
-        ...this.store.hosts.map((host) => host.line),
-        ...leaves.map((l) => l.host),
-      ]
-    ) {
-      if (this.links.has(line)) continue;
-      this.links.set(line, old.get(line) ?? new Link(parseHost(line), this));
-    }
-    for (const [line, link] of old) if (!this.links.has(line)) link.close();
-  }
-
   /** A host that is used for its backends is not dialled until there is something of it to show. */
   #startLinks(): void {
-    const waiting = [...this.links.values()].filter((link) => !link.started);
-    if (waiting.length === 0) return;
-    let inUse: string[] = [], wait = 0;
+    let saved: Descriptor[] | undefined;
+    this.links.start((link) => {
+      const { host } = link;
+      const isInUse = (saved ??= this.#descriptors()).some((one) => one.host === host.line);
+      return this.hasPanes(link) || !(isInUse || prefersBackend(this.options.config, host));
+    });
+  }
+
+  /** None if their file is bad, which is reported once. */
+  #descriptors(): Descriptor[] {
     try {
-      inUse = this.backends.store.descriptors().map(({ host }) => host);
+      return this.backends.store.descriptors();
     } catch (error) {
       if (!this.#reportedStore) this.notify(messageOf(error));
       this.#reportedStore = true;
-    }
-    for (const link of waiting) {
-      const { host } = link;
-      const isForBackends = inUse.includes(host.line) || prefersBackend(this.options.config, host);
-      if (isForBackends && !this.hasPanes(link)) continue;
-      link.start(host.kind === "sock" ? 0 : wait += FIRST_DIAL_MS);
+      return [];
     }
   }
 }

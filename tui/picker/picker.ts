@@ -9,6 +9,7 @@ import type { Key } from "../../term/keys.ts";
 import type { Survey } from "../../wire/backends/browser.ts";
 import { another, leafOf, newDescriptor } from "../../wire/backends/descriptors.ts";
 import { type Offer, prefersBackend } from "../../wire/backends/offers.ts";
+import { birth } from "../../wire/birth.ts";
 import { enclosingError } from "../../wire/enclosing.ts";
 import type { Link } from "../../wire/link.ts";
 import { areaOf } from "../arrangement.ts";
@@ -106,7 +107,7 @@ export class Picker implements Popup {
     const { links } = this.wall.model, link = this.#link;
     // The host may have been forgotten from outside.
     if (!link && this.#state.host !== undefined) this.#state = AT_HOSTS;
-    const rows = link ? this.#sessionRows(link) : [...links.values()].map((l) => this.#hostRow(l));
+    const rows = link ? this.#sessionRows(link) : links.all.map((l) => this.#hostRow(l));
     const shown = filterRows(rows, this.#state.filter);
     this.#state = keepPlace(this.#state, this.#lastRows, shown);
     return this.#lastRows = shown;
@@ -154,7 +155,7 @@ export class Picker implements Popup {
     await wall.zoomOn(() =>
       descriptor
         ? model.addBackend(descriptor, model.focus, "beside")
-        : model.birth(link, model.focus, "beside")
+        : birth(model, link, model.focus, "beside")
     );
   }
 
