@@ -2,7 +2,7 @@
 # mux: this script, then an archive of Deno and the program, which it unpacks once.
 case $0 in /*) self=$0 ;; *) self=$PWD/$0 ;; esac
 # Deno cannot start in a folder that has been deleted.
-[ "$PWD" -ef . ] || cd "$PWD" 2>/dev/null || cd 2>/dev/null || cd /
+[ "$PWD" -ef . ] || cd "${PWD:-$HOME}" 2>/dev/null || cd 2>/dev/null || cd /
 case $XDG_CACHE_HOME in /*) cache=$XDG_CACHE_HOME/mux ;; *) cache=$HOME/.cache/mux ;; esac
 
 # Only a folder of the user's own may supply the program.
