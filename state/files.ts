@@ -75,7 +75,7 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
 }
 
 /** Opens `path` and locks it until it is closed; undefined while another process holds it. */
-export function tryLock(path: string): Deno.FsFile | undefined {
+function tryLock(path: string): Deno.FsFile | undefined {
   const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
   if (file.tryLockSync(true)) return file;
   file.close();
@@ -84,13 +84,13 @@ export function tryLock(path: string): Deno.FsFile | undefined {
 const heldFolders = new Set<string>();
 
 /** Runs `action` while no other process writes to `folder`. Calls may nest. */
-export function withLock<T>(folder: string, action: () => T): T {
+export function withLock<T>(folder: string, action: () => T, patienceMs = LOCK_PATIENCE_MS): T {
   if (heldFolders.has(folder)) return action();
   makeFolder(folder);
-  const deadline = performance.now() + LOCK_PATIENCE_MS;
+  const deadline = performance.now() + patienceMs;
   let lock: Deno.FsFile | undefined;
   while (!(lock = tryLock(`${folder}/lock`))) {
-    if (performance.now() > deadline) throw new MuxError(`another mux holds ${folder}/lock`);
+    if (performance.now() >= deadline) throw new MuxError(`another mux holds ${folder}/lock`);
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
   }
   heldFolders.add(folder);

@@ -40,6 +40,8 @@ export class LayoutStore {
   refusal: LayoutError | undefined;
   /** Why this run saves nothing; it then follows nothing either. */
   savingOff: string | undefined;
+  /** Why the file lacks some of this wall's edits, for as long as it does. */
+  saveFailure: string | undefined;
   /** Told of each refusal and each save that does not happen. */
   onNotice: (text: string) => void = () => {};
   /** The last layout that the file held, and the edits not yet in it. */
@@ -47,6 +49,7 @@ export class LayoutStore {
   #unsaved: Edit[] = [];
   /** The text that was refused at the start: the only invalid text that a save may replace. */
   #replaceable: string | undefined;
+  #isRejectedKept = false;
   #seen = "";
 
   /** Throws if the hosts file is bad. A bad layout only sets {@link refusal}. */
@@ -85,7 +88,8 @@ export class LayoutStore {
       if (error instanceof MuxError && error.code === "WallFull") throw error;
       this.layout = edited;
       this.#unsaved.push(edit);
-      this.onNotice(`layout not saved: ${messageOf(error)}`);
+      this.saveFailure = `layout not saved: ${messageOf(error)}`;
+      this.onNotice(this.saveFailure);
     }
   }
 
@@ -110,10 +114,10 @@ export class LayoutStore {
     this.hosts = this.hostsFile.load();
   }
 
-  /** Takes in what others have written. Returns whether anything may have changed. */
+  /** Takes in what others have written, and retries a failed save. False if nothing has changed. */
   refresh(): boolean {
     const stamp = [this.path, this.hostsFile.path].map(stampOf).join();
-    if (stamp === this.#seen) return false;
+    if (stamp === this.#seen) return this.#saveAgain();
     this.#seen = stamp;
     try {
       // The layout first: a host is recorded before its leaf.
@@ -122,14 +126,25 @@ export class LayoutStore {
       if (this.savingOff !== undefined) return true;
       this.#read(text);
       if (!this.refusal) {
-        this.layout = { ...this.#base, tree: apply(this.#base.tree, this.#unsaved) };
-        // The file may have been mended, and then it can take what it had to be denied.
-        if (this.#unsaved.length > 0) this.change((tree) => tree);
+        const { focus } = this.#unsaved.length > 0 ? this.layout : this.#base;
+        this.layout = { ...this.#base, tree: apply(this.#base.tree, this.#unsaved), focus };
+        this.#saveAgain();
       } else if (text !== this.#replaceable) this.onNotice(this.describeRefusal().join(" - "));
     } catch (error) {
       this.onNotice(messageOf(error));
     }
     return true;
+  }
+
+  /** It has no notice and never waits for the lock, since it comes round again and again. */
+  #saveAgain(): boolean {
+    if (this.#unsaved.length === 0 || this.savingOff !== undefined) return false;
+    try {
+      withLock(this.folder, () => this.#save(this.#unsaved, this.layout.focus), 0);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Parses `text` into the base. A missing file leaves the base, so deleting it empties no wall. */
@@ -154,7 +169,7 @@ export class LayoutStore {
     }
     const layout = { ...this.#base, tree: apply(this.#base.tree, edits), focus };
     if (layout.tree || this.#base.tree) {
-      if (this.refusal) this.#keepRejected();
+      if (this.refusal && !this.#isRejectedKept) this.#keepRejected();
       this.hostsFile.record(leavesOf(layout.tree).map((leaf) => leaf.host));
       const formatted = formatLayout(layout);
       // A hand-written file keeps its own spelling until something in it changes.
@@ -166,6 +181,7 @@ export class LayoutStore {
     }
     this.layout = this.#base = layout;
     this.#unsaved = [];
+    this.saveFailure = undefined;
   }
 
   #keepRejected(): void {
@@ -173,6 +189,7 @@ export class LayoutStore {
     let copy = `${this.path}.rejected`;
     for (let number = 1; stampOf(copy) !== ""; number++) copy = `${this.path}.rejected.${number}`;
     replaceFile(copy, bytes);
+    this.#isRejectedKept = true;
   }
 }
 

@@ -262,3 +262,12 @@ Deno.test("NO_COLOR leaves the rails plain", async () => {
   const wall = await box.wall(["a"], { env: { NO_COLOR: "1" } });
   ok(wall.terminal.buffer.active.getLine(0)!.getCell(0)!.isFgDefault());
 });
+
+Deno.test("a wall that leaves with its layout unsaved says so", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a", "b"]);
+  Deno.mkdirSync(`${box.layoutPath}.new`);
+  wall.type(`${PREFIX}2${PREFIX}d`);
+  equal(await wall.exited(), 0);
+  await wall.waitFor("mux: layout not saved");
+});

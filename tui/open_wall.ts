@@ -107,5 +107,10 @@ export async function openWall(named?: Entry): Promise<number> {
   if (descriptor) await wall.attempt(() => seatBackendEntry(wall, descriptor));
   else if (entry) wall.attempt(() => seatEntry(wall, entry, connection!));
   wall.model.start();
-  return wall.closed;
+  const status = await wall.closed;
+  // The last save's notice was never painted. After a signal there may be no terminal to tell.
+  if (status === 0 && store.saveFailure) {
+    console.error("%s", printable(`mux: ${store.saveFailure}`));
+  }
+  return status;
 }
