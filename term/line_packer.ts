@@ -8,12 +8,42 @@ import { COLOUR_MASK, type Pen, plainPen } from "./cell.ts";
 import { Params } from "./parser.ts";
 import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE } from "./row_codec.ts";
 import { applySgr } from "./sgr.ts";
-import { joins, MAX_CLUSTER_LENGTH, MAY_JOIN, traitsOf, widens, WIDTH_MASK } from "./unicode.ts";
+import {
+  joins,
+  LEAST_PICTOGRAPH,
+  MAX_CLUSTER_LENGTH,
+  MAY_JOIN,
+  traitsOf,
+  widens,
+  WIDTH_MASK,
+} from "./unicode.ts";
 
 /** What a step returns, in place of a position, for something that the packer does not know. */
 const UNKNOWN = -1;
-/** One step writes at most a row of text or of blanks, and these marks. */
+/** One step writes at most a row, of four bytes a cell, and these marks. */
 const STEP_MARKS = 32;
+
+function isPrintableAscii(four: number): boolean {
+  // A byte below 0x20 or above 0x7e sets its high bit in one of these.
+  return ((four - 0x20202020 | four + 0x01010101) & 0x80808080) === 0;
+}
+
+/** The character from U+00A0 up that `four` starts with, its first byte being the lowest. */
+function decode(four: number): number {
+  const second = four >> 8 & 63;
+  let code = UNKNOWN;
+  if ((four & 0xc0c0f0) === 0x8080e0) {
+    code = (four & 15) << 12 | second << 6 | four >> 16 & 63;
+    if (code < 0x800 || (code & ~0x7ff) === 0xd800) return UNKNOWN;
+  } else if ((four & 0xc0e0) === 0x80c0) {
+    code = (four & 31) << 6 | second;
+    if (code < 0xa0) return UNKNOWN;
+  } else if ((four & 0xc0c0c0f8) === (0x808080f0 | 0)) {
+    code = (four & 7) << 18 | second << 12 | (four >> 16 & 63) << 6 | four >> 24 & 63;
+    if (code < 0x10000 || code > 0x10ffff) return UNKNOWN;
+  }
+  return code;
+}
 
 /** One packer serves any number of screens, one call at a time. */
 export class LinePacker {
@@ -41,7 +71,7 @@ export class LinePacker {
    */
   pack(bytes: Uint8Array, at: number, end: number, pen: Pen, tabs: readonly boolean[]): number {
     const input = new DataView(bytes.buffer, bytes.byteOffset), out = this.out;
-    const room = tabs.length + STEP_MARKS;
+    const room = 4 * tabs.length + STEP_MARKS;
     let done = at, rows = 0;
     Object.assign(this.#pen, pen);
     this.#cols = tabs.length;
@@ -58,8 +88,7 @@ export class LinePacker {
         this.#output = new DataView(out.reserve(room).buffer);
       }
       const byte = bytes[at];
-      if (byte >= 0x80) at = this.#character(bytes, at);
-      else if (byte >= 0x20 && byte < 0x7f) at = this.#ascii(input, at, end);
+      if (byte >= 0x20 && byte !== 0x7f) at = this.#text(input, at, end);
       else if (byte === 0x1b) at = this.#sequence(bytes, at, end);
       else if (byte === 0x09) at = this.#tab(tabs) ? at + 1 : UNKNOWN;
       else if (byte === 0x0d && bytes[at + 1] === 0x0a && this.#endRow(END)) {
@@ -94,25 +123,62 @@ export class LinePacker {
     this.out.length += 9;
   }
 
-  #ascii(input: DataView, start: number, end: number): number {
-    if (this.#x === this.#cols && !this.#endRow(END_WRAPPED)) return UNKNOWN;
-    this.#style(this.#pen.fg, this.#pen.bg);
-    const output = this.#output, shift = this.out.length - start;
-    const stop = Math.min(end, start + this.#cols - this.#x);
-    let at = start;
-    for (; at + 4 <= stop; at += 4) {
-      const four = input.getInt32(at, true);
-      // A byte below 0x20 or above 0x7e sets its high bit in one of these.
-      if ((four - 0x20202020 | four + 0x01010101) & 0x80808080) break;
-      output.setInt32(at + shift, four, true);
+  /** Packs characters for as long as they fit the row and none may join the one before. */
+  #text(input: DataView, at: number, end: number): number {
+    const output = this.#output, cols = this.#cols;
+    let x = this.#x, to = this.out.length, cell = this.#cell, first = this.#first;
+    let isStyled = this.#pen.fg === this.#fg && this.#pen.bg === this.#bg;
+    const start = at;
+    while (at + 4 <= end) {
+      const four = input.getInt32(at, true), lead = four & 0xff;
+      let code = lead, size = 1, width = 1;
+      if (lead >= 0x80) {
+        code = decode(four);
+        if (code === UNKNOWN) return UNKNOWN;
+        size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+        const traits = traitsOf(code);
+        width = traits & WIDTH_MASK;
+        if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
+          if (at > start) break;
+          if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
+            return this.#join(code, four, size) ? at + size : UNKNOWN;
+          }
+          if (width === 0) return UNKNOWN;
+        }
+      } else if (lead < 0x20 || lead === 0x7f) break;
+      if (x + width > cols) {
+        if (at > start) break;
+        return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
+      }
+      if (!isStyled) {
+        this.#style(this.#pen.fg, this.#pen.bg);
+        to = this.out.length;
+        isStyled = true;
+      }
+      cell = to;
+      if (width === 2) output.setUint8(to++, NEXT_WIDE);
+      output.setInt32(to, four, true);
+      if (x + 4 <= cols && isPrintableAscii(four)) {
+        const most = Math.min(cols - x, end - at) - 4;
+        for (size = 4; size <= most; size += 4) {
+          const next = input.getInt32(at + size, true);
+          if (!isPrintableAscii(next)) break;
+          output.setInt32(to + size, next, true);
+        }
+        width = size;
+        cell += size - 1;
+        code = input.getUint8(at + size - 1);
+      }
+      first = code;
+      x += width;
+      to += size;
+      at += size;
     }
-    for (let byte; at < stop && (byte = input.getUint8(at)) >= 0x20 && byte < 0x7f; at++) {
-      output.setUint8(at + shift, byte);
-    }
-    this.#x += at - start;
-    this.#cell = (this.out.length = at + shift) - 1;
-    this.#first = this.#last = input.getUint8(at - 1);
-    this.#units = 1;
+    this.#x = x;
+    this.out.length = to;
+    this.#cell = cell;
+    this.#first = this.#last = first;
+    this.#units = first > 0xffff ? 2 : 1;
     return at;
   }
 
@@ -139,42 +205,12 @@ export class LinePacker {
     return pen.extra === "" ? at + 1 : UNKNOWN;
   }
 
-  #character(bytes: Uint8Array, at: number): number {
-    const lead = bytes[at], size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    let code = lead & 0xff >> size + 1;
-    for (let i = 1; i < size; i++) {
-      if ((bytes[at + i] & 0xc0) !== 0x80) return UNKNOWN;
-      code = code << 6 | bytes[at + i] & 63;
-    }
-    const least = size === 2 ? 0xa0 : size === 3 ? 0x800 : 0x10000;
-    if (lead < 0xc2 || lead > 0xf4 || code < least || code > 0x10ffff) return UNKNOWN;
-    if ((code & ~0x7ff) === 0xd800) return UNKNOWN;
-    const traits = traitsOf(code), width = traits & WIDTH_MASK, out = this.out;
-    const mayJoin = width === 0 || (traits & MAY_JOIN) !== 0, isAlone = this.#isAlone();
-    if (mayJoin && this.#first !== 0 && joins(this.#first, this.#last, isAlone, code)) {
-      if (!this.#join(code, size, isAlone)) return UNKNOWN;
-    } else {
-      if (width === 0) return UNKNOWN;
-      if (this.#x + width > this.#cols && !this.#endRow(END_WRAPPED)) return UNKNOWN;
-      this.#style(this.#pen.fg, this.#pen.bg);
-      this.#cell = out.length;
-      if (width === 2) out.bytes[out.length++] = NEXT_WIDE;
-      this.#x += width;
-      this.#first = code;
-      this.#units = 0;
-    }
-    for (let i = 0; i < size; i++) out.bytes[out.length++] = bytes[at + i];
-    this.#last = code;
-    this.#units += size === 4 ? 2 : 1;
-    return at + size;
-  }
-
   #isAlone(): boolean {
     return this.#units === (this.#first > 0xffff ? 2 : 1);
   }
 
-  /** Makes the last cell a cluster that has room for `size` more bytes, those of `code`. */
-  #join(code: number, size: number, isAlone: boolean): boolean {
+  /** Adds `code`, which is the first `size` bytes of `four`, to the last cell. */
+  #join(code: number, four: number, size: number): boolean {
     const out = this.out, pen = this.#pen;
     if (this.#units + 2 > MAX_CLUSTER_LENGTH) return false;
     if (out.bytes[this.#cell] !== NEXT_WIDE && widens(this.#first, code)) {
@@ -183,11 +219,15 @@ export class LinePacker {
       this.#x++;
     }
     const start = out.bytes[this.#cell] === NEXT_WIDE ? this.#cell + 1 : this.#cell;
-    if (isAlone) {
+    if (this.#isAlone()) {
       this.#insert(start, out.length - start);
       this.#insert(start, CLUSTER);
     }
     out.bytes[start + 1] += size;
+    this.#output.setInt32(out.length, four, true);
+    out.length += size;
+    this.#last = code;
+    this.#units += size === 4 ? 2 : 1;
     return true;
   }
 

@@ -11,6 +11,8 @@ const FLAG_LETTER = 32;
 const EMOJI = 64;
 const KNOWN = 128;
 
+/** Only marks join a character below this one. */
+export const LEAST_PICTOGRAPH = 0xa9;
 const JOINER = 0x200d;
 const EMOJI_STYLE = 0xfe0f;
 
@@ -53,7 +55,7 @@ export function codeWidth(code: number): number {
 export function joins(first: number, last: number, alone: boolean, code: number): boolean {
   const traits = traitsOf(code);
   if ((traits & WIDTH_MASK) === 0) return traits !== DROPPED;
-  if (first < 0xa9) return false;
+  if (first < LEAST_PICTOGRAPH) return false;
   if (traits & FLAG_LETTER) return alone && (traitsOf(first) & FLAG_LETTER) !== 0;
   if ((traitsOf(first) & PICTOGRAPH) === 0) return false;
   return traits & SKIN_TONE ? alone || (traitsOf(last) & PICTOGRAPH) !== 0 : last === JOINER;
