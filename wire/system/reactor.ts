@@ -27,7 +27,7 @@ export interface Watched {
   readonly interest: number;
   /** Does one round of reading and writing. Returns the bytes read, if it can take more now. */
   serve(): number;
-  /** The slice is over: pass on what it brought. */
+  /** Passes on what has been read: at once if that was little, or else when the slice is over. */
   settle?(): void;
 }
 
@@ -103,7 +103,7 @@ class Reactor {
 
   /** Serves what is ready, and goes on while it keeps coming. Returns whether there was a flood. */
   #slice(): boolean {
-    const polled = this.#polled, table = this.#table, served: Watched[] = [];
+    const polled = this.#polled, table = this.#table, flooded: Watched[] = [];
     let deadline = 0;
     for (let isBusy = true; isBusy;) {
       isBusy = false;
@@ -111,9 +111,13 @@ class Reactor {
       for (let i = 0, first = this.#next++; i < polled.length && !this.#stale; i++) {
         const index = (first + i) % polled.length, watched = polled[index];
         if (table[2 * index + 3] >> 16 === 0) continue;
-        if (watched.settle && !served.includes(watched)) served.push(watched);
         try {
-          if (watched.serve() >= BUSY_BYTES) isBusy = true;
+          const isLarge = watched.serve() >= BUSY_BYTES;
+          isBusy ||= isLarge;
+          if (!watched.settle || flooded.includes(watched)) continue;
+          // An echo does not wait for the end of another's flood.
+          if (isLarge) flooded.push(watched);
+          else watched.settle();
         } catch (error) {
           reportError(error);
         }
@@ -122,9 +126,9 @@ class Reactor {
         !this.#echoDue && libc.poll(table, table.length / 2, MOMENT_MS) > 0;
     }
     this.#next %= polled.length || 1;
-    for (let i = 0; i < served.length; i++) {
+    for (let i = 0; i < flooded.length; i++) {
       try {
-        served[i].settle!();
+        flooded[i].settle!();
       } catch (error) {
         reportError(error);
       }
