@@ -268,6 +268,36 @@ Deno.test("open walls and closed ones follow a rename, until the name is used ag
   same(box.saved(), ["final", "b"]);
 });
 
+Deno.test("the focus stays in its place when its leaf is renamed from outside", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a", "b"]);
+  await box.create("c");
+  wall.type(`${PREFIX}2`);
+  await focusedOn(wall, "b");
+  box.write(box.layoutPath, box.layout().replace("#b", "#c"));
+  await focusedOn(wall, "c");
+});
+
+for (const steps of [["b c", "a b"], ["a c", "b a"], ["a t", "b a", "t b"]]) {
+  Deno.test(`no pane is lost to renames that pass a name on (${steps.join(", ")})`, async () => {
+    await using box = new Desk();
+    const wall = await box.wall(["a", "b"]), other = box.open([]);
+    await untilLive(other, 2);
+    const connection = await box.connect();
+    await Promise.all(
+      steps.map((step) => step.split(" ")).map(([name, to]) =>
+        connection.request("rename", { name, to })
+      ),
+    ).finally(() => connection.close());
+    const names = await box.names();
+    for (const name of names) await box.mux("a", "run", name, "--", `echo is-${name}`);
+    for (const screen of [wall, other]) {
+      for (const name of names) await shows(screen, name, `is-${name}`);
+    }
+    same(box.saved().sort(), names);
+  });
+}
+
 Deno.test("an unfocused pane that wants attention is marked, and one key goes to it", async () => {
   await using box = new Desk();
   const [a, b, c, d] = [

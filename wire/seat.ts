@@ -34,13 +34,15 @@ export interface Card {
 
 /** What a seat tells its wall. */
 export interface SeatOwner {
+  /** By key. */
+  readonly seats: ReadonlyMap<string, Seat>;
   /** Panes set no size until someone types in them. */
   readonly passive: boolean;
   /** The real terminal's colours, for programs that ask. */
   readonly colours: Record<string, string> | undefined;
   alerted(alert: Alert): void;
-  /** Its leaf now has another session part. */
-  renamed(seat: Seat, session: string): void;
+  /** Its leaf now has another session part. `isReused`: a second session has the old one. */
+  renamed(seat: Seat, session: string, isReused?: boolean): void;
   /** Its state or label has changed. */
   changed(seat: Seat): void;
   /** Its screen has changed. */

@@ -3,7 +3,7 @@
 import { messageOf } from "../state/errors.ts";
 import { type Finding, type Grade, grade, type PaneState, UNGRADED } from "../state/grading.ts";
 import { checkSessionName, hostLabel, isSessionName } from "../state/host.ts";
-import type { Leaf } from "../state/tree.ts";
+import { keyOf, type Leaf } from "../state/tree.ts";
 import type { Attachment } from "./attachment.ts";
 import type { Link } from "./link.ts";
 import type { Creation, DaemonNote } from "./protocol.ts";
@@ -114,9 +114,14 @@ export class SessionSeat extends Seat {
     const session = attached
       ? sessions.find(({ id }) => id === attached)
       : sessions.find(({ former }) => former?.includes(this.name));
-    if (session && session.name !== this.name && isSessionName(session.name)) {
-      this.owner.renamed(this, session.name);
-    }
+    if (!session || session.name === this.name || !isSessionName(session.name)) return;
+    const isReused = sessions.some(({ name }) => name === this.name);
+    const rival = this.owner.seats.get(keyOf({ ...this.leaf, session: session.name }));
+    // Both names are on the wall and in use, so each pane attaches again by its name.
+    if (rival && isReused) return this.attachment?.detach();
+    const rivalMovesFirst = rival instanceof SessionSeat && rival.attachment?.open &&
+      rival.#attachedId !== session.id;
+    if (!rivalMovesFirst) this.owner.renamed(this, session.name, isReused);
   }
 
   #find(): Finding {

@@ -71,6 +71,8 @@ export class WallModel implements LinkOwner, SeatOwner {
   colours: Record<string, string> | undefined;
   /** The layout that each pane was added to, if this wall added it. */
   readonly #origins = new WeakMap<Seat, Layout>();
+  /** The panes in tree order, as last seated. */
+  #keys: string[] = [];
   #reportedStore = false;
   #follower: ReturnType<typeof setInterval> | undefined;
 
@@ -222,7 +224,7 @@ export class WallModel implements LinkOwner, SeatOwner {
   }
 
   /** Changes a pane's leaf, keeping its seat and its attachment. */
-  renamed(seat: Seat, session: string): void {
+  renamed(seat: Seat, session: string, isReused = false): void {
     const old = seat.key, leaf = { host: seat.leaf.host, session };
     if (this.seats.get(old) !== seat) return;
     if (!this.seats.has(keyOf(leaf))) {
@@ -231,7 +233,8 @@ export class WallModel implements LinkOwner, SeatOwner {
       this.seats.set(seat.key, seat);
     }
     this.change(
-      (tree) => replacePane(tree, old, leaf),
+      // If another wall has followed first, the old leaf is the second session's pane by now.
+      (tree) => isReused && contains(tree, keyOf(leaf)) ? tree : replacePane(tree, old, leaf),
       this.focus === old ? keyOf(leaf) : undefined,
     );
   }
@@ -256,6 +259,12 @@ export class WallModel implements LinkOwner, SeatOwner {
 
   #sync(): void {
     const leaves = new Map(leavesOf(this.tree).map((leaf) => [keyOf(leaf), leaf]));
+    const keys = [...leaves.keys()], successor = keys[this.#keys.indexOf(this.focus)];
+    if (!leaves.has(this.focus)) {
+      // A new leaf in the focused pane's place is that pane, renamed by another wall.
+      this.focus = successor && !this.#keys.includes(successor) ? successor : keys[0] ?? "";
+    }
+    this.#keys = keys;
     for (const [key, seat] of this.seats) {
       if (leaves.has(key)) continue;
       seat.close();
@@ -275,7 +284,6 @@ export class WallModel implements LinkOwner, SeatOwner {
       }
     }
     this.#startLinks();
-    if (!leaves.has(this.focus)) this.focus = leaves.keys().next().value ?? "";
     this.events.arranged();
     for (const link of newcomers) {
       if (link.status.kind === "silent") queueMicrotask(() => this.heard(link, false));
