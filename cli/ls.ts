@@ -1,12 +1,13 @@
 /** `mux ls`: every host's sessions. */
 
-import { messageOf } from "../state/errors.ts";
-import { type Host, isLocalDaemon, socketHost } from "../state/host.ts";
+import { codeOf, messageOf } from "../state/errors.ts";
+import { type Host, withLocalDaemon } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { stateFolder } from "../state/paths.ts";
 import { isOlder } from "../state/program.ts";
 import { printable } from "../term/unicode.ts";
 import { countsOf } from "../wire/backends/cards.ts";
+import { readConfig } from "../wire/config.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import { type BackendRow, Inventory } from "./inventory.ts";
 import { printResult, table } from "./report.ts";
@@ -24,7 +25,8 @@ interface HostReport {
   sessions: (SessionInfo | BackendRow)[];
 }
 
-async function ask(host: Host): Promise<HostReport> {
+/** A daemon that is not `recorded` and does not run has no report. */
+async function ask(host: Host, recorded: boolean): Promise<HostReport | undefined> {
   try {
     using inventory = await Inventory.take(host, { prompting: "never" });
     const { connection } = inventory;
@@ -44,6 +46,7 @@ async function ask(host: Host): Promise<HostReport> {
       sessions: await inventory.sessions(),
     };
   } catch (error) {
+    if (!recorded && codeOf(error) === "no daemon") return undefined;
     return { host: host.line, reachable: false, error: printable(messageOf(error)), sessions: [] };
   }
 }
@@ -68,8 +71,9 @@ function describe({ host, error, note, sessions }: HostReport): string[] {
 /** Asks every host at once. The local daemon is shown too, recorded or not, when it runs. */
 export async function listAll({ json }: { json?: boolean }): Promise<void> {
   const hosts = new HostsFile(stateFolder()).load();
-  const unrecorded = hosts.some(isLocalDaemon) ? [] : [socketHost()];
-  const reports = (await Promise.all([...unrecorded, ...hosts].map(ask)))
-    .filter((report, index) => report.reachable || index >= unrecorded.length);
+  // A mistake in it is no host's fault.
+  readConfig();
+  const asked = withLocalDaemon(hosts).map((host) => ask(host, hosts.includes(host)));
+  const reports = (await Promise.all(asked)).filter((report) => report !== undefined);
   printResult(json, reports, reports.length > 0 ? reports.flatMap(describe) : ["no sessions"]);
 }

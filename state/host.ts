@@ -83,6 +83,11 @@ export function isLocalDaemon(host: Host): boolean {
   return host.kind === "sock" && host.path === localSocket();
 }
 
+/** `hosts`, after the default daemon of this machine unless they name it. */
+export function withLocalDaemon(hosts: Host[]): Host[] {
+  return hosts.some(isLocalDaemon) ? hosts : [socketHost(), ...hosts];
+}
+
 /** A short name for rails. */
 export function hostLabel(host: Host): string {
   if (host.kind === "via") return "via";

@@ -271,3 +271,18 @@ Deno.test("a wall that leaves with its layout unsaved says so", async () => {
   equal(await wall.exited(), 0);
   await wall.waitFor("mux: layout not saved");
 });
+
+Deno.test("a bad config stops `mux ls`, instead of hiding the sessions", async () => {
+  await using box = new Desk();
+  await box.create("a");
+  box.write(box.configPath, "mouse = 3\n");
+  await box.refuses(["ls"], 2, /config.toml:1/);
+});
+
+Deno.test("`mux ls` says why the local daemon cannot be asked, unless it is not running", async () => {
+  await using box = new Desk();
+  equal(await box.mux("ls"), "no sessions\n");
+  using listener = Deno.listen({ transport: "unix", path: box.socket });
+  listener.accept().then((stream) => stream.close());
+  match(await box.mux("ls"), /unreachable \(the connection was lost\)/);
+});

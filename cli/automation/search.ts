@@ -1,7 +1,7 @@
 /** `mux a search`. */
 
 import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../state/errors.ts";
-import { isLocalDaemon, socketHost } from "../../state/host.ts";
+import { withLocalDaemon } from "../../state/host.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
 import { stateFolder } from "../../state/paths.ts";
 import { printable } from "../../term/unicode.ts";
@@ -44,8 +44,7 @@ async function searchHost(connection: Connection, host: string, pattern: string)
 
 /** A host that cannot be searched is reported, and the others still are. */
 async function searchAll(pattern: string): Promise<{ hits: Hit[]; failed: boolean }> {
-  const recorded = new HostsFile(stateFolder()).load();
-  const hosts = recorded.some(isLocalDaemon) ? recorded : [socketHost(), ...recorded];
+  const hosts = withLocalDaemon(new HostsFile(stateFolder()).load());
   let failed = false;
   const results = await Promise.all(
     hosts.map((host) =>
