@@ -214,6 +214,17 @@ testWith(NEEDS, "the local machine is a backend host too", async () => {
   );
 });
 
+testWith(NEEDS, "a backend pane leaves a stopped local daemon stopped, until Enter", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  const wall = await opened(box, ["box", ...CREATE]);
+  equal((await box.run(["d", "stop"])).code, 0);
+  await wall.waitFor("[detached]");
+  equal((await box.run(["d", "status"])).code, 1);
+  wall.type("\r");
+  await untilLive(wall, 1);
+});
+
 for (const shell of ["bash", "zsh", "fish"]) {
   testWith(
     [...NEEDS, shell],

@@ -233,7 +233,7 @@ export class BackendSeat extends Seat {
     try {
       await this.#join(name);
     } catch (error) {
-      if (codeOf(error) !== "no session") throw error;
+      if (!["no session", "no daemon"].includes(codeOf(error))) throw error;
       if (this.descriptor!.carried) return { kind: "carrier lost" };
       return { kind: "exited", status: 1, said: "the local daemon stopped" };
     }
@@ -242,7 +242,7 @@ export class BackendSeat extends Seat {
   async #join(name: string, create?: Omit<Creation, "size">): Promise<void> {
     const { generation } = this.#startup;
     this.#carrier = { name, generation };
-    const connection = await this.backends.localDaemon();
+    const connection = await this.backends.localDaemon({ start: create !== undefined });
     if (generation !== this.#startup.generation) return;
     await this.attach(connection, name, create).ready;
     this.owner.changed(this);

@@ -1,6 +1,6 @@
 /** What a wall's backend panes share: the saved descriptors, the hosts' logins and the closes. */
 
-import { MuxError } from "../../state/errors.ts";
+import { codeOf, MuxError } from "../../state/errors.ts";
 import { type Host, parseHost, socketHost } from "../../state/host.ts";
 import { executablePath } from "../../state/program.ts";
 import { keyOf } from "../../state/tree.ts";
@@ -50,17 +50,19 @@ export class Backends {
     return this.#hosts.getOrInsertComputed(host.line, () => new BackendHost(host));
   }
 
-  /** The daemon that holds the carriers, started if need be. */
-  async localDaemon(): Promise<Connection> {
-    const last = this.#local ??= dial(socketHost(), { start: true });
-    const connection = await last.catch(() => undefined);
-    if (connection && !connection.peer.closed) return connection;
-    if (this.#local === last) this.#local = dial(socketHost(), { start: true });
-    return this.#local!;
+  /** The daemon that holds the carriers. Only a new carrier may `start` it. */
+  localDaemon({ start = false } = {}): Promise<Connection> {
+    const open = (): Promise<Connection> => dial(socketHost(), { start });
+    return this.#local = this.#local?.then((last) => last.peer.closed ? open() : last, open) ??
+      open();
   }
 
   async carrierRuns(name: string): Promise<boolean> {
-    const look = new Attachment(await this.localDaemon(), { name, output: "none" });
+    const daemon = await this.localDaemon().catch((error) => {
+      if (codeOf(error) !== "no daemon") throw error;
+    });
+    if (!daemon) return false;
+    const look = new Attachment(daemon, { name, output: "none" });
     return look.ready.then(() => true, () => false).finally(() => look.detach());
   }
 
