@@ -8,6 +8,8 @@ import type { Listing } from "./protocol.ts";
 
 export const POLL_MS = 1000;
 const FIRST_RETRY_MS = 100;
+/** A connection that breaks sooner counts as a failed dial, whatever it has answered. */
+const STEADY_MS = 1000;
 /** A socket costs nothing to try; a login does, and one that was refused may get us banned. */
 const LONGEST_RETRY_MS = { sock: 1000, remote: 8000, refused: 120_000 };
 
@@ -126,7 +128,9 @@ export class Link {
     this.#attempt = undefined;
     this.connection = connection;
     connection.onNote = () => this.poll();
+    const openedAt = performance.now();
     connection.closed.then((reason) => {
+      if (performance.now() - openedAt > STEADY_MS) this.#failures = 0;
       this.connection = undefined;
       this.#fail(reason);
     });
@@ -150,7 +154,6 @@ export class Link {
     this.#schedule(POLL_MS);
     if (answer) {
       const { listing } = answer;
-      this.#failures = 0;
       const { instance, version } = connection.hello;
       if (listing) this.status = { kind: "answered", listing, instance, version };
       this.owner.heard(this, listing !== undefined);
