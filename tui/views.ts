@@ -31,12 +31,11 @@ export class Views {
 
   async #load(): Promise<void> {
     await restoreUnpacked();
-    // React reads this as it loads; sessions must not inherit it.
-    const mode = Deno.env.get("NODE_ENV");
-    Deno.env.set("NODE_ENV", "production");
+    // React reads this as it loads. It is set in a copy, which a session born meanwhile never sees.
+    const { default: process } = await import("node:process"), { env } = process;
+    process.env = { ...env, NODE_ENV: "production" };
     this.#render = (await import("./ink/mod.ts")).renderView;
-    if (mode === undefined) Deno.env.delete("NODE_ENV");
-    else Deno.env.set("NODE_ENV", mode);
+    process.env = env;
     this.onLoaded();
   }
 }
