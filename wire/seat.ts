@@ -3,18 +3,17 @@
 import type { PaneState } from "../state/grading.ts";
 import type { Host } from "../state/host.ts";
 import { keyOf, type Leaf } from "../state/tree.ts";
-import { concatBytes, toBytes } from "../term/bytes.ts";
+import { toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/cell.ts";
 import { FOCUS_EVENTS } from "../term/modes.ts";
 import { Mirror } from "../term/screen_sync.ts";
 import { Attachment } from "./attachment.ts";
 import type { Connection } from "./connection.ts";
 import { Binary, CLIENT_NOTES, type Creation, type DaemonNote, type Mark } from "./protocol.ts";
+import { TypeAhead } from "./type_ahead.ts";
 
 /** For a session made before its pane has a place. */
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
-/** Keys typed just before a pane attaches are kept this long; later than that, they would surprise. */
-const TYPE_AHEAD_MS = 3000;
 
 /** What a program asks of the real terminal. */
 export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }>;
@@ -59,7 +58,7 @@ export abstract class Seat {
   mark: Mark | undefined;
   size: Size | undefined;
   attachment: Attachment | undefined;
-  #typedAhead: { at: number; bytes: Uint8Array }[] = [];
+  #typedAhead = new TypeAhead();
 
   constructor(public leaf: Leaf, readonly host: Host, readonly owner: SeatOwner) {}
 
@@ -104,7 +103,7 @@ export abstract class Seat {
   /** Sends typed bytes. False if there is nowhere for them to go. */
   type(bytes: Uint8Array): boolean {
     if (this.attachment?.open) this.attachment.type(bytes);
-    else if (this.state === "connecting") this.#typedAhead.push({ at: performance.now(), bytes });
+    else if (this.state === "connecting") this.#typedAhead.add(bytes);
     else return false;
     return true;
   }
@@ -158,17 +157,15 @@ export abstract class Seat {
     );
     this.title = "";
     this.mark = undefined;
-    const fresh = this.#typedAhead.filter(({ at }) => performance.now() - at < TYPE_AHEAD_MS);
-    if (fresh.length < this.#typedAhead.length) {
-      owner.notify("keys typed while connecting were dropped");
-    }
+    const typed = this.#typedAhead.release();
     this.forgetTyping();
-    attachment.type(concatBytes(fresh.map(({ bytes }) => bytes)));
+    if (typed) attachment.type(typed);
+    else owner.notify("keys typed while connecting were dropped");
     return attachment;
   }
 
   protected forgetTyping(): void {
-    this.#typedAhead = [];
+    this.#typedAhead = new TypeAhead();
   }
 
   /** The attachment broke with its connection. */
