@@ -11,6 +11,8 @@ import type { Handover } from "./upgrade/handover.ts";
 
 /** Older agents are fallen back on, as newer clients leave. */
 const REMEMBERED_AGENTS = 16;
+/** Two daemons that are each other's agent would pass one caller round without end. */
+const MAX_RELAYS = 256;
 
 /** An agent's socket on this machine, or a tunnel to a client's. */
 export type AgentSource = string | AgentTunnel;
@@ -20,11 +22,17 @@ function copy(from: ByteStream, to: ByteStream): Promise<void> {
   return pump(from, buffer, async (count) => void await writeAll(to, buffer.subarray(0, count)));
 }
 
+/** Profiles written for tmux point a link at `SSH_AUTH_SOCK`, and then offer that link. */
+async function leadsTo(path: string, socket: string): Promise<boolean> {
+  return await Deno.realPath(path) === await Deno.realPath(socket);
+}
+
 /** Listens beside the daemon's socket and relays each conversation. */
 export class AgentSocket {
   /** Oldest first. */
-  sources: AgentSource[] = [];
+  #sources: AgentSource[] = [];
   #listener: SocketListener | undefined;
+  #relays = 0;
 
   constructor(readonly wanted: string, fd?: number) {
     try {
@@ -41,13 +49,14 @@ export class AgentSocket {
 
   offer(source: AgentSource): void {
     if (source === this.wanted) return;
-    this.sources = [...this.sources.filter((old) => old !== source), source].slice(
-      -REMEMBERED_AGENTS,
+    const others = this.#sources.filter((old) =>
+      old !== source && (typeof old === "string" || !old.peer.closed)
     );
+    this.#sources = [...others, source].slice(-REMEMBERED_AGENTS);
   }
 
   save(): Handover["agent"] {
-    const sources = this.sources.flatMap((source): (string | number)[] => {
+    const sources = this.#sources.flatMap((source): (string | number)[] => {
       const saved = typeof source === "string" ? source : descriptorOf(source.peer);
       return saved === undefined ? [] : [saved];
     });
@@ -67,12 +76,18 @@ export class AgentSocket {
   }
 
   async #relay(stream: ByteStream): Promise<void> {
-    if (shortageFor("client")) return stream.close();
-    for (const source of this.sources.toReversed()) {
+    if (this.#relays >= MAX_RELAYS || shortageFor("client")) return stream.close();
+    this.#relays++;
+    await this.#joinNewest(stream).finally(() => this.#relays--);
+  }
+
+  async #joinNewest(stream: ByteStream): Promise<void> {
+    for (const source of this.#sources.toReversed()) {
       if (typeof source !== "string") {
         if (source.peer.closed) continue;
         return source.join(source.lastChannel + 1, Promise.resolve(stream));
       }
+      if (await leadsTo(source, this.wanted).catch(() => false)) continue;
       const agent = await Deno.connect({ transport: "unix", path: source }).catch(() => undefined);
       if (!agent) continue;
       await Promise.race([copy(stream, agent), copy(agent, stream)]).catch(() => {});

@@ -1,4 +1,6 @@
+import { match, ok } from "node:assert";
 import { existsSync } from "node:fs";
+import { Desk } from "./support/desk.ts";
 import { testWith } from "./support/programs.ts";
 import { Laptop, until } from "./support/laptop.ts";
 import { answers, listenForQuic, pair, PREFIX, untilLive } from "./support/remote.ts";
@@ -55,4 +57,32 @@ testWith(["sshd"], "a shell's agent is that of the newest client which forwards 
   await until(async () => /2 client/.test(await far.mux("a", "list")), "the newest to leave");
   wall.type(LIST_KEYS);
   await wall.waitFor(older.key);
+});
+
+/** Tells the daemon on `socket` of the agent at `path`, as a wall does. */
+async function offer(desk: Desk, path: string, socket = desk.socket) {
+  const connection = await desk.connect(socket);
+  await connection.request("attach", { name: "a", output: "none", holder: true, agent: { path } });
+  connection.close();
+}
+
+function listKeys(desk: Desk) {
+  return desk.run(["-L"], { program: "ssh-add", env: { SSH_AUTH_SOCK: `${desk.socket}.agent` } });
+}
+
+testWith(["ssh-add"], "an agent that is a link to the daemon's own is passed over", async () => {
+  await using desk = new Desk();
+  await using agent = await startAgent(`${desk.home}/key`);
+  await desk.create("a");
+  Deno.symlinkSync(`${desk.socket}.agent`, `${desk.home}/link`);
+  for (const path of [agent.env.SSH_AUTH_SOCK, `${desk.home}/link`]) await offer(desk, path);
+  ok((await listKeys(desk)).stdout.includes(agent.key));
+});
+
+testWith(["ssh-add"], "two daemons that are each other's agent turn a caller away", async () => {
+  await using desk = new Desk();
+  for (const socket of [desk.socket, desk.otherSocket]) await desk.create("a", ["cat"], socket);
+  await offer(desk, `${desk.otherSocket}.agent`);
+  await offer(desk, `${desk.socket}.agent`, desk.otherSocket);
+  match((await listKeys(desk)).stderr, /communication with agent failed/);
 });
