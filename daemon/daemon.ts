@@ -39,7 +39,7 @@ export class Daemon implements ClientContext {
   readonly #listener: SocketListener;
   /** Where it can be reached while another daemon has its socket. */
   #refuge: SocketListener | undefined;
-  readonly #searcher = new Searcher();
+  readonly searcher: Searcher = new Searcher();
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";
@@ -52,12 +52,6 @@ export class Daemon implements ClientContext {
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
     setInterval(() => this.#tick(), 1000);
     if (saved) this.#resume(saved);
-  }
-
-  /** Throws if a search could not start its thread. */
-  get searcher(): Searcher {
-    checkHeadroom("search");
-    return this.#searcher;
   }
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {

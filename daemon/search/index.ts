@@ -27,6 +27,18 @@ function lowerBound(sorted: ArrayLike<number>, value: number): number {
   return low;
 }
 
+/** The next match that is not empty. */
+function nextMatch(pattern: RegExp, line: string): RegExpExecArray | null {
+  let match;
+  while ((match = pattern.exec(line))?.[0] === "") pattern.lastIndex++;
+  return match;
+}
+
+function firstMatch(pattern: RegExp, line: string): RegExpExecArray | null {
+  pattern.lastIndex = 0;
+  return nextMatch(pattern, line);
+}
+
 /** Searches whole lines, however they are wrapped. */
 export class TextIndex {
   readonly #text: string;
@@ -51,26 +63,35 @@ export class TextIndex {
 
   /** The first match before `from`, or from it on, wrapping at the ends; and those around it. */
   seek(pattern: RegExp, from: Place, backward: boolean): Result<"search"> {
-    const starts: number[] = [], ends: number[] = [];
+    const position = (this.#rowStarts[from.row] ?? Infinity) + from.offset;
+    // Nothing is kept for each match: a full history can hold a hundred million.
+    const lineStarts: number[] = [], totals: number[] = [];
+    let total = 0, earlier = 0;
     this.#eachLine((line, start) => {
-      pattern.lastIndex = 0;
-      for (let match; (match = pattern.exec(line));) {
-        if (match[0] === "") pattern.lastIndex++;
-        else {
-          starts.push(start + match.index);
-          ends.push(start + pattern.lastIndex);
-        }
+      const before = total;
+      for (let match = firstMatch(pattern, line); match; match = nextMatch(pattern, line)) {
+        total++;
+        if (start + match.index < position) earlier++;
+      }
+      if (total > before) {
+        lineStarts.push(start);
+        totals.push(total);
       }
       return true;
     });
-    const total = starts.length;
-    const after = lowerBound(starts, (this.#rowStarts[from.row] ?? Infinity) + from.offset);
-    const index = total === 0 ? 0 : (after + (backward ? total - 1 : 0)) % total;
+    const index = total === 0 ? 0 : (earlier + (backward ? total - 1 : 0)) % total;
     const first = Math.max(0, index - NEARBY_MATCHES);
-    const matches = starts.slice(first, index + NEARBY_MATCHES).map((start, i) => ({
-      start: this.#placeOf(start),
-      last: this.#placeOf(ends[first + i] - 1),
-    }));
+    const end = Math.min(total, index + NEARBY_MATCHES);
+    const matches: Result<"search">["matches"] = [];
+    for (let i = lowerBound(totals, first + 1); first + matches.length < end; i++) {
+      const start = lineStarts[i], line = this.#lineAt(start).trimEnd();
+      let match = firstMatch(pattern, line);
+      for (let n = totals[i - 1] ?? 0; match && n < end; n++, match = nextMatch(pattern, line)) {
+        if (n < first) continue;
+        const last = this.#placeOf(start + pattern.lastIndex - 1);
+        matches.push({ start: this.#placeOf(start + match.index), last });
+      }
+    }
     return { total, index, first, matches };
   }
 
@@ -91,12 +112,16 @@ export class TextIndex {
   }
 
   #eachLine(visit: (line: string, start: number) => boolean, start = 0): void {
-    const text = this.#text;
-    for (let end; start < text.length; start = end + 1) {
-      end = text.indexOf("\n", start);
-      if (end < 0) end = text.length;
-      if (!visit(text.slice(start, end).trimEnd(), start)) return;
+    while (start < this.#text.length) {
+      const line = this.#lineAt(start);
+      if (!visit(line.trimEnd(), start)) return;
+      start += line.length + 1;
     }
+  }
+
+  #lineAt(start: number): string {
+    const end = this.#text.indexOf("\n", start);
+    return this.#text.slice(start, end < 0 ? undefined : end);
   }
 
   #placeOf(position: number): Place {

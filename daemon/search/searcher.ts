@@ -5,6 +5,7 @@ import { restoreUnpacked } from "../../state/unpacked.ts";
 import type { Transcript } from "../../term/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
 import { delay, within } from "../../wire/waiting.ts";
+import { checkHeadroom } from "../headroom.ts";
 import type { Message, Query } from "./worker.ts";
 
 const PATIENCE_MS = 20_000;
@@ -50,6 +51,7 @@ export class Searcher {
     clearTimeout(this.#idle);
     if (!this.#worker) {
       await restoreUnpacked();
+      checkHeadroom("search");
       // The program's own entry point knows a worker when it runs in one.
       this.#worker = new Worker(Deno.mainModule, { type: "module" });
       await this.#answer("the search did not start");
