@@ -20,6 +20,8 @@ const END_GRACE_MS = 1500;
 const MAX_QUEUED_REPLIES = 64 * 1024;
 /** Reads after the exit. The kernel holds far less; a background job could go on for ever. */
 const FINAL_READS = 256;
+/** A program that has closed its terminal can open `/dev/tty`, and no event tells of that. */
+const REOPEN_CHECK_MS = 1000;
 
 /** What a session needs from the daemon around it. */
 export interface SessionContext {
@@ -42,7 +44,8 @@ export class Session implements Watched, TerminalHost {
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly attention: Attention = new Attention();
-  #hungUp = false;
+  /** Set while nothing has the terminal open. */
+  #reopenCheck: ReturnType<typeof setTimeout> | undefined;
   #listedTitle = "";
   #listedMark: Mark | undefined;
   #killTimer: ReturnType<typeof setTimeout> | undefined;
@@ -148,7 +151,7 @@ export class Session implements Watched, TerminalHost {
     let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
     for (const view of this.views) if (view.holdsBack) interest &= ~C.POLLIN;
     if (this.#output.backlog) interest &= ~C.POLLIN;
-    if (this.#hungUp) interest = 0;
+    if (this.#reopenCheck !== undefined) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
     reactor.refresh();
@@ -205,10 +208,9 @@ export class Session implements Watched, TerminalHost {
   /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
   finish(exit: Exit): boolean {
     const { signal } = exit;
-    clearTimeout(this.#killTimer);
-    clearTimeout(this.#nextTurn);
     let left = FINAL_READS;
     do this.#output.parse(Infinity); while (left-- > 0 && this.#read() > 0);
+    for (const timer of [this.#killTimer, this.#nextTurn, this.#reopenCheck]) clearTimeout(timer);
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
     this.input.discard();
@@ -222,7 +224,10 @@ export class Session implements Watched, TerminalHost {
   #read(): number {
     const bytes = this.#output.read();
     if (!bytes) {
-      this.#hungUp = true;
+      this.#reopenCheck ??= setTimeout(() => {
+        this.#reopenCheck = undefined;
+        this.updateInterest();
+      }, REOPEN_CHECK_MS);
       this.updateInterest();
     }
     if (!bytes?.length) return 0;

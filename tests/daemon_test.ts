@@ -142,3 +142,14 @@ Deno.test("random bytes and endless sequences harm only the screen that prints t
   await answers(wall);
   match(stateFile(box, "daemon.log"), /^(.*(listening on|started).*\n)+$/);
 });
+
+Deno.test("a program that closes its terminal is heard when it opens it again", async () => {
+  await using box = new Desk();
+  const script =
+    "exec </dev/null >/dev/null 2>&1; mkfifo gate; cat gate >log; echo again >/dev/tty";
+  await box.create("a", ["sh", "-c", `${script}; exec sleep 600`]);
+  await until(() => existsSync(`${box.home}/gate`), "the terminal to be closed");
+  equal((await box.mux("a", "capture", "a")).trim(), "");
+  await Deno.writeTextFile(`${box.home}/gate`, "");
+  await box.mux("a", "wait", "a", "--text", "again", "--timeout", "20");
+});
