@@ -32,6 +32,8 @@ import { View, type ViewParams } from "./view.ts";
 
 /** One for each session that a daemon can hold, and as many again for previews and searches. */
 const MAX_ATTACHMENTS = 1024;
+/** Requests that await their answers. An attachment needs one at a time. */
+const MAX_PENDING = MAX_ATTACHMENTS;
 /** A remote client speaks every two seconds. One this quiet has gone, and must stop counting. */
 const SILENT_SECONDS = 9;
 
@@ -172,6 +174,9 @@ export class Client {
     };
     try {
       if (this.peer.congested) throw new MuxError("too many answers are unread");
+      if (this.#pending.size >= MAX_PENDING) {
+        throw new MuxError(`at most ${MAX_PENDING} requests can wait for an answer`);
+      }
       const result = HANDLERS[name](params as never, this, channel);
       if (!(result instanceof Promise)) return reply(result);
       const pending = { type: REQUESTS[name].type, channel, body: toText(body) };

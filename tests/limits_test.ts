@@ -112,7 +112,11 @@ Deno.test("input that a program never reads is dropped past the limit, with a no
   attachment.type(new Uint8Array(MB).fill(120));
   await connection.list();
   match(notices[0], /input dropped/);
+  const askRoom = () => connection.request("room", { attachment: attachment.channel });
+  const waiting = Promise.allSettled(Array.from({ length: 1024 }, askRoom));
+  await rejects(askRoom(), /at most 1024 requests/);
   connection.close();
+  await waiting;
 });
 
 Deno.test("a size, a wait, a history or a file past its limit is refused, and the limit named", async () => {
