@@ -3,11 +3,10 @@ import { cpSync, existsSync } from "node:fs";
 import { BUNDLE_FOLDER } from "../scripts/bundle.ts";
 import { readText } from "../state/files.ts";
 import { prune } from "../state/unpacked.ts";
-import { toText } from "../term/bytes.ts";
 import { Attachment } from "../wire/attachment.ts";
 import type { Connection } from "../wire/connection.ts";
 import { checkFiles, killDuringSaves } from "./soak/saves.ts";
-import { buildVariant } from "./support/builds.ts";
+import { buildVariant, headOf, isCompiled } from "./support/builds.ts";
 import { Desk } from "./support/desk.ts";
 import { Laptop, MUX, until } from "./support/laptop.ts";
 import { becomes } from "./support/panes.ts";
@@ -28,13 +27,14 @@ function testWithMounts(name: string, fn: () => Promise<void>) {
   Deno.test({ name: canMount ? name : `${name} (needs a mount namespace)`, ignore: !canMount, fn });
 }
 
+function testWithCache(name: string, fn: () => Promise<void>) {
+  Deno.test({ name: isCompiled ? `${name} (needs the launcher)` : name, ignore: isCompiled, fn });
+}
+
 /** Gives `desk` a cache of its own that holds `executable` already, which spares an unpacking. */
 function stockCache(desk: Desk, executable = MUX, bundle = BUNDLE_FOLDER) {
-  using file = Deno.openSync(executable);
-  const launcher = new Uint8Array(1024);
-  file.readSync(launcher);
   const cache = desk.env.XDG_CACHE_HOME = `${desk.home}/cache`;
-  const folder = `${cache}/mux/${/cache\/([0-9a-f]{16})/.exec(toText(launcher))![1]}`;
+  const folder = `${cache}/mux/${/cache\/([0-9a-f]{16})/.exec(headOf(executable))![1]}`;
   cpSync(bundle, folder, { recursive: true });
   Deno.symlinkSync(Deno.execPath(), `${folder}/deno`);
   return cache;
@@ -106,25 +106,28 @@ Deno.test("a daemon whose socket another has taken stays within reach, and gets 
   ok(!existsSync(refuge));
 });
 
-Deno.test("a search, the picker and an upgrade work when the cache and the executable have gone", async () => {
-  await using desk = new Desk();
-  const cache = stockCache(desk), program = `${desk.home}/copy`;
-  Deno.copyFileSync(MUX, program);
-  const wall = desk.open(["-s", "a"], { program });
-  await untilLive(wall, 1);
-  await answers(wall);
-  const connection = await desk.connect();
-  remove(program);
-  remove(cache);
-  equal(await matchesOf(connection, "a", "sum\\d+"), 1);
-  remove(cache);
-  wall.type(`${PREFIX}s`);
-  await wall.waitFor("1 session");
-  wall.type(ESCAPE);
-  await connection.request("upgrade", { executable: MUX });
-  await answers(wall);
-  connection.close();
-});
+testWithCache(
+  "a search, the picker and an upgrade work when the cache and the executable have gone",
+  async () => {
+    await using desk = new Desk();
+    const cache = stockCache(desk), program = `${desk.home}/copy`;
+    Deno.copyFileSync(MUX, program);
+    const wall = desk.open(["-s", "a"], { program });
+    await untilLive(wall, 1);
+    await answers(wall);
+    const connection = await desk.connect();
+    remove(program);
+    remove(cache);
+    equal(await matchesOf(connection, "a", "sum\\d+"), 1);
+    remove(cache);
+    wall.type(`${PREFIX}s`);
+    await wall.waitFor("1 session");
+    wall.type(ESCAPE);
+    await connection.request("upgrade", { executable: MUX });
+    await answers(wall);
+    connection.close();
+  },
+);
 
 testWithMounts("a full disk refuses a save and an upgrade, and costs no session", async () => {
   await using desk = new Desk();
@@ -262,7 +265,7 @@ Deno.test("a screen that proves unreadable only after the exec costs no program 
   const flawed = await buildVariant(`${desk.home}/flawed`, {
     "a screen has rows missing": '"); if (!Deno.args.includes("--check")) throw new Error("flaw',
   });
-  stockCache(desk);
+  if (!isCompiled) stockCache(desk);
   stockCache(desk, flawed, `${flawed}.bundle`);
   const wall = await desk.wall(["a"]), { pid } = await desk.session("a");
   await desk.mux("d", "upgrade", flawed);
@@ -284,26 +287,29 @@ Deno.test("the log stays bounded however much goes wrong", async () => {
   for (const name of logs) ok(Deno.statSync(`${folder}/${name}`).size < 520 * 1024, name);
 });
 
-Deno.test("old unpacked versions are removed, but never one in use, before or after an upgrade", async () => {
-  await using desk = new Desk();
-  const cache = `${stockCache(desk)}/mux`, longAgo = new Date(0);
-  const plant = (name: string, age?: Date) => {
-    desk.write(`${cache}/${name}/main.js`, "");
-    if (age) Deno.utimeSync(`${cache}/${name}`, age, age);
-  };
-  for (const name of ["0123456789abcdef", "draft.killed", "notes"]) plant(name, longAgo);
-  plant("draft.busy");
-  await desk.create("a");
-  await until(() => namesIn(cache).length === 3, "the daemon to prune");
-  const inUse = namesIn(cache).find((name) => name.length === 16)!;
-  same(namesIn(cache), [inUse, "draft.busy", "notes"].sort());
-  const afterPruning = () => (prune(cache, Date.now() + 864e5), namesIn(cache));
-  same(afterPruning(), [inUse, "notes"]);
-  await desk.mux("d", "upgrade");
-  same(afterPruning(), [inUse, "notes"]);
-  await desk.mux("d", "stop", "--force");
-  await becomes(afterPruning, ["notes"]);
-});
+testWithCache(
+  "old unpacked versions are removed, but never one in use, before or after an upgrade",
+  async () => {
+    await using desk = new Desk();
+    const cache = `${stockCache(desk)}/mux`, longAgo = new Date(0);
+    const plant = (name: string, age?: Date) => {
+      desk.write(`${cache}/${name}/main.js`, "");
+      if (age) Deno.utimeSync(`${cache}/${name}`, age, age);
+    };
+    for (const name of ["0123456789abcdef", "draft.killed", "notes"]) plant(name, longAgo);
+    plant("draft.busy");
+    await desk.create("a");
+    await until(() => namesIn(cache).length === 3, "the daemon to prune");
+    const inUse = namesIn(cache).find((name) => name.length === 16)!;
+    same(namesIn(cache), [inUse, "draft.busy", "notes"].sort());
+    const afterPruning = () => (prune(cache, Date.now() + 864e5), namesIn(cache));
+    same(afterPruning(), [inUse, "notes"]);
+    await desk.mux("d", "upgrade");
+    same(afterPruning(), [inUse, "notes"]);
+    await desk.mux("d", "stop", "--force");
+    await becomes(afterPruning, ["notes"]);
+  },
+);
 
 Deno.test("SIGKILL during saves leaves files that are whole and agree", async () => {
   await killDuringSaves(12, 1);

@@ -1,4 +1,5 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { isCompiled } from "./support/builds.ts";
 import { Desk } from "./support/desk.ts";
 import { MUX } from "./support/laptop.ts";
 import { everyCopyOf } from "./support/programs.ts";
@@ -29,7 +30,7 @@ Deno.test("a copy of the executable works alone, with no Deno and no checkout", 
   wall.type(`${PREFIX}?`);
   await wall.waitFor("new session beside");
   ok((await box.run(["a", "search", "sum\\d"], { program, env })).stdout.startsWith("0:"));
-  equal([...Deno.readDirSync(`${box.home}/.cache/mux`)].length, 1);
+  if (!isCompiled) equal([...Deno.readDirSync(`${box.home}/.cache/mux`)].length, 1);
 });
 
 Deno.test("mux starts in a folder that has been deleted", async () => {

@@ -39,6 +39,15 @@ jobs:
         run: brew install tmux zellij mosh htop vttest fish
 
       - run: deno install --frozen
+      # Ubuntu's is a snap. A script, not a link, since the browser looks for files beside itself.
+      - name: Install Chromium
+        run: |
+          deno run -A playwright-core install --with-deps --no-shell chromium
+          browser=$(deno eval 'import { chromium } from "playwright-core"; console.log(chromium.executablePath())')
+          mkdir "$RUNNER_TEMP/bin"
+          printf '#!/bin/sh\nexec "%s" "$@"\n' "$browser" > "$RUNNER_TEMP/bin/chromium"
+          chmod +x "$RUNNER_TEMP/bin/chromium"
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - run: deno task compile
       # Packed first, so that what ships is what was compiled, and keeps its mode.
       - name: Pack the executable

@@ -4,6 +4,8 @@ import { cpSync } from "node:fs";
 import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
 import { pack } from "../../scripts/pack.ts";
 import { VERSION } from "../../state/program.ts";
+import { toText } from "../../term/bytes.ts";
+import { MUX } from "./laptop.ts";
 
 /** Builds the executable `path`, with each of `changes` made to the bundled code. */
 export async function buildVariant(path: string, changes: Record<string, string>): Promise<string> {
@@ -26,3 +28,14 @@ export async function buildVariant(path: string, changes: Record<string, string>
 export function buildVersion(path: string, version: string): Promise<string> {
   return buildVariant(path, { [`version: "${VERSION}"`]: `version: "${version}"` });
 }
+
+/** The launcher's first kilobyte, which names its folder in the cache. */
+export function headOf(executable: string): string {
+  using file = Deno.openSync(executable);
+  const head = new Uint8Array(1024);
+  file.readSync(head);
+  return toText(head);
+}
+
+/** `deno task compile` made the executable under test, so it unpacks nothing. */
+export const isCompiled: boolean = !headOf(MUX).startsWith("#!");
