@@ -64,13 +64,12 @@ Deno.test("a resize while a backend entry is still being looked for is harmless"
     `${box.env.XDG_STATE_HOME}/mux/workspaces.json`,
     JSON.stringify({ version: 1, workspaces: { default: [shell] } }),
   );
-  using slow = Deno.listen({ transport: "unix", path: box.socket });
+  const slow = Deno.listen({ transport: "unix", path: box.socket });
   const wall = box.open(["--on-connect", "plain"]), asked = await slow.accept();
   wall.resize({ cols: 100, rows: 20 });
   wall.type(`${PREFIX}1${PREFIX}d`);
   await until(() => wall.written().includes("\x1b[?1049l"), "the terminal to be put back");
+  slow.close();
   asked.close();
-  // It is asked twice.
-  (await slow.accept()).close();
   equal(await wall.exited(), 0);
 });
