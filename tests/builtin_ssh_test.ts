@@ -294,6 +294,9 @@ testWith(["sshd"], "ssh-terminal is a raw terminal that follows the window's siz
   await screen.waitFor("resized");
   screen.type(String.raw`stty -opost; printf '%s\n%s' bare feed; stty opost; cat` + "\r");
   await screen.waitFor(/bare\n {4,}feed/);
+  // Ctrl-C must find `cat` running: the shell can lose one that arrives between two commands.
+  screen.type("copied\r");
+  await screen.waitFor(/copied\n *copied/);
   screen.type("\x03");
   await screen.waitFor(/\^C\n.*[$#] $/m);
   screen.type("exit 9\r");
