@@ -65,6 +65,7 @@ Deno.test("bad usage is status 2, a failure is status 1, and each says why", asy
     ["end b", 1, /no session/],
     ["run a", 2, /missing/],
     ["wait a", 2, /one of/],
+    ["wait misspelt --exit", 1, /no session named misspelt/],
     ["wait a --exit --timeout soon", 2, /takes a number/],
     ["wait a --text (", 2, /regular expression/],
     ["search [", 2, /regular expression/],

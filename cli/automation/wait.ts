@@ -61,7 +61,9 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
     if (codeOf(error) !== "no session") throw error;
     // It was quicker than the script that waits for it.
     const { exits } = await withHost(options, false, (connection) => connection.list(true));
-    return { status: exits?.findLast((exit) => exit.name === name)?.status ?? null };
+    const exit = exits?.findLast((exit) => exit.name === name);
+    if (!exit) throw error;
+    return { status: exit.status };
   }
 }
 
