@@ -1,5 +1,7 @@
 /** The one table of commands. It drives parsing and `--help`; each command is loaded when it runs. */
 
+import { BACKEND_NAMES, TRANSPORT_NAMES } from "../state/preferences.ts";
+
 /** One command, or a group of them. */
 export interface CommandSpec {
   /** The name, then the arguments. */
@@ -24,7 +26,10 @@ export interface OptionSpec {
 
 const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
 const TIMEOUT: OptionSpec = { flags: "--timeout <seconds>", help: "give up, with exit status 124" };
-const ONLY_BACKEND: OptionSpec = { flags: "--backend <name>", help: "look only in this backend" };
+const ONLY_BACKEND: OptionSpec = {
+  flags: "--backend <backend>",
+  help: "look only in this backend",
+};
 const SOCK: OptionSpec = {
   flags: "--sock <path>",
   help: "the daemon's socket (default: $MUX_SOCK)",
@@ -115,9 +120,15 @@ export const ROOT: CommandSpec = {
       flags: "-A, --forward-agent",
       help: "let the target's sessions use this machine's ssh agent",
     },
-    { flags: "--backend <name>", help: "use tmux, zellij, zmx or herdr there, not mux's daemon" },
+    {
+      flags: "--backend <backend>",
+      help: `use this, not mux's daemon: ${BACKEND_NAMES.join(", ")}`,
+    },
     { flags: "--on-connect <policy>", help: "with no session to recover: ask, create or plain" },
-    { flags: "--transport <name>", help: "attach to a backend over ssh, mosh or et" },
+    {
+      flags: "--transport <transport>",
+      help: `attach to a backend over: ${TRANSPORT_NAMES.join(", ")}`,
+    },
   ],
   load: async () => (await import("./open.ts")).open,
   commands: [{

@@ -79,6 +79,14 @@ Deno.test("completing starts no daemon, runs no ssh and outlives bad files", asy
   ok(!existsSync(box.env.MUX_SOCK) && !existsSync(`${box.home}/ran`));
 });
 
+Deno.test("a flag with a fixed set of values completes to that set", async () => {
+  await using box = new Laptop();
+  await box.run(["a", "new", "editor"]);
+  same(await offered(box, "--backend", ""), ["tmux", "zellij", "zmx", "herdr"]);
+  same(await offered(box, "--transport", ""), ["ssh", "mosh", "et"]);
+  same(await offered(box, "--on-connect", ""), ["ask", "create", "plain"]);
+});
+
 Deno.test("hidden commands are in neither the completions nor the help", async () => {
   await using box = new Laptop();
   const verbs = await offered(box, "d", ""), { stdout } = await box.run(["d", "--help"]);

@@ -4,6 +4,7 @@ import { readText } from "../../state/files.ts";
 import { type Host, hostFromArgument, parseHost, socketHost } from "../../state/host.ts";
 import { parseLayout } from "../../state/layout_text.ts";
 import { homeFolder, stateFolder } from "../../state/paths.ts";
+import { BACKEND_NAMES, ON_CONNECT, TRANSPORT_NAMES } from "../../state/preferences.ts";
 import { leavesOf } from "../../state/tree.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
@@ -21,8 +22,8 @@ function sshAliases(): Host[] {
     .flatMap((name) => orNone(() => [parseHost(name)]));
 }
 
-function linesOf(hosts: Host[], ...kinds: Host["kind"][]): string[] {
-  return hosts.filter(({ kind }) => kinds.includes(kind)).map(({ line }) => line);
+function linesOf(hosts: Host[], kind: Host["kind"]): string[] {
+  return hosts.filter((host) => host.kind === kind).map(({ line }) => line);
 }
 
 /** A daemon on this machine is asked. For any other, the layout's panes have to do. */
@@ -55,14 +56,22 @@ export async function namesFor(position: Position, typed: string): Promise<strin
     case "target": {
       if (command === "pair") return linesOf(recordedHosts(), "quic");
       const host = /^(.+)#/.exec(typed)?.[1];
-      if (host === undefined) return linesOf(everyHost(), "ssh", "quic");
+      if (host === undefined) {
+        return everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line);
+      }
       return (await sessionsOn(host)).map((session) => `${host}#${session}`);
     }
     case "host":
       return linesOf(everyHost(), "ssh");
     case "line":
       if (command === "add") return linesOf(sshAliases(), "ssh");
-      return linesOf(command === "rm" ? recordedHosts() : everyHost(), "sock", "ssh", "quic");
+      return (command === "rm" ? recordedHosts() : everyHost()).map(({ line }) => line);
+    case "backend":
+      return [...BACKEND_NAMES];
+    case "transport":
+      return [...TRANSPORT_NAMES];
+    case "policy":
+      return [...ON_CONNECT];
     case "shell":
       return [...SHELLS];
     default:
