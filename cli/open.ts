@@ -8,7 +8,8 @@ import {
   type Preferences,
   TRANSPORT_NAMES,
 } from "../state/preferences.ts";
-import { type Entry, openWall } from "../tui/open_wall.ts";
+import { openWall } from "../tui/open_wall.ts";
+import type { Entry } from "../wire/entry.ts";
 
 export interface OpenOptions {
   session?: string;

@@ -1,9 +1,9 @@
 /** `mux` without a terminal: stdin goes to one session, and all of its output comes back. */
 
 import { MuxError } from "../state/errors.ts";
-import { dialEntry, type Entry } from "../tui/open_wall.ts";
 import { Attachment } from "../wire/attachment.ts";
 import { findEnclosingSession } from "../wire/enclosing.ts";
+import { dialEntry, type Entry } from "../wire/entry.ts";
 import { DEFAULT_SIZE } from "../wire/seat.ts";
 import { writeOut } from "./report.ts";
 import { typeStream } from "./typing.ts";

@@ -2,13 +2,14 @@
 
 import { MuxError } from "../state/errors.ts";
 import { nameOf } from "../state/paths.ts";
+import { BACKEND_VARIABLES } from "../state/preferences.ts";
 import type { Launch } from "./pty.ts";
 
 type Variables = Readonly<Record<string, string>>;
 
 /** Variables that describe the terminal or multiplexer that the client happened to run in. */
 const OUTER_TERMINAL = new RegExp(
-  "^(TMUX|TMUX_PANE|ZELLIJ|ZELLIJ_(PANE_ID|SESSION_NAME)|STY|WINDOW|ZMX_SESSION|HERDR_ENV|" +
+  `^(${BACKEND_VARIABLES.join("|")}|STY|WINDOW|` +
     "COLUMNS|LINES|TERMCAP|TERM_PROGRAM(_VERSION)?|TERM_SESSION_ID|VTE_VERSION|KITTY_WINDOW_ID|" +
     "MUX_ASKPASS_SOCK|MUX_LAUNCHER)$",
 );

@@ -7,7 +7,7 @@ interface ActionSpec {
   repeats?: boolean;
 }
 
-export const DEFAULT_PREFIX = "C-\\";
+const DEFAULT_PREFIX = "C-\\";
 
 export const ACTIONS = {
   detach: { keys: ["d"], help: "detach; sessions run on" },

@@ -18,7 +18,7 @@ import {
 const MAX_HISTORY_LINES = 1_000_000;
 const BASE_COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const COLOUR_NAMES = [...BASE_COLOURS, ...BASE_COLOURS.map((name) => `bright-${name}`), "default"];
-export const COLOUR_ROLES = [
+const COLOUR_ROLES = [
   "rail",
   "label",
   "focus",

@@ -3,7 +3,7 @@
 import { BAD_INPUT, MuxError } from "./errors.ts";
 import { absolute, localSocket, nameOf } from "./paths.ts";
 
-export const DEFAULT_QUIC_PORT = 4433;
+const DEFAULT_QUIC_PORT = 4433;
 /** Room for the longest path. */
 const MAX_HOST_LENGTH = 4096;
 

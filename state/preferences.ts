@@ -6,6 +6,15 @@ export const TRANSPORT_NAMES = ["ssh", "mosh", "et"] as const;
 
 export type BackendName = typeof BACKEND_NAMES[number];
 
+/** The variables by which each backend tells a program that it runs inside it. */
+const INSIDE: Record<BackendName, readonly string[]> = {
+  tmux: ["TMUX", "TMUX_PANE"],
+  zellij: ["ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME"],
+  zmx: ["ZMX_SESSION"],
+  herdr: ["HERDR_ENV"],
+};
+export const BACKEND_VARIABLES: readonly string[] = Object.values(INSIDE).flat();
+
 /** A host's table in `config.toml`, under the names it has there. */
 export interface Preferences {
   /** False means a plain shell. */

@@ -75,7 +75,7 @@ const Snapshot = v.pipe(
 type Snapshot = v.InferOutput<typeof Snapshot>;
 
 /** The snapshot in `text`. Throws, naming the place, if any of it is wrong. */
-export function parseWorkspaces(text: string): Snapshot {
+function parseWorkspaces(text: string): Snapshot {
   const result = v.safeParse(Snapshot, JSON.parse(text), { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues, place = v.getDotPath(issue);

@@ -22,7 +22,7 @@ export function ansiText(row: Row): string {
 }
 
 /** The cells before `end`, with their styles as escape sequences; it ends in the plain style. */
-export function ansiCells(row: Row, end: number): string {
+function ansiCells(row: Row, end: number): string {
   let pen = plainPen(), text = "";
   for (let x = 0; x < end; x++) {
     if (row.isTail(x)) continue;

@@ -26,7 +26,7 @@ export interface TerminalHost {
   event(event: TerminalEvent): void;
 }
 
-export const DEFAULT_HISTORY_LINES = 10_000;
+const DEFAULT_HISTORY_LINES = 10_000;
 
 /** Less output than this gains nothing from the fast lane. */
 const FLOOD_BYTES = 2048;

@@ -7,6 +7,7 @@ import {
   rejects,
   strictEqual as equal,
 } from "node:assert";
+import { BACKEND_NAMES } from "../state/preferences.ts";
 import type { BackendSession } from "../wire/backends/contract.ts";
 import { HostShell } from "../wire/backends/host_shell.ts";
 import { newToken } from "../wire/backends/reference.ts";
@@ -55,7 +56,8 @@ async function start(name: string, first?: string, SHELL = "/bin/sh") {
 }
 
 const tmuxes = everyCopyOf("tmux").map((path) => ({ name: "tmux", label: path, first: path }));
-const others = ["zellij", "zmx", "herdr"].map((name) => ({ name, label: name, first: undefined }));
+const others = BACKEND_NAMES.filter((name) => name !== "tmux")
+  .map((name) => ({ name, label: name, first: undefined }));
 
 for (const { name, label, first } of [...tmuxes, ...others]) {
   const needs = ["sshd", "tmux", ...name === "zellij" ? [name] : []];

@@ -6,7 +6,7 @@ import { contains, keyOf } from "../state/tree.ts";
 import type { Descriptor } from "../state/workspaces.ts";
 import { lastingCarrier } from "../wire/backends/carrier.ts";
 import { isPlain, leafOf, newDescriptor } from "../wire/backends/descriptors.ts";
-import type { Entry } from "./open_wall.ts";
+import type { Entry } from "../wire/entry.ts";
 import type { Wall } from "./wall.ts";
 
 /** What the entry asks for; undefined if that is a session of mux's own daemon. */

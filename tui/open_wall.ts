@@ -1,63 +1,22 @@
 /** Opening the wall: the files, the entry, and then the terminal. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
 import { fits } from "../state/geometry.ts";
-import { checkSessionName, type Host, hostLabel, socketHost } from "../state/host.ts";
+import { checkSessionName, hostLabel, socketHost } from "../state/host.ts";
 import { checkRoom, LayoutStore } from "../state/layout_store.ts";
 import { stateFolder } from "../state/paths.ts";
-import type { Preferences } from "../state/preferences.ts";
 import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
 import { printable } from "../term/unicode.ts";
 import { readConfig } from "../wire/config.ts";
 import type { Connection } from "../wire/connection.ts";
-import { dial } from "../wire/dial.ts";
-import { enclosingError, findEnclosingSession, isEnclosing } from "../wire/enclosing.ts";
-import type { SessionIdentity, SessionSeat } from "../wire/session_seat.ts";
+import { findEnclosingSession } from "../wire/enclosing.ts";
+import { dialEntry, type Entry } from "../wire/entry.ts";
+import type { SessionSeat } from "../wire/session_seat.ts";
 import { areaOf } from "./arrangement.ts";
 import { entryDescriptor, seatBackendEntry } from "./backend_entry.ts";
 import { Wall } from "./wall.ts";
 
-/** The session that the command line names. */
-export interface Entry {
-  host: Host;
-  session: string;
-  forwardAgent?: boolean;
-  /** The command line named the session, rather than leaving it to the default. */
-  named?: boolean;
-  /** What the command line says in place of the host's preferences. */
-  overrides?: Partial<Preferences>;
-}
-
-/** What habit types in the place of a host, and the command that does the same. */
-const TMUX_COMMANDS: readonly [RegExp, string][] = [
-  [/^(at|attach|attach-session)$/, "mux"],
-  [/^(new|new-session)$/, "mux -s NAME"],
-  [/^(list|list-sessions)$/, "mux ls"],
-  [/^kill-session$/, "mux a end NAME"],
-  [/^kill-server$/, "mux d stop --force"],
-];
-
 function leafOf({ host, session }: Entry): Leaf {
   return { host: host.line, session };
-}
-
-/** Connects to the entry's host, and refuses the session that this process runs inside. */
-export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Promise<Connection> {
-  const { host, forwardAgent } = entry;
-  const connection = await dial(host, { start: true, prompting: "terminal", forwardAgent }).catch(
-    (error) => {
-      if (host.kind === "sock") throw error;
-      const meant = TMUX_COMMANDS.find(([pattern]) => pattern.test(host.line))?.[1];
-      const advice = meant &&
-        { hint: `that word was taken for a host; did you mean \`${meant}\`?` };
-      throw new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, { ...error, ...advice });
-    },
-  );
-  const sessions = enclosing ? (await connection.list()).sessions : [];
-  if (isEnclosing(enclosing, connection.hello.instance, sessions, entry.session)) {
-    throw enclosingError(entry.session);
-  }
-  return connection;
 }
 
 async function seatEntry(wall: Wall, entry: Entry, connection: Connection): Promise<void> {

@@ -22,6 +22,8 @@ export interface DialOptions {
 interface Transport<H extends Host> {
   /** From the first packet to the daemon's hello, not counting the user's time to answer. */
   patienceMs: number;
+  /** Logging in may put questions to the user. */
+  canAsk: boolean;
   open(host: H, options: Required<Omit<DialOptions, "forwardAgent">>): Promise<ByteStream>;
 }
 
@@ -29,21 +31,25 @@ interface Transport<H extends Host> {
 const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> } = {
   sock: {
     patienceMs: 7000,
+    canAsk: false,
     open: async ({ path }, { start, signal }) =>
       start ? await connectOrStart(path, signal) : connectSocket(path),
   },
   ssh: {
     patienceMs: 15_000,
+    canAsk: true,
     open: async ({ line }, options) =>
       (await import("./transports/ssh.ts")).connectSsh(line, options),
   },
   quic: {
     patienceMs: 5000,
+    canAsk: false,
     open: async ({ name, port }, { signal }) =>
       (await import("./transports/quic.ts")).connectQuic(name, port, signal),
   },
   via: {
     patienceMs: 30_000,
+    canAsk: true,
     open: async ({ command }, { prompting }) =>
       (await import("./transports/via.ts")).connectVia(command, prompting),
   },
@@ -54,13 +60,12 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
   const { start = false, forwardAgent = false } = options;
   const transport = TRANSPORTS[host.kind] as Transport<Host>;
   const isLocal = host.kind === "sock";
-  const canAsk = host.kind === "ssh" || host.kind === "via";
   using deadline = new Deadline(
     transport.patienceMs,
     () => new MuxError("timed out"),
     options.signal,
   );
-  const prompting = canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
+  const prompting = transport.canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
   if (!isLocal) await restoreUnpacked();
   const stream = await transport.open(host, { start, prompting, signal: deadline.signal });
   const connection = await Connection.open(stream, isLocal, deadline.signal);

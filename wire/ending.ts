@@ -8,7 +8,7 @@ import { within } from "./waiting.ts";
 /** A daemon that does not know the request ignores it. */
 const REPLY_PATIENCE_MS = 3000;
 
-/** Sends `end_req` and waits for `end_reply`. */
+/** Asks the daemon to end a session, and waits for its answer. */
 export function requestEnd(connection: Connection, params: Params<"end">): Promise<Result<"end">> {
   const reply = connection.request("end", params);
   return within(REPLY_PATIENCE_MS, reply, () => new MuxError("daemon too old to end a session"));

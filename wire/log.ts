@@ -8,7 +8,7 @@ import { printable } from "../term/unicode.ts";
 const MAX_LOG_BYTES = 512 * 1024;
 
 /** Where this user's daemons, and closes that outlive their panes, log. */
-export function logPath(): string {
+function logPath(): string {
   return `${stateFolder()}/daemon.log`;
 }
 

@@ -70,7 +70,7 @@ function overEt({ host, script, forwardAgent }: CarrierPlan): string[] {
   ];
 }
 
-const TRANSPORTS: Record<CarrierPlan["transport"], (plan: CarrierPlan) => string[]> = {
+const CARRIERS: Record<CarrierPlan["transport"], (plan: CarrierPlan) => string[]> = {
   ssh: overSsh,
   mosh: overMosh,
   et: overEt,
@@ -84,7 +84,7 @@ export function carrierCommand(plan: CarrierPlan): string[] | undefined {
   }
   // Not in the session's environment, from which the daemon takes them out.
   const variables = Object.entries(askpassVariables(askpass)).map((pair) => pair.join("="));
-  return ["env", ...variables, ...TRANSPORTS[plan.transport](plan)];
+  return ["env", ...variables, ...CARRIERS[plan.transport](plan)];
 }
 
 /** The session that carries `descriptor` while no wall is open. */

@@ -2,6 +2,7 @@
 
 import { codeOf, MuxError } from "../../state/errors.ts";
 import type { Host } from "../../state/host.ts";
+import { BACKEND_VARIABLES } from "../../state/preferences.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { spawnChild } from "../child.ts";
 import { Deadline } from "../deadline.ts";
@@ -19,7 +20,7 @@ const PROGRAM_SECONDS = 5;
 /** Finds programs that a command's short PATH lacks, and hides the multiplexers around mux itself. */
 export const ENVIRONMENT: string =
   'PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin:/usr/local/bin:/opt/homebrew/bin"; ' +
-  "unset TMUX TMUX_PANE ZELLIJ ZELLIJ_SESSION_NAME ZMX_SESSION ZMX_SESSION_PREFIX HERDR_ENV " +
+  `unset ${BACKEND_VARIABLES.join(" ")} ZMX_SESSION_PREFIX ` +
   "MUX_SESSION MUX_ASKPASS_SOCK SSH_ASKPASS SSH_ASKPASS_REQUIRE";
 
 /** Where mux keeps its few small files on a host. */

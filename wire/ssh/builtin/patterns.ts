@@ -1,7 +1,7 @@
 /** OpenSSH's patterns, as in `Host` lines and in known_hosts. */
 
 /** Whether `pattern`, in which `*` is any run and `?` is one character, spells all of `text`. */
-export function matchesPattern(pattern: string, text: string): boolean {
+function matchesPattern(pattern: string, text: string): boolean {
   const source = pattern.replace(/[\\^$.+()[\]{}|]/g, "\\$&").replaceAll("?", ".");
   return new RegExp(`^${source.replace(/\*+/g, ".*")}$`, "s").test(text);
 }
