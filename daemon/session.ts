@@ -168,10 +168,8 @@ export class Session implements Watched, TerminalHost {
 
   settle(): void {
     this.#output.parse();
-    if (this.#output.backlog) {
-      this.#nextTurn ??= setTimeout(() => this.#takeTurn(), 0);
-      this.updateInterest();
-    }
+    if (this.#output.backlog) this.#nextTurn ??= setTimeout(() => this.#takeTurn(), 0);
+    this.updateInterest();
     for (const view of this.views) view.update();
     if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
       return;
@@ -238,7 +236,6 @@ export class Session implements Watched, TerminalHost {
   #takeTurn(): void {
     this.#nextTurn = undefined;
     this.settle();
-    this.updateInterest();
   }
 
   #resize(size: Size): void {
