@@ -14,6 +14,7 @@ import { checkHeadroom, shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
 import { C } from "../wire/system/platform.ts";
+import { reactor } from "../wire/system/reactor.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
@@ -75,7 +76,7 @@ export class Daemon implements ClientContext {
     checkHeadroom("upgrade");
     this.#upgrading = true;
     try {
-      const proof = await tryOut(executable, this.#save());
+      const proof = await reactor.makeWayFor(() => tryOut(executable, this.#save()));
       this.#checkSettled();
       this.#quic?.dismissClients();
       const handOver = (): never => {

@@ -4,6 +4,7 @@ import { messageOf, MuxError } from "../../state/errors.ts";
 import { restoreUnpacked } from "../../state/unpacked.ts";
 import type { Transcript } from "../../term/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
+import { reactor } from "../../wire/system/reactor.ts";
 import { delay, within } from "../../wire/waiting.ts";
 import { checkHeadroom } from "../headroom.ts";
 import type { Message, Query } from "./worker.ts";
@@ -39,7 +40,7 @@ export class Searcher {
   run<Q extends Query>(transcript: Transcript, query: Q): Promise<Result<Q["kind"]>> {
     if (this.#waiting >= MAX_WAITING) throw new MuxError("too many searches at once");
     this.#waiting++;
-    const result = this.#queue.then(() => this.#ask(transcript, query));
+    const result = this.#queue.then(() => reactor.makeWayFor(() => this.#ask(transcript, query)));
     this.#queue = result.catch(() => this.#stop()).then(() => {
       this.#waiting--;
       this.#idle = setTimeout(() => this.#stop(), IDLE_MS);

@@ -43,6 +43,7 @@ class Reactor {
   #next = 0;
   #typingUntil = 0;
   #echoDue = false;
+  #errands = 0;
 
   constructor() {
     if (libc.pipe(this.#wake) < 0) throw systemError("cannot make a pipe");
@@ -72,6 +73,16 @@ class Reactor {
     this.#echoDue = isWatched;
   }
 
+  /** Keeps off the main thread during `work`, whose many small steps would each wait out a spell. */
+  async makeWayFor<T>(work: () => Promise<T>): Promise<T> {
+    this.#errands++;
+    try {
+      return await work();
+    } finally {
+      this.#errands--;
+    }
+  }
+
   async #run(): Promise<void> {
     this.#running = true;
     // Nothing is served before the caller has finished setting it up.
@@ -79,7 +90,8 @@ class Reactor {
     for (let isFlooded = false; this.#all.size > 0;) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
-      const isHere: boolean = isFlooded || performance.now() < this.#typingUntil;
+      const isHere: boolean = this.#errands === 0 &&
+        (isFlooded || performance.now() < this.#typingUntil);
       this.#echoDue = false;
       const ready: number = isHere
         ? libc.poll(table, table.length / 2, isEcho || isFlooded ? MOMENT_MS : SPELL_MS)
