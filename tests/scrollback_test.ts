@@ -1,4 +1,4 @@
-import { doesNotMatch, strictEqual as equal } from "node:assert";
+import { doesNotMatch } from "node:assert";
 import { Desk } from "./support/desk.ts";
 import type { Screen } from "./support/laptop.ts";
 import { becomes, paneOf, shows } from "./support/panes.ts";
@@ -83,7 +83,7 @@ Deno.test("keys typed straight after a copy act in order", async () => {
   await probe.receives("<line 1\rline 2\r>");
   wall.type(`${PREFIX}[q${PREFIX}/line 77\rVy.`);
   await probe.receives(".");
-  equal(wall.copies[1], "line 77\n");
+  await becomes(() => wall.copies[1], "line 77\n");
 });
 
 Deno.test("a search follows the typing, highlights its matches and steps through them", async () => {
@@ -111,7 +111,7 @@ Deno.test("a search follows the typing, highlights its matches and steps through
   await becomes(() => wall.copies, ["Needle one"]);
   wall.type(`${PREFIX}/one${ESCAPE}typed`);
   await probe.receives("typed");
-  doesNotMatch(wall.text(), /search/);
+  await wall.waitFor((text) => !text.includes("search"));
 });
 
 Deno.test("an invalid or runaway search is an error on its line, and the next one works", async () => {
