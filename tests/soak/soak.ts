@@ -30,6 +30,8 @@ class Soak {
   screens = 0;
   mayUpgrade = true;
   readonly #watchers: Watcher[] = [];
+  /** The latest steps, each with its seat. */
+  #trail: string[] = [];
 
   constructor(readonly desk: Desk, readonly seats: Seat[], readonly dice: Dice) {}
 
@@ -61,7 +63,15 @@ class Soak {
     ];
     const [name, , run] = dice.pick(steps.flatMap((step) => Array(step[1]).fill(step)));
     this.counts[name] = (this.counts[name] ?? 0) + 1;
-    await run();
+    this.#trail = [
+      ...this.#trail.slice(-2 * STEPS_PER_CHECK),
+      `${name} ${this.seats.indexOf(seat)}`,
+    ];
+    try {
+      await run();
+    } catch (cause) {
+      throw new Error(`after ${this.#trail.join(", ")}:\n${seat.wall?.text()}`, { cause });
+    }
   }
 
   async checkScreens(): Promise<void> {
