@@ -41,7 +41,10 @@ export class Seat {
 
   async cutLink(): Promise<void> {
     this.link.cut();
-    await this.wall!.waitFor((text) => !text.includes("[live]"));
+    // The lack of `[live]` proves nothing: a resize can push the rails off the screen.
+    await this.wall!.waitFor((text) =>
+      /\[(connecting|unreachable)\]/.test(text) && !text.includes("[live]")
+    );
     this.link.restore();
     await untilLive(this.wall!, this.printers.length);
   }
