@@ -1,5 +1,6 @@
 /** Every session of one host, its daemon's and its backends', for the commands that list and end. */
 
+import type { Config } from "../state/config.ts";
 import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
 import { LayoutStore } from "../state/layout_store.ts";
@@ -17,7 +18,6 @@ import {
   troubleOf,
 } from "../wire/backends/offers.ts";
 import { backendNamed } from "../wire/backends/registry.ts";
-import { readConfig } from "../wire/config.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { UNATTENDED } from "../wire/link.ts";
@@ -56,11 +56,12 @@ export class Inventory implements Disposable {
   /** Asks `host`, or only its `backend`. Throws if nothing there answers. */
   static async take(
     host: Host,
+    config: Config,
     options: { prompting: Prompting; backend?: string },
   ): Promise<Inventory> {
     const inventory = new Inventory(host);
     try {
-      await inventory.#ask(options.prompting, options.backend);
+      await inventory.#ask(config, options.prompting, options.backend);
       return inventory;
     } catch (error) {
       inventory[Symbol.dispose]();
@@ -111,8 +112,8 @@ export class Inventory implements Disposable {
     }
   }
 
-  async #ask(prompting: Prompting, only: string | undefined): Promise<void> {
-    const { host } = this, { store } = this.#backends, config = readConfig();
+  async #ask(config: Config, prompting: Prompting, only: string | undefined): Promise<void> {
+    const { host } = this, { store } = this.#backends;
     const chosen = only === undefined ? undefined : [backendNamed(only)];
     if (chosen && !takesBackends(host)) {
       throw new MuxError("a backend needs an ssh host, or this machine");

@@ -1,5 +1,6 @@
 /** `mux ls`: every host's sessions. */
 
+import type { Config } from "../state/config.ts";
 import { codeOf, messageOf } from "../state/errors.ts";
 import { type Host, withLocalDaemon } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
@@ -26,9 +27,9 @@ interface HostReport {
 }
 
 /** A daemon that is not `recorded` and does not run has no report. */
-async function ask(host: Host, recorded: boolean): Promise<HostReport | undefined> {
+async function ask(host: Host, config: Config, recorded: boolean): Promise<HostReport | undefined> {
   try {
-    using inventory = await Inventory.take(host, { prompting: "never" });
+    using inventory = await Inventory.take(host, config, { prompting: "never" });
     const { connection } = inventory;
     const version = connection?.hello.instance ? connection.hello.version : undefined;
     const older = version === undefined ? undefined : isOlder(version);
@@ -70,10 +71,8 @@ function describe({ host, error, note, sessions }: HostReport): string[] {
 
 /** Asks every host at once. The local daemon is shown too, recorded or not, when it runs. */
 export async function listAll({ json }: { json?: boolean }): Promise<void> {
-  const hosts = new HostsFile(stateFolder()).load();
-  // A mistake in it is no host's fault.
-  readConfig();
-  const asked = withLocalDaemon(hosts).map((host) => ask(host, hosts.includes(host)));
+  const hosts = new HostsFile(stateFolder()).load(), config = readConfig();
+  const asked = withLocalDaemon(hosts).map((host) => ask(host, config, hosts.includes(host)));
   const reports = (await Promise.all(asked)).filter((report) => report !== undefined);
   printResult(json, reports, reports.length > 0 ? reports.flatMap(describe) : ["no sessions"]);
 }

@@ -3,6 +3,7 @@
 import { MuxError } from "../../state/errors.ts";
 import { checkSessionName } from "../../state/host.ts";
 import { Attachment } from "../../wire/attachment.ts";
+import { readConfig } from "../../wire/config.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/ending.ts";
 import { Inventory } from "../inventory.ts";
@@ -34,7 +35,7 @@ export async function end(
   name: string,
   options: VerbOptions & { force?: boolean; backend?: string },
 ): Promise<void> {
-  using inventory = await Inventory.take(hostOf(options), {
+  using inventory = await Inventory.take(hostOf(options), readConfig(), {
     ...options,
     prompting: terminalPrompting(),
   });

@@ -1,6 +1,7 @@
 /** `mux a list`. */
 
 import { codeOf } from "../../state/errors.ts";
+import { readConfig } from "../../wire/config.ts";
 import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";
 import { printResult } from "../report.ts";
@@ -9,7 +10,7 @@ import { hostOf, type VerbOptions } from "./target.ts";
 
 /** Lists one host's sessions. The default daemon starts on demand, so until then it has none. */
 export async function list(options: VerbOptions & { backend?: string }): Promise<void> {
-  using inventory = await Inventory.take(hostOf(options), {
+  using inventory = await Inventory.take(hostOf(options), readConfig(), {
     ...options,
     prompting: terminalPrompting(),
   }).catch((error) => {
