@@ -10,7 +10,7 @@ import { buildVariant, headOf, isCompiled } from "./support/builds.ts";
 import { Desk } from "./support/desk.ts";
 import { Laptop, MUX, until } from "./support/laptop.ts";
 import { becomes } from "./support/panes.ts";
-import { everyCopyOf, testWith } from "./support/programs.ts";
+import { everyCopyOf, testUnless, testWith } from "./support/programs.ts";
 import { answers, ESCAPE, PREFIX, stateFile, untilLive } from "./support/remote.ts";
 import { Sshd } from "./support/sshd.ts";
 import { Hub } from "./support/web.ts";
@@ -24,11 +24,11 @@ const canMount = everyCopyOf("unshare").length > 0 &&
 
 /** The mounts are made in a namespace that only the test's daemon is in. */
 function testWithMounts(name: string, fn: () => Promise<void>) {
-  Deno.test({ name: canMount ? name : `${name} (needs a mount namespace)`, ignore: !canMount, fn });
+  testUnless(canMount ? [] : ["a mount namespace"], name, fn);
 }
 
 function testWithCache(name: string, fn: () => Promise<void>) {
-  Deno.test({ name: isCompiled ? `${name} (needs the launcher)` : name, ignore: isCompiled, fn });
+  testUnless(isCompiled ? ["the launcher"] : [], name, fn);
 }
 
 /** Gives `desk` a cache of its own that holds `executable` already, which spares an unpacking. */

@@ -10,9 +10,15 @@ export function everyCopyOf(name: string): string[] {
     .toSorted((a, b) => found.indexOf(a) - found.indexOf(b));
 }
 
-/** A test that is skipped, under a name that says why, when one of `programs` is absent. */
-export function testWith(programs: string[], name: string, fn: () => void | Promise<void>): void {
-  const absent = programs.filter((program) => everyCopyOf(program).length === 0);
+type TestBody = () => void | Promise<void>;
+
+/** A test that is skipped, under a name that says why, if anything that it needs is `absent`. */
+export function testUnless(absent: string[], name: string, fn: TestBody): void {
   const ignore = absent.length > 0;
   Deno.test({ name: ignore ? `${name} (needs ${absent.join(", ")})` : name, ignore, fn });
+}
+
+/** A test that needs `programs`. */
+export function testWith(programs: string[], name: string, fn: TestBody): void {
+  testUnless(programs.filter((program) => everyCopyOf(program).length === 0), name, fn);
 }
