@@ -1,6 +1,6 @@
 /** `mux askpass PROMPT`: what ssh runs to ask something. */
 
-import { FAILED } from "../state/errors.ts";
+import { FAILED } from "../system/errors.ts";
 import { askWall, classifyPrompt } from "../wire/askpass/helper.ts";
 import { print } from "./report.ts";
 

@@ -199,7 +199,7 @@ export const ROOT: CommandSpec = {
         usage: "finish-closes",
         help: "end the backend sessions that a wall was ending as it left",
         hidden: true,
-        load: async () => (await import("../wire/backends/backends.ts")).finishCloses,
+        load: async () => (await import("../backends/backends.ts")).finishCloses,
       },
       {
         usage: "ssh-terminal <destination> [command...]",

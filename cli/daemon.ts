@@ -1,11 +1,12 @@
 /** `mux d`: starting, stopping and inspecting a daemon. */
 
-import { MuxError } from "../state/errors.ts";
+import { localSocket } from "../state/folders.ts";
 import { parseAddress, socketHost } from "../state/host.ts";
-import { absolute, localSocket } from "../state/paths.ts";
-import { executablePath } from "../state/program.ts";
+import { within } from "../system/clock.ts";
+import { MuxError } from "../system/errors.ts";
+import { absolute } from "../system/paths.ts";
+import { executablePath } from "../system/program.ts";
 import { withConnection } from "../wire/dial.ts";
-import { within } from "../wire/waiting.ts";
 import { print, printResult } from "./report.ts";
 
 const STOP_PATIENCE_MS = 10_000;

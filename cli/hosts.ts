@@ -1,11 +1,11 @@
 /** `mux hosts`. */
 
-import { BAD_INPUT, messageOf, MuxError } from "../state/errors.ts";
+import { stateFolder } from "../state/folders.ts";
 import { hostFromArgument } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { forgetHost } from "../state/layout_store.ts";
-import { stateFolder } from "../state/paths.ts";
-import { printable } from "../term/unicode.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
+import { printable } from "../term/screen/unicode.ts";
 import { print } from "./report.ts";
 
 /** Prints every line that names a host, also those that the loader refuses. */

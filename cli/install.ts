@@ -1,12 +1,12 @@
 /** `mux install HOST`. */
 
-import { BAD_INPUT, MuxError } from "../state/errors.ts";
 import { hostFromArgument } from "../state/host.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
-import { printable } from "../term/unicode.ts";
+import { printable } from "../term/screen/unicode.ts";
 import { installOn } from "../wire/ssh/install.ts";
-import { terminalPrompting } from "./terminal.ts";
 import { print } from "./report.ts";
+import { terminalPrompting } from "./terminal.ts";
 
 /** `text`, if it is an ssh host. */
 export function sshDestination(text: string): string {

@@ -1,23 +1,17 @@
 /** Every session of one host, its daemon's and its backends', for the commands that list and end. */
 
+import { Backends } from "../backends/backends.ts";
+import { takesBackends } from "../backends/host_shell.ts";
+import { backendsOf, type Offer, offersOf, prefersBackend, troubleOf } from "../backends/offers.ts";
+import { backendNamed } from "../backends/registry.ts";
+import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
-import { codeOf, messageOf, MuxError } from "../state/errors.ts";
+import { stateFolder } from "../state/folders.ts";
 import type { Host } from "../state/host.ts";
 import { LayoutStore } from "../state/layout_store.ts";
-import { stateFolder } from "../state/paths.ts";
 import { removePane } from "../state/tree.ts";
-import type { Descriptor } from "../state/workspaces.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
-import { Backends } from "../wire/backends/backends.ts";
-import { takesBackends } from "../wire/backends/host_shell.ts";
-import {
-  backendsOf,
-  type Offer,
-  offersOf,
-  prefersBackend,
-  troubleOf,
-} from "../wire/backends/offers.ts";
-import { backendNamed } from "../wire/backends/registry.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { UNATTENDED } from "../wire/link.ts";

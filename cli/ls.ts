@@ -1,13 +1,13 @@
 /** `mux ls`: every host's sessions. */
 
 import type { Config } from "../state/config.ts";
-import { codeOf, messageOf } from "../state/errors.ts";
+import { stateFolder } from "../state/folders.ts";
 import { type Host, withLocalDaemon } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
-import { stateFolder } from "../state/paths.ts";
-import { isOlder } from "../state/program.ts";
-import { printable } from "../term/unicode.ts";
-import { countsOf } from "../wire/backends/cards.ts";
+import { codeOf, messageOf } from "../system/errors.ts";
+import { isOlder } from "../system/program.ts";
+import { printable } from "../term/screen/unicode.ts";
+import { countsOf } from "../wall/panes/backend_cards.ts";
 import { readConfig } from "../wire/config.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import { type BackendRow, Inventory } from "./inventory.ts";

@@ -1,8 +1,10 @@
 /** Chooses the mode, loads only that, and turns its outcome into an exit status. */
 
-import { FAILED, MuxError } from "../state/errors.ts";
-import { forgetLauncher, onUncaught } from "../state/program.ts";
-import { keepUnpacked } from "../state/unpacked.ts";
+import { stateFolder } from "../state/folders.ts";
+import { FAILED, MuxError } from "../system/errors.ts";
+import { logTo } from "../system/log.ts";
+import { forgetLauncher, onUncaught } from "../system/program.ts";
+import { keepUnpacked } from "../system/unpacked.ts";
 import { reportFailure } from "./report.ts";
 
 /** The wall, the daemon and the proxy skip the parser, which costs 70 ms and 10 MB that they would keep. */
@@ -34,6 +36,7 @@ export async function main(args: string[]): Promise<void> {
   }
   forgetLauncher();
   keepUnpacked();
+  logTo(stateFolder());
   onUncaught(fail);
   Deno.exit(await dispatch(args).catch(fail) ?? 0);
 }

@@ -1,6 +1,5 @@
 /** `mux [TARGET]`: the wall, or one piped session when there is no terminal. */
 
-import { BAD_INPUT, codeOf, MuxError } from "../state/errors.ts";
 import { checkSessionName, type Host, hostFromArgument, socketHost } from "../state/host.ts";
 import {
   BACKEND_NAMES,
@@ -8,8 +7,9 @@ import {
   type Preferences,
   TRANSPORT_NAMES,
 } from "../state/preferences.ts";
+import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { openWall } from "../tui/open_wall.ts";
-import type { Entry } from "../wire/entry.ts";
+import type { Entry } from "../wall/entry.ts";
 
 export interface OpenOptions {
   session?: string;

@@ -1,6 +1,5 @@
 /** `mux d pair` and `mux pair`: the two ends of pairing for QUIC. */
 
-import { BAD_INPUT, codeOf, MuxError } from "../state/errors.ts";
 import { hostFromArgument, socketHost } from "../state/host.ts";
 import {
   findIdentity,
@@ -9,12 +8,13 @@ import {
   storeIdentity,
   storePairing,
 } from "../state/pairing.ts";
+import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { withConnection } from "../wire/dial.ts";
 import { sshClient } from "../wire/ssh/client.ts";
 import { MarkedReader } from "../wire/ssh/lines.ts";
 import { remoteMux } from "../wire/transports/ssh.ts";
-import { print } from "./report.ts";
 import { sshDestination } from "./install.ts";
+import { print } from "./report.ts";
 import { terminalPrompting } from "./terminal.ts";
 
 /** This machine's identity, made now if there is none or if `renew` is set. */

@@ -1,9 +1,9 @@
 /** Runs a command line through the table of commands. The only file that knows `commander`. */
 
 import { Command, CommanderError, Option } from "commander";
-import { BAD_INPUT } from "../state/errors.ts";
-import { VERSION } from "../state/program.ts";
-import { printable } from "../term/unicode.ts";
+import { BAD_INPUT } from "../system/errors.ts";
+import { VERSION } from "../system/program.ts";
+import { printable } from "../term/screen/unicode.ts";
 import { type CommandSpec, ROOT } from "./commands.ts";
 
 function define(command: Command, spec: CommandSpec, finish: (result: unknown) => void): void {

@@ -1,10 +1,10 @@
 /** `mux` without a terminal: stdin goes to one session, and all of its output comes back. */
 
-import { MuxError } from "../state/errors.ts";
+import { MuxError } from "../system/errors.ts";
+import { findEnclosingSession } from "../wall/enclosing.ts";
+import { dialEntry, type Entry } from "../wall/entry.ts";
+import { DEFAULT_SIZE } from "../wall/panes/pane.ts";
 import { Attachment } from "../wire/attachment.ts";
-import { findEnclosingSession } from "../wire/enclosing.ts";
-import { dialEntry, type Entry } from "../wire/entry.ts";
-import { DEFAULT_SIZE } from "../wire/seat.ts";
 import { writeOut } from "./report.ts";
 import { typeStream } from "./typing.ts";
 

@@ -1,8 +1,8 @@
 /** The hosts file, for commands that go on whatever state it is in. */
 
+import { stateFolder } from "../state/folders.ts";
 import { type Host, parseHost } from "../state/host.ts";
 import { HostsFile, MAX_HOSTS } from "../state/hosts_file.ts";
-import { stateFolder } from "../state/paths.ts";
 
 /** What `read` returns, or nothing if it throws. */
 export function orNone<T>(read: () => T[]): T[] {

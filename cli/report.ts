@@ -1,8 +1,8 @@
 /** How commands print results and failures. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
-import { printable } from "../term/unicode.ts";
+import { printable } from "../term/screen/unicode.ts";
 
 /** The status of a process that SIGPIPE ended. */
 const BROKEN_PIPE = 141;

@@ -1,6 +1,6 @@
 /** `mux d ssh-terminal`: what `ssh -t` does, with the built-in client. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import { askWall } from "../wire/askpass/helper.ts";
 import { NEVER_ASK } from "../wire/askpass/server.ts";

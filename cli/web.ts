@@ -1,14 +1,15 @@
 /** `mux web`. */
 
-import { BAD_INPUT, messageOf, MuxError } from "../state/errors.ts";
 import { readBytes } from "../state/files.ts";
+import { stateFolder } from "../state/folders.ts";
 import { hostFromArgument } from "../state/host.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { LayoutStore } from "../state/layout_store.ts";
-import { absolute, stateFolder } from "../state/paths.ts";
-import { onUncaught } from "../state/program.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
+import { absolute } from "../system/paths.ts";
+import { onUncaught } from "../system/program.ts";
 import { toText } from "../term/bytes.ts";
-import { printable } from "../term/unicode.ts";
+import { printable } from "../term/screen/unicode.ts";
 import { Hub } from "../web/hub.ts";
 import { checkListening, type Listening, serve } from "../web/server.ts";
 import { readConfig } from "../wire/config.ts";

@@ -1,18 +1,17 @@
 /** The one `SSH_AUTH_SOCK` of every session, which leads to the newest client's agent. */
 
-import { messageOf } from "../state/errors.ts";
+import { type ByteStream, pump, writeAll } from "../system/byte_stream.ts";
+import { messageOf } from "../system/errors.ts";
+import { log } from "../system/log.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
-import { log } from "../wire/log.ts";
-import { type ByteStream, pump, writeAll } from "../wire/peer.ts";
 import { shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
-import { descriptorOf } from "../wire/system/socket_stream.ts";
 import type { Handover } from "./upgrade/handover.ts";
 
 /** Older agents are fallen back on, as newer clients leave. */
 const REMEMBERED_AGENTS = 16;
 /** Two daemons that are each other's agent would pass one caller round without end. */
-const MAX_RELAYS = 256;
+export const MAX_AGENT_RELAYS = 256;
 
 /** An agent's socket on this machine, or a tunnel to a client's. */
 export type AgentSource = string | AgentTunnel;
@@ -57,7 +56,7 @@ export class AgentSocket {
 
   save(): Handover["agent"] {
     const sources = this.#sources.flatMap((source): (string | number)[] => {
-      const saved = typeof source === "string" ? source : descriptorOf(source.peer);
+      const saved = typeof source === "string" ? source : source.peer.fd;
       return saved === undefined ? [] : [saved];
     });
     return { listener: this.#listener?.fd, sources };
@@ -76,7 +75,7 @@ export class AgentSocket {
   }
 
   async #relay(stream: ByteStream): Promise<void> {
-    if (this.#relays >= MAX_RELAYS || shortageFor("client")) return stream.close();
+    if (this.#relays >= MAX_AGENT_RELAYS || shortageFor("client")) return stream.close();
     this.#relays++;
     await this.#joinNewest(stream).finally(() => this.#relays--);
   }

@@ -1,6 +1,6 @@
 /** Whether a session wants to be looked at. */
 
-import type { TerminalEvent } from "../term/terminal.ts";
+import type { TerminalEvent } from "../term/screen/terminal_state.ts";
 import type { Mark } from "../wire/protocol.ts";
 
 /** A command that takes this long is one that people look away from. */

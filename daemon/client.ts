@@ -1,11 +1,14 @@
 /** One client's connection: its frames in, and its attachments. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
-import { concatBytes, toBytes, toText } from "../term/bytes.ts";
 import type { Identity } from "../state/pairing.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { log } from "../system/log.ts";
+import { SocketStream } from "../system/socket_stream.ts";
+import { concatBytes, toBytes, toText } from "../term/bytes.ts";
 import { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { PREAMBLE } from "../wire/frames.ts";
-import { type ByteStream, Peer } from "../wire/peer.ts";
+import { Peer } from "../wire/peer.ts";
 import {
   Binary,
   type CheckedParams,
@@ -21,17 +24,15 @@ import {
 import type { AgentSocket } from "./agent.ts";
 import { sendError, sendHello } from "./greeting.ts";
 import type { Address } from "./quic_listener.ts";
-import { log } from "../wire/log.ts";
 import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
 import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
-import { descriptorOf, SocketStream } from "../wire/system/socket_stream.ts";
 import type { SavedClient, SavedView } from "./upgrade/handover.ts";
 import { View, type ViewParams } from "./view.ts";
 
 /** One for each session that a daemon can hold, and as many again for previews and searches. */
-const MAX_ATTACHMENTS = 1024;
+export const MAX_ATTACHMENTS = 1024;
 /** Requests that await their answers. An attachment needs one at a time. */
 const MAX_PENDING = MAX_ATTACHMENTS;
 /** A remote client speaks every two seconds. One this quiet has gone, and must stop counting. */
@@ -67,7 +68,7 @@ export class Client {
 
   /** Undefined if the connection cannot outlive an upgrade. */
   save(): SavedClient | undefined {
-    const { peer, loginEnv } = this, fd = descriptorOf(peer);
+    const { peer, loginEnv } = this, fd = peer.fd;
     return fd === undefined ? undefined : {
       fd,
       loginEnv,

@@ -1,24 +1,25 @@
 /** The daemon's life: take the socket, serve clients, hand over or stop. */
 
-import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Identity } from "../state/pairing.ts";
-import { restoreUnpacked } from "../state/unpacked.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { delay } from "../system/clock.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
+import { contain, log } from "../system/log.ts";
+import { C } from "../system/platform.ts";
+import { reactor } from "../system/reactor.ts";
+import { SocketStream } from "../system/socket_stream.ts";
+import { restoreUnpacked } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
-import { contain, log } from "../wire/log.ts";
-import { type ByteStream, Peer } from "../wire/peer.ts";
-import { delay } from "../wire/waiting.ts";
+import { Peer } from "../wire/peer.ts";
 import { AgentSocket } from "./agent.ts";
 import { Client, type ClientContext } from "./client.ts";
 import { sendError } from "./greeting.ts";
 import { checkHeadroom, shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
-import { C } from "../wire/system/platform.ts";
-import { reactor } from "../wire/system/reactor.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
-import { SocketStream } from "../wire/system/socket_stream.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
 import { tryOut } from "./upgrade/trial.ts";

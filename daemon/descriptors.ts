@@ -1,8 +1,8 @@
 /** Cutting the daemon loose from whatever started it. */
 
-import { fcntl } from "../wire/system/libc.ts";
+import { fcntl } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
 import { cString, libc } from "./libc.ts";
-import { C } from "../wire/system/platform.ts";
 
 /** Points leaked descriptors at /dev/null, so that neither daemon nor shell holds a stranger's pipe. */
 export function dropInheritedDescriptors(): void {

@@ -1,7 +1,7 @@
 /** What a daemon, and a proxy that stands in for one, both say. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
-import { VERSION } from "../state/program.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { VERSION } from "../system/program.ts";
 import type { Peer } from "../wire/peer.ts";
 import { DAEMON_NOTES, type NoteBody, PROTOCOL_VERSION, REQUESTS } from "../wire/protocol.ts";
 

@@ -3,9 +3,9 @@
  * Deno aborts the process when it cannot start a thread's runtime.
  */
 
-import { MuxError } from "../state/errors.ts";
+import { MuxError } from "../system/errors.ts";
+import { C } from "../system/platform.ts";
 import { cString, libc } from "./libc.ts";
-import { C } from "../wire/system/platform.ts";
 
 /**
  * The descriptors that have to be free for each thing to begin. Sessions give way first, so that a

@@ -1,8 +1,8 @@
 /** Deciding what a new session runs, where, and with which environment. */
 
-import { MuxError } from "../state/errors.ts";
-import { nameOf } from "../state/paths.ts";
 import { BACKEND_VARIABLES } from "../state/preferences.ts";
+import { MuxError } from "../system/errors.ts";
+import { nameOf } from "../system/paths.ts";
 import type { Launch } from "./pty.ts";
 
 type Variables = Readonly<Record<string, string>>;

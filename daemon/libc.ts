@@ -1,9 +1,9 @@
 /** The C library calls that only a daemon needs: ptys, processes and listening. */
 
-import { MuxError } from "../state/errors.ts";
+import { MuxError } from "../system/errors.ts";
+import { libc as descriptorCalls } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
 import { toBytes } from "../term/bytes.ts";
-import { libc as descriptorCalls } from "../wire/system/libc.ts";
-import { C } from "../wire/system/platform.ts";
 
 const INT = "i32", BYTES = "buffer";
 

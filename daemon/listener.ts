@@ -1,15 +1,14 @@
 /** A unix socket that only its owner can reach, and that comes back if it is deleted. */
 
-import { MuxError } from "../state/errors.ts";
-import { makeFolder } from "../state/files.ts";
-import { folderOf } from "../state/paths.ts";
-import { log } from "../wire/log.ts";
+import { MuxError } from "../system/errors.ts";
+import { makePrivate, systemError, unixAddress, wouldBlock } from "../system/libc.ts";
+import { log } from "../system/log.ts";
+import { folderOf, makeFolder } from "../system/paths.ts";
+import { C } from "../system/platform.ts";
+import { reactor, type Watched } from "../system/reactor.ts";
+import { SocketStream } from "../system/socket_stream.ts";
 import { checkSocketPath } from "../wire/transports/socket.ts";
-import { makePrivate, systemError, unixAddress, wouldBlock } from "../wire/system/libc.ts";
 import { cString, libc } from "./libc.ts";
-import { C } from "../wire/system/platform.ts";
-import { reactor, type Watched } from "../wire/system/reactor.ts";
-import { SocketStream } from "../wire/system/socket_stream.ts";
 
 /** Callers that can wait to be accepted, as they do throughout an upgrade. */
 const BACKLOG = 1024;

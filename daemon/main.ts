@@ -1,9 +1,9 @@
 /** The ways in which a process comes to be the daemon. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
-import { invocation, onUncaught, VERSION } from "../state/program.ts";
-import { markUnpacked } from "../state/unpacked.ts";
-import { log } from "../wire/log.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { log } from "../system/log.ts";
+import { invocation, onUncaught, VERSION } from "../system/program.ts";
+import { markUnpacked } from "../system/unpacked.ts";
 import { LISTENING } from "../wire/transports/socket.ts";
 import { Daemon } from "./daemon.ts";
 import { dropInheritedDescriptors } from "./descriptors.ts";

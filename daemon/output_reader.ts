@@ -1,7 +1,7 @@
 /** Takes a program's output into its terminal: in batches, and never for long at a time. */
 
+import { contain } from "../system/log.ts";
 import type { Terminal } from "../term/terminal.ts";
-import { contain } from "../wire/log.ts";
 import type { Pty } from "./pty.ts";
 
 /** A pty gives 4 KB at a time. In a batch many times that, most lines can skip the screen. */

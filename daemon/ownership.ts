@@ -1,13 +1,13 @@
 /** One daemon per socket. */
 
-import { codeOf, MuxError } from "../state/errors.ts";
-import { makeFolder } from "../state/files.ts";
-import { folderOf, nameOf, stateFolder } from "../state/paths.ts";
+import { stateFolder } from "../state/folders.ts";
+import { codeOf, MuxError } from "../system/errors.ts";
+import { systemError, wouldBlock } from "../system/libc.ts";
+import { folderOf, makeFolder, nameOf } from "../system/paths.ts";
+import { C } from "../system/platform.ts";
 import { ALREADY_RUNNING, checkSocketPath } from "../wire/transports/socket.ts";
-import { systemError, wouldBlock } from "../wire/system/libc.ts";
 import { cString, libc } from "./libc.ts";
 import { inodeOf } from "./listener.ts";
-import { C } from "../wire/system/platform.ts";
 
 /**
  * Holds a lock beside the socket and another in the state folder, so that a cleaner who empties

@@ -4,9 +4,10 @@
  * outlives a daemon too, so that a restart costs the client no new login.
  */
 
-import { codeOf, MuxError } from "../state/errors.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { codeOf, MuxError } from "../system/errors.ts";
 import { PREAMBLE } from "../wire/frames.ts";
-import { type ByteStream, Peer } from "../wire/peer.ts";
+import { Peer } from "../wire/peer.ts";
 import {
   Binary,
   CLIENT_NOTES,

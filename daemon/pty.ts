@@ -1,9 +1,9 @@
 /** A program running on a pseudo-terminal of its own. */
 
-import type { Size } from "../term/cell.ts";
-import { makePrivate, systemError, wouldBlock } from "../wire/system/libc.ts";
+import { makePrivate, systemError, wouldBlock } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
+import type { Size } from "../term/screen/cell.ts";
 import { cEnvironment, cString, cStrings, ioctl, libc } from "./libc.ts";
-import { C } from "../wire/system/platform.ts";
 
 /** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
 const OPAQUE_BYTES = 512;

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same } from "node:assert";
+import { C } from "../system/platform.ts";
 import { toText } from "../term/bytes.ts";
 import { libc } from "./libc.ts";
-import { C } from "../wire/system/platform.ts";
 import { type Exit, Pty } from "./pty.ts";
 
 /** What the program at `path` prints, and its exit code. */

@@ -1,14 +1,14 @@
 /** Listening for QUIC. Nothing of a caller's is looked at before its pairing secret. */
 
 import { timingSafeEqual } from "node:crypto";
-import { messageOf, MuxError } from "../state/errors.ts";
 import { type Identity, parseCode, SECRET_BYTES } from "../state/pairing.ts";
-import type { ByteStream } from "../wire/peer.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { within } from "../system/clock.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import { ALPN, IDLE_TIMEOUT_MS, quicStream, WRONG_SECRET } from "../wire/transports/quic.ts";
-import { within } from "../wire/waiting.ts";
 
 /** Callers that have not proved themselves yet, and how long each may take. */
-const MAX_STRANGERS = 64;
+export const MAX_STRANGERS = 64;
 const PROOF_PATIENCE_MS = 5000;
 
 export interface Address {

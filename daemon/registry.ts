@@ -1,11 +1,11 @@
 /** The daemon's sessions, by name. */
 
-import { MuxError } from "../state/errors.ts";
 import { checkSessionName } from "../state/host.ts";
-import type { Size } from "../term/cell.ts";
+import { MuxError } from "../system/errors.ts";
+import { contain, log } from "../system/log.ts";
+import type { Size } from "../term/screen/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Listing } from "../wire/protocol.ts";
-import { contain, log } from "../wire/log.ts";
 import { checkHeadroom } from "./headroom.ts";
 import { type Launch, Pty, statusOf } from "./pty.ts";
 import { Session, type SessionContext } from "./session.ts";
@@ -81,7 +81,7 @@ export class Registry implements SessionContext {
     this.touch();
   }
 
-  /** The user's own sessions, as opposed to carriers. */
+  /** The user's own sessions, as opposed to attach processes. */
   get listed(): Session[] {
     return [...this.sessions.values()].filter((session) => !session.carrier);
   }

@@ -1,14 +1,14 @@
 /** What the daemon does for each request. */
 
 import type { Config } from "../state/config.ts";
-import { messageOf, MuxError } from "../state/errors.ts";
-import { configFolder } from "../state/paths.ts";
-import { readConfig } from "../wire/config.ts";
+import { configFolder } from "../state/folders.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { log } from "../system/log.ts";
 import { ByteWriter, toBytes } from "../term/bytes.ts";
+import { readConfig } from "../wire/config.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Client } from "./client.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
-import { log } from "../wire/log.ts";
 import { nameOfProcess, runsScript } from "./processes.ts";
 import { planRun } from "./run_script.ts";
 import { compilePattern } from "./search/searcher.ts";

@@ -3,8 +3,8 @@
  * so that neither its length nor its characters ever meet the line editor.
  */
 
-import { MuxError } from "../state/errors.ts";
-import { quoteWord } from "../wire/shell_words.ts";
+import { MuxError } from "../system/errors.ts";
+import { quoteWord } from "../system/shell_words.ts";
 
 /**
  * `S`, Ctrl-K, Ctrl-U. In vi's command mode `S` starts the line afresh. Elsewhere it gives Ctrl-U

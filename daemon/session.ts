@@ -1,16 +1,17 @@
 /** One program on a pty, its emulated screen, and the views that show it. */
 
+import { C } from "../system/platform.ts";
+import { reactor, type Watched } from "../system/reactor.ts";
 import { toBytes } from "../term/bytes.ts";
-import type { Size } from "../term/cell.ts";
-import type { Terminal, TerminalEvent, TerminalHost } from "../term/terminal.ts";
+import type { Size } from "../term/screen/cell.ts";
+import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
+import type { Terminal } from "../term/terminal.ts";
 import type { Creation, Mark, SessionInfo } from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
 import { InputQueue } from "./input_queue.ts";
 import { OutputReader } from "./output_reader.ts";
-import { C } from "../wire/system/platform.ts";
 import { folderOfProcess } from "./processes.ts";
 import { type Exit, Pty, statusOf } from "./pty.ts";
-import { reactor, type Watched } from "../wire/system/reactor.ts";
 import type { SavedSession } from "./upgrade/handover.ts";
 import type { View } from "./view.ts";
 

@@ -1,7 +1,7 @@
 import { ok, strictEqual as equal } from "node:assert";
 import { mock } from "node:test";
+import { C } from "../system/platform.ts";
 import { Terminal } from "../term/terminal.ts";
-import { C } from "../wire/system/platform.ts";
 import { libc } from "./libc.ts";
 import { Pty } from "./pty.ts";
 import { Session } from "./session.ts";

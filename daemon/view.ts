@@ -1,16 +1,15 @@
 /** One attachment of a client to a session, and the pacing of what it is sent. */
 
+import { reactor } from "../system/reactor.ts";
 import { ByteWriter } from "../term/bytes.ts";
-import type { Point, Size } from "../term/cell.ts";
-import { SYNCHRONISED } from "../term/modes.ts";
-import { ScreenSender } from "../term/screen_sync.ts";
-import type { TerminalEvent } from "../term/terminal.ts";
-import type { Transcript } from "../term/transcript.ts";
+import type { Transcript } from "../term/history/transcript.ts";
+import type { Point, Size } from "../term/screen/cell.ts";
+import { SYNCHRONISED } from "../term/screen/modes.ts";
+import type { TerminalEvent } from "../term/screen/terminal_state.ts";
+import { ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Peer } from "../wire/peer.ts";
 import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
-import { reactor } from "../wire/system/reactor.ts";
 import type { Session } from "./session.ts";
-import { descriptorOf } from "../wire/system/socket_stream.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -81,7 +80,7 @@ export class View {
   /** Undefined if its connection cannot outlive an upgrade. */
   save(): SavedView | undefined {
     const { channel, output, holder, passive, size, scripts } = this,
-      client = descriptorOf(this.peer);
+      client = this.peer.fd;
     if (client === undefined) return undefined;
     const frozen = this.frozen && { size: this.frozen.size, cursor: this.frozen.cursor };
     const fields = { client, channel, output, holder, passive, size, scripts, frozen };
@@ -138,7 +137,7 @@ export class View {
     this.#budget = KEYSTROKE_UPDATES;
     session.fitTo(this);
     if (!session.write(bytes)) this.notify("input dropped - the program is not reading it");
-    reactor.typed(descriptorOf(this.peer) !== undefined);
+    reactor.typed(this.peer.fd !== undefined);
   }
 
   resize(size: Size): void {

@@ -1,6 +1,6 @@
 /** Builds `dist/mux` with `deno compile`, for releases. Arguments, such as `--target`, go to Deno. */
 
-import { RUN_FLAGS } from "../state/program.ts";
+import { RUN_FLAGS } from "../system/program.ts";
 import { bundle, BUNDLE_FOLDER, run } from "./bundle.ts";
 
 await bundle();

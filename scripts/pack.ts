@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
-import { RUN_FLAGS } from "../state/program.ts";
+import { RUN_FLAGS } from "../system/program.ts";
 import { run } from "./bundle.ts";
 
 const TAR_BLOCK = 512;

@@ -1,11 +1,11 @@
 /** `config.toml`. Everything in it is optional. */
 
 import { parse, TomlError } from "smol-toml";
-import { type Action, ACTIONS, type Bindings, DEFAULT_BINDINGS } from "./bindings.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import { type Action, ACTIONS, type Bindings, DEFAULT_BINDINGS } from "../wall/input/bindings.ts";
 import { lineOf, Mistake, unknown } from "./config_errors.ts";
-import { BAD_INPUT, MuxError } from "./errors.ts";
 import { encodingFault, readText, splitLines } from "./files.ts";
-import { configFolder } from "./paths.ts";
+import { configFolder } from "./folders.ts";
 import {
   BACKEND_NAMES,
   DEFAULT_PREFERENCES,
@@ -15,7 +15,7 @@ import {
 } from "./preferences.ts";
 
 /** About 100 MB of plain text for one session. */
-const MAX_HISTORY_LINES = 1_000_000;
+export const MAX_HISTORY_LINES = 1_000_000;
 const BASE_COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const COLOUR_NAMES = [...BASE_COLOURS, ...BASE_COLOURS.map((name) => `bright-${name}`), "default"];
 const COLOUR_ROLES = [
@@ -42,7 +42,7 @@ export interface Config {
 }
 
 /** The one spelling of a key, or undefined if `text` names none. */
-export type KeySpeller = (text: string) => string | undefined;
+export type KeyFormatter = (text: string) => string | undefined;
 
 type Path = readonly string[];
 type Reader<T> = (value: unknown, path: Path) => T;
@@ -133,9 +133,9 @@ function bind(prefix: string, keys: Partial<Record<Action, string[]>>): Bindings
   return { prefix, actions };
 }
 
-function interpret(document: unknown, spell: KeySpeller): Config {
+function interpret(document: unknown, format: KeyFormatter): Config {
   const key: Reader<string> = (value, path) =>
-    spell(text(value, path)) ?? expect(path, 'a key such as "v", "C-a", "M-Left" or "F2"');
+    format(text(value, path)) ?? expect(path, 'a key such as "v", "C-a", "M-Left" or "F2"');
   const keys: Reader<string[]> = (value, path) => [value].flat().map((item) => key(item, path));
   const file = table({
     prefix: key,
@@ -163,12 +163,12 @@ function interpret(document: unknown, spell: KeySpeller): Config {
 }
 
 /** The config in `source`; `path` is for the error. */
-export function parseConfig(source: string, path: string, spell: KeySpeller): Config {
+export function parseConfig(source: string, path: string, format: KeyFormatter): Config {
   const lines = splitLines(source), clean = lines.join("\n");
   try {
     const fault = encodingFault(clean);
     if (fault) throw new Mistake([], fault);
-    return interpret(clean === "" ? {} : parse(clean), spell);
+    return interpret(clean === "" ? {} : parse(clean), format);
   } catch (error) {
     if (!(error instanceof TomlError || error instanceof Mistake)) throw error;
     const line = error instanceof Mistake ? lineOf(clean, error.path) : error.line;
@@ -180,9 +180,9 @@ export function parseConfig(source: string, path: string, spell: KeySpeller): Co
 }
 
 /** The user's config. */
-export function loadConfig(spell: KeySpeller, folder: string = configFolder()): Config {
+export function loadConfig(format: KeyFormatter, folder: string = configFolder()): Config {
   const path = `${folder}/config.toml`;
-  return parseConfig(readText(path), path, spell);
+  return parseConfig(readText(path), path, format);
 }
 
 /** The preferences for a hosts-file line. */

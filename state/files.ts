@@ -1,7 +1,7 @@
 /** Reading and replacing state files so that no crash or second writer can tear one. */
 
-import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
-import { folderOf } from "./paths.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
+import { folderOf, makeFolder } from "../system/paths.ts";
 
 /** A full layout is under 20 KB, and a thousand hosts under 100 KB. */
 export const MAX_FILE_BYTES = 1024 * 1024;
@@ -35,11 +35,6 @@ export function splitLines(text: string): string[] {
 /** Why a line cannot be what its author typed, if that is so. */
 export function encodingFault(line: string): string | undefined {
   return /[\0\ufffd]/.test(line) ? "the file is not UTF-8 text; save it as UTF-8" : undefined;
-}
-
-/** Creates `path` and its parents, for the owner only. */
-export function makeFolder(path: string): void {
-  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
 /** Where a chain of symlinks ends, even if nothing is there yet. */

@@ -1,11 +1,12 @@
 /** How hosts and sessions are spelled. */
 
-import { BAD_INPUT, MuxError } from "./errors.ts";
-import { absolute, localSocket, nameOf } from "./paths.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import { absolute, nameOf } from "../system/paths.ts";
+import { localSocket } from "./folders.ts";
 
 const DEFAULT_QUIC_PORT = 4433;
 /** Room for the longest path. */
-const MAX_HOST_LENGTH = 4096;
+export const MAX_HOST_LENGTH = 4096;
 
 /** A way to reach a daemon. `line` is its spelling in the hosts file. */
 export type Host =

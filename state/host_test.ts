@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, throws } from "node:assert";
-import { BAD_INPUT } from "./errors.ts";
+import { BAD_INPUT } from "../system/errors.ts";
 import { hostFromArgument, isSessionName, parseHost } from "./host.ts";
 
 Deno.test("ssh destinations are taken as they are", () => {

@@ -1,6 +1,6 @@
 /** The hosts file. Edits work on its raw lines, so comments and even bad lines survive them. */
 
-import { BAD_INPUT, messageOf, MuxError } from "./errors.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { encodingFault, readBytes, readText, replaceFile, splitLines, withLock } from "./files.ts";
 import { type Host, parseHost } from "./host.ts";
 

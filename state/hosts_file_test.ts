@@ -1,6 +1,6 @@
 import { deepStrictEqual as same, ok, throws } from "node:assert";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { property, soupOf } from "../tests/support/fuzz.ts";
-import { BAD_INPUT, MuxError } from "./errors.ts";
 import { HostsFile, MAX_HOSTS, parseHosts } from "./hosts_file.ts";
 
 function withFile(

@@ -1,6 +1,7 @@
 /** The layout and hosts files as one wall sees them: loaded once, then changed and followed. */
 
-import { messageOf, MuxError } from "./errors.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { BackendStore } from "./backend_store.ts";
 import { readBytes, readText, replaceFile, withLock } from "./files.ts";
 import type { Host } from "./host.ts";
 import { HostsFile } from "./hosts_file.ts";
@@ -12,7 +13,6 @@ import {
   parseLayout,
 } from "./layout_text.ts";
 import { leavesOf, MAX_PANES, removePanes, type Tree } from "./tree.ts";
-import { WorkspaceStore } from "./workspaces.ts";
 
 /** One change. It is applied to whatever the file holds at the time, so it names panes by key. */
 export type Edit = (tree: Tree) => Tree;
@@ -216,7 +216,7 @@ export function forgetHost(folder: string, line: string): void {
     }
     hostsFile.remove(line);
     try {
-      new WorkspaceStore(folder).forgetHost(line);
+      new BackendStore(folder).forgetHost(line);
     } catch { /* So is an unreadable workspaces.json. */ }
   });
 }

@@ -16,7 +16,7 @@ import {
 
 const FORMAT_VERSION = 1;
 /** 64 panes cannot nest deeper than this to any purpose. */
-const MAX_DEPTH = 64;
+export const MAX_SPLIT_DEPTH = 64;
 /** What a comment above the first line is anchored to; no leaf is spelled like it. */
 const HEADER = "mux-layout";
 
@@ -105,8 +105,8 @@ class Builder {
     if (split) {
       const children: TreeNode[] = [];
       siblings.push({ kind: split[1] as Direction, weight: parseWeight(split[2]), children });
-      if (this.#open.push({ line, indent, children }) > MAX_DEPTH) {
-        throw new Error(`splits nest at most ${MAX_DEPTH} deep`);
+      if (this.#open.push({ line, indent, children }) > MAX_SPLIT_DEPTH) {
+        throw new Error(`splits nest at most ${MAX_SPLIT_DEPTH} deep`);
       }
       return;
     }
@@ -178,17 +178,17 @@ export function formatLayout({ tree, focus, comments }: Layout): string {
   );
   const notes = (key: string, indent: string): string[] =>
     (above.get(key) ?? []).map((comment) => indent + comment.text);
-  const spell = (node: TreeNode, indent: string): string[] =>
+  const format = (node: TreeNode, indent: string): string[] =>
     node.kind === "pane"
       ? [...notes(keyOf(node), indent), `${indent}pane ${node.weight} ${keyOf(node)}`]
       : [
         indent === "" ? node.kind : `${indent}${node.kind} ${node.weight}`,
-        ...node.children.flatMap((child) => spell(child, `${indent}  `)),
+        ...node.children.flatMap((child) => format(child, `${indent}  `)),
       ];
   return [
     ...notes(HEADER, ""),
     `mux-layout ${FORMAT_VERSION}`,
-    ...(tree ? [...spell(tree, ""), `focus ${Math.max(0, keys.indexOf(focus))}`] : []),
+    ...(tree ? [...format(tree, ""), `focus ${Math.max(0, keys.indexOf(focus))}`] : []),
     ...notes("", ""),
     "",
   ].join("\n");

@@ -1,8 +1,8 @@
 /** QUIC keys: this machine's own identity, and the codes of the daemons it is paired with. */
 
-import { BAD_INPUT, MuxError } from "./errors.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { readText, replaceFile, withLock } from "./files.ts";
-import { stateFolder } from "./paths.ts";
+import { stateFolder } from "./folders.ts";
 
 export const SECRET_BYTES = 32;
 

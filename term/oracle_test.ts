@@ -3,9 +3,9 @@ import * as fc from "fast-check";
 import { counted, paired, Probe, styles, switched, words } from "../tests/support/emulator.ts";
 import { between, listOf, property } from "../tests/support/fuzz.ts";
 import { describeRows, Oracle } from "../tests/support/oracle.ts";
-import { UNDERLINE_MASK } from "./cell.ts";
-import { AUTOWRAP, NEWLINE, ORIGIN } from "./modes.ts";
-import { defaultTabs, type Screen } from "./screen.ts";
+import { UNDERLINE_MASK } from "./screen/cell.ts";
+import { AUTOWRAP, NEWLINE, ORIGIN } from "./screen/modes.ts";
+import { defaultTabs, type Screen } from "./screen/screen.ts";
 
 const sequence = fc.oneof(
   { weight: 5, arbitrary: words },

@@ -1,65 +1,26 @@
 /** The emulator: bytes in, a screen and answers out. */
 
-import type { Size } from "./cell.ts";
-import { runCsi, softReset } from "./csi.ts";
-import { printLines } from "./flood.ts";
-import { DEFAULT_MODES, type InputModes, KEYPAD, NEWLINE } from "./modes.ts";
-import { type Params, Parser, type ParserSink } from "./parser.ts";
-import { printAscii, printCode } from "./print.ts";
-import { resizeScreen } from "./resize.ts";
-import { defaultTabs, homeCursor, Screen } from "./screen.ts";
-import { applySgr } from "./sgr.ts";
-import { runDcs, runOsc } from "./strings.ts";
-import { packBlock, Transcript } from "./transcript.ts";
-
-/** Something a program asks for that is not part of the screen. */
-export type TerminalEvent =
-  | { kind: "bell" }
-  | { kind: "notify"; text: string }
-  | { kind: "clipboard"; base64: string }
-  | { kind: "commandStart" }
-  | { kind: "commandEnd" };
-
-/** Where a terminal's answers and events go. */
-export interface TerminalHost {
-  reply(text: string): void;
-  event(event: TerminalEvent): void;
-}
-
-const DEFAULT_HISTORY_LINES = 10_000;
+import { packBlock, Transcript } from "./history/transcript.ts";
+import { runCsi, softReset } from "./parsing/csi.ts";
+import { printLines } from "./parsing/flood.ts";
+import { type Params, Parser, type ParserSink } from "./parsing/parser.ts";
+import { applySgr } from "./parsing/sgr.ts";
+import { runDcs, runOsc } from "./parsing/strings.ts";
+import type { Size } from "./screen/cell.ts";
+import { DEFAULT_MODES, KEYPAD, NEWLINE } from "./screen/modes.ts";
+import { printAscii, printCode } from "./screen/print.ts";
+import { resizeScreen } from "./screen/resize.ts";
+import { defaultTabs, homeCursor, type Screen } from "./screen/screen.ts";
+import { TerminalState } from "./screen/terminal_state.ts";
 
 /** Less output than this gains nothing from the fast lane. */
 const FLOOD_BYTES = 2048;
 /** Between steps of this size, the clock is looked at and the fast lane is tried. */
 const STEP_BYTES = 256;
 
-const NO_HOST: TerminalHost = { reply(): void {}, event(): void {} };
-
 /** One emulated terminal. */
-export class Terminal implements ParserSink, InputModes {
-  readonly screen: Screen;
+export class Terminal extends TerminalState implements ParserSink {
   readonly parser: Parser = new Parser(this);
-  title = "";
-  titleStack: string[] = [];
-  /** DECSCUSR's number; 0 is the user's own cursor. */
-  cursorShape = 0;
-  otherKeys = 0;
-  /** The kitty keyboard flags, for the main and the alternate screen. */
-  keyboardStacks: number[][] = [[], []];
-  /** The real terminal's answers to colour queries, by question: `10`, `11`, `4;1`. */
-  colours: Readonly<Record<string, string>> = {};
-
-  constructor(size: Size, historyLines = DEFAULT_HISTORY_LINES, public host = NO_HOST) {
-    this.screen = new Screen(size.cols, size.rows, historyLines);
-  }
-
-  get modes(): number {
-    return this.screen.modes;
-  }
-
-  get kittyFlags(): number {
-    return this.keyboardStacks[this.screen.page].at(-1) ?? 0;
-  }
 
   /** Takes a program's output, or as much as it can until `isLate` holds. Returns how much. */
   write(bytes: Uint8Array, isLate?: () => boolean): number {
@@ -84,10 +45,6 @@ export class Terminal implements ParserSink, InputModes {
     const { history, lines, cols } = this.screen;
     if (withHistory) history.rewrap(cols);
     return new Transcript([...(withHistory ? history.blocks() : []), packBlock(lines)]);
-  }
-
-  reply(text: string): void {
-    this.host.reply(text);
   }
 
   ascii(bytes: Uint8Array, at: number, end: number): number {

@@ -2,8 +2,8 @@ import { deepStrictEqual as same, ok } from "node:assert";
 import * as fc from "fast-check";
 import { output, Probe, sizes, stateOf, steps, take } from "../tests/support/emulator.ts";
 import { cuts, cutUp, property } from "../tests/support/fuzz.ts";
-import { CELL_WORDS, WIDE } from "./cell.ts";
-import type { Screen } from "./screen.ts";
+import { CELL_WORDS, WIDE } from "./screen/cell.ts";
+import type { Screen } from "./screen/screen.ts";
 
 function checkSound({ lines, cols, rows, x, y, top, bottom, tabs }: Screen): void {
   ok(x >= 0 && x <= cols && y >= 0 && y < rows, "the cursor is on the screen");

@@ -1,6 +1,6 @@
 /** What the real terminal can do: guessed from the environment, then corrected by its answers. */
 
-import type { StyleSupport } from "../term/sgr.ts";
+import type { StyleSupport } from "../term/parsing/sgr.ts";
 
 export interface Abilities {
   support: StyleSupport;

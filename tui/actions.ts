@@ -1,14 +1,14 @@
 /** What each chord does. */
 
-import type { Action } from "../state/bindings.ts";
-import { MuxError } from "../state/errors.ts";
 import { fits, neighbours, resizePane, type Side } from "../state/geometry.ts";
 import { socketHost } from "../state/host.ts";
 import { addPane, type Direction, evenOut, swapPanes } from "../state/tree.ts";
-import { BackendSeat } from "../wire/backends/backend_seat.ts";
-import { birth } from "../wire/birth.ts";
-import type { Seat } from "../wire/seat.ts";
-import { SessionSeat } from "../wire/session_seat.ts";
+import { MuxError } from "../system/errors.ts";
+import { birth } from "../wall/creation.ts";
+import type { Action } from "../wall/input/bindings.ts";
+import { BackendSeat } from "../wall/panes/backend_pane.ts";
+import type { Seat } from "../wall/panes/pane.ts";
+import { SessionSeat } from "../wall/panes/session_pane.ts";
 import { areaOf } from "./arrangement.ts";
 import { Help } from "./help.ts";
 import { Picker } from "./picker/picker.ts";

@@ -2,7 +2,7 @@
 
 import { flatten, type Rect, type Tile } from "../state/geometry.ts";
 import { keyOf, leavesOf, type Tree } from "../state/tree.ts";
-import type { Size } from "../term/cell.ts";
+import type { Size } from "../term/screen/cell.ts";
 
 export interface Arrangement {
   /** Every pane that fits, as if nothing were zoomed. */

@@ -1,12 +1,12 @@
 /** `mux HOST` on a host whose panes are a backend's, or plain shells. */
 
+import { lastingProcessName } from "../backends/attach_process.ts";
+import { isPlain, leafOf, newDescriptor } from "../backends/descriptors.ts";
+import type { Descriptor } from "../state/backend_store.ts";
 import { type Config, preferencesFor } from "../state/config.ts";
-import { BAD_INPUT, MuxError } from "../state/errors.ts";
 import { contains, keyOf } from "../state/tree.ts";
-import type { Descriptor } from "../state/workspaces.ts";
-import { lastingCarrier } from "../wire/backends/carrier.ts";
-import { isPlain, leafOf, newDescriptor } from "../wire/backends/descriptors.ts";
-import type { Entry } from "../wire/entry.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import type { Entry } from "../wall/entry.ts";
 import type { Wall } from "./wall.ts";
 
 /** What the entry asks for; undefined if that is a session of mux's own daemon. */
@@ -45,7 +45,9 @@ export async function seatBackendEntry(wall: Wall, wanted: Descriptor): Promise<
   const { model } = wall;
   let chosen = wanted;
   for (const saved of candidatesFor(wall, wanted)) {
-    if (isPlain(saved) && !await model.backends.carrierRuns(lastingCarrier(saved))) continue;
+    if (isPlain(saved) && !await model.backends.attachProcessRuns(lastingProcessName(saved))) {
+      continue;
+    }
     chosen = saved;
     break;
   }

@@ -1,7 +1,7 @@
 /** The highlight and the keys of each pane's chooser. */
 
-import { type Key, spellKey } from "../term/keys.ts";
-import type { Card, Seat } from "../wire/seat.ts";
+import { formatKey, type Key } from "../term/input/keys.ts";
+import type { Card, Seat } from "../wall/panes/pane.ts";
 import type { ViewProps } from "./ink/mod.ts";
 import { cancels } from "./line_edit.ts";
 import { stepOf } from "./picker/state.ts";
@@ -32,7 +32,7 @@ export class Choosers {
   }
 
   press(seat: Seat, { rows }: Chooser, key: Key): void {
-    const drawn = this.#drawn.get(seat), name = spellKey(key), last = rows.length - 1;
+    const drawn = this.#drawn.get(seat), name = formatKey(key), last = rows.length - 1;
     if (!drawn) return;
     if (name === "Enter") seat.choose(drawn.generation, drawn.index);
     // Cancel is the last row.

@@ -2,12 +2,12 @@
 
 import type { Rect } from "../state/geometry.ts";
 import { hostLabel } from "../state/host.ts";
-import { Row } from "../term/row.ts";
-import type { Seat } from "../wire/seat.ts";
+import { drawText, widthOf } from "../term/painting/text.ts";
+import { Row } from "../term/screen/row.ts";
+import type { Seat } from "../wall/panes/pane.ts";
 import { areaOf } from "./arrangement.ts";
 import { centred, type Layer } from "./layer.ts";
 import type { Label } from "./rails.ts";
-import { drawText, widthOf } from "./text.ts";
 import type { Wall } from "./wall.ts";
 
 /** Below this a card has no room for its border. */

@@ -1,17 +1,17 @@
 /** Draws the wall: everything after a change of layout or state, one pane after its own output. */
 
 import type { Rect } from "../state/geometry.ts";
-import type { Point } from "../term/cell.ts";
-import { CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/modes.ts";
-import { Painter } from "../term/painter.ts";
-import { reversed, type Row } from "../term/row.ts";
-import type { Scroll } from "../term/screen_sync.ts";
-import type { Seat } from "../wire/seat.ts";
+import { outerModesFor } from "../term/painting/outer_modes.ts";
+import { Painter } from "../term/painting/painter.ts";
+import type { Point } from "../term/screen/cell.ts";
+import { CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/screen/modes.ts";
+import { reversed, type Row } from "../term/screen/row.ts";
+import type { Scroll } from "../term/sync/screen_sync.ts";
+import type { Seat } from "../wall/panes/pane.ts";
 import { areaOf, bodyOf } from "./arrangement.ts";
 import { cardOf, emptyWallLayer, labelsOf, noticeLayer } from "./chrome.ts";
 import type { ViewProps } from "./ink/mod.ts";
 import { centred, drawLayer, type Layer } from "./layer.ts";
-import { outerModesFor } from "../term/outer_modes.ts";
 import { drawRails, drawStatusLine } from "./rails.ts";
 import { Views } from "./views.ts";
 import type { Wall } from "./wall.ts";

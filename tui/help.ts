@@ -1,7 +1,7 @@
 /** The popup that lists the keys. */
 
-import { type Action, ACTIONS, describeKey } from "../state/bindings.ts";
-import { type Key, spellKey } from "../term/keys.ts";
+import { formatKey, type Key } from "../term/input/keys.ts";
+import { type Action, ACTIONS, describeKey } from "../wall/input/bindings.ts";
 import { areaOf } from "./arrangement.ts";
 import { centred, type Layer } from "./layer.ts";
 import type { Popup } from "./popup.ts";
@@ -18,7 +18,7 @@ export class Help implements Popup {
   constructor(readonly wall: Wall) {}
 
   key(key: Key): void {
-    const step = { j: 1, Down: 1, k: -1, Up: -1 }[spellKey(key)];
+    const step = { j: 1, Down: 1, k: -1, Up: -1 }[formatKey(key)];
     if (step) this.#top = Math.max(0, this.#top + step);
     else this.wall.closePopup(this);
   }

@@ -1,14 +1,14 @@
 /** Routes keys and pastes: to a chord, to a pane's card, or to the focused session. */
 
-import { describeKey } from "../state/bindings.ts";
+import { reactor } from "../system/reactor.ts";
 import { toBytes } from "../term/bytes.ts";
-import { PASTE_END, PASTE_START } from "../term/input_parser.ts";
-import { encodeKey, type Key, spellKey } from "../term/keys.ts";
-import { BRACKETED_PASTE } from "../term/modes.ts";
-import type { Seat } from "../wire/seat.ts";
-import { reactor } from "../wire/system/reactor.ts";
+import { PASTE_END, PASTE_START } from "../term/input/input_parser.ts";
+import { encodeKey, formatKey, type Key } from "../term/input/keys.ts";
+import { BRACKETED_PASTE } from "../term/screen/modes.ts";
+import { describeKey } from "../wall/input/bindings.ts";
+import { type ChordMode, interpret, type Meaning, TYPING } from "../wall/input/chords.ts";
+import type { Seat } from "../wall/panes/pane.ts";
 import { HANDLERS } from "./actions.ts";
-import { type ChordMode, interpret, type Meaning, TYPING } from "../state/chords.ts";
 import { cancels } from "./line_edit.ts";
 import type { Popup } from "./popup.ts";
 import { pasteInScrollback, pressInScrollback } from "./scrollback/keys.ts";
@@ -34,7 +34,7 @@ export class Keyboard {
     }
     const [mode, meaning] = interpret(
       this.#mode,
-      spellKey(key),
+      formatKey(key),
       performance.now(),
       wall.config.bindings,
     );
@@ -49,7 +49,9 @@ export class Keyboard {
     else if (meaning.kind === "pane") wall.setFocus(wall.keys[meaning.index] ?? wall.model.focus);
     else if (isUnbound && !cancels(key)) {
       wall.notify(
-        `${describeKey(spellKey(key))} is not bound - ${wall.describeChord("help")} lists the keys`,
+        `${describeKey(formatKey(key))} is not bound - ${
+          wall.describeChord("help")
+        } lists the keys`,
       );
     }
   }
@@ -130,8 +132,8 @@ export class Keyboard {
     if (card.chooser) {
       wall.choosers.press(seat, card.chooser, key);
       wall.changed();
-    } else if (spellKey(key) === "Enter") wall.attempt(() => seat.revive());
-    else if (spellKey(key) === "x" && seat.state !== "unreachable") {
+    } else if (formatKey(key) === "Enter") wall.attempt(() => seat.revive());
+    else if (formatKey(key) === "x" && seat.state !== "unreachable") {
       wall.attempt(() => HANDLERS.remove(wall));
     } else this.#send(key, seat);
   }

@@ -1,8 +1,8 @@
 /** Rows laid over the panes. */
 
 import type { Rect } from "../state/geometry.ts";
-import type { Painter } from "../term/painter.ts";
-import type { Row } from "../term/row.ts";
+import type { Painter } from "../term/painting/painter.ts";
+import type { Row } from "../term/screen/row.ts";
 
 /** Rows, and the rectangle that they fill. */
 export interface Layer extends Rect {

@@ -1,9 +1,9 @@
 /** Editing one line of text, with the keys that shells use for it. */
 
-import { type Key, spellKey, textOf } from "../term/keys.ts";
+import { formatKey, type Key, textOf } from "../term/input/keys.ts";
 
 /** Longer than any host, search or passphrase. */
-const MAX_LINE_LENGTH = 1000;
+export const MAX_LINE_LENGTH = 1000;
 
 /** `line` with pasted `text` added, less its control characters. */
 export function pasteInto(line: string, text: string): string {
@@ -12,7 +12,7 @@ export function pasteInto(line: string, text: string): string {
 
 /** `line` after `key`. */
 export function editLine(line: string, key: Key): string {
-  switch (spellKey(key)) {
+  switch (formatKey(key)) {
     case "Backspace":
     case "C-h":
       return [...line].slice(0, -1).join("");
@@ -27,5 +27,5 @@ export function editLine(line: string, key: Key): string {
 
 /** Whether `key` backs out of a prompt. */
 export function cancels(key: Key): boolean {
-  return ["Escape", "C-c", "C-g"].includes(spellKey(key));
+  return ["Escape", "C-c", "C-g"].includes(formatKey(key));
 }

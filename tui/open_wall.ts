@@ -1,16 +1,16 @@
 /** Opening the wall: the files, the entry, and then the terminal. */
 
+import { stateFolder } from "../state/folders.ts";
 import { fits } from "../state/geometry.ts";
 import { checkSessionName, hostLabel, socketHost } from "../state/host.ts";
 import { checkRoom, LayoutStore } from "../state/layout_store.ts";
-import { stateFolder } from "../state/paths.ts";
 import { addPane, contains, keyOf, type Leaf } from "../state/tree.ts";
-import { printable } from "../term/unicode.ts";
+import { printable } from "../term/screen/unicode.ts";
+import { findEnclosingSession } from "../wall/enclosing.ts";
+import { dialEntry, type Entry } from "../wall/entry.ts";
+import type { SessionSeat } from "../wall/panes/session_pane.ts";
 import { readConfig } from "../wire/config.ts";
 import type { Connection } from "../wire/connection.ts";
-import { findEnclosingSession } from "../wire/enclosing.ts";
-import { dialEntry, type Entry } from "../wire/entry.ts";
-import type { SessionSeat } from "../wire/session_seat.ts";
 import { areaOf } from "./arrangement.ts";
 import { entryDescriptor, seatBackendEntry } from "./backend_entry.ts";
 import { Wall } from "./wall.ts";

@@ -2,10 +2,9 @@
 
 import { neighbours, resizePane, type Tile } from "../state/geometry.ts";
 import type { Direction } from "../state/tree.ts";
+import { delay } from "../system/clock.ts";
 import { toBytes } from "../term/bytes.ts";
-import type { Point } from "../term/cell.ts";
-import { encodeKey } from "../term/keys.ts";
-import { ALTERNATE_SCREEN, ALTERNATE_SCROLL, MOUSE_TRACKING } from "../term/modes.ts";
+import { encodeKey } from "../term/input/keys.ts";
 import {
   encodeMouse,
   LEFT_BUTTON,
@@ -13,9 +12,10 @@ import {
   MOUSE_ALT,
   WHEEL_DOWN,
   WHEEL_UP,
-} from "../term/mouse.ts";
-import type { Seat } from "../wire/seat.ts";
-import { delay } from "../wire/waiting.ts";
+} from "../term/input/mouse.ts";
+import type { Point } from "../term/screen/cell.ts";
+import { ALTERNATE_SCREEN, ALTERNATE_SCROLL, MOUSE_TRACKING } from "../term/screen/modes.ts";
+import type { Seat } from "../wall/panes/pane.ts";
 import { areaOf } from "./arrangement.ts";
 import { wordAround } from "./scrollback/motions.ts";
 import type { Scrollback } from "./scrollback/scrollback.ts";

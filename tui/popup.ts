@@ -1,6 +1,6 @@
 /** Something that lies over the panes and takes every key while it is open. */
 
-import type { Key } from "../term/keys.ts";
+import type { Key } from "../term/input/keys.ts";
 import type { Layer } from "./layer.ts";
 
 export interface Popup {

@@ -1,6 +1,6 @@
 /** A popup that asks for one line of text. */
 
-import { type Key, spellKey } from "../term/keys.ts";
+import { formatKey, type Key } from "../term/input/keys.ts";
 import type { Layer } from "./layer.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
 import type { Popup } from "./popup.ts";
@@ -17,7 +17,7 @@ export class Prompt implements Popup {
   ) {}
 
   key(key: Key): void {
-    const isEnter = spellKey(key) === "Enter";
+    const isEnter = formatKey(key) === "Enter";
     if (isEnter || cancels(key)) this.wall.closePopup(this);
     else this.#line = editLine(this.#line, key);
     if (isEnter && this.#line.trim() !== "") {

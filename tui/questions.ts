@@ -1,6 +1,6 @@
 /** The popup in which logins ask their questions, one at a time. */
 
-import { type Key, spellKey } from "../term/keys.ts";
+import { formatKey, type Key } from "../term/input/keys.ts";
 import type { Asker, Question } from "../wire/asking.ts";
 import type { Layer } from "./layer.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
@@ -38,7 +38,7 @@ export class Questions implements Popup {
   }
 
   key(key: Key): void {
-    const waiting = this.#queue[0], kind = waiting.question.kind, name = spellKey(key);
+    const waiting = this.#queue[0], kind = waiting.question.kind, name = formatKey(key);
     if (cancels(key)) this.#answer(waiting, undefined);
     else if (kind === "confirm") {
       if (/^[yn]$/i.test(name)) this.#answer(waiting, /y/i.test(name) ? "yes" : "no");

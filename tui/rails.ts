@@ -1,11 +1,11 @@
 /** The lines between panes, the labels on them, and the status line of a zoomed wall. */
 
 import type { Tile } from "../state/geometry.ts";
-import type { Pen } from "../term/cell.ts";
-import type { Painter } from "../term/painter.ts";
-import type { Row } from "../term/row.ts";
-import type { SeatState } from "../wire/seat.ts";
-import { drawText, fit, widthOf } from "./text.ts";
+import type { Painter } from "../term/painting/painter.ts";
+import { drawText, fit, widthOf } from "../term/painting/text.ts";
+import type { Pen } from "../term/screen/cell.ts";
+import type { Row } from "../term/screen/row.ts";
+import type { SeatState } from "../wall/panes/pane.ts";
 import type { Theme } from "./theme.ts";
 
 /** What is said about one pane. */
@@ -101,15 +101,15 @@ export function drawRails(painter: Painter, rails: readonly Rail[], theme: Theme
 /** Lists the panes that a zoom covers. If they do not all fit, the marked ones come first. */
 export function drawStatusLine(row: Row, labels: readonly Label[], theme: Theme): void {
   const share = Math.max(24, Math.floor(row.cols / labels.length));
-  const spell = (list: readonly Label[]): Part[] =>
+  const format = (list: readonly Label[]): Part[] =>
     list.flatMap((label) =>
       partsOf(label, label.state === "live" ? [] : [label.state], share, theme)
     );
-  const fits = widthOf(spell(labels).map(([text]) => text).join("")) <= row.cols;
+  const fits = widthOf(format(labels).map(([text]) => text).join("")) <= row.cols;
   drawParts(
     row,
     0,
     row.cols,
-    spell(fits ? labels : labels.toSorted((a, b) => +!a.mark - +!b.mark)),
+    format(fits ? labels : labels.toSorted((a, b) => +!a.mark - +!b.mark)),
   );
 }

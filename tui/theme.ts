@@ -1,7 +1,7 @@
 /** The pens of the wall's own drawing. */
 
 import type { Colour, Config } from "../state/config.ts";
-import { BASIC, BOLD, DIM, INDEXED, INVERSE, type Pen, RGB } from "../term/cell.ts";
+import { BASIC, BOLD, DIM, INDEXED, INVERSE, type Pen, RGB } from "../term/screen/cell.ts";
 
 export type Theme = Record<keyof Config["colours"], Pen>;
 

@@ -1,19 +1,19 @@
 /** The real terminal: taken over, read, written, and put back on every way out. */
 
+import { delay } from "../system/clock.ts";
+import { libc, wouldBlock } from "../system/libc.ts";
+import { reactor } from "../system/reactor.ts";
 import { ByteWriter } from "../term/bytes.ts";
-import { MAX_SIZE, type Size } from "../term/cell.ts";
-import type { InputEvent } from "../term/input_parser.ts";
-import { libc, wouldBlock } from "../wire/system/libc.ts";
-import { reactor } from "../wire/system/reactor.ts";
-import { delay } from "../wire/waiting.ts";
-import { isLastAnswer, QUERIES } from "./abilities.ts";
+import type { InputEvent } from "../term/input/input_parser.ts";
 import {
   ENTER_WALL,
+  formatModeChange,
   LEAVE_WALL,
   type OuterModes,
   PLAIN_MODES,
-  spellModeChange,
-} from "../term/outer_modes.ts";
+} from "../term/painting/outer_modes.ts";
+import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
+import { isLastAnswer, QUERIES } from "./abilities.ts";
 import { TtyReader } from "./tty_reader.ts";
 
 const STDOUT = 1;
@@ -90,7 +90,7 @@ export class Tty {
       out = `\x1b[?25l${out}`;
       from = { ...from, cursorVisible: false };
     }
-    out += spellModeChange(from, this.#modes = modes);
+    out += formatModeChange(from, this.#modes = modes);
     if (out !== "") this.write(whole ? `\x1b[?2026h${out}\x1b[?2026l` : out);
   }
 
@@ -115,7 +115,7 @@ export class Tty {
   /** Puts the terminal back as it was. */
   restore(): void {
     if (!this.#taken) return;
-    this.write(spellModeChange(this.#modes, PLAIN_MODES) + LEAVE_WALL);
+    this.write(formatModeChange(this.#modes, PLAIN_MODES) + LEAVE_WALL);
     this.#taken = false;
     if (this.#reader) reactor.remove(this.#reader);
     try {

@@ -1,9 +1,9 @@
 /** Reads the real terminal, and decides when unfinished input has waited long enough. */
 
-import { type Held, type InputEvent, InputParser } from "../term/input_parser.ts";
-import { libc, wouldBlock } from "../wire/system/libc.ts";
-import { C } from "../wire/system/platform.ts";
-import { reactor, type Watched } from "../wire/system/reactor.ts";
+import { libc, wouldBlock } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
+import { reactor, type Watched } from "../system/reactor.ts";
+import { type Held, type InputEvent, InputParser } from "../term/input/input_parser.ts";
 import type { TtyEvents } from "./tty.ts";
 
 /** How long unfinished input waits for its rest. A terminal sends a key's bytes together. */

@@ -1,7 +1,7 @@
 /** The wall's door to Ink, which is loaded on first use and renders each view only once. */
 
-import { restoreUnpacked } from "../state/unpacked.ts";
-import type { Row } from "../term/row.ts";
+import { restoreUnpacked } from "../system/unpacked.ts";
+import type { Row } from "../term/screen/row.ts";
 import type { renderView, ViewName, ViewProps } from "./ink/mod.ts";
 
 /** Enough for a card on every pane and a popup. */

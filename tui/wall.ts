@@ -1,17 +1,17 @@
 /** The terminal wall: its state, and the wiring between the terminal and the model. */
 
-import { type Action, describeKey } from "../state/bindings.ts";
+import { Catalogue } from "../backends/catalogue.ts";
 import type { Config } from "../state/config.ts";
-import { messageOf } from "../state/errors.ts";
 import type { Tile } from "../state/geometry.ts";
 import type { LayoutStore } from "../state/layout_store.ts";
 import { keyOf, leavesOf, shareRoom } from "../state/tree.ts";
-import type { Size } from "../term/cell.ts";
-import type { InputEvent } from "../term/input_parser.ts";
+import { messageOf } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
-import { BackendBrowser } from "../wire/backends/browser.ts";
-import { type Alert, DEFAULT_SIZE, type Seat } from "../wire/seat.ts";
-import { type WallEvents, WallModel, type WallOptions } from "../wire/wall_model.ts";
+import type { InputEvent } from "../term/input/input_parser.ts";
+import type { Size } from "../term/screen/cell.ts";
+import { type Action, describeKey } from "../wall/input/bindings.ts";
+import { type Alert, DEFAULT_SIZE, type Seat } from "../wall/panes/pane.ts";
+import { type WallEvents, WallModel, type WallOptions } from "../wall/wall.ts";
 import { type Abilities, guessAbilities, learn } from "./abilities.ts";
 import { arrange, type Arrangement, bodyOf } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
@@ -20,9 +20,9 @@ import { Ender } from "./ending.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Picker } from "./picker/picker.ts";
 import { Pointer } from "./pointer.ts";
-import { Scrollback } from "./scrollback/scrollback.ts";
 import type { Popup } from "./popup.ts";
 import { Questions } from "./questions.ts";
+import { Scrollback } from "./scrollback/scrollback.ts";
 import { makeTheme, type Theme } from "./theme.ts";
 import { Tty, type TtyEvents } from "./tty.ts";
 
@@ -37,7 +37,7 @@ export class Wall implements WallEvents, TtyEvents {
   readonly tty: Tty = new Tty();
   readonly config: Config;
   readonly model: WallModel;
-  readonly browser: BackendBrowser;
+  readonly browser: Catalogue;
   readonly choosers: Choosers = new Choosers();
   readonly display: Display = new Display(this);
   readonly keyboard: Keyboard = new Keyboard(this);
@@ -75,7 +75,7 @@ export class Wall implements WallEvents, TtyEvents {
     const config = this.config = options.config;
     this.theme = makeTheme(config.colours, !Deno.noColor);
     this.model = new WallModel(store, options, this);
-    this.browser = new BackendBrowser(this.model.backends, config, () => {
+    this.browser = new Catalogue(this.model.backends, config, () => {
       if (this.popup) this.changed();
     });
   }

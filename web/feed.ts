@@ -1,17 +1,17 @@
 /** Turns a session's screen into output for the page's terminal. */
 
-import { COLOUR_MASK, plainPen } from "../term/cell.ts";
-import { ALTERNATE_SCREEN, CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/modes.ts";
 import {
+  formatModeChange,
   type OuterModes,
   outerModesFor,
   PLAIN_MODES,
-  spellModeChange,
-} from "../term/outer_modes.ts";
-import { reversed, type Row } from "../term/row.ts";
-import type { Mirror } from "../term/screen_sync.ts";
-import { FULL_SUPPORT, spellPenChange } from "../term/sgr.ts";
-import { MAY_JOIN, traitsOf, widens } from "../term/unicode.ts";
+} from "../term/painting/outer_modes.ts";
+import { formatPenChange, FULL_SUPPORT } from "../term/parsing/sgr.ts";
+import { COLOUR_MASK, plainPen } from "../term/screen/cell.ts";
+import { ALTERNATE_SCREEN, CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/screen/modes.ts";
+import { reversed, type Row } from "../term/screen/row.ts";
+import { MAY_JOIN, traitsOf, widens } from "../term/screen/unicode.ts";
+import type { Mirror } from "../term/sync/screen_sync.ts";
 import type { Paint } from "./messages.ts";
 
 /** Ends a cluster, so that two cells never fuse into one emoji. Terminals ignore it otherwise. */
@@ -36,24 +36,24 @@ export function textWithin(row: Row, x: number): string {
 }
 
 /** A row that runs on is spelled to the edge, so that the terminal wraps it and copies it whole. */
-export function spellRow(row: Row, isRunningOn: boolean): string {
+export function formatRow(row: Row, isRunningOn: boolean): string {
   let pen = plainPen(), text = "";
   for (let x = 0, end = isRunningOn ? row.textEnd() : visibleEnd(row); x < end; x++) {
     if (row.isTail(x)) continue;
     const next = row.penAt(x), cell = textWithin(row, x);
     if (next.fg !== pen.fg || next.bg !== pen.bg || next.extra !== pen.extra) {
-      text += spellPenChange(pen, next, FULL_SUPPORT);
+      text += formatPenChange(pen, next, FULL_SUPPORT);
     }
     text += traitsOf(cell.codePointAt(0)!) & MAY_JOIN ? APART + cell : cell;
     pen = next;
   }
-  return text + spellPenChange(pen, plainPen(), FULL_SUPPORT);
+  return text + formatPenChange(pen, plainPen(), FULL_SUPPORT);
 }
 
 /** The cell that a wide character did not fit in, which the terminal fills in that one's style. */
-function spellGap(row: Row, y: number): string {
+function formatGap(row: Row, y: number): string {
   if (row.textEnd() === row.cols) return "";
-  const pen = row.penAt(row.cols - 1), style = spellPenChange(plainPen(), pen, FULL_SUPPORT);
+  const pen = row.penAt(row.cols - 1), style = formatPenChange(plainPen(), pen, FULL_SUPPORT);
   // An erased cell adds no space to a copy, but it can hold only a background.
   const blank = pen.fg || pen.bg & ~COLOUR_MASK ? " " : "\x1b[X";
   return `\x1b[${y + 1};${row.cols}H${style}${blank}\x1b[m`;
@@ -84,11 +84,11 @@ export class Feed {
       const first = y;
       let text = "", gaps = "", erase = "\x1b[2K";
       for (; runsOn(lines[y], lines[y + 1]); y++) {
-        text += spellRow(lines[y], true);
-        gaps += spellGap(lines[y], y);
+        text += formatRow(lines[y], true);
+        gaps += formatGap(lines[y], y);
         erase += "\n\x1b[2K";
       }
-      text += spellRow(lines[y], false) + gaps;
+      text += formatRow(lines[y], false) + gaps;
       const start = `\x1b[${first + 1}H`;
       shown[first] = start + erase + (y > first ? start : "") + text;
       if (shown[first] !== before[first]) output += shown[first];
@@ -96,7 +96,7 @@ export class Feed {
     // The page's terminal has neither of the newer keyboard protocols; the hub translates.
     const wanted = outerModesFor(mirror, (modes & CURSOR_VISIBLE) !== 0, false);
     const next = { ...wanted, kittyFlags: 0, otherKeys: 0 };
-    output += `\x1b[${mirror.y + 1};${mirror.x + 1}H${spellModeChange(this.#modes, next)}`;
+    output += `\x1b[${mirror.y + 1};${mirror.x + 1}H${formatModeChange(this.#modes, next)}`;
     this.#modes = next;
     // xterm.js can corrupt its rows when it rewraps them with no scrollback to spill into.
     const beforeResize = isResized ? "\x1b[H\x1b[2J" : undefined;

@@ -1,13 +1,13 @@
 /** A session's history, as output for a terminal in the page. */
 
-import type { Size } from "../term/cell.ts";
-import type { Row } from "../term/row.ts";
+import type { Size } from "../term/screen/cell.ts";
+import type { Row } from "../term/screen/row.ts";
 import type { Attachment } from "../wire/attachment.ts";
 import { CLIENT_NOTES } from "../wire/protocol.ts";
-import { runsOn, spellRow } from "./feed.ts";
+import { formatRow, runsOn } from "./feed.ts";
 
 /** The newest part of a history is sent, up to the default history and this much text. */
-const MAX_ROWS = 10_000;
+export const MAX_PAGE_HISTORY_ROWS = 10_000;
 const MAX_CHARACTERS = 4_000_000;
 const BATCH_ROWS = 500;
 
@@ -28,12 +28,12 @@ export function readHistory(attachment: Attachment): Promise<Transcript> {
 async function freezeAndRead(attachment: Attachment): Promise<Transcript> {
   const { length, size } = await attachment.rows(0, 0, "all");
   let output = "", below: Row | undefined;
-  const oldest = Math.max(0, length - size.rows - MAX_ROWS);
+  const oldest = Math.max(0, length - size.rows - MAX_PAGE_HISTORY_ROWS);
   for (let end = length; end > oldest && output.length < MAX_CHARACTERS; end -= BATCH_ROWS) {
     const batch = await Array.fromAsync(attachment.stream(Math.max(oldest, end - BATCH_ROWS), end));
     for (const row of batch.reverse()) {
       const isRunningOn = runsOn(row, below);
-      output = spellRow(row, isRunningOn) + (below && !isRunningOn ? "\r\n" : "") + output;
+      output = formatRow(row, isRunningOn) + (below && !isRunningOn ? "\r\n" : "") + output;
       below = row;
     }
   }

@@ -1,13 +1,13 @@
 /** The browser wall: the shared model, an id for each pane, and the tabs that watch. */
 
 import type { Config } from "../state/config.ts";
-import { MuxError } from "../state/errors.ts";
 import { flatten } from "../state/geometry.ts";
 import { hostLabel } from "../state/host.ts";
 import type { LayoutStore } from "../state/layout_store.ts";
+import { MuxError } from "../system/errors.ts";
+import type { Alert, Seat } from "../wall/panes/pane.ts";
+import { type WallEvents, WallModel } from "../wall/wall.ts";
 import { POLL_MS, UNATTENDED } from "../wire/link.ts";
-import type { Alert, Seat } from "../wire/seat.ts";
-import { type WallEvents, WallModel } from "../wire/wall_model.ts";
 import type { Tile } from "./messages.ts";
 
 /** The tree is laid out on this many cells each way, so that rounding is far below a pixel. */

@@ -1,11 +1,11 @@
 /** What the hub and its page say to each other, as JSON over one WebSocket. */
 
 import * as v from "valibot";
-import type { Action } from "../state/bindings.ts";
 import type { Rect } from "../state/geometry.ts";
-import { MAX_SIZE, type Size } from "../term/cell.ts";
+import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
+import type { Action } from "../wall/input/bindings.ts";
+import type { Card, SeatState } from "../wall/panes/pane.ts";
 import type { Mark } from "../wire/protocol.ts";
-import type { Card, SeatState } from "../wire/seat.ts";
 
 /** One pane, as `GET /tiles` lists it. */
 export interface Tile {

@@ -3,10 +3,10 @@
 import { type Context, Hono } from "hono";
 import { setCookie } from "hono/cookie";
 import { NONCE, secureHeaders, type SecureHeadersVariables } from "hono/secure-headers";
-import { codeOf, messageOf } from "../state/errors.ts";
+import { codeOf, messageOf } from "../system/errors.ts";
 import type { Gate } from "./access.ts";
 import type { Hub } from "./hub.ts";
-import { Tab } from "./tab.ts";
+import { Tab } from "./page_connection.ts";
 
 /** Far more tabs than anyone opens; each costs a screen of text for each pane. */
 export const MAX_TABS = 64;

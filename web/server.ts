@@ -1,7 +1,7 @@
 /** Listening for browsers. */
 
 import { X509Certificate } from "node:crypto";
-import { BAD_INPUT, messageOf, MuxError } from "../state/errors.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { type Gate, isLoopback, refusalOf } from "./access.ts";
 import type { Hub } from "./hub.ts";
 import { routes } from "./routes.ts";

@@ -1,17 +1,22 @@
 /** Re-encodes what the page's terminal sends for the program that gets it. */
 
 import { concatBytes, toBytes } from "../term/bytes.ts";
-import type { Point } from "../term/cell.ts";
-import { type InputEvent, InputParser, PASTE_END, PASTE_START } from "../term/input_parser.ts";
-import { encodeKey } from "../term/keys.ts";
+import {
+  type InputEvent,
+  InputParser,
+  PASTE_END,
+  PASTE_START,
+} from "../term/input/input_parser.ts";
+import { encodeKey } from "../term/input/keys.ts";
+import { encodeMouse, WHEEL_DOWN, WHEEL_UP } from "../term/input/mouse.ts";
+import type { Point } from "../term/screen/cell.ts";
 import {
   ALTERNATE_SCREEN,
   ALTERNATE_SCROLL,
   BRACKETED_PASTE,
   type InputModes,
   MOUSE_TRACKING,
-} from "../term/modes.ts";
-import { encodeMouse, WHEEL_DOWN, WHEEL_UP } from "../term/mouse.ts";
+} from "../term/screen/modes.ts";
 
 /** More rows than one flick of a wheel moves. */
 const MAX_WHEEL_STEPS = 200;

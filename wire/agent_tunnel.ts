@@ -1,11 +1,12 @@
 /** Carrying ssh-agent conversations over a connection, whatever its transport. */
 
+import { type ByteStream, writeAll } from "../system/byte_stream.ts";
 import type { Connection } from "./connection.ts";
-import { type ByteStream, type Peer, writeAll } from "./peer.ts";
+import type { Peer } from "./peer.ts";
 import { Binary } from "./protocol.ts";
 
 /** Each `ssh` or `git` holds one conversation for as long as it logs in. */
-const MAX_CONVERSATIONS = 64;
+export const MAX_CONVERSATIONS = 64;
 /** An agent message is at most 256 KB, and each waits for its answer. */
 const MAX_UNWRITTEN_BYTES = 512 * 1024;
 const NO_BYTES = new Uint8Array(0);

@@ -1,6 +1,6 @@
 /** Questions that a login puts to the user. */
 
-import { MuxError } from "../state/errors.ts";
+import { MuxError } from "../system/errors.ts";
 
 export interface Question {
   /** `secret` is typed unseen, `visible` is typed, `confirm` is yes or no, `notice` only informs. */

@@ -1,9 +1,9 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
-import type { Point, Size } from "../term/cell.ts";
-import type { Row } from "../term/row.ts";
-import { Mirror } from "../term/screen_sync.ts";
-import { unpackRows } from "../term/transcript.ts";
+import { unpackRows } from "../term/history/transcript.ts";
+import type { Point, Size } from "../term/screen/cell.ts";
+import type { Row } from "../term/screen/row.ts";
+import { Mirror } from "../term/sync/screen_sync.ts";
 import type { ChannelListener, Connection } from "./connection.ts";
 import {
   Binary,

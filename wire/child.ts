@@ -1,12 +1,11 @@
 /** A child process that may run ssh, as a byte stream. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
+import { type ByteStream, fromWebStreams } from "../system/byte_stream.ts";
+import { delay } from "../system/clock.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import { toText } from "../term/bytes.ts";
 import { declined, type Prompting } from "./asking.ts";
 import { AskpassServer, askpassVariables, NEVER_ASK } from "./askpass/server.ts";
-import type { ByteStream } from "./peer.ts";
-import { delay } from "./waiting.ts";
-import { fromWebStreams } from "./web_stream.ts";
 
 /** The reason for a failure is at the end of stderr. */
 const KEPT_STDERR = 8 * 1024;

@@ -1,8 +1,9 @@
 /** A client's conversation with one daemon: the hello, requests, channels and the heartbeat. */
 
-import { messageOf, MuxError } from "../state/errors.ts";
-import { VERSION } from "../state/program.ts";
-import { type ByteStream, Peer } from "./peer.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { VERSION } from "../system/program.ts";
+import { Peer } from "./peer.ts";
 import {
   Binary,
   CLIENT_NOTES,

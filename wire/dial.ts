@@ -1,12 +1,12 @@
 /** Opening a connection to any kind of host. */
 
-import { MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
-import { restoreUnpacked } from "../state/unpacked.ts";
+import type { ByteStream } from "../system/byte_stream.ts";
+import { MuxError } from "../system/errors.ts";
+import { restoreUnpacked } from "../system/unpacked.ts";
 import type { Prompting } from "./asking.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
-import type { ByteStream } from "./peer.ts";
 import { connectOrStart, connectSocket } from "./transports/socket.ts";
 
 export interface DialOptions {

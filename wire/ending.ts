@@ -1,9 +1,9 @@
 /** Asking a daemon to end a session. */
 
-import { MuxError } from "../state/errors.ts";
+import { within } from "../system/clock.ts";
+import { MuxError } from "../system/errors.ts";
 import type { Connection } from "./connection.ts";
 import type { Params, Result } from "./protocol.ts";
-import { within } from "./waiting.ts";
 
 /** A daemon that does not know the request ignores it. */
 const REPLY_PATIENCE_MS = 3000;

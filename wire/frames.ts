@@ -12,7 +12,7 @@ const HEADER_BYTES = 9;
 /** A daemon sends this before its first frame, so that a client can skip a login banner. */
 export const PREAMBLE: Uint8Array = toBytes("\0\x7fmux-wire\0");
 /** More than any banner; a peer that prints this much is not mux. */
-const MAX_BANNER_BYTES = 256 * 1024;
+export const MAX_BANNER_BYTES = 256 * 1024;
 
 /** Receives one frame. `body` is valid only during the call. */
 export type FrameHandler = (type: number, channel: number, body: Uint8Array) => void;

@@ -1,7 +1,7 @@
 /** A wall's standing connection to one host: dialled, polled once a second, and redialled. */
 
-import { codeOf, messageOf, MuxError } from "../state/errors.ts";
 import type { Host } from "../state/host.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
 import type { Listing } from "./protocol.ts";

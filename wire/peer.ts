@@ -1,24 +1,9 @@
 /** One end of a framed conversation over any byte stream. */
 
+import { type ByteStream, pump, writeAll } from "../system/byte_stream.ts";
 import { ByteWriter } from "../term/bytes.ts";
 import { type FrameHandler, FrameReader, writeFrame } from "./frames.ts";
 import { encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
-
-/** Takes the `count` bytes that have been read. A promise holds back the next read. */
-export type Consumer = (count: number) => Promise<void> | undefined;
-
-/** All that a transport has to provide. A `Deno.Conn` is one. */
-export interface ByteStream {
-  read(buffer: Uint8Array): Promise<number | null>;
-  write(bytes: Uint8Array): Promise<number>;
-  close(): void;
-  /** Why the stream ended, if the transport knows. */
-  failure?(): Promise<Error | undefined>;
-  /** A quicker way to read until the end, with no promise for each read. */
-  pump?(buffer: Uint8Array, consume: Consumer): Promise<void>;
-  /** Writes what it can of the first `length` bytes without waiting, and returns how many. */
-  writeNow?(bytes: Uint8Array, length: number): number;
-}
 
 const READ_BYTES = 32 * 1024;
 /** With this much unsent, the other end is not reading: stop making more for it. */
@@ -39,6 +24,11 @@ export class Peer {
 
   get congested(): boolean {
     return this.#queued.length > CONGESTED_BYTES;
+  }
+
+  /** The file descriptor that carries it, if it is open and on one. */
+  get fd(): number | undefined {
+    return this.closed ? undefined : this.stream.fd;
   }
 
   /** What has been read of a frame that is not whole yet. */
@@ -121,31 +111,5 @@ export class Peer {
       this.#spare = batch.bytes.length > 8 * READ_BYTES ? new ByteWriter() : batch;
     }
     this.#writing = undefined;
-  }
-}
-
-/** Reads `stream` into `buffer` until it ends. A reset is an end like any other. */
-export async function pump(
-  stream: ByteStream,
-  buffer: Uint8Array,
-  consume: Consumer,
-): Promise<void> {
-  if (stream.pump) return await stream.pump(buffer, consume);
-  for (let count; (count = await stream.read(buffer).catch(() => null)) !== null;) {
-    const pause = consume(count);
-    if (pause) await pause;
-  }
-}
-
-/** Writes all of `bytes`; false if the stream broke, which its reader will find out too. */
-export async function writeAll(
-  stream: Pick<ByteStream, "write">,
-  bytes: Uint8Array,
-): Promise<boolean> {
-  try {
-    for (let at = 0; at < bytes.length;) at += await stream.write(at ? bytes.subarray(at) : bytes);
-    return true;
-  } catch {
-    return false;
   }
 }

@@ -5,8 +5,8 @@
 
 import * as v from "valibot";
 import { toBytes, toText } from "../term/bytes.ts";
-import { MAX_SIZE } from "../term/cell.ts";
-import { printable } from "../term/unicode.ts";
+import { MAX_SIZE } from "../term/screen/cell.ts";
+import { printable } from "../term/screen/unicode.ts";
 
 /** Raised only for a change that ignoring the unknown cannot bridge. */
 export const PROTOCOL_VERSION = 1;

@@ -1,6 +1,6 @@
 /** `mux a capture`. */
 
-import { ansiText, plainText } from "../../term/dump.ts";
+import { ansiText, plainText } from "../../term/painting/dump.ts";
 import { printResult } from "../report.ts";
 import { type VerbOptions, withSession } from "./target.ts";
 
@@ -12,14 +12,14 @@ export function capture(
   name: string,
   options: VerbOptions & { scrollback?: boolean; ansi?: boolean },
 ): Promise<void> {
-  const spell = options.ansi ? ansiText : plainText;
+  const format = options.ansi ? ansiText : plainText;
   return withSession(name, options, { wants: "none" }, async (attachment) => {
     const first = await attachment.rows(0, BATCH_ROWS, options.scrollback ? "all" : "screen");
-    const lines = first.rows.map(spell);
+    const lines = first.rows.map(format);
     while (lines.length < first.length) {
       const { rows } = await attachment.rows(lines.length, BATCH_ROWS);
       if (rows.length === 0) break;
-      lines.push(...rows.map(spell));
+      lines.push(...rows.map(format));
     }
     printResult(options.json, { lines, cursor: first.cursor, ...first.size }, lines);
   });

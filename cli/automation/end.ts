@@ -1,7 +1,7 @@
 /** `mux a end`. */
 
-import { MuxError } from "../../state/errors.ts";
 import { checkSessionName } from "../../state/host.ts";
+import { MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { readConfig } from "../../wire/config.ts";
 import type { Connection } from "../../wire/connection.ts";

@@ -1,6 +1,6 @@
 /** `mux a list`. */
 
-import { codeOf } from "../../state/errors.ts";
+import { codeOf } from "../../system/errors.ts";
 import { readConfig } from "../../wire/config.ts";
 import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";

@@ -1,9 +1,9 @@
 /** `mux a new`. */
 
-import { BAD_INPUT, MuxError } from "../../state/errors.ts";
 import { checkSessionName } from "../../state/host.ts";
-import { absolute } from "../../state/paths.ts";
-import { MAX_SIZE, type Size } from "../../term/cell.ts";
+import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { absolute } from "../../system/paths.ts";
+import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { printResult } from "../report.ts";
 import { type VerbOptions, withHost } from "./target.ts";

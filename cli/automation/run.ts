@@ -1,9 +1,9 @@
 /** `mux a run`. */
 
-import { codeOf } from "../../state/errors.ts";
+import { delay } from "../../system/clock.ts";
+import { codeOf } from "../../system/errors.ts";
 import { concatBytes, toText } from "../../term/bytes.ts";
 import type { Attachment } from "../../wire/attachment.ts";
-import { delay } from "../../wire/waiting.ts";
 import { printResult, writeOut } from "../report.ts";
 import { RunOutput } from "./run_output.ts";
 import { endOf, type VerbOptions, withSession } from "./target.ts";

@@ -1,10 +1,10 @@
 /** `mux a search`. */
 
-import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../state/errors.ts";
+import { stateFolder } from "../../state/folders.ts";
 import { withLocalDaemon } from "../../state/host.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
-import { stateFolder } from "../../state/paths.ts";
-import { printable } from "../../term/unicode.ts";
+import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../system/errors.ts";
+import { printable } from "../../term/screen/unicode.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";

@@ -1,8 +1,8 @@
 /** `mux a send`. */
 
-import { BAD_INPUT, codeOf, MuxError } from "../../state/errors.ts";
+import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { toBytes } from "../../term/bytes.ts";
-import { encodeKey, type Key, parseKey } from "../../term/keys.ts";
+import { encodeKey, type Key, parseKey } from "../../term/input/keys.ts";
 import { printResult } from "../report.ts";
 import { typeStream } from "../typing.ts";
 import { type VerbOptions, withSession } from "./target.ts";

@@ -1,7 +1,7 @@
 /** What every `mux a` verb starts from: its host, and an attachment that disturbs nothing. */
 
-import { MuxError } from "../../state/errors.ts";
 import { checkSessionName, type Host, hostFromArgument, socketHost } from "../../state/host.ts";
+import { MuxError } from "../../system/errors.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";

@@ -1,11 +1,11 @@
 /** Looking for a pattern in a session's screen and in all that it prints. */
 
 import { createContext, Script } from "node:vm";
-import { BAD_INPUT, messageOf, MuxError } from "../../state/errors.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { toText } from "../../term/bytes.ts";
-import { plainText } from "../../term/dump.ts";
-import { Parser } from "../../term/parser.ts";
-import type { Row } from "../../term/row.ts";
+import { plainText } from "../../term/painting/dump.ts";
+import { Parser } from "../../term/parsing/parser.ts";
+import type { Row } from "../../term/screen/row.ts";
 
 const RUNAWAY_MS = 2000;
 /** Of a line that never ends, this much is kept for the next look. */

@@ -1,7 +1,7 @@
 /** `--timeout`, and other numbers from the command line. */
 
-import { BAD_INPUT, MuxError, TIMED_OUT } from "../../state/errors.ts";
-import { within } from "../../wire/waiting.ts";
+import { within } from "../../system/clock.ts";
+import { BAD_INPUT, MuxError, TIMED_OUT } from "../../system/errors.ts";
 
 /** What a timer can hold: 24 days. */
 const MAX_MS = 2 ** 31 - 1;

@@ -1,6 +1,6 @@
 /** `mux a wait`. */
 
-import { BAD_INPUT, codeOf, MuxError } from "../../state/errors.ts";
+import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { printResult } from "../report.ts";
 import { endOf, type VerbOptions, withHost, withSession } from "./target.ts";

@@ -1,6 +1,6 @@
 /** `mux d complete`: what the completion scripts run at each Tab. */
 
-import { printable } from "../../term/unicode.ts";
+import { printable } from "../../term/screen/unicode.ts";
 import { ROOT } from "../commands.ts";
 import { print } from "../report.ts";
 import { replacementFor, splitLine } from "./bash_words.ts";
@@ -10,7 +10,7 @@ import { checkShell, type Shell, WANTS_FILES } from "./scripts.ts";
 
 const FILE_PLACEHOLDERS = ["path", "dir", "file"];
 
-function spell(shell: Shell, { word, help }: Candidate, [line, piece = ""]: string[]): string {
+function format(shell: Shell, { word, help }: Candidate, [line, piece = ""]: string[]): string {
   switch (shell) {
     case "bash":
       return replacementFor(word, line, piece);
@@ -34,6 +34,6 @@ export async function complete([name, ...typed]: string[]): Promise<number> {
   const names = new Set(await namesFor(position, current.slice(lead.length)));
   const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]
     .filter(({ word }) => word.startsWith(current) && word === printable(word));
-  print(candidates.map((candidate) => spell(shell, candidate, typed)));
+  print(candidates.map((candidate) => format(shell, candidate, typed)));
   return 0;
 }

@@ -1,11 +1,12 @@
 /** The host and session names that can be had at once: no daemon is started, no remote dialled. */
 
 import { readText } from "../../state/files.ts";
+import { stateFolder } from "../../state/folders.ts";
 import { type Host, hostFromArgument, parseHost, socketHost } from "../../state/host.ts";
 import { parseLayout } from "../../state/layout_text.ts";
-import { homeFolder, stateFolder } from "../../state/paths.ts";
 import { BACKEND_NAMES, ON_CONNECT, TRANSPORT_NAMES } from "../../state/preferences.ts";
 import { leavesOf } from "../../state/tree.ts";
+import { homeFolder } from "../../system/paths.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
 import { SHELLS } from "./scripts.ts";

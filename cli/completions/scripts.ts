@@ -1,6 +1,6 @@
 /** `mux completions`. The scripts only ask mux, so a saved one stays right as commands change. */
 
-import { BAD_INPUT, MuxError } from "../../state/errors.ts";
+import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { print } from "../report.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;

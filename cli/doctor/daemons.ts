@@ -1,9 +1,9 @@
 /** Checking the local daemon and each host's. Nothing is started, and nothing is asked. */
 
 import { preferencesFor } from "../../state/config.ts";
-import { codeOf, messageOf } from "../../state/errors.ts";
 import { type Host, isLocalDaemon, socketHost } from "../../state/host.ts";
-import { VERSION } from "../../state/program.ts";
+import { codeOf, messageOf } from "../../system/errors.ts";
+import { VERSION } from "../../system/program.ts";
 import { readConfig } from "../../wire/config.ts";
 import { withConnection } from "../../wire/dial.ts";
 import { type DaemonHello, REQUESTS } from "../../wire/protocol.ts";

@@ -1,7 +1,7 @@
 /** `mux doctor`: what is wrong, and what to do about it. */
 
-import { FAILED } from "../../state/errors.ts";
-import { printable } from "../../term/unicode.ts";
+import { FAILED } from "../../system/errors.ts";
+import { printable } from "../../term/screen/unicode.ts";
 import { print, printResult } from "../report.ts";
 import { checkDaemon, checkHosts } from "./daemons.ts";
 import { checkFiles } from "./files.ts";

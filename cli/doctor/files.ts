@@ -1,12 +1,13 @@
 /** Checking the state files and the config, without changing them. */
 
 import { planLaunch } from "../../daemon/launch.ts";
-import { messageOf, MuxError } from "../../state/errors.ts";
 import { readText } from "../../state/files.ts";
+import { configFolder, stateFolder } from "../../state/folders.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
 import { LayoutError, parseLayout } from "../../state/layout_text.ts";
-import { configFolder, folderOf, stateFolder } from "../../state/paths.ts";
 import { leavesOf } from "../../state/tree.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import { folderOf } from "../../system/paths.ts";
 import { readConfig } from "../../wire/config.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 

@@ -1,6 +1,6 @@
 /** What a check of `mux doctor` reports. */
 
-import { messageOf, MuxError } from "../../state/errors.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
 
 /** A `warning` leaves mux usable; a `problem` does not, and fails the command. */
 export type Finding =

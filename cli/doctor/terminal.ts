@@ -1,7 +1,8 @@
 /** Checking the terminal that the wall would open in. */
 
+import { delay } from "../../system/clock.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
-import { InputParser } from "../../term/input_parser.ts";
+import { InputParser } from "../../term/input/input_parser.ts";
 import {
   type Abilities,
   guessAbilities,
@@ -9,7 +10,6 @@ import {
   learn,
   QUERIES,
 } from "../../tui/abilities.ts";
-import { delay } from "../../wire/waiting.ts";
 import { writeOut } from "../report.ts";
 import { type Finding, fine, problem, warning } from "./finding.ts";
 

@@ -1,8 +1,8 @@
 /** A transcript as text, and regular expressions over it. */
 
 import { ByteWriter, toText } from "../../term/bytes.ts";
-import { unpackText } from "../../term/row_codec.ts";
-import { type RowBlock, Transcript } from "../../term/transcript.ts";
+import { unpackText } from "../../term/history/row_codec.ts";
+import { type RowBlock, Transcript } from "../../term/history/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
 
 /** Matches sent on each side of the one found, for highlighting. */

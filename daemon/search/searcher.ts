@@ -1,19 +1,19 @@
 /** Runs searches one at a time on a thread that exists only while they are wanted. */
 
-import { messageOf, MuxError } from "../../state/errors.ts";
-import { restoreUnpacked } from "../../state/unpacked.ts";
-import type { Transcript } from "../../term/transcript.ts";
+import { delay, within } from "../../system/clock.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import { reactor } from "../../system/reactor.ts";
+import { restoreUnpacked } from "../../system/unpacked.ts";
+import type { Transcript } from "../../term/history/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
-import { reactor } from "../../wire/system/reactor.ts";
-import { delay, within } from "../../wire/waiting.ts";
 import { checkHeadroom } from "../headroom.ts";
 import type { Message, Query } from "./worker.ts";
 
 const PATIENCE_MS = 20_000;
 /** The thread and its copy of the text are let go after this long unused. */
 const IDLE_MS = 20_000;
-const MAX_PATTERN_LENGTH = 1000;
-const MAX_WAITING = 32;
+export const MAX_PATTERN_LENGTH = 1000;
+export const MAX_WAITING_SEARCHES = 32;
 /** Blocks copied between turns of the event loop: about a millisecond's worth. */
 const BLOCKS_PER_TURN = 16;
 
@@ -38,7 +38,7 @@ export class Searcher {
   #idle: ReturnType<typeof setTimeout> | undefined;
 
   run<Q extends Query>(transcript: Transcript, query: Q): Promise<Result<Q["kind"]>> {
-    if (this.#waiting >= MAX_WAITING) throw new MuxError("too many searches at once");
+    if (this.#waiting >= MAX_WAITING_SEARCHES) throw new MuxError("too many searches at once");
     this.#waiting++;
     const result = this.#queue.then(() => reactor.makeWayFor(() => this.#ask(transcript, query)));
     this.#queue = result.catch(() => this.#stop()).then(() => {

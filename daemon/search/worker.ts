@@ -1,7 +1,7 @@
 /** The search thread: a runaway expression here stalls no session. */
 
 import { createContext, Script } from "node:vm";
-import type { RowBlock } from "../../term/transcript.ts";
+import type { RowBlock } from "../../term/history/transcript.ts";
 import { type Place, TextIndex } from "./index.ts";
 
 /** A sane expression covers a million lines well within this. */

@@ -1,10 +1,10 @@
 /** Becoming another executable, which finds the hand-over on its stdin. */
 
+import { fcntl, systemError } from "../../system/libc.ts";
+import { C } from "../../system/platform.ts";
 import { ByteWriter } from "../../term/bytes.ts";
 import { checkSocketPath } from "../../wire/transports/socket.ts";
-import { fcntl, systemError } from "../../wire/system/libc.ts";
 import { cEnvironment, cString, cStrings, libc } from "../libc.ts";
-import { C } from "../../wire/system/platform.ts";
 import { IGNORED_SIGNALS } from "../signals.ts";
 import {
   descriptorsOf,

@@ -6,9 +6,9 @@
 
 import * as v from "valibot";
 import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
-import { readBlocks, readTerminal, writeBlocks, writeTerminal } from "../../term/snapshot.ts";
+import { Transcript } from "../../term/history/transcript.ts";
+import { readBlocks, readTerminal, writeBlocks, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
-import { Transcript } from "../../term/transcript.ts";
 import { decodeBody, encodeBody } from "../../wire/protocol.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */

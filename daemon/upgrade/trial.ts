@@ -1,13 +1,13 @@
 /** Having a new executable prove that it can take over, while the daemon runs on. */
 
 import * as v from "valibot";
-import { messageOf, MuxError } from "../../state/errors.ts";
+import { within } from "../../system/clock.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import { C } from "../../system/platform.ts";
 import { concatBytes, toText } from "../../term/bytes.ts";
 import { lastLine } from "../../wire/child.ts";
 import { decodeBody } from "../../wire/protocol.ts";
-import { within } from "../../wire/waiting.ts";
 import { libc } from "../libc.ts";
-import { C } from "../../wire/system/platform.ts";
 import { type Handover, writeHandover } from "./handover.ts";
 
 /** Covers its first unpacking, on a slow disk. */

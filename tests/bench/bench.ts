@@ -1,6 +1,6 @@
 /** One run of the benchmark: its scratch folder, its sizes, and the race that suites are made of. */
 
-import { messageOf } from "../../state/errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import { everyCopyOf } from "../support/programs.ts";
 import { adoptOrphans, Family } from "./processes.ts";
 import { Rig, type RigOptions } from "./rig.ts";

@@ -2,8 +2,8 @@
 
 import { Buffer } from "node:buffer";
 import { libc } from "../../daemon/libc.ts";
-import { C } from "../../wire/system/platform.ts";
 import { Pty } from "../../daemon/pty.ts";
+import { C } from "../../system/platform.ts";
 import { toBytes } from "../../term/bytes.ts";
 
 export const SIZE = { cols: 200, rows: 50 };

@@ -4,7 +4,7 @@
  *     deno task bench [--quick] [SUITE...]
  */
 
-import { messageOf } from "../../state/errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import { Bench } from "./bench.ts";
 import { heading, type Row, table } from "./report.ts";
 

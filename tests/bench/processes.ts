@@ -1,7 +1,7 @@
 /** Finding, weighing and ending the processes that the benchmark started. Linux only. */
 
 import { libc } from "../../daemon/libc.ts";
-import { C } from "../../wire/system/platform.ts";
+import { C } from "../../system/platform.ts";
 
 const PR_SET_CHILD_SUBREAPER = 36n;
 /** The unit of the times in `/proc/PID/stat`. */

@@ -15,7 +15,7 @@ export interface Row {
   targets?: readonly Target[];
 }
 
-function spell(value: number | undefined): string {
+function format(value: number | undefined): string {
   if (value === undefined || Number.isNaN(value)) return "-";
   return Math.abs(value) >= 100 ? value.toFixed(0) : value.toPrecision(3);
 }
@@ -23,7 +23,7 @@ function spell(value: number | undefined): string {
 function judge(target: Target, figures: Figures): string[] {
   const limit = target.limit(figures);
   if (Number.isNaN(limit - figures.mux)) return [target.text, "-", "not judged"];
-  return [target.text, spell(limit), figures.mux <= limit ? "met" : "**missed**"];
+  return [target.text, format(limit), figures.mux <= limit ? "met" : "**missed**"];
 }
 
 /** A column for each subject that has a figure, and a line for each target. */
@@ -31,7 +31,7 @@ export function table(rows: readonly Row[]): string {
   const subjects = [...new Set(rows.flatMap(({ figures }) => Object.keys(figures)))];
   const head = ["Measure", ...subjects, "Target", "Limit", "Result"];
   const body = rows.flatMap(({ measure, figures, targets = [] }) => {
-    const cells = [measure, ...subjects.map((name) => spell(figures[name]))];
+    const cells = [measure, ...subjects.map((name) => format(figures[name]))];
     if (targets.length === 0) return [[...cells, "", "", ""]];
     return targets.map((target, i) => [
       ...cells.map((cell) => i === 0 ? cell : ""),

@@ -2,7 +2,7 @@
 
 import { deepStrictEqual as same } from "node:assert";
 import { toBytes } from "../../term/bytes.ts";
-import { ansiText, plainText } from "../../term/dump.ts";
+import { ansiText, plainText } from "../../term/painting/dump.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { until } from "../support/laptop.ts";

@@ -6,7 +6,7 @@
  */
 
 import { readHandover, writeHandover } from "../../daemon/upgrade/handover.ts";
-import { VERSION } from "../../state/program.ts";
+import { VERSION } from "../../system/program.ts";
 import { ByteReader, concatBytes } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
 import { FrameReader } from "../../wire/frames.ts";

@@ -1,6 +1,6 @@
 /** A session that prints seeded lines, and the model of what its screen has to show. */
 
-import type { Size } from "../../term/cell.ts";
+import type { Size } from "../../term/screen/cell.ts";
 import type { Probe } from "../support/desk.ts";
 import type { Dice } from "./dice.ts";
 

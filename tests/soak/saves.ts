@@ -6,7 +6,7 @@ import { readText, withLock } from "../../state/files.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
 import { parseLayout } from "../../state/layout_text.ts";
 import { contains } from "../../state/tree.ts";
-import { delay } from "../../wire/waiting.ts";
+import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 
 const WRITER = new URL("writer.ts", import.meta.url).pathname;

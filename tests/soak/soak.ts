@@ -1,8 +1,8 @@
 /** Seeded steps against one daemon and three walls, with a check of everything every few steps. */
 
 import { deepStrictEqual as same, doesNotMatch } from "node:assert";
-import type { Size } from "../../term/cell.ts";
-import { plainText } from "../../term/dump.ts";
+import { plainText } from "../../term/painting/dump.ts";
+import type { Size } from "../../term/screen/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { Desk } from "../support/desk.ts";
@@ -11,8 +11,8 @@ import { TcpRelay } from "../support/relay.ts";
 import { stateFile } from "../support/remote.ts";
 import { Dice } from "./dice.ts";
 import { Gauge } from "./gauge.ts";
+import { Member } from "./member.ts";
 import { Printer, REMEMBERED_LINES } from "./printer.ts";
-import { Seat } from "./seat.ts";
 
 const STEPS_PER_CHECK = 8;
 /** An upgrade starts the heap afresh and would hide a leak, so this part of the run has none. */
@@ -30,31 +30,33 @@ class Soak {
   screens = 0;
   mayUpgrade = true;
   readonly #watchers: Watcher[] = [];
-  /** The latest steps, each with its seat. */
+  /** The latest steps, each with its member. */
   #trail: string[] = [];
 
-  constructor(readonly desk: Desk, readonly seats: Seat[], readonly dice: Dice) {}
+  constructor(readonly desk: Desk, readonly members: Member[], readonly dice: Dice) {}
 
   get printers(): Printer[] {
-    return this.seats.flatMap((seat) => seat.printers);
+    return this.members.flatMap((member) => member.printers);
   }
 
   get clients(): number {
-    return this.seats.filter((seat) => seat.wall).length + this.#watchers.length;
+    return this.members.filter((member) => member.wall).length + this.#watchers.length;
   }
 
   /** Floods are not waited for, so the steps after one happen in the middle of it. */
   async step(): Promise<void> {
-    const { dice, desk } = this, seat = dice.pick(this.seats), printer = dice.pick(this.printers);
+    const { dice, desk } = this,
+      member = dice.pick(this.members),
+      printer = dice.pick(this.printers);
     const size: Size = { cols: dice.between(130, 240), rows: dice.between(8, 60) };
-    const attached = seat.wall ? 1 : 0;
+    const attached = member.wall ? 1 : 0;
     const steps: [name: string, weight: number, run: () => unknown][] = [
-      ["attach", 10 * (1 - attached), () => seat.attach(size)],
-      ["detach", attached, () => seat.leave("detach")],
-      ["killed client", attached, () => seat.leave("kill")],
-      ["cut link", 2 * attached, () => seat.cutLink()],
-      ["resize", 4 * attached, () => seat.wall!.resize(size)],
-      ["typing", 4 * attached, () => seat.type(dice.below(2), `w${dice.below(1e9)}`)],
+      ["attach", 10 * (1 - attached), () => member.attach(size)],
+      ["detach", attached, () => member.leave("detach")],
+      ["killed client", attached, () => member.leave("kill")],
+      ["cut link", 2 * attached, () => member.cutLink()],
+      ["resize", 4 * attached, () => member.wall!.resize(size)],
+      ["typing", 4 * attached, () => member.type(dice.below(2), `w${dice.below(1e9)}`)],
       ["print", 4, () => printer.print(dice.between(1, 40), dice)],
       ["flood", 4, () => printer.print(dice.between(5000, 40_000), dice)],
       ["watcher", 3, () => this.#watch(printer)],
@@ -65,18 +67,18 @@ class Soak {
     this.counts[name] = (this.counts[name] ?? 0) + 1;
     this.#trail = [
       ...this.#trail.slice(-2 * STEPS_PER_CHECK),
-      `${name} ${this.seats.indexOf(seat)}`,
+      `${name} ${this.members.indexOf(member)}`,
     ];
     try {
       await run();
     } catch (cause) {
-      throw new Error(`after ${this.#trail.join(", ")}:\n${seat.wall?.text()}`, { cause });
+      throw new Error(`after ${this.#trail.join(", ")}:\n${member.wall?.text()}`, { cause });
     }
   }
 
   async checkScreens(): Promise<void> {
     for (const printer of this.printers) await printer.printed;
-    for (const seat of this.seats) this.screens += await seat.check();
+    for (const member of this.members) this.screens += await member.check();
     for (const { attachment: { mirror }, printer } of this.#watchers) {
       const wanted = printer.screen(await this.desk.session(printer.name));
       await becomes(() => mirror.lines.map(plainText).join("\n"), wanted);
@@ -92,21 +94,21 @@ class Soak {
   }
 }
 
-async function makeSeat(desk: Desk, name: string, dice: Dice): Promise<Seat> {
+async function makeMember(desk: Desk, name: string, dice: Dice): Promise<Member> {
   const printers: Printer[] = [], socket = `${desk.home}/${name}`;
   for (const session of [`${name}1`, `${name}2`]) {
     printers.push(new Printer(session, await desk.probe(session)));
     printers.at(-1)!.print(REMEMBERED_LINES, dice);
   }
-  return new Seat(desk, socket, await TcpRelay.between(socket, desk.socket), printers);
+  return new Member(desk, socket, await TcpRelay.between(socket, desk.socket), printers);
 }
 
 /** Throws at the first thing that is wrong. Resolves to the lines of a report. */
 export async function soak(minutes: number, seed: number): Promise<string[]> {
   await using desk = new Desk();
-  const dice = new Dice(seed), seats: Seat[] = [];
-  for (const name of "abc") seats.push(await makeSeat(desk, name, dice));
-  const run = new Soak(desk, seats, dice), gauge = new Gauge(await desk.daemonPid());
+  const dice = new Dice(seed), members: Member[] = [];
+  for (const name of "abc") members.push(await makeMember(desk, name, dice));
+  const run = new Soak(desk, members, dice), gauge = new Gauge(await desk.daemonPid());
   const programs = async (): Promise<number[]> => (await desk.list()).map(({ pid }) => pid);
   const pids = await programs(), start = performance.now();
   await gauge.checkDescriptors(0);

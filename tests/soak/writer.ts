@@ -2,7 +2,7 @@
 
 import { LayoutStore } from "../../state/layout_store.ts";
 import { addPane } from "../../state/tree.ts";
-import { delay } from "../../wire/waiting.ts";
+import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 
 const store = new LayoutStore(Deno.args[0]), dice = new Dice(Number(Deno.args[1]));

@@ -2,7 +2,7 @@
 
 import { strictEqual as equal } from "node:assert";
 import { dirname } from "node:path";
-import type { Descriptor } from "../../state/workspaces.ts";
+import type { Descriptor } from "../../state/backend_store.ts";
 import { toText } from "../../term/bytes.ts";
 import type { Laptop, Screen } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";

@@ -3,7 +3,7 @@
 import { cpSync } from "node:fs";
 import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
 import { pack } from "../../scripts/pack.ts";
-import { VERSION } from "../../state/program.ts";
+import { VERSION } from "../../system/program.ts";
 import { toText } from "../../term/bytes.ts";
 import { MUX } from "./laptop.ts";
 

@@ -3,7 +3,7 @@
 import { doesNotMatch, match, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText } from "../../state/files.ts";
-import { folderOf } from "../../state/paths.ts";
+import { folderOf } from "../../system/paths.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";

@@ -2,11 +2,12 @@
 
 import * as fc from "fast-check";
 import { concatBytes, toBytes } from "../../term/bytes.ts";
-import type { Size } from "../../term/cell.ts";
-import { plainText } from "../../term/dump.ts";
-import type { Row } from "../../term/row.ts";
-import { Terminal, type TerminalEvent } from "../../term/terminal.ts";
-import { unpackRows } from "../../term/transcript.ts";
+import { unpackRows } from "../../term/history/transcript.ts";
+import { plainText } from "../../term/painting/dump.ts";
+import type { Size } from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
+import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
+import { Terminal } from "../../term/terminal.ts";
 import { between, listOf, soupOf } from "./fuzz.ts";
 
 /** A terminal that keeps what it tells its host. */

@@ -3,10 +3,10 @@
 import unicode11 from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 import { libc } from "../../daemon/libc.ts";
-import { C } from "../../wire/system/platform.ts";
 import { type Exit, Pty } from "../../daemon/pty.ts";
+import { C } from "../../system/platform.ts";
 import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
-import type { Size } from "../../term/cell.ts";
+import type { Size } from "../../term/screen/cell.ts";
 
 const DIST = new URL("../../dist", import.meta.url).pathname;
 export const MUX = `${DIST}/mux`;

@@ -1,8 +1,8 @@
 /** xterm.js as a second opinion: its cells and ours, described in the same words. */
 
 import xterm from "@xterm/headless";
-import * as cell from "../../term/cell.ts";
-import type { Row } from "../../term/row.ts";
+import * as cell from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
 
 /** What xterm.js's cells have beyond their declared type. */
 type OracleCell = xterm.IBufferCell & { getUnderlineStyle(): number };

@@ -62,9 +62,9 @@ export async function becomes<T>(look: () => T | Promise<T>, wanted: T): Promise
 
 /** Waits for panes spelled as in `*main 75x29`, where the star is the focus. */
 export function arranged(wall: Screen, ...wanted: string[]): Promise<void> {
-  const spell = (pane: Pane): string =>
+  const format = (pane: Pane): string =>
     `${pane.focused ? "*" : ""}${pane.session} ${pane.cols}x${pane.rows}`;
-  return becomes(() => panesOf(wall).map(spell), wanted);
+  return becomes(() => panesOf(wall).map(format), wanted);
 }
 
 export function focusedOn(wall: Screen, session: string): Promise<void> {

@@ -2,7 +2,7 @@
 
 import { Box, Text } from "ink";
 import type { ReactElement } from "react";
-import { printable } from "../../term/unicode.ts";
+import { printable } from "../../term/screen/unicode.ts";
 
 export interface CardProps {
   heading: string;

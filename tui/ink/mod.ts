@@ -1,7 +1,7 @@
 /** Every Ink view, by name. Importing this file loads Ink, so the wall does it only on demand. */
 
 import { type ComponentProps, createElement, type FunctionComponent } from "react";
-import type { Row } from "../../term/row.ts";
+import type { Row } from "../../term/screen/row.ts";
 import { Card, EmptyWall } from "./cards.tsx";
 import { Chooser, Dialog, KeyList, List } from "./popups.tsx";
 import { renderRows } from "./render.ts";

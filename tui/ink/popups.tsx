@@ -2,8 +2,8 @@
 
 import { Box, Text } from "ink";
 import type { ReactElement, ReactNode } from "react";
-import { printable } from "../../term/unicode.ts";
-import { widthOf } from "../text.ts";
+import { printable } from "../../term/screen/unicode.ts";
+import { widthOf } from "../../term/painting/text.ts";
 
 /** The keys column of the help. */
 const KEYS_WIDTH = 9;

@@ -3,8 +3,8 @@
 import { renderToString } from "ink";
 import type { ReactElement } from "react";
 import { toBytes } from "../../term/bytes.ts";
-import { MAX_SIZE } from "../../term/cell.ts";
-import type { Row } from "../../term/row.ts";
+import { MAX_SIZE } from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
 import { Terminal } from "../../term/terminal.ts";
 
 /** `element`, laid out in at most `cols` columns. */

@@ -1,16 +1,16 @@
 /** The picker popup: carries out what its keys decide, and draws it. */
 
+import type { Survey } from "../../backends/catalogue.ts";
+import { another, leafOf, newDescriptor } from "../../backends/descriptors.ts";
+import { type Offer, prefersBackend } from "../../backends/offers.ts";
+import type { Descriptor } from "../../state/backend_store.ts";
 import { preferencesFor } from "../../state/config.ts";
-import { messageOf, MuxError } from "../../state/errors.ts";
 import { hostFromArgument, socketHost } from "../../state/host.ts";
 import { keyOf } from "../../state/tree.ts";
-import type { Descriptor } from "../../state/workspaces.ts";
-import type { Key } from "../../term/keys.ts";
-import type { Survey } from "../../wire/backends/browser.ts";
-import { another, leafOf, newDescriptor } from "../../wire/backends/descriptors.ts";
-import { type Offer, prefersBackend } from "../../wire/backends/offers.ts";
-import { birth } from "../../wire/birth.ts";
-import { enclosingError } from "../../wire/enclosing.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import type { Key } from "../../term/input/keys.ts";
+import { birth } from "../../wall/creation.ts";
+import { enclosingError } from "../../wall/enclosing.ts";
 import type { Link } from "../../wire/link.ts";
 import { areaOf } from "../arrangement.ts";
 import type { Layer } from "../layer.ts";

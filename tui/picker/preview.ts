@@ -1,6 +1,6 @@
 /** A live look at a session that neither holds it nor resizes it. */
 
-import type { Row } from "../../term/row.ts";
+import type { Row } from "../../term/screen/row.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 

@@ -1,10 +1,10 @@
 /** What the picker lists. */
 
 import fuzzysort from "fuzzysort";
-import { isOlder } from "../../state/program.ts";
-import type { Survey } from "../../wire/backends/browser.ts";
-import { countsOf } from "../../wire/backends/cards.ts";
-import type { Offer } from "../../wire/backends/offers.ts";
+import type { Survey } from "../../backends/catalogue.ts";
+import type { Offer } from "../../backends/offers.ts";
+import { isOlder } from "../../system/program.ts";
+import { countsOf } from "../../wall/panes/backend_cards.ts";
 import type { HostStatus } from "../../wire/link.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";
 

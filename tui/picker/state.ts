@@ -1,6 +1,6 @@
 /** What each key does in the picker. */
 
-import { type Key, spellKey } from "../../term/keys.ts";
+import { formatKey, type Key } from "../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../line_edit.ts";
 import type { PickerRow } from "./rows.ts";
 
@@ -105,7 +105,7 @@ function command(state: PickerState, name: string, row: PickerRow | undefined): 
 
 /** The picker after `key`, given the rows on show. */
 export function pressKey(state: PickerState, key: Key, rows: readonly PickerRow[]): Outcome {
-  const name = spellKey(key), index = selectedIndex(state, rows);
+  const name = formatKey(key), index = selectedIndex(state, rows);
   const isEnter = name === "Enter" || name === "C-j";
   if (cancels(key)) return back(state);
   if (state.typing === "host") {

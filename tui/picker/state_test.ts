@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, strictEqual as equal } from "node:assert";
-import { parseKey } from "../../term/keys.ts";
+import { parseKey } from "../../term/input/keys.ts";
 import { filterRows } from "./rows.ts";
 import { AT_HOSTS, pasteText, type PickerEffect, pressKey, selectedIndex } from "./state.ts";
 

@@ -1,6 +1,6 @@
 /** The keys of a pane that is looking back. */
 
-import { type Key, spellKey } from "../../term/keys.ts";
+import { formatKey, type Key } from "../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../line_edit.ts";
 import { nextWord, wordEdge } from "./motions.ts";
 import type { Scrollback } from "./scrollback.ts";
@@ -106,7 +106,7 @@ async function settle(back: Scrollback, search: Search): Promise<void> {
 }
 
 function typeInSearch(back: Scrollback, search: Search, key: Key): unknown {
-  const name = spellKey(key);
+  const name = formatKey(key);
   if (cancels(key)) {
     back.search = undefined;
     return search.closesPane ? back.close() : back.moveTo(search.origin);
@@ -122,7 +122,7 @@ export function pressInScrollback(back: Scrollback, key: Key, handBack: () => vo
   const press = (): unknown =>
     back.search?.typing
       ? typeInSearch(back, back.search, key)
-      : COMMANDS.get(spellKey(key))?.(back);
+      : COMMANDS.get(formatKey(key))?.(back);
   back.step(press, handBack);
 }
 

@@ -1,7 +1,7 @@
 /** Moving through a transcript by words. */
 
-import type { Point } from "../../term/cell.ts";
-import type { Row } from "../../term/row.ts";
+import type { Point } from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
 
 /** Gives transcript rows, or undefined past the ends. */
 export type RowSource = (y: number) => Promise<Row | undefined>;

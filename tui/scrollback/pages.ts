@@ -1,6 +1,6 @@
 /** A frozen transcript in the daemon, fetched a page at a time as it is looked at. */
 
-import type { Row } from "../../term/row.ts";
+import type { Row } from "../../term/screen/row.ts";
 import type { Attachment, Rows } from "../../wire/attachment.ts";
 
 const PAGE_ROWS = 128;

@@ -1,10 +1,10 @@
 /** A pane that is looking back: where it looks, its cursor, its selection and its search. */
 
-import { CELL_WORDS, INVERSE, type Pen, type Point, type Size } from "../../term/cell.ts";
-import { Row } from "../../term/row.ts";
+import { drawText, fit } from "../../term/painting/text.ts";
+import { CELL_WORDS, INVERSE, type Pen, type Point, type Size } from "../../term/screen/cell.ts";
+import { Row } from "../../term/screen/row.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import { CLIENT_NOTES } from "../../wire/protocol.ts";
-import { drawText, fit } from "../text.ts";
 import type { Theme } from "../theme.ts";
 import type { RowSource } from "./motions.ts";
 import { Pages } from "./pages.ts";

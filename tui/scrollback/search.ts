@@ -1,8 +1,8 @@
 /** Searching a frozen transcript, in the daemon. */
 
-import { messageOf } from "../../state/errors.ts";
-import type { Point } from "../../term/cell.ts";
-import type { Row } from "../../term/row.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { Point } from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
 import type { Result } from "../../wire/protocol.ts";
 import type { Pages } from "./pages.ts";
 import { columnAt, type Span } from "./selection.ts";

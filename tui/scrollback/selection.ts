@@ -1,7 +1,7 @@
 /** What a selection covers, and its text. */
 
-import type { Point } from "../../term/cell.ts";
-import type { Row } from "../../term/row.ts";
+import type { Point } from "../../term/screen/cell.ts";
+import type { Row } from "../../term/screen/row.ts";
 
 export type SelectionKind = "characters" | "lines" | "block";
 

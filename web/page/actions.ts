@@ -1,7 +1,7 @@
 /** What the wall's chords do on the page. Those that edit the layout are for a terminal. */
 
-import { type Action, ACTIONS, type Bindings, describeKey } from "../../state/bindings.ts";
 import type { Side } from "../../state/geometry.ts";
+import { type Action, ACTIONS, type Bindings, describeKey } from "../../wall/input/bindings.ts";
 import { find, make } from "./dom.ts";
 import type { Page } from "./page.ts";
 import type { Pane } from "./pane.ts";

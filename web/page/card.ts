@@ -1,6 +1,6 @@
 /** What lies over a pane that is not live: the reason, and the choices that it offers. */
 
-import type { Card } from "../../wire/seat.ts";
+import type { Card } from "../../wall/panes/pane.ts";
 import type { PageMessage } from "../messages.ts";
 import { button, find } from "./dom.ts";
 

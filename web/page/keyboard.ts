@@ -1,9 +1,9 @@
 /** Routes what is typed: to a chord, to the history, to a card, or to the session. */
 
-import { type ChordMode, interpret, TYPING } from "../../state/chords.ts";
-import { DEFAULT_MODES } from "../../term/modes.ts";
-import { type InputEvent, InputParser } from "../../term/input_parser.ts";
-import { CTRL, encodeKey, type Key, spellKey } from "../../term/keys.ts";
+import { type InputEvent, InputParser } from "../../term/input/input_parser.ts";
+import { CTRL, encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
+import { DEFAULT_MODES } from "../../term/screen/modes.ts";
+import { type ChordMode, interpret, TYPING } from "../../wall/input/chords.ts";
 import { HANDLERS } from "./actions.ts";
 import { button, find } from "./dom.ts";
 import type { Page } from "./page.ts";
@@ -60,7 +60,7 @@ export class Keyboard {
       this.#ctrl.ariaPressed = "false";
       key = keyIn(text = encodeKey({ name: key.name, mods: key.mods | CTRL }, PLAIN));
     }
-    const { page } = this, { id } = pane.tile, spelled = key ? spellKey(key) : "";
+    const { page } = this, { id } = pane.tile, spelled = key ? formatKey(key) : "";
     if (key && this.#isChord(pane, spelled)) return;
     if (pane.history.press(spelled, pane.screen.terminal.rows) || page.readOnly) return;
     if (pane.card.press(spelled)) return;

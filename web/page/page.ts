@@ -1,7 +1,7 @@
 /** The page's wall: its panes, the focus and the zoom, kept in step with the hub. */
 
-import { type Bindings, DEFAULT_BINDINGS } from "../../state/bindings.ts";
 import { toText } from "../../term/bytes.ts";
+import { type Bindings, DEFAULT_BINDINGS } from "../../wall/input/bindings.ts";
 import type { HubMessage, PageMessage, Tile } from "../messages.ts";
 import { showHelp } from "./actions.ts";
 import { button, find } from "./dom.ts";

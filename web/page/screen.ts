@@ -2,7 +2,7 @@
 
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
-import { MAX_SIZE, type Point, type Size } from "../../term/cell.ts";
+import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { make } from "./dom.ts";
 import type { Spot } from "./gestures.ts";
 import { cellAt, FONT } from "./ruler.ts";

@@ -1,6 +1,6 @@
 /** A pane's history, in a second terminal that lies over the live one and never moves by itself. */
 
-import type { Size } from "../../term/cell.ts";
+import type { Size } from "../../term/screen/cell.ts";
 import { type Frame, Screen } from "./screen.ts";
 
 /** More than the hub sends. */

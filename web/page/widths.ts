@@ -1,7 +1,7 @@
 /** Has xterm.js measure text exactly as the daemon does, so that no row comes out longer there. */
 
 import type { IUnicodeVersionProvider } from "@xterm/xterm";
-import { codeWidth, joins, MAY_JOIN, traitsOf, widens } from "../../term/unicode.ts";
+import { codeWidth, joins, MAY_JOIN, traitsOf, widens } from "../../term/screen/unicode.ts";
 
 /** xterm.js packs whether a character joins the cell before, then the cell's width. */
 const JOINED = 1, WIDTH_SHIFT = 1;

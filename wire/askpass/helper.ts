@@ -1,9 +1,9 @@
 /** ssh's end of askpass: handing a prompt to the wall that started it. */
 
-import { MuxError } from "../../state/errors.ts";
+import { writeAll } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { Asker, Question } from "../asking.ts";
-import { writeAll } from "../peer.ts";
 import { NEVER_ASK } from "./server.ts";
 
 /** What the helper prints before it ends an ssh that may not ask. */

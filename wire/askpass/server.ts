@@ -1,10 +1,10 @@
 /** The wall's end of askpass: a private socket for one ssh, on which its helper asks. */
 
 import * as v from "valibot";
-import { executablePath } from "../../state/program.ts";
+import { writeAll } from "../../system/byte_stream.ts";
+import { executablePath } from "../../system/program.ts";
 import { concatBytes, toBytes } from "../../term/bytes.ts";
 import type { Asker } from "../asking.ts";
-import { writeAll } from "../peer.ts";
 import { decodeBody } from "../protocol.ts";
 
 /** In place of a socket: the helper is to end the ssh that called it, without asking. */

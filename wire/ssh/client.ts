@@ -1,9 +1,9 @@
 /** Running a command on an ssh host, with OpenSSH or with the built-in client. */
 
-import { MuxError } from "../../state/errors.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
 import type { Prompting } from "../asking.ts";
 import { lastLine } from "../child.ts";
-import type { ByteStream } from "../peer.ts";
 import { openssh } from "./openssh.ts";
 
 export interface SshOptions {

@@ -1,9 +1,9 @@
 /** Copying this executable to a host, over one login. */
 
-import { MuxError } from "../../state/errors.ts";
-import { executablePath } from "../../state/program.ts";
+import { writeAll } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
+import { executablePath } from "../../system/program.ts";
 import { toBytes } from "../../term/bytes.ts";
-import { writeAll } from "../peer.ts";
 import { INSTALLED_PATH } from "../transports/ssh.ts";
 import { sshClient, type SshOptions, throughSh } from "./client.ts";
 import { MarkedReader } from "./lines.ts";

@@ -1,7 +1,7 @@
 /** Reading a remote script's output up to a marker, whatever a login script prints around it. */
 
-import { MuxError } from "../../state/errors.ts";
-import type { ByteStream } from "../peer.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
 
 /** Far more than any listing; output that runs past it without the marker is babble. */
 export const MAX_SCRIPT_OUTPUT = 1024 * 1024;

@@ -1,10 +1,10 @@
 /** The user's own OpenSSH, which knows their config, jump hosts, agents and security keys. */
 
-import { MuxError } from "../../state/errors.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
 import { toText } from "../../term/bytes.ts";
 import { WOULD_ASK } from "../askpass/helper.ts";
 import { lastLine, spawnChild } from "../child.ts";
-import type { ByteStream } from "../peer.ts";
 import {
   commandFailure,
   type Endpoint,

@@ -1,9 +1,8 @@
 /** Reaching a paired daemon over QUIC. */
 
-import { messageOf, MuxError } from "../../state/errors.ts";
 import { findPairing } from "../../state/pairing.ts";
-import type { ByteStream } from "../peer.ts";
-import { fromWebStreams } from "../web_stream.ts";
+import { type ByteStream, fromWebStreams } from "../../system/byte_stream.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
 
 export const ALPN = "mux/1";
 /** The close code for a wrong secret. */

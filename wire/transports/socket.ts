@@ -1,13 +1,13 @@
 /** Reaching a daemon on this machine, and starting it when asked to. */
 
-import { codeOf, MuxError } from "../../state/errors.ts";
-import { folderOf } from "../../state/paths.ts";
-import { executablePath } from "../../state/program.ts";
+import { delay } from "../../system/clock.ts";
+import { codeOf, MuxError } from "../../system/errors.ts";
+import { errno, libc, makePrivate, systemError, unixAddress } from "../../system/libc.ts";
+import { folderOf } from "../../system/paths.ts";
+import { C } from "../../system/platform.ts";
+import { executablePath } from "../../system/program.ts";
+import { SocketStream } from "../../system/socket_stream.ts";
 import { toText } from "../../term/bytes.ts";
-import { errno, libc, makePrivate, systemError, unixAddress } from "../system/libc.ts";
-import { C } from "../system/platform.ts";
-import { SocketStream } from "../system/socket_stream.ts";
-import { delay } from "../waiting.ts";
 
 /** The exit status of `mux d run` when another daemon owns the socket is 1, with this in its message. */
 export const ALREADY_RUNNING = "a daemon already runs on";

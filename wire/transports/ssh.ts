@@ -1,7 +1,7 @@
 /** Reaching a daemon through `mux d proxy` on an ssh host. */
 
-import { codeOf, MuxError } from "../../state/errors.ts";
-import type { ByteStream } from "../peer.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { codeOf, MuxError } from "../../system/errors.ts";
 import { NOT_FOUND, sshClient, type SshOptions, throughSh } from "../ssh/client.ts";
 
 /** Where `mux install` puts the executable. It is tried first, as it is seldom on a command's PATH. */

@@ -1,9 +1,9 @@
 /** Reaching a daemon through the stdin and stdout of the user's own command. */
 
-import { MuxError } from "../../state/errors.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { MuxError } from "../../system/errors.ts";
 import type { Prompting } from "../asking.ts";
 import { lastLine, spawnChild } from "../child.ts";
-import type { ByteStream } from "../peer.ts";
 
 /** Runs the shell command `command`. */
 export function connectVia(command: string, prompting: Prompting): ByteStream {

@@ -1,8 +1,8 @@
 /** The built-in ssh client, for machines without OpenSSH. */
 
+import type { ByteStream } from "../../../system/byte_stream.ts";
+import { delay } from "../../../system/clock.ts";
 import { toText } from "../../../term/bytes.ts";
-import type { ByteStream } from "../../peer.ts";
-import { delay } from "../../waiting.ts";
 import { commandFailure, type Endpoint, type SshClient, type SshOptions } from "../client.ts";
 import { settingsFor } from "./config.ts";
 import { Login } from "./login.ts";

@@ -1,8 +1,8 @@
 /** What a destination means, once ssh's config files have been applied. */
 
 import { hostname, userInfo } from "node:os";
-import { MuxError } from "../../../state/errors.ts";
-import { homeFolder } from "../../../state/paths.ts";
+import { MuxError } from "../../../system/errors.ts";
+import { homeFolder } from "../../../system/paths.ts";
 import { badConfig, cannotHonour, HostOptions } from "./config_files.ts";
 
 /** All that a login needs to know. */

@@ -2,13 +2,13 @@
 
 import fs from "node:fs";
 import { type Directive, type Line, LineType, parse } from "ssh-config";
-import { messageOf, MuxError } from "../../../state/errors.ts";
 import { readText } from "../../../state/files.ts";
-import { folderOf } from "../../../state/paths.ts";
+import { messageOf, MuxError } from "../../../system/errors.ts";
+import { folderOf } from "../../../system/paths.ts";
 import { matchesList } from "./patterns.ts";
 
 /** OpenSSH's own limit, which also ends a file that includes itself. */
-const MAX_INCLUDE_DEPTH = 16;
+export const MAX_INCLUDE_DEPTH = 16;
 
 // ssh2's types bring in those of Node 18, which had no glob.
 const { globSync } = fs as unknown as { globSync(pattern: string): string[] };

@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, strictEqual as equal, throws } from "node:assert";
-import { folderOf } from "../../../state/paths.ts";
+import { folderOf } from "../../../system/paths.ts";
 import { type Settings, settingsFor } from "./config.ts";
 
 /** The settings under `config` and `others`, with the temporary home spelled `HOME`. */

@@ -1,7 +1,7 @@
 /** The questions of one login, wherever they are put. */
 
 import { toBytes } from "../../../term/bytes.ts";
-import { printable } from "../../../term/unicode.ts";
+import { printable } from "../../../term/screen/unicode.ts";
 import { declined, type Prompting, type Question } from "../../asking.ts";
 import { LOGIN_FAILURES } from "../client.ts";
 

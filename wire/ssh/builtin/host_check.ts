@@ -2,9 +2,8 @@
 
 // @ts-types="@types/ssh2"
 import type { ServerHostKeyAlgorithm } from "ssh2";
-import { messageOf, MuxError } from "../../../state/errors.ts";
-import { makeFolder } from "../../../state/files.ts";
-import { folderOf } from "../../../state/paths.ts";
+import { messageOf, MuxError } from "../../../system/errors.ts";
+import { folderOf, makeFolder } from "../../../system/paths.ts";
 import { LOGIN_FAILURES } from "../client.ts";
 import type { Settings } from "./config.ts";
 import type { Dialogue } from "./dialogue.ts";

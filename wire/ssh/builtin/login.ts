@@ -4,8 +4,8 @@ import type { Buffer } from "node:buffer";
 import { connect, type Socket } from "node:net";
 // @ts-types="@types/ssh2"
 import ssh2, { type ClientChannel, type ExecOptions, type PseudoTtyOptions } from "ssh2";
-import { messageOf, MuxError } from "../../../state/errors.ts";
-import { delay } from "../../waiting.ts";
+import { delay } from "../../../system/clock.ts";
+import { messageOf, MuxError } from "../../../system/errors.ts";
 import { LOGIN_FAILURES, type SshOptions } from "../client.ts";
 import { Attempts } from "./auth.ts";
 import { type Settings, settingsFor } from "./config.ts";

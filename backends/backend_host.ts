@@ -1,0 +1,179 @@
+/** One host's backends: a login that lasts while anyone holds it, polled once a second. */
+
+import type { Host } from "../state/host.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
+import type { Prompting } from "../wire/asking.ts";
+import { POLL_MS, retryWait } from "../wire/link.ts";
+import type { Endpoint } from "../wire/ssh/client.ts";
+import type { Backend, BackendSession, Probe } from "./contract.ts";
+import { HostShell, resolveHost } from "./host_shell.ts";
+import { Lease } from "./lease.ts";
+
+/** A backend that is missing or broken is asked again only this often, unless someone insists. */
+const UNUSABLE_RETRY_MS = 30_000;
+
+/** A host's last word on one backend. */
+export type Answer =
+  | { kind: "listed"; probe: Probe; endpoint: Endpoint; sessions: BackendSession[] }
+  | { kind: "unusable"; reason: string; at: number }
+  | { kind: "unreachable"; reason: string };
+
+/** Someone who keeps the login open. */
+export interface Holder {
+  /** The backends to poll. */
+  readonly backends: readonly Backend[];
+  /** How a redial may ask; a host that is only listed never does. */
+  readonly prompting: Prompting;
+  heard(): void;
+}
+
+interface Login {
+  shell: HostShell;
+  endpoint: Endpoint;
+  /** Holds ssh's control socket, by which attach processes share this login. */
+  folder: string | undefined;
+  probes: Map<Backend, Probe>;
+}
+
+/** Making one opens no connection. */
+export class BackendHost {
+  readonly answers = new Map<Backend, Answer>();
+  readonly #holders = new Set<Holder>();
+  #login: Login | undefined;
+  #attempt: { login: Promise<Login>; abort: AbortController; asks: boolean } | undefined;
+  #failures = 0;
+  #failureCode = "";
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly host: Host) {}
+
+  get sharedLogin(): string | undefined {
+    return this.#login?.folder && `${this.#login.folder}/control`;
+  }
+
+  /** Starts polling for `holder`, until the function that is returned has been called. */
+  hold(holder: Holder): () => Promise<void> {
+    this.#holders.add(holder);
+    if (this.#holders.size === 1) this.#schedule(POLL_MS);
+    return async () => {
+      if (this.#holders.delete(holder) && this.#holders.size === 0) await this.close();
+    };
+  }
+
+  /** A use of the open login that keeps it open, if there is one and it leads to `wanted`. */
+  lease(wanted: Endpoint): Lease | undefined {
+    if (!this.#login) return undefined;
+    const { shell, endpoint: { address, user } } = this.#login;
+    if (shell.closed || address !== wanted.address || user !== wanted.user) return undefined;
+    return new Lease(shell, this.hold({ backends: [], prompting: "never", heard(): void {} }));
+  }
+
+  /** Asks now. With no `prompting`, only over a login that is already open. */
+  async ask(backend: Backend, prompting?: Prompting): Promise<Answer> {
+    let answer: Answer;
+    try {
+      const { shell, endpoint, probes } = await this.#connect(prompting);
+      const probe = probes.get(backend) ?? await backend.probe(shell);
+      probes.set(backend, probe);
+      answer = { kind: "listed", probe, endpoint, sessions: await backend.list(shell) };
+      this.#failures = 0;
+    } catch (error) {
+      this.#login?.probes.delete(backend);
+      answer = codeOf(error) === "backend"
+        ? { kind: "unusable", reason: messageOf(error), at: performance.now() }
+        : { kind: "unreachable", reason: messageOf(error) };
+    }
+    this.answers.set(backend, answer);
+    return answer;
+  }
+
+  /** Resolves once the connection is shut. */
+  async close(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#attempt?.abort.abort(new MuxError("closed"));
+    this.#attempt = undefined;
+    this.answers.clear();
+    const shell = this.#login?.shell;
+    this.#drop();
+    await shell?.finished();
+  }
+
+  #drop(): void {
+    this.#login?.shell.close();
+    if (this.#login?.folder) removeFolder(this.#login.folder);
+    this.#login = undefined;
+  }
+
+  async #connect(prompting: Prompting | undefined): Promise<Login> {
+    if (this.#login?.shell.closed) this.#drop();
+    if (this.#login) return this.#login;
+    if (!prompting) throw new MuxError("the connection was lost");
+    const asks = prompting !== "never";
+    if (!this.#attempt || (asks && !this.#attempt.asks)) {
+      this.#attempt?.abort.abort(new MuxError("replaced by another dial"));
+      const abort = new AbortController();
+      this.#attempt = { abort, asks, login: this.#logIn(prompting, abort.signal) };
+    }
+    const attempt = this.#attempt;
+    try {
+      return this.#login = await attempt.login;
+    } catch (error) {
+      // Whoever waited for a dial that was replaced gets its replacement's result.
+      if (attempt.abort.signal.aborted && this.#attempt) return this.#connect(prompting);
+      this.#failureCode = codeOf(error);
+      throw error;
+    } finally {
+      if (this.#attempt === attempt) this.#attempt = undefined;
+    }
+  }
+
+  async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
+    const endpoint = await resolveHost(this.host);
+    signal.throwIfAborted();
+    const folder = endpoint.canShare
+      ? Deno.makeTempDirSync({ dir: "/tmp", prefix: "mux-login-" })
+      : undefined;
+    // At once, because a process that is leaving does not wait for the dial to fail.
+    if (folder) signal.addEventListener("abort", () => removeFolder(folder));
+    try {
+      const share = folder && `${folder}/control`;
+      const shell = await HostShell.open(this.host, { prompting, signal, share });
+      this.#failureCode = "";
+      return { shell, endpoint, folder, probes: new Map() };
+    } catch (error) {
+      if (folder) removeFolder(folder);
+      throw error;
+    }
+  }
+
+  #schedule(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#poll(), ms);
+  }
+
+  async #poll(): Promise<void> {
+    const holders = [...this.#holders];
+    const asking = holders.find(({ prompting }) => prompting !== "never");
+    // After a refused login, asking again by itself would only nag; after a decline, so would trying.
+    let prompting: Prompting | undefined = this.#failureCode === "declined"
+      ? undefined
+      : this.#failureCode !== "refused" && asking?.prompting || "never";
+    for (const backend of new Set(holders.flatMap(({ backends }) => backends))) {
+      const last = this.answers.get(backend);
+      if (last?.kind === "unusable" && performance.now() - last.at < UNUSABLE_RETRY_MS) continue;
+      if (!prompting && !this.#login && last?.kind === "unreachable") continue;
+      await this.ask(backend, prompting);
+      prompting = undefined;
+    }
+    if (this.#holders.size === 0) return;
+    const isOpen = this.#login?.shell.closed === false;
+    this.#schedule(isOpen ? POLL_MS : retryWait(this.host, this.#failureCode, this.#failures++));
+    for (const holder of this.#holders) holder.heard();
+  }
+}
+
+function removeFolder(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch { /* A cleaner was quicker. */ }
+}

@@ -1,0 +1,85 @@
+/** Ending one managed session, with at most one termination command. */
+
+import type { Reference } from "../../state/backend_store.ts";
+import { parseHost } from "../../state/host.ts";
+import { codeOf, MuxError } from "../../system/errors.ts";
+import type { Backend, BackendSession } from "../contract.ts";
+import { HostShell, resolveHost } from "../host_shell.ts";
+import { Lease } from "../lease.ts";
+import { faultOf, match } from "../reference.ts";
+import { backendNamed } from "../registry.ts";
+
+/** A session to end, with a snapshot of how to reach its host. It is plain data. */
+export interface Close {
+  reference: Reference;
+  /** The hosts-file line and its UUID, when the close was asked for. */
+  host: string;
+  hostId: string | undefined;
+}
+
+/** What the terminator reaches the world through. */
+export interface Means {
+  backend(name: string): Backend;
+  /** A connection that never prompts, made only if the host is still the reference's. */
+  reconnect(close: Close, signal: AbortSignal): Promise<Lease>;
+}
+
+export const REAL_MEANS: Means = {
+  backend: backendNamed,
+  async reconnect({ reference, host: line, hostId }, signal) {
+    const host = parseHost(line);
+    const fault = faultOf(reference, reference.backend, { ...await resolveHost(host), hostId });
+    if (fault) throw new MuxError(fault);
+    const shell = await HostShell.open(host, { prompting: "never", bare: true, signal });
+    return new Lease(shell, () => shell.close());
+  },
+};
+
+function unlessAborted<T>(signal: AbortSignal, start: () => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    start().then(resolve, reject);
+  });
+}
+
+/** Ends the session. `connection` stays the caller's; `onSend` marks the point of no retry. */
+export async function terminate(
+  close: Close,
+  connection: Lease | undefined,
+  { means, signal, onSend }: { means: Means; signal: AbortSignal; onSend(): void },
+): Promise<void> {
+  const { reference, hostId } = close, backend = means.backend(reference.backend);
+  const now = { hostId, address: reference.endpoint, user: reference.user };
+  const fault = faultOf(reference, backend.name, now);
+  if (fault) throw new MuxError(fault);
+
+  const find = async (host: Lease): Promise<BackendSession | undefined> => {
+    const sessions = await unlessAborted(signal, () => backend.list(host));
+    const found = match(reference, backend.name, now, sessions);
+    if (found.kind === "doubtful") throw new MuxError(found.reason);
+    return found.kind === "found" ? found.session : undefined;
+  };
+  const end = async (host: Lease, session: BackendSession | undefined): Promise<void> => {
+    if (!session) return;
+    await unlessAborted(signal, () => {
+      onSend();
+      return backend.terminate(host, session, reference.token!);
+    });
+  };
+
+  if (connection) {
+    const session = await find(connection).catch((error) => {
+      if (codeOf(error) !== "lost") throw error;
+      return "lost" as const;
+    });
+    if (session !== "lost") return end(connection, session);
+  }
+  signal.throwIfAborted();
+  const replacement = await means.reconnect(close, signal);
+  try {
+    await end(replacement, await find(replacement));
+  } finally {
+    await replacement.release();
+  }
+}

@@ -1,0 +1,85 @@
+/**
+ * The implementation shared by backends that know sessions only by name. A name can change hands,
+ * so every action on one runs behind a check, on the host, that it is still the same session.
+ */
+
+import type { BackendName } from "../../state/preferences.ts";
+import { delay } from "../../system/clock.ts";
+import {
+  type Backend,
+  backendError,
+  type BackendSession,
+  type Capabilities,
+  outputOf,
+  type Runner,
+} from "../contract.ts";
+import { folderNote, prepareShell } from "../integration.ts";
+import { probe } from "./probe.ts";
+
+/** How long a new session is given to appear in the listing. */
+const CREATION_CHECKS = 50;
+const CREATION_CHECK_MS = 100;
+
+/** How a backend's sessions are told apart and marked. Each function gives a shell command. */
+export interface Ownership {
+  /** Succeeds if the session's name still leads to it. */
+  isSame(session: BackendSession): string;
+  carries(session: BackendSession, token: string): string;
+  mark(session: BackendSession, token: string): string;
+  /** After the session has ended. */
+  unmark(session: BackendSession): string;
+}
+
+/** All that differs between these backends. */
+export interface Dialect {
+  name: BackendName;
+  capabilities: Capabilities;
+  versionWord: string;
+  oldest: string;
+  /** The names that its commands take literally. */
+  safeName: RegExp;
+  list(host: Runner): Promise<BackendSession[]>;
+  ownership: Ownership;
+  /** Starts a detached session. It fails if the name is taken, even by one that has exited. */
+  create(name: string): string;
+  attach(name: string): string;
+  kill(name: string): string;
+}
+
+/** The backend that speaks `dialect`. */
+export function fromDialect(dialect: Dialect): Backend {
+  const { name: program, capabilities, ownership, list } = dialect;
+  const checked = (name: string): string => {
+    if (dialect.safeName.test(name)) return name;
+    throw backendError(`${program} cannot safely be given the session name ${name}`);
+  };
+  return {
+    name: program,
+    capabilities,
+    probe: (host) => probe(host, program, dialect.versionWord, dialect.oldest),
+    list,
+
+    async create(host, request) {
+      const name = checked(request.name), { token } = request;
+      outputOf(program, await host.run(prepareShell(request) + dialect.create(name)));
+      for (let left = CREATION_CHECKS; left > 0; left--, await delay(CREATION_CHECK_MS)) {
+        const session = (await list(host)).find((s) => s.name === name && s.identity !== "");
+        if (!session) continue;
+        outputOf(program, await host.run(ownership.mark(session, token)));
+        return { ...session, owner: token };
+      }
+      throw backendError(`the new ${program} session did not appear`);
+    },
+
+    launch: (session) => `${ownership.isSame(session)} && ${dialect.attach(checked(session.name))}`,
+
+    async terminate(host, session, token) {
+      const script = `${ownership.isSame(session)} && ${ownership.carries(session, token)} || {
+          echo "the session is no longer the one that mux created" >&2; exit 1
+        }
+        ${dialect.kill(checked(session.name))} || exit
+        ${ownership.unmark(session)}; rm -f ${folderNote(token)}`;
+      outputOf(program, await host.run(script));
+    },
+  };
+}

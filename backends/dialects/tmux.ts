@@ -1,0 +1,94 @@
+/** tmux. It has ids and options of its own, so its checks and its actions are one command. */
+
+import { quoteWord } from "../../system/shell_words.ts";
+import {
+  type Backend,
+  backendError,
+  type BackendSession,
+  matchLines,
+  type Outcome,
+  outputOf,
+} from "../contract.ts";
+import { folderNote, prepareShell } from "../integration.ts";
+import { isAtLeast, probe } from "./probe.ts";
+
+/** Ids start again with each server, so the server is part of the identity. */
+const IDENTITY = "#{pid}-#{start_time}-#{session_id}";
+const FORMAT =
+  `${IDENTITY}\t#{session_attached}\t#{session_windows}\t#{@mux_owner}\t#{session_name}`;
+const LINE = /^(\d+-\d+-(\$\d+))\t(\d+)\t(\d+)\t([^\t]*)\t(.*)$/s;
+const NO_SERVER = /^(no server running|error connecting to .* \(No such file or directory\))/m;
+
+/** The sessions in what `list-sessions` printed. */
+export function parseTmux(outcome: Outcome): BackendSession[] {
+  if (outcome.status === 1 && NO_SERVER.test(outcome.stderr)) return [];
+  return matchLines("tmux", outputOf("tmux", outcome), LINE).map((
+    [, identity, handle, clients, windows, owner, name],
+  ) => ({ name, identity, handle, owner, clients: Number(clients), windows: Number(windows) }));
+}
+
+function show({ handle }: BackendSession, format: string): string {
+  return `"$(tmux -u display-message -p -t ${quoteWord(`${handle}:`)} '${format}' 2>/dev/null)"`;
+}
+
+export const tmux: Backend = {
+  name: "tmux",
+  capabilities: { windowCount: true, clientCount: true, shellIntegration: true },
+
+  async probe(host) {
+    const { version, integrates } = await probe(host, "tmux", "-V", "2.6");
+    // The wrapper needs `new-session -e`.
+    return { version, integrates: integrates && isAtLeast(version, "3.2") };
+  },
+
+  // Without -u, tmux prints tabs and non-ASCII letters as underscores in the C locale.
+  list: async (host) => parseTmux(await host.run(`bounded tmux -u list-sessions -F '${FORMAT}'`)),
+
+  async create(host, request) {
+    const { name, token, integrate, beside } = request;
+    // tmux would change or expand other characters.
+    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_ -]*$/u.test(name)) {
+      throw backendError(`tmux cannot create a session named ${name}`);
+    }
+    const set = (option: string): string =>
+      ` \\; set-option -t ${quoteWord(`=${name}:`)} ${option}`;
+    // A running server has its own environment, so the wrapper's goes by way of the session's.
+    const wrap = integrate
+      ? ` -e "MUX_SHELL=$MUX_SHELL" -e "MUX_FOLDER_NOTE=$MUX_FOLDER_NOTE" "$wrapper" -l` +
+        set('default-shell "$wrapper"') + set("-qw allow-passthrough on")
+      : "";
+    outputOf(
+      "tmux",
+      await host.run(
+        (beside ? `cd ${show(beside, "#{pane_current_path}")} 2>/dev/null\n` : "") +
+          prepareShell({ ...request, beside: undefined }) +
+          (integrate ? "wrapper=$SHELL SHELL=$MUX_SHELL\n" : "") +
+          `tmux -u new-session -d -s ${quoteWord(name)}${wrap}${set(`@mux_owner ${token}`)}`,
+      ),
+    );
+    const session = (await this.list(host)).find(({ owner }) => owner === token);
+    if (!session) throw backendError("the new tmux session ended at once");
+    return session;
+  },
+
+  launch(session, { version }) {
+    // -N: start no server, whose config could make sessions.
+    const flags = isAtLeast(version, "3.2") ? "-u -N" : "-u";
+    return `[ ${show(session, IDENTITY)} = ${quoteWord(session.identity)} ] && ` +
+      `exec tmux ${flags} attach-session -t ${quoteWord(session.handle)}`;
+  },
+
+  async terminate(host, { handle, identity }, token) {
+    const words = [
+      `${handle}:`,
+      `#{==:${IDENTITY}-#{@mux_owner},${identity}-${token}}`,
+      `kill-session -t '${handle}'`,
+      "display-message -p mismatch",
+    ];
+    const script = `tmux if-shell -F -t ${words.map(quoteWord).join(" ")} && ` +
+      `rm -f ${folderNote(token)}`;
+    if (outputOf("tmux", await host.run(script)).includes("mismatch")) {
+      throw backendError("the tmux session is no longer the one that mux created");
+    }
+  },
+};

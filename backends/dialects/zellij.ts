@@ -1,0 +1,51 @@
+/** zellij. Its attach takes prefixes and resurrects exited sessions, so only live ones are listed. */
+
+import { quoteWord } from "../../system/shell_words.ts";
+import { matchLines, type Outcome, outputOf } from "../contract.ts";
+import type { Dialect } from "./dialect.ts";
+import { identify, SOCKET_OWNERSHIP } from "./socket_identity.ts";
+
+/** Prints the folder of the sockets: since 0.44 it is named after a contract, not the version. */
+const SOCKET_FOLDER = `base=\${ZELLIJ_SOCKET_DIR:-\${XDG_RUNTIME_DIR:+$XDG_RUNTIME_DIR/zellij}}
+  base=\${base:-\${TMPDIR:-/tmp}/zellij-$(id -u)} version=$(bounded zellij --version)
+  [ -d "$base/\${version#* }" ] || version=contract_version_1
+  echo "$base/\${version#* }"`;
+
+/** The live sessions in the folder's name and what `list-sessions -n` printed after it. */
+export function parseZellij(outcome: Outcome): { name: string; handle: string }[] {
+  if (outcome.status === 1 && /^No active zellij sessions/m.test(outcome.stderr)) return [];
+  const [folder, ...lines] = outputOf("zellij", outcome).split("\n");
+  return matchLines("zellij", lines.join("\n"), /^(.+) \[Created [^\]]*\] ?(\(.*\))?$/s)
+    .filter(([, , remark]) => !remark?.includes("EXITED"))
+    .map(([, name]) => ({ name, handle: `${folder}/${name}` }));
+}
+
+export const zellij: Dialect = {
+  name: "zellij",
+  capabilities: { shellIntegration: true },
+  versionWord: "--version",
+  oldest: "0.40.0",
+  // A much longer name overflows the socket's path, and zellij hangs.
+  safeName: /^(?!-)[^/\p{Cc}]{1,48}$/u,
+  list: async (host) =>
+    identify(
+      host,
+      parseZellij(await host.run(`${SOCKET_FOLDER}\nbounded zellij list-sessions -n`)),
+    ),
+  ownership: {
+    ...SOCKET_OWNERSHIP,
+    // Listing removes the socket of a session that has crashed, which attach would resurrect.
+    isSame: (session) =>
+      `zellij list-sessions -s >/dev/null && ${SOCKET_OWNERSHIP.isSame(session)}`,
+  },
+  create: (name) =>
+    `if bounded zellij list-sessions -s 2>/dev/null | grep -qxF ${quoteWord(name)}; then
+      echo that name is taken >&2; exit 1
+    fi
+    zellij attach --create-background ${quoteWord(name)} >/dev/null 2>&1`,
+  attach: (name) => `exec zellij attach ${quoteWord(name)}`,
+  // Unlike kill-session, this leaves nothing to resurrect. It fails if there was nothing to forget.
+  kill: (name) =>
+    `zellij kill-session ${quoteWord(name)} &&
+    { zellij delete-session --force ${quoteWord(name)} >/dev/null 2>&1 || :; }`,
+};

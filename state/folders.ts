@@ -1,0 +1,25 @@
+/** Where mux keeps its files. */
+
+import { absolute } from "../system/paths.ts";
+
+type Environment = (name: string) => string | undefined;
+
+function xdg(variable: string, fallback: string, env: Environment = Deno.env.get): string {
+  const value = env(variable);
+  return `${value?.startsWith("/") ? value : `${env("HOME") ?? ""}/${fallback}`}/mux`;
+}
+
+/** Holds the hosts, the layout and the logs. */
+export function stateFolder(): string {
+  return xdg("XDG_STATE_HOME", ".local/state");
+}
+
+/** Holds `config.toml`. */
+export function configFolder(env?: Environment): string {
+  return xdg("XDG_CONFIG_HOME", ".config", env);
+}
+
+/** The local daemon's socket. Not under `XDG_RUNTIME_DIR`, which goes at logout. */
+export function localSocket(): string {
+  return absolute(Deno.env.get("MUX_SOCK") || `/tmp/mux-${Deno.uid()}/default.sock`);
+}

@@ -1,0 +1,239 @@
+/**
+ * Turns ordinary lines of output straight into packed rows, without ever making cells of them. It
+ * knows text, tabs, SGR and CR LF, and stops before the first line that holds anything else.
+ */
+
+import { ByteWriter } from "../bytes.ts";
+import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE } from "../history/row_codec.ts";
+import { COLOUR_MASK, type Pen, plainPen } from "../screen/cell.ts";
+import {
+  joins,
+  LEAST_PICTOGRAPH,
+  MAX_CLUSTER_LENGTH,
+  MAY_JOIN,
+  traitsOf,
+  widens,
+  WIDTH_MASK,
+} from "../screen/unicode.ts";
+import { Params } from "./parser.ts";
+import { applySgr } from "./sgr.ts";
+
+/** What a step returns, in place of a position, for something that the packer does not know. */
+const UNKNOWN = -1;
+/** One step writes at most a row, of four bytes a cell, and these marks. */
+const STEP_MARKS = 32;
+
+function isPrintableAscii(four: number): boolean {
+  // A byte below 0x20 or above 0x7e sets its high bit in one of these.
+  return ((four - 0x20202020 | four + 0x01010101) & 0x80808080) === 0;
+}
+
+/** The character from U+00A0 up that `four` starts with, its first byte being the lowest. */
+function decode(four: number): number {
+  const second = four >> 8 & 63;
+  let code = UNKNOWN;
+  if ((four & 0xc0c0f0) === 0x8080e0) {
+    code = (four & 15) << 12 | second << 6 | four >> 16 & 63;
+    if (code < 0x800 || (code & ~0x7ff) === 0xd800) return UNKNOWN;
+  } else if ((four & 0xc0e0) === 0x80c0) {
+    code = (four & 31) << 6 | second;
+    if (code < 0xa0) return UNKNOWN;
+  } else if ((four & 0xc0c0c0f8) === (0x808080f0 | 0)) {
+    code = (four & 7) << 18 | second << 12 | (four >> 16 & 63) << 6 | four >> 24 & 63;
+    if (code < 0x10000 || code > 0x10ffff) return UNKNOWN;
+  }
+  return code;
+}
+
+/** One packer serves any number of screens, one call at a time. */
+export class LinePacker {
+  readonly out: ByteWriter = new ByteWriter(0);
+  /** Where each of the first `count` rows ends in `out`. */
+  readonly ends: number[] = [];
+  count = 0;
+  #output: DataView = new DataView(this.out.bytes.buffer);
+  readonly #params = new Params();
+  readonly #pen = plainPen();
+  #cols = 0;
+  #x = 0;
+  /** The style that the row has been written in so far. */
+  #fg = 0;
+  #bg = 0;
+  /** The last cell: where its bytes start, its first and last characters, and its UTF-16 length. */
+  #cell = 0;
+  #first = 0;
+  #last = 0;
+  #units = 0;
+
+  /**
+   * Packs the whole lines from `at`, as they would print on blank rows with `tabs.length` columns.
+   * Returns where they end, and leaves `pen` as it is there.
+   */
+  pack(bytes: Uint8Array, at: number, end: number, pen: Pen, tabs: readonly boolean[]): number {
+    const input = new DataView(bytes.buffer, bytes.byteOffset), out = this.out;
+    const room = 4 * tabs.length + STEP_MARKS;
+    let done = at, rows = 0;
+    Object.assign(this.#pen, pen);
+    this.#cols = tabs.length;
+    this.count =
+      out.length =
+      this.#x =
+      this.#fg =
+      this.#bg =
+      this.#first =
+        0;
+    // No step looks more than four bytes ahead without checking.
+    while (at !== UNKNOWN && at + 4 <= end) {
+      if (out.length + room > out.bytes.length) {
+        this.#output = new DataView(out.reserve(room).buffer);
+      }
+      const byte = bytes[at];
+      if (byte >= 0x20 && byte !== 0x7f) at = this.#text(input, at, end);
+      else if (byte === 0x1b) at = this.#sequence(bytes, at, end);
+      else if (byte === 0x09) at = this.#tab(tabs) ? at + 1 : UNKNOWN;
+      else if (byte === 0x0d && bytes[at + 1] === 0x0a && this.#endRow(END)) {
+        done = at += 2;
+        rows = this.count;
+        pen.fg = this.#pen.fg;
+        pen.bg = this.#pen.bg;
+      } else break;
+    }
+    this.count = rows;
+    return done;
+  }
+
+  /** False if the next row would not start blank, because a background is set. */
+  #endRow(mark: number): boolean {
+    this.out.bytes[this.out.length++] = mark;
+    this.ends[this.count++] = this.out.length;
+    this.#x =
+      this.#fg =
+      this.#bg =
+      this.#first =
+        0;
+    return (this.#pen.bg & COLOUR_MASK) === 0;
+  }
+
+  #style(fg: number, bg: number): void {
+    if (fg === this.#fg && bg === this.#bg) return;
+    const at = this.out.length;
+    this.out.bytes[at] = STYLE;
+    this.#output.setInt32(at + 1, this.#fg = fg, true);
+    this.#output.setInt32(at + 5, this.#bg = bg, true);
+    this.out.length += 9;
+  }
+
+  /** Packs characters for as long as they fit the row and none may join the one before. */
+  #text(input: DataView, at: number, end: number): number {
+    const output = this.#output, cols = this.#cols;
+    let x = this.#x, to = this.out.length, cell = this.#cell, first = this.#first;
+    let isStyled = this.#pen.fg === this.#fg && this.#pen.bg === this.#bg;
+    const start = at;
+    while (at + 4 <= end) {
+      const four = input.getInt32(at, true), lead = four & 0xff;
+      let code = lead, size = 1, width = 1;
+      if (lead >= 0x80) {
+        code = decode(four);
+        if (code === UNKNOWN) return UNKNOWN;
+        size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+        const traits = traitsOf(code);
+        width = traits & WIDTH_MASK;
+        if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
+          if (at > start) break;
+          if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
+            return this.#join(code, four, size) ? at + size : UNKNOWN;
+          }
+          if (width === 0) return UNKNOWN;
+        }
+      } else if (lead < 0x20 || lead === 0x7f) break;
+      if (x + width > cols) {
+        if (at > start) break;
+        return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
+      }
+      if (!isStyled) {
+        this.#style(this.#pen.fg, this.#pen.bg);
+        to = this.out.length;
+        isStyled = true;
+      }
+      cell = to;
+      if (width === 2) output.setUint8(to++, NEXT_WIDE);
+      output.setInt32(to, four, true);
+      if (x + 4 <= cols && isPrintableAscii(four)) {
+        const most = Math.min(cols - x, end - at) - 4;
+        for (size = 4; size <= most; size += 4) {
+          const next = input.getInt32(at + size, true);
+          if (!isPrintableAscii(next)) break;
+          output.setInt32(to + size, next, true);
+        }
+        width = size;
+        cell += size - 1;
+        code = input.getUint8(at + size - 1);
+      }
+      first = code;
+      x += width;
+      to += size;
+      at += size;
+    }
+    this.#x = x;
+    this.out.length = to;
+    this.#cell = cell;
+    this.#first = this.#last = first;
+    this.#units = first > 0xffff ? 2 : 1;
+    return at;
+  }
+
+  #tab(tabs: readonly boolean[]): boolean {
+    if (this.#x >= this.#cols - 1) return false;
+    this.#style(0, 0);
+    do this.out.bytes[this.out.length++] = BLANK; while (
+      !tabs[++this.#x] && this.#x < this.#cols - 1
+    );
+    this.#first = 0;
+    return true;
+  }
+
+  #sequence(bytes: Uint8Array, at: number, end: number): number {
+    if (bytes[at + 1] !== 0x5b) return UNKNOWN;
+    const params = this.#params, pen = this.#pen;
+    params.length = params.colons = 0;
+    at = params.read(bytes, at + 2, end);
+    if (at === end || params.isOverfull) return UNKNOWN;
+    // Erasing to the end of the line, which is blank already.
+    if (bytes[at] === 0x4b && params.get(0) === 0 && (pen.bg & COLOUR_MASK) === 0) return at + 1;
+    if (bytes[at] !== 0x6d) return UNKNOWN;
+    applySgr(pen, params);
+    return pen.extra === "" ? at + 1 : UNKNOWN;
+  }
+
+  #isAlone(): boolean {
+    return this.#units === (this.#first > 0xffff ? 2 : 1);
+  }
+
+  /** Adds `code`, which is the first `size` bytes of `four`, to the last cell. */
+  #join(code: number, four: number, size: number): boolean {
+    const out = this.out, pen = this.#pen;
+    if (this.#units + 2 > MAX_CLUSTER_LENGTH) return false;
+    if (out.bytes[this.#cell] !== NEXT_WIDE && widens(this.#first, code)) {
+      if (this.#x === this.#cols || pen.fg !== this.#fg || pen.bg !== this.#bg) return false;
+      this.#insert(this.#cell, NEXT_WIDE);
+      this.#x++;
+    }
+    const start = out.bytes[this.#cell] === NEXT_WIDE ? this.#cell + 1 : this.#cell;
+    if (this.#isAlone()) {
+      this.#insert(start, out.length - start);
+      this.#insert(start, CLUSTER);
+    }
+    out.bytes[start + 1] += size;
+    this.#output.setInt32(out.length, four, true);
+    out.length += size;
+    this.#last = code;
+    this.#units += size === 4 ? 2 : 1;
+    return true;
+  }
+
+  #insert(at: number, byte: number): void {
+    const { bytes } = this.out;
+    for (let i = this.out.length++; i > at; i--) bytes[i] = bytes[i - 1];
+    bytes[at] = byte;
+  }
+}

@@ -1,0 +1,75 @@
+import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
+import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
+import { arranged, becomes, shows } from "../support/panes.ts";
+import { PREFIX, saveWall, script, untilLive } from "../support/remote.ts";
+
+const REFUSALS = {
+  "key rejected": "Permission denied (publickey).",
+  "connection refused": "ssh: connect to host box port 22: Connection refused",
+};
+
+for (const [reason, said] of Object.entries(REFUSALS)) {
+  Deno.test(`a new pane that fails with ${reason} leaves the layout as it was`, async () => {
+    await using box = new Desk();
+    box.env.MUX_SSH = script(box, `echo '${said}' >&2; exit 255`);
+    saveWall(box, [], ["box"]);
+    const layout = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 1\n";
+    box.write(box.layoutPath, layout);
+    const wall = box.open([]);
+    await shows(wall, "a", "[unreachable]");
+    for (const keys of ["|", "sc"]) {
+      await wall.waitFor((text) => !text.includes(`[${reason}]`));
+      wall.type(`${PREFIX}1${PREFIX}${keys}`);
+      await wall.waitFor(`[${reason}]`);
+      await arranged(wall, "*a 75x29", "b 74x29");
+      doesNotMatch(wall.text(), /zoom/);
+      equal(box.layout(), layout);
+    }
+  });
+}
+
+Deno.test("a split whose shell exits gives its room back to the pane that it halved", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a", "b"]);
+  wall.type(`${PREFIX}|`);
+  await untilLive(wall, 3);
+  wall.type("exit\r");
+  await arranged(wall, "*a 75x29", "b 74x29");
+});
+
+Deno.test("a new pane whose name turns out to be taken gets the next free one", async () => {
+  await using box = new Desk();
+  saveWall(box, [`${box.other}#a`]);
+  const wall = box.open([]);
+  await shows(wall, "a", "[unreachable]");
+  // The wall learns of these only by asking for one of their names.
+  Deno.kill(wall.pid, "SIGSTOP");
+  try {
+    for (const name of ["0", "1"]) await box.create(name, ["cat"], box.otherSocket);
+    wall.type(`${PREFIX}|`);
+  } finally {
+    Deno.kill(wall.pid, "SIGCONT");
+  }
+  await shows(wall, "2", "[live]");
+  await becomes(() => box.saved(), ["a", "2"]);
+  same((await box.list(box.otherSocket)).map(({ clients }) => clients), [0, 0, 1]);
+});
+
+Deno.test("a resize while a backend entry is still being looked for is harmless", async () => {
+  await using box = new Desk();
+  saveWall(box, [`${box.other}#a`], [box.local, box.other]);
+  const shell = { id: "kept", host: box.local, onConnect: "plain", carried: true };
+  box.write(
+    `${box.env.XDG_STATE_HOME}/mux/workspaces.json`,
+    JSON.stringify({ version: 1, workspaces: { default: [shell] } }),
+  );
+  const slow = Deno.listen({ transport: "unix", path: box.socket });
+  const wall = box.open(["--on-connect", "plain"]), asked = await slow.accept();
+  wall.resize({ cols: 100, rows: 20 });
+  wall.type(`${PREFIX}1${PREFIX}d`);
+  await until(() => wall.written().includes("\x1b[?1049l"), "the terminal to be put back");
+  slow.close();
+  asked.close();
+  equal(await wall.exited(), 0);
+});

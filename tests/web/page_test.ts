@@ -1,0 +1,306 @@
+import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import type { Browser, BrowserContextOptions } from "playwright-core";
+import { BackendBox } from "../support/backends.ts";
+import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
+import { testWith } from "../support/programs.ts";
+import { TcpRelay } from "../support/relay.ts";
+import { saveWall, untilLive } from "../support/remote.ts";
+import { Hub, launchChromium, Tab } from "../support/web.ts";
+
+const NEEDS = ["chromium"];
+
+/** One for all the tests, because it is slow to start. */
+let browser: Browser | undefined;
+Deno.test.afterAll(() => browser?.close());
+
+async function open(url: URL, options?: BrowserContextOptions) {
+  return Tab.open(browser ??= await launchChromium(), url, options);
+}
+
+function lines(count: number, text = "") {
+  return Array.from({ length: count }, (_, i) => `line ${i}.${text}\r\n`).join("");
+}
+
+testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes", async () => {
+  await using desk = new Desk();
+  const wall = await desk.wall(["a", "b"]);
+  await desk.sized("a", "75x29");
+  await using hub = await Hub.start(desk);
+  await using tab = await open(hub.url);
+  const { page } = tab;
+  await tab.shows("b", "$");
+  equal(page.url(), `${hub.url.origin}/`);
+  equal(await page.evaluate("document.cookie"), "");
+  await page.reload();
+  await tab.focusIs("a");
+  await tab.shows("a", "$");
+  await tab.chord("z");
+  await tab.pane("b").waitFor({ state: "hidden" });
+  await tab.chord("z");
+  await tab.chord("ArrowRight");
+  await tab.focusIs("b");
+
+  await page.keyboard.type("echo sum$((20+22))\n");
+  await wall.waitFor("sum42");
+  await tab.shows("b", "sum42");
+  const sizes = (await desk.list()).map(({ cols, rows }) => `${cols}x${rows}`);
+  equal(sizes[0], "75x29");
+  ok(!sizes[1].endsWith("x29"), sizes[1]);
+
+  await tab.pane("a").getByRole("button", { name: "New session beside" }).click();
+  await tab.focusIs("0");
+  same(desk.saved(), ["a", "0", "b"]);
+  await untilLive(wall, 3);
+  const widths = await Promise.all(["a", "0", "b"].map((name) => tab.pane(name).boundingBox()));
+  same(widths.map((box) => Math.round(box!.width)), [320, 320, 640]);
+
+  same(tab.complaints, []);
+  await page.close();
+  await until(async () => (await desk.session("b")).rows === 29, "the terminal's size to return");
+});
+
+testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the page", async () => {
+  await using desk = new Desk();
+  const probe = await desk.probe("p");
+  saveWall(desk, [`${desk.local}#p`]);
+  await using hub = await Hub.start(desk);
+  await using tab = await open(hub.url);
+  const { page } = tab, { keyboard, mouse } = page;
+  const long = "0123456789".repeat(12);
+  await probe.print(`${long}\r\n\x1b[38;2;1;2;3m👨‍👩‍👧 ❤️ ready\x1b[0m\r\n\x1b[?1h\x1b[?2004h`);
+  await tab.shows("p", "ready");
+  const colour = "getComputedStyle([...document.querySelectorAll('.xterm-rows span')]" +
+    ".find((span) => span.textContent.includes('ready'))).color";
+  equal(await page.evaluate(colour), "rgb(1, 2, 3)");
+  const metrics = await page.context().newCDPSession(page);
+  await metrics.send("Performance.enable");
+  const letters = String.fromCodePoint(...Array.from({ length: 200 }, (_, i) => 0x100 + i));
+  await probe.print(`${letters}\r\n\x1b[30;42mblack on green\x1b[0m\r\n`);
+  await tab.shows("p", "black on green");
+  const layouts = (await metrics.send("Performance.getMetrics")).metrics
+    .find(({ name }) => name === "LayoutCount")!.value;
+  ok(layouts < 50, `${layouts} layouts for new letters`);
+  const legible: string = await page.evaluate(colour.replace("ready", "black on green"));
+  ok(Number(/\d+/.exec(legible)![0]) > 200, legible);
+  const corner = (await tab.row("p", "0123").boundingBox())!;
+  await mouse.click(corner.x + 20, corner.y + 5, { clickCount: 3 });
+  await until(async () => await tab.clipboard() === long, "the wrapped line to be copied whole");
+
+  const ready = (await tab.row("p", "ready").boundingBox())!;
+  await mouse.move(ready.x + 300, ready.y + 5);
+  await mouse.down();
+  await mouse.move(ready.x + 1, 5, { steps: 3 });
+  await mouse.up();
+  await until(async () => await tab.clipboard() !== long, "a copy that ends outside its pane");
+
+  await page.evaluate(`navigator.clipboard.writeText("é\\n\\x1b[201~\\x1c${"x".repeat(100_000)}")`);
+  await keyboard.press("Control+Shift+V");
+  await probe.receives(`\x1b[200~é\r[201~\x1c${"x".repeat(100_000)}\x1b[201~`);
+  for (const key of ["ArrowUp", "Escape", "Tab", "Control+c", "Control+\\", "Control+\\"]) {
+    await keyboard.press(key);
+  }
+  await probe.receives("\x1bOA\x1b\t\x03\x1c");
+  await probe.print("\x1b[?1000hmouse");
+  await tab.shows("p", "mouse");
+  await mouse.click(corner.x + 3, corner.y + 5);
+  await probe.receives("\x1b[M !!\x1b[M#!!");
+  await probe.print(`\x1b[?1000l\x1b]52;c;${btoa("by the program")}\x07`);
+  await until(async () => await tab.clipboard() === "by the program", "the program's copy");
+
+  const link = (target: string, text: string) => `\x1b]8;;${target}\x07${text}\x1b]8;;\x07\r\n`;
+  await probe.print(
+    `\x1b[H\x1b[2J${link("javascript:alert(1)", "script")}${link("file:///etc/passwd", "file")}` +
+      `${link("https://example.test/named", "named")}http://example.test/plain.\r\n`,
+  );
+  await page.evaluate("globalThis.opened = []; globalThis.open = (link) => opened.push(link); 0");
+  for (const text of ["script", "file", "named", "plain"]) {
+    const { x, y } = (await tab.row("p", text).boundingBox())!;
+    await mouse.move(x + 12, y + 200);
+    await mouse.move(x + 12, y + 8);
+    await page.locator(".xterm-cursor-pointer").waitFor();
+    await mouse.click(x + 12, y + 8);
+  }
+  same(await page.evaluate("opened"), ["https://example.test/named", "http://example.test/plain"]);
+
+  await probe.print(lines(300));
+  await tab.shows("p", "line 299.");
+  await mouse.wheel(0, -2000);
+  await tab.row("p", "line 299.").waitFor({ state: "detached" });
+  await tab.pane("p").getByText("scrollback").waitFor();
+  await keyboard.press("Home");
+  await tab.shows("p", "line 0.");
+  await probe.print("newer");
+  await tab.pane("p").getByText("newer").waitFor({ state: "attached" });
+  await tab.shows("p", "line 0.");
+  await keyboard.press("Escape");
+  await tab.shows("p", "newer");
+  await keyboard.type("z");
+  await probe.receives("z");
+  same(tab.complaints, []);
+});
+
+testWith(NEEDS, "the page shows cards and marks as text, and comes back by itself", async () => {
+  await using desk = new Desk();
+  const probe = await desk.probe("p"), markup = `--sock ${desk.home}/<img src=x onerror=alert(1)>`;
+  saveWall(desk, [`${desk.local}#absent`, `${desk.local}#p`, `${markup}#far`]);
+  await using hub = await Hub.start(desk);
+  using relay = await TcpRelay.start(Number(hub.url.port));
+  const url = Object.assign(hub.url, { port: relay.port });
+  await using tab = await open(url);
+  const { page } = tab;
+  await tab.pane("far").getByText("<img src=x onerror=alert(1)> is unreachable").waitFor();
+  await probe.print("\x1b]2;<b>title</b>\x07\x07");
+  await tab.pane("p").getByText("<b>title</b>").waitFor();
+  await tab.pane("p").getByText("bell").waitFor();
+  equal(await page.locator("img, b").count(), 0);
+
+  await tab.pane("absent").getByText("absent is gone").waitFor();
+  equal(await tab.pane("absent").getByRole("button", { name: "Scroll back" }).count(), 0);
+  await page.keyboard.press("Enter");
+  await tab.shows("absent", "$");
+  await tab.chord("a");
+  await tab.focusIs("p");
+  await until(async () => (await desk.session("p")).mark === undefined, "the mark to clear");
+
+  relay.cut();
+  await page.getByText("Offline").waitFor();
+  await page.keyboard.type("lost");
+  await page.getByText("keys dropped").waitFor();
+  await probe.print("meanwhile");
+  relay.restore();
+  await tab.shows("p", "meanwhile");
+  await page.getByText("Offline.").waitFor({ state: "hidden" });
+  await page.keyboard.type("kept");
+  await probe.receives("kept");
+});
+
+testWith(
+  NEEDS,
+  "a phone gets one pane, a switcher and a row of keys, in its own theme",
+  async () => {
+    await using desk = new Desk();
+    await desk.create("a");
+    const probe = await desk.probe("p");
+    saveWall(desk, [`${desk.local}#a`, `${desk.local}#p`]);
+    await using hub = await Hub.start(desk);
+    const viewport = { width: 390, height: 740 };
+    await using tab = await open(hub.url, {
+      viewport,
+      hasTouch: true,
+      isMobile: true,
+      colorScheme: "dark",
+    });
+    const { page } = tab,
+      tap = (name: string) => page.getByRole("button", { name, exact: true }).tap();
+    await tab.shows("a", "$");
+    equal(await page.locator(".pane:visible").count(), 1);
+    await tap("2 local#p");
+    await tab.focusIs("p");
+
+    await probe.print(lines(300, "text under the finger ".repeat(3)));
+    await tab.shows("p", "line 299.");
+    await tab.swipe([300, 150], [100, 180]);
+    await tab.holds("document.querySelector('.focused .screen').scrollLeft > 0");
+    const row = (await tab.row("p", "line 299.").boundingBox())!.height;
+    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.shows("p", "line 250.");
+    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.shows("p", "line 220.");
+    await tap("Escape");
+    await probe.print("\x1b[?1049hpager");
+    await tab.shows("p", "pager");
+    await tab.swipe([100, 300], [100, 300 - row * 5.5]);
+    await probe.receives("\x1b[B".repeat(5));
+    equal((await desk.session("p")).cols, 80);
+
+    for (const name of ["Escape", "Tab", "Up", "Ctrl", "Left", "Ctrl"]) await tap(name);
+    await page.keyboard.type("cc");
+    await probe.receives("\x1b\t\x1b[A\x1b[1;5D\x03c");
+    ok((await desk.session("p")).cols < 60);
+    await page.evaluate("navigator.clipboard.writeText('pasted')");
+    await tap("Paste");
+    await probe.receives("pasted");
+
+    const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+    equal(await background(), "rgb(20, 23, 28)");
+    await tap("Light or dark");
+    equal(await background(), "rgb(255, 255, 255)");
+    await page.setViewportSize({ width: 1024, height: 768 });
+    await tab.shows("a", "$");
+    await tap("Tab");
+    await probe.receives("\t");
+    same(tab.complaints, []);
+  },
+);
+
+testWith(
+  NEEDS,
+  "the wheel pans a tall session, scrolls programs, and resizes nothing",
+  async () => {
+    await using desk = new Desk();
+    const probe = await desk.probe("p");
+    saveWall(desk, [`${desk.local}#p`]);
+    await probe.print(lines(50));
+    await using hub = await Hub.start(desk);
+    await using tab = await open(hub.url, { viewport: { width: 800, height: 200 } });
+    const { page } = tab, { mouse } = page, panned = "document.querySelector('.screen').scrollTop";
+    await tab.shows("p", "line 49.");
+    await tab.holds(`${panned} > 0`);
+    await mouse.move(6, 60);
+    await mouse.wheel(0, -500);
+    await tab.holds(`${panned} === 0`);
+    await probe.print("\x1b[?1049h\x1b[?1hpager");
+    await tab.shows("p", "pager");
+    await page.evaluate("new Promise(requestAnimationFrame)");
+    equal(await page.evaluate(panned), 0);
+
+    const row = (await tab.row("p", "pager").boundingBox())!.height;
+    await mouse.wheel(0, -row * 4.5);
+    await probe.receives("\x1bOA".repeat(4));
+    await probe.print("\x1b[?1000h\x1b[?1006hmouse");
+    await tab.shows("p", "mouse");
+    await mouse.wheel(0, -row * 6);
+    await probe.receives("\x1b[<64;1;1M".repeat(2));
+    equal((await desk.session("p")).rows, 24);
+    same(tab.complaints, []);
+  },
+);
+
+testWith(
+  [...NEEDS, "sshd", "tmux"],
+  "the keyboard alone works a backend's chooser and the top bar, and buttons leave it in the pane",
+  async () => {
+    await using far = await BackendBox.start();
+    await using desk = new Desk();
+    desk.write(`${desk.home}/ssh_config`, far.sshd.clientConfig());
+    await far.sh("tmux new -d -s one; tmux new -d -s two");
+    await desk.create("a");
+    saveWall(desk, [`${desk.local}#a`]);
+    const wall = desk.open(["box", "--backend", "tmux", "--on-connect", "ask"]);
+    await wall.waitFor("Attach to two");
+    await wall.close();
+    await using hub = await Hub.start(desk);
+    await using tab = await open(hub.url);
+    const { page } = tab, { keyboard } = page;
+    await page.getByText("Attach to two").waitFor();
+    await tab.chord("1");
+    await tab.focusIs("a");
+    await tab.chord("s");
+    for (const key of ["ArrowRight", "Enter", "ArrowDown"]) await keyboard.press(key);
+    const chosen = await page.locator(".choices [aria-current=true]").textContent();
+    const name = /^Attach to (\w+)/.exec(chosen!)![1];
+    equal(await page.locator(".choices button").nth(1).textContent(), chosen);
+    await keyboard.press("Enter");
+    await tab.shows(`tmux:${name}`, `[${name}]`);
+
+    await tab.chord("s");
+    await keyboard.press("Escape");
+    for (const name of ["Light or dark", "Keys", "Close"]) {
+      await page.getByRole("button", { name, exact: true }).click();
+    }
+    await keyboard.type("echo sum$((20+22))\n");
+    await tab.shows(`tmux:${name}`, "sum42");
+    same(tab.complaints, []);
+  },
+);

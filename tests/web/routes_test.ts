@@ -1,0 +1,271 @@
+import {
+  deepStrictEqual as same,
+  doesNotMatch,
+  match,
+  ok,
+  strictEqual as equal,
+} from "node:assert";
+import { readText } from "../../state/files.ts";
+import { toBytes, toText } from "../../term/bytes.ts";
+import { MAX_TABS } from "../../web/routes.ts";
+import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
+import { testWith } from "../support/programs.ts";
+import { PREFIX, saveWall, untilLive } from "../support/remote.ts";
+import { Hub } from "../support/web.ts";
+
+async function deskWith(...names: string[]) {
+  const desk = new Desk();
+  for (const name of names) await desk.create(name);
+  saveWall(desk, names.map((name) => `${desk.local}#${name}`));
+  return desk;
+}
+
+/** The first part of the answer to a request with exactly these headers. */
+async function raw(hub: Hub, line: string, headers: Record<string, string>) {
+  using connection = await Deno.connect({ hostname: "127.0.0.1", port: Number(hub.url.port) });
+  const fields = Object.entries({ host: hub.url.host, ...headers }).map((pair) => pair.join(": "));
+  await connection.write(toBytes(`${line} HTTP/1.1\r\n${fields.join("\r\n")}\r\n\r\n`));
+  const answer = new Uint8Array(8192);
+  return toText(answer.subarray(0, await connection.read(answer) ?? 0));
+}
+
+async function connect(hub: Hub) {
+  const socket = new WebSocket(`ws://${hub.url.host}/socket?token=${hub.token}`);
+  const heard: string[] = [];
+  socket.onmessage = ({ data }) => heard.push(JSON.parse(data).kind);
+  const closed = new Promise<number>((resolve) => socket.onclose = ({ code }) => resolve(code));
+  await until(() => heard.includes("wall") || socket.readyState > WebSocket.OPEN, "a welcome");
+  return { socket, heard, closed, say: (message: object) => socket.send(JSON.stringify(message)) };
+}
+
+Deno.test("/tiles lists the layout, follows edits, and never gives an id twice", async () => {
+  await using desk = await deskWith("a", "b");
+  await using hub = await Hub.start(desk, "--sock", desk.otherSocket);
+  match(hub.stdout, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{48}\n/);
+  ok(readText(desk.hostsPath).endsWith(`\n${desk.other}\n`));
+  const first = await hub.shows("a:live b:live");
+  same(first.map(({ id, label }) => [id, label]), [[1, "local#a"], [2, "local#b"]]);
+  same((await desk.list()).map(({ cols, rows }) => [cols, rows]), [[80, 24], [80, 24]]);
+
+  saveWall(desk, [`${desk.local}#b`, `${desk.local}#absent`]);
+  same((await hub.shows("b:live absent:gone")).map(({ id }) => id), [2, 3]);
+  saveWall(desk, [`${desk.local}#a`, `${desk.other}#c`]);
+  same((await hub.shows("a:live c:unreachable")).map(({ id }) => id), [4, 5]);
+});
+
+Deno.test("+ saves a pane beside, which an open wall takes in, and only once a poll", async () => {
+  await using desk = new Desk();
+  const wall = await desk.wall(["a", "b"]);
+  await using hub = await Hub.start(desk);
+  await hub.shows("a:live b:live");
+  const answers = await Promise.all([1, 2].map(() => hub.ask("POST", "/tiles/1")));
+  same(answers.map(({ status, body }) => [status, body.session ?? body.error]).sort(), [
+    [200, "0"],
+    [409, "duplicate"],
+  ]);
+  await untilLive(wall, 3);
+  wall.type(`${PREFIX}3${PREFIX}-`);
+  await hub.shows("a:live 0:live b:live 1:live");
+  same(desk.saved(), ["a", "0", "b", "1"]);
+  await until(
+    async () => (await hub.ask("POST", "/tiles/1")).status === 200,
+    "another + to be taken",
+  );
+
+  const expected = [
+    ["POST /tiles/99", 404],
+    ["POST /tiles/x", 404],
+    ["GET /nothing", 404],
+    ["POST /tiles", 405],
+    ["PUT /tiles/1", 405],
+    ["PUT /", 405],
+    ["DELETE /tiles/1", 405],
+    ["DELETE /tiles", 405],
+  ] as const;
+  for (const [request, status] of expected) {
+    const [method, path] = request.split(" ");
+    equal((await hub.ask(method, path)).status, status, request);
+  }
+});
+
+Deno.test("+ on a full wall or a refused layout is 502, and makes no session", async () => {
+  await using desk = await deskWith("a");
+  saveWall(desk, Array.from({ length: 64 }, (_, i) => `${desk.local}#${i ? `s${i}` : "a"}`));
+  await using hub = await Hub.start(desk);
+  const failure = async (hub: Hub) => {
+    const { status, body } = await hub.ask("POST", "/tiles/1");
+    return `${status} ${body.error}`;
+  };
+  equal(await failure(hub), "502 WallFull");
+  desk.write(desk.layoutPath, "mux-layout 1\npane nowhere#a\n");
+  equal(await failure(hub), "502 BadLayout");
+
+  await using late = await Hub.start(desk);
+  same(await late.tiles(), []);
+  equal(await failure(late), "502 BadLayout");
+  equal(late.stderr.split("\n")[0], `mux web: layout ignored (${desk.layoutPath}): pane nowhere#a`);
+  same(await desk.names(), ["a"]);
+  equal(desk.layout(), "mux-layout 1\npane nowhere#a\n");
+});
+
+Deno.test("without the token, or from another origin or name, the hub gives nothing", async () => {
+  await using desk = await deskWith("private");
+  await using hub = await Hub.start(desk);
+  const authorization = `Bearer ${hub.token}`, cookie = `mux-${hub.url.port}=`;
+  const upgrade = {
+    upgrade: "websocket",
+    connection: "upgrade",
+    "sec-websocket-version": "13",
+    "sec-websocket-key": "AAAAAAAAAAAAAAAAAAAAAA==",
+  };
+  const refused: [Record<string, string>, number][] = [
+    [{}, 401],
+    [{ authorization: "Bearer " }, 401],
+    [{ authorization: `${authorization}0` }, 401],
+    [{ cookie: `${cookie}wrong` }, 401],
+    [{ authorization, origin: "http://example.test" }, 403],
+    [{ authorization, origin: "http://127.0.0.1:1" }, 403],
+    [{ authorization, origin: "null" }, 403],
+    [{ authorization, host: `example.test:${hub.url.port}` }, 403],
+    [{ authorization, host: "127.0.0.1.example.test" }, 403],
+    [{ authorization, host: `example.test@${hub.url.host}` }, 403],
+  ];
+  for (const [headers, status] of refused) {
+    for (
+      const line of ["GET /", "GET /page.js", "GET /tiles", "POST /tiles/1", "PUT /", "GET /socket"]
+    ) {
+      const answer = await raw(hub, line, { ...headers, ...line.endsWith("socket") && upgrade });
+      match(answer, new RegExp(`^HTTP/1.1 ${status} `), `${line} ${JSON.stringify(headers)}`);
+      doesNotMatch(answer, /private|set-cookie|mux/i);
+    }
+  }
+  same(await desk.names(), ["private"]);
+
+  const page = await raw(hub, `GET /?token=${hub.token}`, {});
+  match(page, new RegExp(`set-cookie: ${cookie}${hub.token};.*HttpOnly; SameSite=Strict`, "i"));
+  match(page, /content-security-policy: default-src 'none'/i);
+  doesNotMatch(page, /unsafe-/);
+  const admitted = { cookie: cookie + hub.token, origin: hub.url.origin, ...upgrade };
+  match(await raw(hub, "GET /socket", admitted), /^HTTP\/1.1 101 /);
+});
+
+Deno.test("a malformed or oversized message closes that socket only", async () => {
+  await using desk = await deskWith("a");
+  await using hub = await Hub.start(desk);
+  const steady = await connect(hub);
+  const faults: [string | Uint8Array<ArrayBuffer>, number][] = [
+    ["{", 4007],
+    ["null", 4007],
+    [new Uint8Array(4), 4007],
+    ['{"kind":"room","id":1,"cols":1e9,"rows":5}', 4007],
+    [JSON.stringify({ kind: "input", id: 1, text: "x".repeat(1_000_000) }), 4009],
+  ];
+  for (const [message, code] of faults) {
+    const { socket, closed } = await connect(hub);
+    socket.send(message);
+    equal(await closed, code);
+  }
+  steady.say({ kind: "input", id: 99, text: "for a pane that has left" });
+  steady.say({ kind: "ping" });
+  await until(() => steady.heard.includes("pong"), "a pong");
+
+  const crowd = [steady];
+  while (crowd.length < MAX_TABS) crowd.push(await connect(hub));
+  same((await connect(hub)).heard, []);
+  for (const { socket } of crowd) socket.close();
+  await Promise.all(crowd.map(({ closed }) => closed));
+});
+
+Deno.test("a tab that gives no receipts is sent no more, and gets the newest screen later", async () => {
+  await using desk = await deskWith("a");
+  await using hub = await Hub.start(desk);
+  await hub.shows("a:live");
+  const tab = await connect(hub);
+  await desk.mux("a", "run", "a", "--", "seq 30000 | tail -n 20000; echo done");
+  tab.say({ kind: "ping" });
+  await until(() => tab.heard.includes("pong"), "a pong");
+  equal(tab.heard.filter((kind) => kind === "paint").length, 2);
+  let output = "";
+  tab.socket.onmessage = ({ data }) => {
+    output += JSON.parse(data).output ?? "";
+    tab.say({ kind: "taken", id: 1 });
+  };
+  tab.say({ kind: "taken", id: 1 });
+  await until(() => output.includes("30000"), "the newest screen");
+  tab.socket.close();
+  await tab.closed;
+});
+
+Deno.test("histories that are asked for together all arrive whole", async () => {
+  await using desk = await deskWith("a", "b");
+  for (const name of ["a", "b"]) await desk.mux("a", "run", name, "--", "seq 3000");
+  await using hub = await Hub.start(desk);
+  await hub.shows("a:live b:live");
+  const tabs = [await connect(hub), await connect(hub)], histories: string[] = [];
+  for (const { socket, say } of tabs) {
+    socket.onmessage = ({ data }) => {
+      const { kind, output } = JSON.parse(data);
+      if (kind === "history") histories.push(output);
+    };
+    for (const id of [1, 2]) say({ kind: "history", id });
+  }
+  await until(() => histories.length === 4, "four histories");
+  same(histories.map((text) => text.match(/^\d+\r$/gm)?.length), [3000, 3000, 3000, 3000]);
+  for (const { socket } of tabs) socket.close();
+  await Promise.all(tabs.map(({ closed }) => closed));
+});
+
+Deno.test("a read-only hub passes on no key, wheel, size, Enter or +", async () => {
+  await using desk = new Desk();
+  const probe = await desk.probe("a");
+  await probe.print("\x1b[?1000h");
+  saveWall(desk, [`${desk.local}#a`, `${desk.local}#absent`]);
+  await using hub = await Hub.start(desk, "--read-only");
+  await hub.shows("a:live absent:gone");
+  const tab = await connect(hub);
+  tab.say({ kind: "room", id: 1, cols: 20, rows: 5 });
+  tab.say({ kind: "input", id: 1, text: "typed" });
+  tab.say({ kind: "wheel", id: 1, steps: 1, x: 0, y: 0 });
+  tab.say({ kind: "revive", id: 2 });
+  tab.say({ kind: "history", id: 1 });
+  await until(() => tab.heard.includes("history"), "the history");
+  equal((await hub.ask("POST", "/tiles/1")).status, 403);
+  await desk.mux("a", "send", "a", "only this");
+  await probe.receives("only this");
+  same((await desk.list()).map(({ name, cols }) => [name, cols]), [["a", 80]]);
+  tab.socket.close();
+  await tab.closed;
+});
+
+testWith(
+  ["openssl"],
+  "another address needs TLS, and then the certificate's names work",
+  async () => {
+    await using desk = await deskWith("a");
+    await desk.refuses(["web", "--listen", "0.0.0.0"], 2, /needs TLS/);
+    await desk.refuses(["web", "--tls-cert", "cert"], 2, /go together/);
+    await desk.refuses(["web", "--port", "http"], 2, /--port takes a number/);
+    await desk.refuses(["web", "--tls-cert=.profile", "--tls-key=.profile"], 1, /must be PEM/);
+    const made = await desk.run(
+      ("req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=wall -addext " +
+        "subjectAltName=DNS:wall.test,DNS:localhost -addext basicConstraints=CA:FALSE").split(" "),
+      { program: "openssl" },
+    );
+    equal(made.code, 0, made.stderr);
+    await using hub = await Hub.start(desk, "--tls-cert", "cert", "--tls-key", "key");
+    equal(hub.url.origin, `https://wall.test:${hub.url.port}`);
+    await desk.refuses(["web", "--port", hub.url.port], 1, /choose another --port/);
+    const statusFor = async (name: string) => {
+      const plain = await Deno.connect({ hostname: "127.0.0.1", port: Number(hub.url.port) });
+      const caCerts = [readText(`${desk.home}/cert`)];
+      using connection = await Deno.startTls(plain, { hostname: "wall.test", caCerts });
+      await connection.write(toBytes(`GET /${hub.url.search} HTTP/1.1\r\nhost: ${name}\r\n\r\n`));
+      const answer = new Uint8Array(4096);
+      await connection.read(answer);
+      return toText(answer);
+    };
+    match(await statusFor(hub.url.host), /^HTTP\/1.1 200 .*; Secure/s);
+    ok((await statusFor("other.test")).startsWith("HTTP/1.1 403 "));
+  },
+);

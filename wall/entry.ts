@@ -1,0 +1,47 @@
+/** The session that the command line names, and reaching its host. */
+
+import { type Host, hostLabel } from "../state/host.ts";
+import type { Preferences } from "../state/preferences.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import type { Connection } from "../wire/connection.ts";
+import { dial } from "../wire/dial.ts";
+import { enclosingError, isEnclosing } from "./enclosing.ts";
+import type { SessionIdentity } from "./panes/session_pane.ts";
+
+export interface Entry {
+  host: Host;
+  session: string;
+  forwardAgent?: boolean;
+  /** The command line named the session, rather than leaving it to the default. */
+  named?: boolean;
+  /** What the command line says in place of the host's preferences. */
+  overrides?: Partial<Preferences>;
+}
+
+/** What habit or a pane's label puts in the place of a host, and the command that was meant. */
+const MISTAKEN_HOSTS: readonly [RegExp, string][] = [
+  [/^(at|attach|attach-session)$/, "mux"],
+  [/^(local|new|new-session)$/, "mux -s NAME"],
+  [/^(list|list-sessions)$/, "mux ls"],
+  [/^kill-session$/, "mux a end NAME"],
+  [/^kill-server$/, "mux d stop --force"],
+];
+
+/** Connects to the entry's host, and refuses the session that this process runs inside. */
+export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Promise<Connection> {
+  const { host, forwardAgent } = entry;
+  const connection = await dial(host, { start: true, prompting: "terminal", forwardAgent }).catch(
+    (error) => {
+      if (host.kind === "sock") throw error;
+      const meant = MISTAKEN_HOSTS.find(([pattern]) => pattern.test(host.line))?.[1];
+      const advice = meant &&
+        { hint: `that word was taken for a host; did you mean \`${meant}\`?` };
+      throw new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, { ...error, ...advice });
+    },
+  );
+  const sessions = enclosing ? (await connection.list()).sessions : [];
+  if (isEnclosing(enclosing, connection.hello.instance, sessions, entry.session)) {
+    throw enclosingError(entry.session);
+  }
+  return connection;
+}

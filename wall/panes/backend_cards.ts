@@ -1,0 +1,70 @@
+/** What a backend pane says in each phase. */
+
+import type { BackendSession } from "../../backends/contract.ts";
+import type { Choice, Phase, Startup } from "../../backends/startup.ts";
+import type { Descriptor } from "../../state/backend_store.ts";
+import { type Host, hostLabel } from "../../state/host.ts";
+import type { Card, SeatState } from "./pane.ts";
+
+export const SEAT_STATES: Record<Phase["kind"], SeatState> = {
+  dormant: "connecting",
+  looking: "connecting",
+  creating: "connecting",
+  inspecting: "connecting",
+  choosing: "choosing",
+  attached: "live",
+  unreachable: "unreachable",
+  detached: "detached",
+  failed: "failed",
+  over: "gone",
+};
+
+/** The counts that a session's backend gives. */
+export function countsOf({ windows, clients }: Partial<BackendSession>): string[] {
+  return [
+    ...windows === undefined ? [] : [`${windows} window(s)`],
+    ...clients === undefined ? [] : [`${clients} client(s)`],
+  ];
+}
+
+function describe(choice: Choice, backend: string): { label: string; notes: string[] } {
+  if (choice.kind === "attach") {
+    return { label: `Attach to ${choice.session.name}`, notes: countsOf(choice.session) };
+  }
+  const labels = {
+    create: `Create a ${backend} session`,
+    plain: "Plain shell",
+    retry: "Retry",
+    cancel: "Cancel",
+  };
+  return { label: labels[choice.kind], notes: [] };
+}
+
+/** The card of the pane called `name`, if it needs one. */
+export function cardFor(
+  { phase, generation }: Startup,
+  name: string,
+  host: Host,
+  descriptor: Descriptor | undefined,
+): Card | undefined {
+  switch (phase.kind) {
+    case "unreachable":
+      return {
+        heading: `${hostLabel(host)} is unreachable`,
+        detail: phase.reason,
+        enter: "dials now",
+      };
+    case "detached":
+      return { heading: `${name} is detached`, detail: phase.reason, enter: "attaches again" };
+    case "failed": {
+      const enter = phase.final ? undefined : "chooses a session";
+      return { heading: `${name} failed`, detail: phase.reason, enter };
+    }
+    case "choosing": {
+      const backend = descriptor!.backend!;
+      const rows = phase.choices.map((choice) => describe(choice, backend));
+      const heading = `${backend} on ${hostLabel(host)}`;
+      return { heading, detail: phase.trouble, chooser: { generation, rows } };
+    }
+  }
+}

@@ -1,0 +1,273 @@
+/** A pane that shows a backend's session, or a plain shell, through an attach process in the local daemon. */
+
+import { lastingProcessName } from "../../backends/attach_process.ts";
+import type { Backends } from "../../backends/backends.ts";
+import type { BackendSession } from "../../backends/contract.ts";
+import { descriptorFor, leafOf, newId, PLAIN } from "../../backends/descriptors.ts";
+import { Launcher } from "../../backends/launcher.ts";
+import { SessionLocator } from "../../backends/session_locator.ts";
+import {
+  advance,
+  DORMANT,
+  type Effect,
+  type Startup,
+  type StartupEvent,
+} from "../../backends/startup.ts";
+import type { Descriptor } from "../../state/backend_store.ts";
+import type { Host } from "../../state/host.ts";
+import { parseBackendLeaf } from "../../state/layout_text.ts";
+import type { Leaf } from "../../state/tree.ts";
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { plainText } from "../../term/painting/dump.ts";
+import { lastLine } from "../../wire/child.ts";
+import type { Creation, DaemonNote } from "../../wire/protocol.ts";
+import { cardFor, SEAT_STATES } from "./backend_cards.ts";
+import { type Card, Seat, type SeatOwner, type SeatState } from "./pane.ts";
+
+type Outcome = StartupEvent | void;
+
+/** Runs the start-up machine and saves what it decides. It connects when it is first shown. */
+export class BackendSeat extends Seat {
+  /** The session whose directory a new one starts in. */
+  beside: BackendSession | undefined;
+  /** The session that it is attached to, as last listed. */
+  session: BackendSession | undefined;
+  descriptor: Descriptor | undefined;
+  #startup: Startup = DORMANT;
+  #process: { name: string; generation: number } | undefined;
+  readonly #locator: SessionLocator;
+  readonly #launcher: Launcher;
+
+  constructor(leaf: Leaf, host: Host, owner: SeatOwner, readonly backends: Backends) {
+    super(leaf, host, owner);
+    const polled = (): void => void this.#run(this.#startup.generation, () => this.#hearPoll());
+    this.#locator = new SessionLocator(backends, host, polled);
+    this.#launcher = new Launcher(backends, host);
+    try {
+      this.descriptor = descriptorFor(backends.store, leaf, host);
+    } catch (error) {
+      this.#startup = {
+        generation: 0,
+        phase: { kind: "failed", reason: messageOf(error), final: true },
+      };
+    }
+  }
+
+  get state(): SeatState {
+    const { kind } = this.#startup.phase;
+    return kind === "attached" && !this.attachment?.open ? "connecting" : SEAT_STATES[kind];
+  }
+
+  override get name(): string {
+    const { kind, id } = parseBackendLeaf(this.leaf.session)!;
+    return `${kind}:${kind !== PLAIN && this.descriptor?.name || id}`;
+  }
+
+  get card(): Card | undefined {
+    return cardFor(this.#startup, this.name, this.host, this.descriptor);
+  }
+
+  override show(): void {
+    this.#send({ kind: "shown" });
+  }
+
+  revive(): Promise<void> {
+    return Promise.resolve(this.#send({ kind: "enter" }));
+  }
+
+  override choose(generation: number, index: number): void {
+    const { phase } = this.#startup, choice = phase.kind === "choosing" && phase.choices[index];
+    if (!choice) return;
+    this.#run(generation, () => {
+      // Another wall may have answered its own chooser, and that reference must not be lost.
+      this.descriptor = this.backends.store.find(this.descriptor!.id) ?? this.descriptor;
+      this.#send({ kind: "chose", choice }, generation);
+    });
+  }
+
+  rename(): Promise<void> {
+    return Promise.reject(new MuxError("rename it with its own program; the pane follows"));
+  }
+
+  /** The explicit close: ends a managed session or a plain shell, and takes the pane away. */
+  end(): void {
+    if (!this.descriptor) throw new MuxError("nothing ended - the pane has no session");
+    this.backends.end(this.descriptor);
+  }
+
+  /** The descriptor stays for as long as it leads anywhere. */
+  override removed(): void {
+    const { descriptor, state } = this;
+    if (descriptor && !descriptor.reference && (!descriptor.carried || state === "failed")) {
+      this.backends.discard(descriptor);
+    }
+  }
+
+  override close(): void {
+    this.#startup = { generation: this.#startup.generation + 1, phase: { kind: "over" } };
+    super.close();
+    this.#launcher.stopAsking();
+    this.#locator.letGo();
+  }
+
+  protected override noted(note: DaemonNote): void {
+    if (note.kind !== "exited") return super.noted(note);
+    this.#exited(note.status, lastLine(this.mirror.lines.map(plainText).join("\n")) ?? "");
+  }
+
+  /** The local daemon was upgraded or has gone; only in the first case is the attach process still there. */
+  protected override lost(): void {
+    const { name, generation } = this.#process!;
+    if (generation === this.#startup.generation) this.#run(generation, () => this.#resume(name));
+  }
+
+  #send(event: StartupEvent, generation: number = this.#startup.generation): void {
+    if (!this.descriptor) return;
+    const [next, effects] = advance(this.#startup, generation, event, this.descriptor);
+    if (next === this.#startup) return;
+    this.#startup = next;
+    if (this.state !== "connecting") this.forgetTyping();
+    for (const effect of effects) this.#run(next.generation, () => this.#carryOut(effect));
+    this.owner.changed(this);
+  }
+
+  /** Runs `work` for the phase `generation`, and passes on the event that comes of it. */
+  async #run(generation: number, work: () => Outcome | Promise<Outcome>): Promise<void> {
+    let event: Outcome;
+    try {
+      event = await work();
+    } catch (error) {
+      event = { kind: "failed", reason: messageOf(error) };
+    }
+    if (event) this.#send(event, generation);
+  }
+
+  #carryOut(effect: Effect): Outcome | Promise<Outcome> {
+    switch (effect.kind) {
+      case "look up":
+        return this.#lookUp(effect.dial);
+      case "create":
+        return this.#create();
+      case "attach":
+        return this.#attachTo(effect.session);
+      case "plain":
+        this.#replaceReference({ onConnect: "plain", name: undefined });
+        this.#locator.letGo();
+        return this.#launch();
+      case "resume":
+        if (this.descriptor!.reference) this.#locator.hold(this.descriptor!);
+        return this.#resume(lastingProcessName(this.descriptor!));
+      case "mark detached":
+        return this.#save({ detached: true });
+      case "clear reference":
+        return this.#save({ reference: undefined, detached: undefined, mustChoose: true });
+      case "cancel":
+        return this.#cancel();
+      case "leave":
+        return this.backends.discard(this.descriptor!);
+    }
+  }
+
+  /** A descriptor that someone has closed meanwhile is not brought back. */
+  #save(changes: Partial<Descriptor>): void {
+    this.descriptor = { ...this.descriptor!, ...changes };
+    this.backends.store.update(this.descriptor.id, changes);
+  }
+
+  /** A reference that is still good for something is kept, under another id. */
+  #replaceReference(changes: Partial<Descriptor>): void {
+    const old = this.descriptor!, { store } = this.backends;
+    if (old.reference) store.put({ ...old, id: newId(), carried: undefined });
+    const cleared = {
+      reference: undefined,
+      creation: undefined,
+      mustChoose: undefined,
+      carried: undefined,
+    };
+    store.put(this.descriptor = { ...old, ...cleared, ...changes });
+    const { session } = leafOf(this.descriptor!);
+    if (session !== this.leaf.session) this.owner.renamed(this, session);
+  }
+
+  async #lookUp(dial: boolean): Promise<StartupEvent> {
+    const { generation } = this.#startup;
+    const [lookup, current] = await this.#locator.lookUp(this.descriptor!, dial);
+    if (generation === this.#startup.generation) this.descriptor = current;
+    return { kind: "looked", lookup };
+  }
+
+  #hearPoll(): Outcome {
+    const descriptor = this.descriptor!, { kind } = this.#startup.phase;
+    if (kind === "unreachable" && this.#locator.reaches(descriptor)) {
+      return { kind: "host returned" };
+    }
+    if (kind !== "attached" || !descriptor.reference) return;
+    const seen = this.#locator.sight(descriptor.reference);
+    if (seen === "gone") {
+      this.backends.endAttachProcess(this.#process!.name);
+      this.attachment?.detach();
+      return this.#exited(1, "its session has gone");
+    }
+    this.session = seen ?? this.session;
+    if (!seen || seen.name === descriptor.name) return;
+    this.#save({ name: seen.name });
+    this.owner.changed(this);
+  }
+
+  async #create(): Promise<StartupEvent> {
+    const [session, reference] = await this.#locator.create(this.descriptor!, this.beside);
+    this.#replaceReference({ reference, name: session.name });
+    return { kind: "created", session };
+  }
+
+  #attachTo(session: BackendSession): Promise<void> {
+    const [script, reference] = this.#locator.approach(session, this.descriptor!.reference);
+    if (reference) this.#replaceReference({ reference });
+    this.#save({ name: session.name, detached: undefined });
+    this.session = session;
+    return this.#launch(script);
+  }
+
+  /** Starts the attach process. One that outlives the wall is recorded first, so it never starts twice. */
+  async #launch(script?: string): Promise<void> {
+    const { name, creation } = this.#launcher.prepare(this.descriptor!, script);
+    if (creation.carrier === "lasting") this.#save({ carried: true });
+    await this.#join(name, creation);
+  }
+
+  async #resume(name: string): Promise<Outcome> {
+    try {
+      await this.#join(name);
+    } catch (error) {
+      if (!["no session", "no daemon"].includes(codeOf(error))) throw error;
+      if (this.descriptor!.carried) return { kind: "process lost" };
+      return { kind: "exited", status: 1, said: "the local daemon stopped" };
+    }
+  }
+
+  async #join(name: string, create?: Omit<Creation, "size">): Promise<void> {
+    const { generation } = this.#startup;
+    this.#process = { name, generation };
+    const connection = await this.backends.localDaemon({ start: create !== undefined });
+    if (generation !== this.#startup.generation) return;
+    await this.attach(connection, name, create).ready;
+    this.owner.changed(this);
+  }
+
+  #exited(status: number, said: string): void {
+    this.#launcher.stopAsking();
+    this.#run(this.#process!.generation, () => {
+      // A plain shell stays marked, so that it is never started again.
+      if (this.descriptor!.reference) this.#save({ carried: undefined });
+      return { kind: "exited", status, said };
+    });
+  }
+
+  async #cancel(): Promise<void> {
+    const { generation } = this.#startup;
+    await this.#locator.letGo();
+    if (generation !== this.#startup.generation) return;
+    this.owner.notify("cancelled");
+    if (!this.descriptor!.reference) this.backends.discard(this.descriptor!);
+  }
+}

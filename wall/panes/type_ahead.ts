@@ -1,0 +1,26 @@
+/** What is typed at a pane while it connects. */
+
+import { concatBytes } from "../../term/bytes.ts";
+
+/** Keys that arrive later than this would surprise. */
+const TYPE_AHEAD_MS = 3000;
+/** Room for any paste that is meant for a prompt. */
+export const MAX_TYPE_AHEAD_BYTES = 1024 * 1024;
+
+/** It gives all or nothing, because the end of a command line can be another command. */
+export class TypeAhead {
+  readonly #chunks: Uint8Array[] = [];
+  #length = 0;
+  #since = Infinity;
+
+  add(bytes: Uint8Array, now: number = performance.now()): void {
+    this.#since = Math.min(this.#since, now);
+    if ((this.#length += bytes.length) <= MAX_TYPE_AHEAD_BYTES) this.#chunks.push(bytes);
+  }
+
+  /** All that was typed; undefined if it is too old or too long. */
+  release(now: number = performance.now()): Uint8Array | undefined {
+    const isWhole = now - this.#since < TYPE_AHEAD_MS && this.#length <= MAX_TYPE_AHEAD_BYTES;
+    return isWhole ? concatBytes(this.#chunks) : undefined;
+  }
+}
