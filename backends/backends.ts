@@ -2,7 +2,7 @@
 
 import { BackendStore, type Descriptor } from "../state/backend_store.ts";
 import { type Host, parseHost, socketHost } from "../state/host.ts";
-import { keyOf } from "../state/tree.ts";
+import { keyOf } from "../state/layout/tree.ts";
 import { delay } from "../system/clock.ts";
 import { codeOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
@@ -116,6 +116,7 @@ export class Backends {
   async close(): Promise<void> {
     const settled = Promise.all([this.closes.drained(), this.#processEnds]);
     await Promise.race([settled, delay(FAREWELL_MS)]);
+    await this.store.saved();
     const unfinished = this.closes.cancelAll();
     if (unfinished.length > 0) await handOver(unfinished);
     for (const host of this.#hosts.values()) host.close();

@@ -31,7 +31,7 @@ interface Watch {
 export class Catalogue {
   readonly #watches = new Map<string, Watch>();
 
-  constructor(readonly backends: Backends, readonly config: Config, readonly changed: () => void) {}
+  constructor(readonly backends: Backends, public config: Config, readonly changed: () => void) {}
 
   /** The last answers of `host`, which is polled from now on. */
   survey(host: Host, lacksMux: boolean): Survey {
@@ -59,19 +59,19 @@ export class Catalogue {
   }
 
   /** The descriptor that opens `offer`: a saved one, or a new one that owns nothing. */
-  descriptorOf(host: Host, { kind, name, session, saved }: Offer): Descriptor {
+  async descriptorOf(host: Host, { kind, name, session, saved }: Offer): Promise<Descriptor> {
     if (saved.length > 0) return saved[0];
     const backend = backendNamed(kind), answer = this.backends.hostFor(host).answers.get(backend);
     if (answer?.kind !== "listed" || session!.identity === "") {
       throw new Error(`${kind} cannot identify its session ${name}`);
     }
-    const now = { ...answer.endpoint, hostId: this.backends.store.hostId(host.line) };
+    const now = { ...answer.endpoint, hostId: await this.backends.store.hostId(host.line) };
     return { ...this.fresh(host, backend.name), name, reference: referTo(kind, session!, now) };
   }
 
   /** The descriptor of a new session of `backend`, with the host's other preferences. */
   fresh(host: Host, backend: BackendName): Descriptor {
-    const preferences = preferencesFor(this.config, host.line);
+    const preferences = preferencesFor(this.config, host);
     return newDescriptor(host, {
       ...preferences,
       backend,

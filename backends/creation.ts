@@ -1,7 +1,6 @@
 /** Creating a descriptor's session once, however many walls show its pane or try again. */
 
 import type { BackendStore, Descriptor } from "../state/backend_store.ts";
-import { withLock } from "../state/files.ts";
 import { delay } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
 import type { BackendSession } from "./contract.ts";
@@ -20,24 +19,24 @@ export interface Maker {
 }
 
 /** The token for `request`, perhaps of an earlier try; undefined while another wall is trying. */
-function claim(
+async function claim(
   store: BackendStore,
   { id, reference }: Descriptor,
   request: string,
-): string | undefined {
-  return withLock(store.folder, () => {
-    const saved = store.find(id);
+): Promise<string | undefined> {
+  let token: string | undefined;
+  await store.decide(id, (saved) => {
     if (!saved) throw new MuxError("its pane has been closed");
     const made = saved.reference?.token, now = Date.now();
     const last = saved.creation?.request === request ? saved.creation : undefined;
     // The upper bound is for a clock that has been set back.
-    if (last && now < last.busyUntil && last.busyUntil <= now + CREATION_MS) return undefined;
+    if (last && now < last.busyUntil && last.busyUntil <= now + CREATION_MS) return {};
     // A reference that this wall has not seen is another wall's finished creation.
     const known = made && made !== reference?.token ? made : last?.token;
-    const token = known && /^\w+$/.test(known) ? known : newToken();
-    store.update(id, { creation: { request, token, busyUntil: now + CREATION_MS } });
-    return token;
+    token = known && /^\w+$/.test(known) ? known : newToken();
+    return { creation: { request, token, busyUntil: now + CREATION_MS } };
   });
+  return token;
 }
 
 /** The session that carries the request's token, which is created only if there is none yet. */
@@ -47,12 +46,12 @@ export async function createOnce(
   { request, list, create }: Maker,
 ): Promise<BackendSession> {
   for (;; await delay(CHECK_MS)) {
-    const token = claim(store, descriptor, request);
+    const token = await claim(store, descriptor, request);
     if (!token) continue;
     try {
       return (await list()).find(({ owner }) => owner === token) ?? await create(token);
     } finally {
-      store.update(descriptor.id, { creation: { request, token, busyUntil: 0 } });
+      await store.update(descriptor.id, { creation: { request, token, busyUntil: 0 } });
     }
   }
 }

@@ -2,9 +2,9 @@
 
 import type { BackendStore, Descriptor } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
-import { parseBackendLeaf } from "../state/layout_text.ts";
+import { parseBackendLeaf } from "../state/layout/text.ts";
+import { keyOf, type Leaf } from "../state/layout/tree.ts";
 import type { Preferences } from "../state/preferences.ts";
-import { keyOf, type Leaf } from "../state/tree.ts";
 import { MuxError } from "../system/errors.ts";
 import { takesBackends } from "./host_shell.ts";
 import { backendNamed } from "./registry.ts";

@@ -24,7 +24,7 @@ export interface Offer {
 
 /** Whether the config gives `host`'s new panes to a backend or a plain shell. */
 export function prefersBackend(config: Config, host: Host): boolean {
-  return newDescriptor(host, preferencesFor(config, host.line)) !== undefined;
+  return newDescriptor(host, preferencesFor(config, host)) !== undefined;
 }
 
 /** The backends to ask `host` about: its preferred one, those in use, and with no mux there, all. */
@@ -36,7 +36,7 @@ export function backendsOf(
 ): Backend[] {
   if (!takesBackends(host)) return [];
   const inUse = saved.filter((d) => d.host === host.line && !isPlain(d)).map((d) => d.backend);
-  const preferred = preferencesFor(config, host.line).backend;
+  const preferred = preferencesFor(config, host).backend;
   return BACKEND_NAMES.filter((name) => lacksMux || name === preferred || inUse.includes(name))
     .map(backendNamed);
 }
@@ -67,4 +67,12 @@ export function offersOf(
 export function troubleOf(answers: ReadonlyMap<Backend, Answer>): string | undefined {
   const reasons = [...answers.values()].map((answer) => "reason" in answer && answer.reason);
   return reasons.includes(false) ? undefined : reasons[0] || undefined;
+}
+
+/** The counts that a session's backend gives. */
+export function countsOf({ windows, clients }: Partial<BackendSession>): string[] {
+  return [
+    ...windows === undefined ? [] : [`${windows} window(s)`],
+    ...clients === undefined ? [] : [`${clients} client(s)`],
+  ];
 }

@@ -21,7 +21,7 @@ interface Listed {
   now: Whereabouts & { hostId: string };
 }
 
-/** References go back to the seat, which saves them. */
+/** References go back to the pane, which saves them. */
 export class SessionLocator {
   #listed: Listed | undefined;
   #release: (() => Promise<void>) | undefined;
@@ -57,7 +57,7 @@ export class SessionLocator {
     const current = store.find(descriptor.id) ?? descriptor;
     if (answer.kind !== "listed") return [answer, current];
     const { sessions, probe, endpoint } = answer;
-    const now = { ...endpoint, hostId: store.hostId(this.host.line) };
+    const now = { ...endpoint, hostId: await store.hostId(this.host.line) };
     this.#listed = { backend, probe, now };
     const find = (wanted?: Reference): Match | undefined =>
       wanted && match(wanted, backend.name, now, sessions);

@@ -1,4 +1,4 @@
-/** The life of a backend pane, as pure transitions. Its seat carries out the effects. */
+/** The life of a backend pane, as pure transitions. Its pane carries out the effects. */
 
 import type { Descriptor } from "../state/backend_store.ts";
 import type { BackendSession } from "./contract.ts";

@@ -1,30 +1,8 @@
 /** The one table of commands. It drives parsing and `--help`; each command is loaded when it runs. */
 
 import { BACKEND_NAMES, TRANSPORT_NAMES } from "../state/preferences.ts";
+import { type CommandSpec, JSON_OUTPUT, type OptionSpec } from "./command_spec.ts";
 
-/** One command, or a group of them. */
-export interface CommandSpec {
-  /** The name, then the arguments. */
-  usage: string;
-  help: string;
-  options?: readonly OptionSpec[];
-  commands?: readonly CommandSpec[];
-  /** Its arguments may start with a dash, as `--sock PATH` does. */
-  rawArguments?: boolean;
-  /** Only mux runs it, so help and completions leave it out. */
-  hidden?: boolean;
-  /** Loads the function that takes the arguments, then the options, and may return a status. */
-  load?: () => Promise<(...args: never[]) => unknown>;
-}
-
-export interface OptionSpec {
-  flags: string;
-  help: string;
-  fallback?: string;
-  repeats?: boolean;
-}
-
-const JSON_OUTPUT: OptionSpec = { flags: "--json", help: "print JSON" };
 const TIMEOUT: OptionSpec = { flags: "--timeout <seconds>", help: "give up, with exit status 124" };
 const ONLY_BACKEND: OptionSpec = {
   flags: "--backend <backend>",
@@ -47,7 +25,11 @@ function daemonVerb(
 
 function automationVerb(spec: CommandSpec): CommandSpec {
   const host = { flags: "--host <line>", help: "a hosts-file line (default: the local daemon)" };
-  return { ...spec, options: [...spec.options ?? [], host, JSON_OUTPUT] };
+  const options = [...spec.options ?? [], host, JSON_OUTPUT];
+  if (!/^\S+ <name>/.test(spec.usage)) return { ...spec, options };
+  const load = async (): Promise<(...args: never[]) => unknown> =>
+    (await import("./automation/target.ts")).takingTargets(await spec.load!());
+  return { ...spec, options, load };
 }
 
 const AUTOMATION: CommandSpec[] = [{
@@ -114,6 +96,7 @@ export const ROOT: CommandSpec = {
     "quic://HOST[:PORT][#SESSION]. In the wall, Ctrl-\\ ? lists the keys.",
   options: [
     { flags: "-s, --session <name>", help: "the session to join or create (default: 0)" },
+    { flags: "-t, --tab <tab>", help: "open on this tab" },
     { flags: "--sock <path>", help: "the daemon on this socket is the target" },
     { flags: "--via <command>", help: "reach the daemon through this command's stdin and stdout" },
     {
@@ -149,8 +132,23 @@ export const ROOT: CommandSpec = {
       usage: "rm <line...>",
       help: "forget a host and its panes; its sessions run on",
       rawArguments: true,
-      load: async () => (await import("./hosts.ts")).removeHost,
+      load: async () => (await import("./hosts.ts")).dropHost,
     }],
+  }, {
+    usage: "up [file]",
+    help:
+      "put a project file's tabs on the wall, and create their sessions (default: ./mux.layout)",
+    options: [{ flags: "--dry-run", help: "only say what would be done" }, JSON_OUTPUT],
+    load: async () => (await import("./project/up.ts")).up,
+  }, {
+    usage: "down [file]",
+    help: "remove a project file's panes, and end the sessions that its `up` created",
+    options: [{ flags: "--force", help: "without asking" }, JSON_OUTPUT],
+    load: async () => (await import("./project/down.ts")).down,
+  }, {
+    usage: "w",
+    help: "run any of the wall's commands",
+    loadCommands: async () => (await import("./wall_commands.ts")).WALL_COMMANDS,
   }, {
     usage: "a",
     help: "drive sessions from scripts",

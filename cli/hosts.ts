@@ -1,9 +1,8 @@
 /** `mux hosts`. */
 
 import { stateFolder } from "../state/folders.ts";
-import { hostFromArgument } from "../state/host.ts";
-import { HostsFile } from "../state/hosts_file.ts";
-import { forgetHost } from "../state/layout_store.ts";
+import { hostFromArgument, HostsFile, recordHosts } from "../state/hosts_file.ts";
+import { forgetHost } from "../state/layout/file.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { printable } from "../term/screen/unicode.ts";
 import { print } from "./report.ts";
@@ -14,7 +13,7 @@ export function showHosts(): void {
 }
 
 /** Records a host. `words` is its line, quoted or not. */
-export function addHost(words: string[]): void {
+export async function addHost(words: string[]): Promise<void> {
   const line = words.join(" ");
   let host;
   try {
@@ -22,7 +21,7 @@ export function addHost(words: string[]): void {
   } catch (error) {
     throw new MuxError(`${line}: ${messageOf(error)}`, error as MuxError);
   }
-  new HostsFile(stateFolder()).record([host.line]);
+  await recordHosts([host.line]);
 }
 
 function spellings(line: string): string[] {
@@ -34,7 +33,7 @@ function spellings(line: string): string[] {
 }
 
 /** Removes a line, as `mux hosts` shows it or as `add` was given it, and that host's panes. */
-export function removeHost(words: string[]): void {
+export async function dropHost(words: string[]): Promise<void> {
   const file = new HostsFile(stateFolder()), wanted = words.join(" ").trim();
   if (wanted === "") throw new MuxError("name the line to remove", { status: BAD_INPUT });
   const lines = file.lines();
@@ -45,5 +44,5 @@ export function removeHost(words: string[]): void {
       hint: "`mux hosts` shows its lines",
     });
   }
-  forgetHost(file.folder, line);
+  await forgetHost(file.folder, line);
 }

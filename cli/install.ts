@@ -1,6 +1,6 @@
 /** `mux install HOST`. */
 
-import { hostFromArgument } from "../state/host.ts";
+import { hostFromArgument } from "../state/hosts_file.ts";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";

@@ -8,8 +8,8 @@ import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
 import { stateFolder } from "../state/folders.ts";
 import type { Host } from "../state/host.ts";
-import { LayoutStore } from "../state/layout_store.ts";
-import { removePane } from "../state/tree.ts";
+import { inOrder, removeEverywhere } from "../state/layout/layout.ts";
+import { LayoutStore } from "../state/layout/store.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import type { Connection } from "../wire/connection.ts";
@@ -27,10 +27,6 @@ export interface BackendRow {
   clients?: number;
 }
 
-function removeFromLayout(key: string): void {
-  new LayoutStore(stateFolder()).change((tree) => removePane(tree, key));
-}
-
 /** It holds the host's connections until it is disposed of. */
 export class Inventory implements Disposable {
   connection: Connection | undefined;
@@ -38,10 +34,12 @@ export class Inventory implements Disposable {
   lacksMux = false;
   #offers: Offer[] = [];
   readonly #failures: string[] = [];
+  /** The keys of the panes whose sessions it has ended. */
+  readonly #removed: string[] = [];
   readonly #backends = new Backends(
     stateFolder(),
     UNATTENDED,
-    { has: () => true, remove: removeFromLayout },
+    { has: () => true, remove: (key) => this.#removed.push(key) },
     (failure) => this.#failures.push(failure),
   );
 
@@ -84,6 +82,9 @@ export class Inventory implements Disposable {
     }
     if (offer.saved.length === 0) throw new MuxError(`nothing ended - mux did not create ${name}`);
     this.#backends.end(offer.saved[0]);
+    const layout = new LayoutStore(stateFolder());
+    layout.change(inOrder(...this.#removed.map(removeEverywhere)));
+    await layout.saved();
     await this.#backends.closes.drained();
     await this.#backends.close();
     if (this.#failures.length > 0) throw new MuxError(this.#failures[0]);

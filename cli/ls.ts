@@ -1,14 +1,14 @@
 /** `mux ls`: every host's sessions. */
 
-import type { Config } from "../state/config.ts";
+import { countsOf } from "../backends/offers.ts";
+import { type Config, readConfig } from "../state/config.ts";
 import { stateFolder } from "../state/folders.ts";
 import { type Host, withLocalDaemon } from "../state/host.ts";
+import { HostNames } from "../state/host_names.ts";
 import { HostsFile } from "../state/hosts_file.ts";
 import { codeOf, messageOf } from "../system/errors.ts";
 import { isOlder } from "../system/program.ts";
 import { printable } from "../term/screen/unicode.ts";
-import { countsOf } from "../wall/panes/backend_cards.ts";
-import { readConfig } from "../wire/config.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import { type BackendRow, Inventory } from "./inventory.ts";
 import { printResult, table } from "./report.ts";
@@ -58,11 +58,14 @@ export function describeSessions(sessions: readonly (SessionInfo | BackendRow)[]
     printable(session.name),
     "backend" in session ? session.backend : `${session.cols}x${session.rows}`,
     countsOf(session).join(", "),
-    "backend" in session ? session.managed ? "created by mux" : "" : session.title,
+    "backend" in session
+      ? session.managed ? "created by mux" : ""
+      : session.title || (session.command ?? ""),
   ]));
 }
 
-function describe({ host, error, note, sessions }: HostReport): string[] {
+function describe({ host: line, error, note, sessions }: HostReport, names: HostNames): string[] {
+  const host = names.proper(line);
   const aside = note ? ` (${note})` : "";
   if (error !== undefined) return [`${host}: unreachable (${error})`];
   if (sessions.length === 0) return [`${host}: no sessions${aside}`];
@@ -74,5 +77,7 @@ export async function listAll({ json }: { json?: boolean }): Promise<void> {
   const hosts = new HostsFile(stateFolder()).load(), config = readConfig();
   const asked = withLocalDaemon(hosts).map((host) => ask(host, config, hosts.includes(host)));
   const reports = (await Promise.all(asked)).filter((report) => report !== undefined);
-  printResult(json, reports, reports.length > 0 ? reports.flatMap(describe) : ["no sessions"]);
+  const names = new HostNames(hosts.map(({ line }) => line));
+  const lines = reports.flatMap((report) => describe(report, names));
+  printResult(json, reports, lines.length > 0 ? lines : ["no sessions"]);
 }

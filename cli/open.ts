@@ -1,6 +1,7 @@
 /** `mux [TARGET]`: the wall, or one piped session when there is no terminal. */
 
-import { checkSessionName, type Host, hostFromArgument, socketHost } from "../state/host.ts";
+import { checkSessionName, type Host, socketHost, splitTarget } from "../state/host.ts";
+import { hostFromArgument } from "../state/hosts_file.ts";
 import {
   BACKEND_NAMES,
   ON_CONNECT,
@@ -10,9 +11,11 @@ import {
 import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { openWall } from "../tui/open_wall.ts";
 import type { Entry } from "../wall/entry.ts";
+import { hasTerminal } from "./terminal.ts";
 
 export interface OpenOptions {
   session?: string;
+  tab?: string;
   sock?: string;
   via?: string;
   forwardAgent?: boolean;
@@ -40,11 +43,6 @@ function overridesOf({ backend, onConnect, transport }: OpenOptions): Partial<Pr
   return overrides;
 }
 
-function splitTarget(target: string): [string, string | undefined] {
-  const match = (target.startsWith("--sock") ? /^(.*)#([^/]*)$/s : /^([^#]*)#(.*)$/s).exec(target);
-  return match ? [match[1], match[2]] : [target, undefined];
-}
-
 function parseEntry(target: string | undefined, options: OpenOptions): Entry | undefined {
   const { session, sock, via, forwardAgent } = options;
   const count = [target, sock, via].filter((given) => given !== undefined).length;
@@ -64,14 +62,17 @@ function parseEntry(target: string | undefined, options: OpenOptions): Entry | u
     : line === undefined
     ? socketHost()
     : hostFromArgument(line);
-  const name = named ?? session;
+  // A backend pane's rail says `BACKEND:NAME`.
+  const [, backend, name = named ?? session] =
+    RegExp(`^(${BACKEND_NAMES.join("|")}):(.+)$`).exec(named ?? "") ?? [];
+  if (backend) Object.assign(overrides, overridesOf({ backend }));
   return { host, session: name ?? "0", named: name !== undefined, forwardAgent, overrides };
 }
 
 /** Returns the exit status. */
 export async function open(target?: string, options: OpenOptions = {}): Promise<number> {
   const entry = parseEntry(target, options);
-  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+  if (!hasTerminal()) {
     if (Object.keys(entry?.overrides ?? {}).length > 0) {
       throw new MuxError("a backend pane needs a terminal", { status: BAD_INPUT });
     }
@@ -79,13 +80,13 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
     return (await import("./piped.ts")).runPiped(entry ?? { host: socketHost(), session: "0" });
   }
   try {
-    return await openWall(entry);
+    return await openWall({ entry, tab: options.tab });
   } catch (error) {
     const line = entry?.host.line;
     if (codeOf(error) !== "no mux" || !confirm(`There is no mux on ${line}. Install it there?`)) {
       throw error;
     }
     await (await import("./install.ts")).install(line!);
-    return openWall(entry);
+    return openWall({ entry, tab: options.tab });
   }
 }

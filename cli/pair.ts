@@ -1,6 +1,7 @@
 /** `mux d pair` and `mux pair`: the two ends of pairing for QUIC. */
 
-import { hostFromArgument, socketHost } from "../state/host.ts";
+import { socketHost } from "../state/host.ts";
+import { hostFromArgument } from "../state/hosts_file.ts";
 import {
   findIdentity,
   type Identity,
@@ -22,7 +23,7 @@ export async function ownIdentity(renew = false): Promise<Identity> {
   const found = renew ? undefined : findIdentity();
   if (found) return found;
   const identity = await (await import("./identity.ts")).makeIdentity();
-  storeIdentity(identity);
+  await storeIdentity(identity);
   return identity;
 }
 
@@ -62,6 +63,6 @@ export async function pair(target: string, { ssh }: { ssh?: string }): Promise<v
     throw new MuxError(`${target} is not a quic:// host`, { status: BAD_INPUT });
   }
   const code = await (ssh === undefined ? readCode() : fetchCode(sshDestination(ssh)));
-  storePairing(host.name, host.port, parseCode(code));
+  await storePairing(host.name, host.port, parseCode(code));
   print([`paired; \`mux ${host.line}\` opens it`]);
 }

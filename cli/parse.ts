@@ -4,11 +4,14 @@ import { Command, CommanderError, Option } from "commander";
 import { BAD_INPUT } from "../system/errors.ts";
 import { VERSION } from "../system/program.ts";
 import { printable } from "../term/screen/unicode.ts";
-import { type CommandSpec, ROOT } from "./commands.ts";
+import { commandName, type CommandSpec, loadGroups } from "./command_spec.ts";
+import { ROOT } from "./commands.ts";
+import { recordedHosts } from "./recorded_hosts.ts";
 
 function define(command: Command, spec: CommandSpec, finish: (result: unknown) => void): void {
   const [name, ...words] = spec.usage.split(" ");
   command.name(name).description(spec.help).allowUnknownOption(spec.rawArguments ?? false);
+  if (spec.alias) command.alias(spec.alias);
   for (const word of words) command.argument(word);
   for (const { flags, help, fallback, repeats } of spec.options ?? []) {
     const option = new Option(flags, help);
@@ -17,10 +20,33 @@ function define(command: Command, spec: CommandSpec, finish: (result: unknown) =
     command.addOption(option);
   }
   for (const child of spec.commands ?? []) {
-    define(command.command(child.usage.split(" ")[0], { hidden: child.hidden }), child, finish);
+    define(command.command(commandName(child), { hidden: child.hidden }), child, finish);
   }
   const { load } = spec;
   if (load) command.action(async (...args) => finish(await (await load())(...args as never[])));
+}
+
+/** The commands of the first release. A later one gives way to a host of its name. */
+const FIRST_COMMANDS = [
+  "ls",
+  "hosts",
+  "a",
+  "d",
+  "web",
+  "pair",
+  "install",
+  "doctor",
+  "completions",
+  "licences",
+  "askpass",
+];
+
+function withoutHostsName(root: CommandSpec, [word, ...others]: string[]): CommandSpec {
+  const isLater = (spec: CommandSpec): boolean =>
+    commandName(spec) === word && !FIRST_COMMANDS.includes(word);
+  const isHost = others.length === 0 && root.commands!.some(isLater) &&
+    recordedHosts().some(({ line }) => line === word);
+  return isHost ? { ...root, commands: root.commands!.filter((spec) => !isLater(spec)) } : root;
 }
 
 /** Returns the exit status. */
@@ -33,7 +59,11 @@ export async function runCommandLine(args: string[]): Promise<number> {
       outputError: (text, write) =>
         write(text.replace(/^error:/, "mux:").split("\n").map(printable).join("\n")),
     });
-  define(program, ROOT, (result) => status = typeof result === "number" ? result : 0);
+  define(
+    program,
+    await loadGroups(withoutHostsName(ROOT, args), args.slice(0, 2)),
+    (result) => status = typeof result === "number" ? result : 0,
+  );
   program.helpCommand(true);
   try {
     await program.parseAsync(args, { from: "user" });

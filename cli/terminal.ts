@@ -6,3 +6,8 @@ import type { Prompting } from "../wire/asking.ts";
 export function terminalPrompting(): Prompting {
   return Deno.stdin.isTerminal() ? "terminal" : "never";
 }
+
+/** Whether there is a terminal to draw a wall on. */
+export function hasTerminal(): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
+}

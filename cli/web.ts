@@ -2,17 +2,19 @@
 
 import { readBytes } from "../state/files.ts";
 import { stateFolder } from "../state/folders.ts";
-import { hostFromArgument } from "../state/host.ts";
-import { HostsFile } from "../state/hosts_file.ts";
-import { LayoutStore } from "../state/layout_store.ts";
+import { hostFromArgument, recordHosts } from "../state/hosts_file.ts";
+import { LayoutStore } from "../state/layout/store.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { absolute } from "../system/paths.ts";
 import { onUncaught } from "../system/program.ts";
 import { toText } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
+import { COMMANDS } from "../wall/commands/table.ts";
+import { keepOpen } from "../wall/following.ts";
+import { readSettings } from "../wall/settings.ts";
+import { Wall } from "../wall/wall.ts";
 import { Hub } from "../web/hub.ts";
 import { checkListening, type Listening, serve } from "../web/server.ts";
-import { readConfig } from "../wire/config.ts";
 import { print } from "./report.ts";
 
 export interface WebOptions {
@@ -48,13 +50,14 @@ function say(...lines: string[]): void {
 
 /** Records `hosts`, then serves the wall until a signal ends it. */
 export async function web(hosts: string[], options: WebOptions): Promise<void> {
-  const listening = listeningOf(options), config = readConfig();
+  const listening = listeningOf(options), settings = readSettings(COMMANDS);
   checkListening(listening);
   const lines = [...hosts, ...(options.sock ?? []).map((path) => `--sock ${path}`)];
   const recorded = lines.map((line) => hostFromArgument(line).line);
-  if (recorded.length > 0) new HostsFile(stateFolder()).record(recorded);
-  const store = new LayoutStore(stateFolder());
-  const hub = new Hub(store, config, options.readOnly ?? false, say);
+  if (recorded.length > 0) await recordHosts(recorded);
+  const store = new LayoutStore(stateFolder()), wall = new Wall(store, { settings });
+  const hub = new Hub(wall, options.readOnly ?? false);
+  wall.onNotice = say;
   const stopped = new Promise<void>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
       Deno.addSignalListener(signal, resolve);
@@ -63,8 +66,10 @@ export async function web(hosts: string[], options: WebOptions): Promise<void> {
   print([serve(hub, listening)]);
   if (store.refusal) say(...store.describeRefusal());
   onUncaught((cause) => say(`unexpected error: ${messageOf(cause)}`));
-  hub.model.start();
+  wall.start();
+  const stop = keepOpen(wall);
   await stopped;
-  await hub.model.close();
-  await hub.model.backends.close();
+  stop();
+  await wall.close();
+  await wall.backends.close();
 }

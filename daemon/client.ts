@@ -1,10 +1,9 @@
 /** One client's connection: its frames in, and its attachments. */
 
-import type { Identity } from "../state/pairing.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
-import { SocketStream } from "../system/socket_stream.ts";
+import type { SocketStream } from "../system/socket_stream.ts";
 import { concatBytes, toBytes, toText } from "../term/bytes.ts";
 import { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { PREAMBLE } from "../wire/frames.ts";
@@ -21,12 +20,9 @@ import {
   requestNamed,
   REQUESTS,
 } from "../wire/protocol.ts";
-import type { AgentSocket } from "./agent.ts";
+import type { Caller, DaemonServices } from "./caller.ts";
 import { sendError, sendHello } from "./greeting.ts";
-import type { Address } from "./quic_listener.ts";
-import type { Registry } from "./registry.ts";
 import { HANDLERS } from "./requests.ts";
-import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
 import type { SavedClient, SavedView } from "./upgrade/handover.ts";
 import { View, type ViewParams } from "./view.ts";
@@ -35,33 +31,22 @@ import { View, type ViewParams } from "./view.ts";
 export const MAX_ATTACHMENTS = 1024;
 /** Requests that await their answers. An attachment needs one at a time. */
 const MAX_PENDING = MAX_ATTACHMENTS;
-/** A remote client speaks every two seconds. One this quiet has gone, and must stop counting. */
-const SILENT_SECONDS = 9;
-
-/** What a client needs from the daemon around it. */
-export interface ClientContext {
-  readonly registry: Registry;
-  readonly socketPath: string;
-  readonly agent: AgentSocket;
-  readonly searcher: Searcher;
-  listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
-  upgrade(executable: string): Promise<never>;
-  stop(reason: string): void;
-}
+/** A remote client answers each beat. One that misses this many has gone, and must stop counting. */
+const MISSED_BEATS = 3;
 
 /** Serves one connection. Whatever goes wrong in it ends only that connection. */
-export class Client {
+export class Client implements Caller {
   readonly peer: Peer;
   readonly agentTunnel: AgentTunnel;
-  /** Set when the client came through a proxy. */
   loginEnv: Record<string, string> | undefined;
   #views = new Map<number, View>();
   /** Requests whose answers take a while, so that an upgrade can ask them again. */
   readonly #pending = new Set<SavedClient["pending"][number]>();
   #greeted = false;
-  #silent = 0;
+  #missed = 0;
+  #heardBy = 0;
 
-  constructor(stream: ByteStream, readonly daemon: ClientContext) {
+  constructor(stream: ByteStream, readonly daemon: DaemonServices) {
     this.peer = new Peer(stream);
     this.agentTunnel = new AgentTunnel(this.peer);
   }
@@ -73,6 +58,7 @@ export class Client {
       fd,
       loginEnv,
       greeted: this.#greeted,
+      capabilities: [...peer.capabilities],
       lastAgentChannel: this.agentTunnel.lastChannel,
       pending: [...this.#pending],
       unread: peer.unread,
@@ -81,7 +67,8 @@ export class Client {
   }
 
   /** Carries on from `saved`, before anything else is sent. */
-  resume({ greeted, loginEnv, lastAgentChannel, unsent }: SavedClient): void {
+  resume({ greeted, capabilities, loginEnv, lastAgentChannel, unsent }: SavedClient): void {
+    this.peer.capabilities = new Set(capabilities);
     this.#greeted = greeted;
     this.loginEnv = loginEnv;
     this.agentTunnel.lastChannel = lastAgentChannel;
@@ -112,23 +99,22 @@ export class Client {
       log(`dropped a client: ${messageOf(error)}`);
     }
     peer.close();
+    this.daemon.publisher.forget(peer);
     this.agentTunnel.close();
     for (const view of this.#views.values()) view.detach();
   }
 
-  /** Called once a second. */
-  tick(): void {
+  /** Tells the client that the daemon is there, and drops one that seems not to be. */
+  beat(): void {
     const peer = this.peer;
-    // A long upload holds back the client's own heartbeats, so say that it is arriving.
-    if (peer.heard && !peer.spoke) peer.send(Binary.alive, 0, new Uint8Array(0));
-    this.#silent = peer.heard ? 0 : this.#silent + 1;
-    peer.heard = peer.spoke = false;
-    const isRemote = !(peer.stream instanceof SocketStream) || this.loginEnv !== undefined;
-    if (this.#silent >= SILENT_SECONDS && (isRemote || !this.#greeted)) peer.close();
+    this.#missed = peer.heardAt > this.#heardBy ? 0 : this.#missed + 1;
+    this.#heardBy = peer.heardAt;
+    const isRemote = peer.fd === undefined || this.loginEnv !== undefined;
+    if (this.#missed >= MISSED_BEATS && (isRemote || !this.#greeted)) peer.close();
+    else if (!peer.congested) peer.beat();
   }
 
-  /** Throws unless `channel` can take a new attachment. */
-  checkRoom(channel: number): void {
+  checkFree(channel: number): void {
     if (this.#views.has(channel)) throw new MuxError("that channel is in use");
     if (this.#views.size >= MAX_ATTACHMENTS) {
       throw new MuxError(`a connection holds at most ${MAX_ATTACHMENTS} attachments`);
@@ -192,6 +178,7 @@ export class Client {
     switch (note.kind) {
       case "hello":
         this.#greeted = true;
+        this.peer.capabilities = new Set(note.capabilities);
         return;
       case "login":
         this.loginEnv = note.env;
@@ -202,6 +189,8 @@ export class Client {
         return view?.taken(note.bytes);
       case "detach":
         return view?.detach();
+      case "presence":
+        return view?.present(note);
       case "release":
         return view?.session.release(view);
       case "thaw":

@@ -6,17 +6,19 @@ import { delay } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
 import { C } from "../system/platform.ts";
-import { reactor } from "../system/reactor.ts";
 import { SocketStream } from "../system/socket_stream.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
+import { BEAT_MS } from "../wire/heartbeat.ts";
 import { Peer } from "../wire/peer.ts";
 import { AgentSocket } from "./agent.ts";
-import { Client, type ClientContext } from "./client.ts";
+import type { DaemonServices } from "./caller.ts";
+import { Client } from "./client.ts";
 import { sendError } from "./greeting.ts";
 import { checkHeadroom, shortageFor } from "./headroom.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
+import { Publisher } from "./publisher.ts";
 import type { Address, QuicListener } from "./quic_listener.ts";
 import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
@@ -32,8 +34,9 @@ const FAREWELL_MS = 200;
 const QUIC_FAREWELL_MS = 20;
 
 /** A new daemon on `socketPath`, or the one that `saved` describes, carrying on. */
-export class Daemon implements ClientContext {
+export class Daemon implements DaemonServices {
   readonly registry: Registry = new Registry();
+  readonly publisher: Publisher = new Publisher(this.registry);
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
@@ -52,7 +55,7 @@ export class Daemon implements ClientContext {
     this.#listener = new SocketListener(socketPath, admit, saved?.listener);
     this.agent = new AgentSocket(`${socketPath}.agent`, saved?.agent.listener);
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
-    setInterval(() => this.#tick(), 1000);
+    setInterval(() => this.#beat(), BEAT_MS);
     if (saved) this.#resume(saved);
   }
 
@@ -77,7 +80,7 @@ export class Daemon implements ClientContext {
     checkHeadroom("upgrade");
     this.#upgrading = true;
     try {
-      const proof = await reactor.makeWayFor(() => tryOut(executable, this.#save()));
+      const proof = await tryOut(executable, this.#save());
       this.#checkSettled();
       this.#quic?.dismissClients();
       const handOver = (): never => {
@@ -179,9 +182,11 @@ export class Daemon implements ClientContext {
     await client.serve(saved).finally(() => this.#clients.delete(client));
   }
 
-  #tick(): void {
+  /** All that an idle daemon does. */
+  #beat(): void {
     if (this.#stopping) return;
-    for (const client of this.#clients) contain("a client failed", () => client.tick());
+    for (const client of this.#clients) contain("a client failed", () => client.beat());
+    this.publisher.publish();
     const troubles: unknown[] = [];
     const attempt = (repair: () => void): void => {
       try {

@@ -3,11 +3,11 @@
 import { messageOf, MuxError } from "../system/errors.ts";
 import { VERSION } from "../system/program.ts";
 import type { Peer } from "../wire/peer.ts";
-import { DAEMON_NOTES, type NoteBody, PROTOCOL_VERSION, REQUESTS } from "../wire/protocol.ts";
+import { CAPABILITIES, DAEMON_NOTES, type NoteBody, PROTOCOL_VERSION } from "../wire/protocol.ts";
 
 /** The hello of the daemon `instance`; with none, that of a machine without a daemon. */
 export function daemonHello(instance = ""): NoteBody<typeof DAEMON_NOTES.hello> {
-  const capabilities = Object.keys(REQUESTS);
+  const capabilities = CAPABILITIES.daemon;
   return { protocol: PROTOCOL_VERSION, version: VERSION, capabilities, instance, pid: Deno.pid };
 }
 

@@ -8,6 +8,8 @@ import { cEnvironment, cString, cStrings, ioctl, libc } from "./libc.ts";
 /** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
 const OPAQUE_BYTES = 512;
 
+const settings = new Uint32Array(OPAQUE_BYTES / 4);
+
 /** What to run. */
 export interface Launch {
   path: string;
@@ -114,6 +116,16 @@ export class Pty {
   get foreground(): number {
     const group = libc.tcgetpgrp(this.fd);
     return group > 1 ? group : this.pid;
+  }
+
+  /** The terminal itself gathers whole lines, as it does unless a line editor or the like runs. */
+  get readsLines(): boolean {
+    return (this.#localFlags & C.ICANON) !== 0;
+  }
+
+  get #localFlags(): number {
+    libc.tcgetattr(this.fd, settings);
+    return settings[C.localFlagsWord];
   }
 
   /** Signals the process's group and the foreground job. */

@@ -3,9 +3,8 @@
 import { checkSessionName } from "../state/host.ts";
 import { MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
-import type { Size } from "../term/screen/cell.ts";
 import { Terminal } from "../term/terminal.ts";
-import type { Listing } from "../wire/protocol.ts";
+import type { Creation, Listing } from "../wire/protocol.ts";
 import { checkHeadroom } from "./headroom.ts";
 import { type Launch, Pty, statusOf } from "./pty.ts";
 import { Session, type SessionContext } from "./session.ts";
@@ -32,8 +31,12 @@ export class Registry implements SessionContext {
   /** The colours of the last terminal seen, for sessions that none has shown yet. */
   colours: Readonly<Record<string, string>> = {};
 
-  touch(): void {
+  /** Told of each session that lists would show otherwise, or no longer show. */
+  onChange: (session: Session) => void = () => {};
+
+  touch(session: Session): void {
     this.revision++;
+    this.onChange(session);
   }
 
   find(name: string): Session {
@@ -45,15 +48,20 @@ export class Registry implements SessionContext {
     });
   }
 
-  create(name: string, launch: Launch, size: Size, historyLines?: number): Session {
+  create(
+    name: string,
+    launch: Launch,
+    { size, history, carrier }: Pick<Creation, "size" | "carrier"> & { history?: number },
+  ): Session {
     this.#checkFree(name);
     if (this.sessions.size >= MAX_SESSIONS) {
       throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
     }
     checkHeadroom("session");
-    const terminal = new Terminal(size, historyLines);
+    const terminal = new Terminal(size, history);
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
+    session.carrier = carrier;
     this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;
@@ -76,9 +84,11 @@ export class Registry implements SessionContext {
   #name(session: Session, name: string): void {
     this.sessions.set(session.name = name, session);
     for (const other of this.sessions.values()) {
+      if (!other.former.includes(name)) continue;
       other.former = other.former.filter((old) => old !== name);
+      this.touch(other);
     }
-    this.touch();
+    this.touch(session);
   }
 
   /** The user's own sessions, as opposed to attach processes. */
@@ -109,7 +119,7 @@ export class Registry implements SessionContext {
         this.sessions.set(saved.name, Session.resume(saved, this));
       });
     }
-    this.touch();
+    this.revision++;
   }
 
   /** Removes the sessions whose programs have exited. */
@@ -122,7 +132,7 @@ export class Registry implements SessionContext {
         name: session.name,
         status: statusOf(exit),
       }];
-      this.touch();
+      this.touch(session);
       contain(`session ${session.name} did not finish cleanly`, () => {
         if (!session.finish(exit)) return;
         this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];

@@ -1,19 +1,18 @@
 /** What the daemon does for each request. */
 
-import type { Config } from "../state/config.ts";
+import { type Config, readConfig } from "../state/config.ts";
 import { configFolder } from "../state/folders.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
 import { ByteWriter, toBytes } from "../term/bytes.ts";
-import { readConfig } from "../wire/config.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
-import type { Client } from "./client.ts";
+import type { Caller } from "./caller.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
 import { nameOfProcess, runsScript } from "./processes.ts";
 import { planRun } from "./run_script.ts";
 import { compilePattern } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
-import type { Frozen, View } from "./view.ts";
+import { type Frozen, View } from "./view.ts";
 
 /** Packed rows in one reply; small enough not to hold up the other channels for long. */
 const MAX_ROWS_BYTES = 256 * 1024;
@@ -21,12 +20,12 @@ const MAX_ROWS_BYTES = 256 * 1024;
 type Handlers = {
   [N in RequestName]: (
     params: CheckedParams<N>,
-    client: Client,
+    client: Caller,
     channel: number,
   ) => Result<N> | Promise<Result<N>>;
 };
 
-function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client): Session {
+function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Caller): Session {
   const { registry, socketPath, agent } = client.daemon;
   if (!create || (create.orJoin && registry.sessions.has(name))) return registry.find(name);
   const base = create.env ?? client.loginEnv ?? Deno.env.toObject();
@@ -36,10 +35,13 @@ function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Client)
     ...agent.variables,
   });
   const { shell, history } = sessionConfig(base);
-  const cwd = registry.sessions.get(create.cwdOf ?? "")?.folder ?? create.cwd;
+  const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
+  neighbour?.look();
+  const cwd = neighbour?.folder ?? create.cwd;
   const launch = planLaunch(shell ? { ...env, SHELL: shell } : env, cwd, create.command);
-  const session = registry.create(name, launch, create.size, history);
-  session.carrier = create.carrier;
+  const session = registry.create(name, launch, { ...create, history });
+  session.home = base.HOME ?? session.home;
+  if (create.typed) session.typeFirst(`${create.typed}\r`);
   return session;
 }
 
@@ -63,8 +65,13 @@ export const HANDLERS: Handlers = {
     return since === registry.revision ? {} : { listing: registry.list(detailed) };
   },
 
+  watch(_, { daemon, peer }) {
+    daemon.publisher.watch(peer);
+    return {};
+  },
+
   attach(params, client, channel) {
-    client.checkRoom(channel);
+    client.checkFree(channel);
     const session = joinOrCreate(params, client);
     client.attach(session, channel, params);
     const agent = params.agent
@@ -76,13 +83,13 @@ export const HANDLERS: Handlers = {
 
   rows({ attachment, freeze, from, count }, client) {
     const view = client.view(attachment);
-    const { transcript, size, cursor } = freeze ? view.freeze(freeze === "all") : frozenOf(view);
+    const { transcript, ...shape } = freeze ? view.freeze(freeze === "all") : frozenOf(view);
     const out = new ByteWriter();
     for (const row of transcript.packedRows(from, from + count)) {
       out.raw(row);
       if (out.length > MAX_ROWS_BYTES) break;
     }
-    return { length: transcript.length, size, cursor, packed: out.view().toBase64() };
+    return { length: transcript.length, ...shape, packed: out.view().toBase64() };
   },
 
   async room({ attachment }, client) {
@@ -118,7 +125,7 @@ export const HANDLERS: Handlers = {
     }
     Deno.writeTextFileSync(path, script, { createNew: true, mode: 0o600 });
     view.scripts.push(path);
-    view.session.write(toBytes(typed));
+    view.session.type(toBytes(typed));
     return {};
   },
 
@@ -143,8 +150,10 @@ export const HANDLERS: Handlers = {
 
   end({ name, confirmed, own }, client) {
     const session = client.daemon.registry.find(name);
-    const isOwn = (view: View): boolean => view.peer === client.peer && view.channel === own;
-    const others = session.holders.filter((view) => !isOwn(view)).length;
+    const others =
+      session.holders.filter((view) =>
+        !(view instanceof View && view.peer === client.peer && view.channel === own)
+      ).length;
     const accepted = confirmed || others === 0 || session.ending;
     if (accepted) session.end();
     return { accepted, others };

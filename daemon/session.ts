@@ -1,19 +1,25 @@
 /** One program on a pty, its emulated screen, and the views that show it. */
 
+import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
 import { toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
-import type { Creation, Mark, SessionInfo } from "../wire/protocol.ts";
+import {
+  type Creation,
+  type Mark,
+  MAX_COMMAND_LENGTH,
+  type SessionInfo,
+} from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
+import { FirstLine } from "./first_line.ts";
+import { Foreground } from "./foreground.ts";
 import { InputQueue } from "./input_queue.ts";
 import { OutputReader } from "./output_reader.ts";
-import { folderOfProcess } from "./processes.ts";
 import { type Exit, Pty, statusOf } from "./pty.ts";
-import type { SavedSession } from "./upgrade/handover.ts";
-import type { View } from "./view.ts";
+import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
 const END_GRACE_MS = 1500;
@@ -24,10 +30,28 @@ const FINAL_READS = 256;
 /** A program that has closed its terminal can open `/dev/tty`, and no event tells of that. */
 const REOPEN_CHECK_MS = 1000;
 
+/** Typing is news for lists this seldom. */
+const USE_SECONDS = 20;
+
 /** What a session needs from the daemon around it. */
 export interface SessionContext {
   /** Something that lists show has changed. */
-  touch(): void;
+  touch(session: Session): void;
+}
+
+/** What a session needs from each attachment to it. */
+export interface SessionView {
+  readonly output: "screen" | "raw" | "none";
+  readonly holder: boolean;
+  readonly size: Size | undefined;
+  passive: boolean;
+  /** The session must stop reading until this view has caught up. */
+  readonly holdsBack: boolean;
+  update(): void;
+  alert(event: TerminalEvent): void;
+  pass(bytes: Uint8Array): void;
+  finish(status: number, ended: boolean): void;
+  save(): SavedView | undefined;
 }
 
 /** A session. */
@@ -36,7 +60,7 @@ export class Session implements Watched, TerminalHost {
   readonly input: InputQueue;
   readonly #output: OutputReader;
   /** In the order in which they last claimed the size. */
-  readonly views = new Set<View>();
+  readonly views = new Set<SessionView>();
   interest: number = C.POLLIN;
   /** An end has been accepted. */
   ending = false;
@@ -45,9 +69,17 @@ export class Session implements Watched, TerminalHost {
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly attention: Attention = new Attention();
+  readonly foreground: Foreground;
+  /** The home of the user that it was started for. */
+  home: string = homeFolder();
+  /** See {@link SessionInfo}. */
+  usedAt: number = Math.floor(Date.now() / 1000);
+  #firstLine: FirstLine | undefined;
   /** Set while nothing has the terminal open. */
   #reopenCheck: ReturnType<typeof setTimeout> | undefined;
   #listedTitle = "";
+  /** The job that was in front when the title last changed. */
+  #titledBy = 0;
   #listedMark: Mark | undefined;
   #killTimer: ReturnType<typeof setTimeout> | undefined;
   #nextTurn: ReturnType<typeof setTimeout> | undefined;
@@ -62,23 +94,21 @@ export class Session implements Watched, TerminalHost {
     this.fd = pty.fd;
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
+    this.foreground = new Foreground(pty, () => context.touch(this));
+    this.foreground.look();
     terminal.host = this;
     reactor.add(this);
   }
 
   /** The views that count as clients. */
-  get holders(): View[] {
+  get holders(): SessionView[] {
     return [...this.views].filter((view) => view.holder);
-  }
-
-  /** Where the job in front is working. */
-  get folder(): string | undefined {
-    return folderOfProcess(this.pty.foreground) ?? folderOfProcess(this.pty.pid);
   }
 
   describe(detailed: boolean): SessionInfo {
     const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
-    const cwd = detailed ? this.folder : undefined;
+    if (detailed) this.foreground.look();
+    const { command, folder: cwd } = this.foreground;
     return {
       name,
       id,
@@ -88,6 +118,10 @@ export class Session implements Watched, TerminalHost {
       rows,
       title,
       cwd,
+      folder: cwd && withTilde(cwd, this.home),
+      command: command?.slice(0, MAX_COMMAND_LENGTH),
+      isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
+      usedAt: this.usedAt,
       mark: this.attention.mark,
       former: this.former.length > 0 ? this.former : undefined,
     };
@@ -95,38 +129,54 @@ export class Session implements Watched, TerminalHost {
 
   save(): SavedSession {
     this.#output.parse(Infinity);
-    const { id, name, former, fd, pty: { pid }, carrier, terminal } = this;
+    this.#firstLine?.type();
+    const { id, name, former, fd, pty: { pid }, carrier, terminal, home, usedAt } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
     const { mark, commandStart } = this.attention, input = this.input.contents();
-    return { id, name, former, fd, pid, carrier, mark, commandStart, views, input, terminal };
+    return {
+      id,
+      name,
+      former,
+      fd,
+      pid,
+      carrier,
+      mark,
+      commandStart,
+      views,
+      input,
+      terminal,
+      home,
+      usedAt,
+    };
   }
 
   /** Carries on from `saved`. Its views are for their clients to resume. */
   static resume(saved: SavedSession, context: SessionContext): Session {
     const { id, name, fd, pid, terminal, former, carrier, mark, commandStart } = saved;
     const session = new Session(id, name, new Pty(fd, pid), terminal, context);
-    Object.assign(session, { former, carrier });
+    const { home = session.home, usedAt = session.usedAt } = saved;
+    Object.assign(session, { former, carrier, home, usedAt });
     Object.assign(session.attention, { mark, commandStart });
     if (saved.input.length > 0) session.write(saved.input);
     return session;
   }
 
-  attach(view: View): void {
+  attach(view: SessionView): void {
     this.views.add(view);
-    if (view.holder) this.context.touch();
+    if (view.holder) this.context.touch(this);
     if (!view.passive) this.fitTo(view);
   }
 
-  detach(view: View): void {
+  detach(view: SessionView): void {
     this.views.delete(view);
     this.updateInterest();
-    if (view.holder) this.context.touch();
+    if (view.holder) this.context.touch(this);
     this.release(view);
     if (this.carrier === "brief" && view.holder && this.holders.length === 0) this.end();
   }
 
   /** Takes the size away from `view`, and gives it back to whoever claimed it before. */
-  release(view: View): void {
+  release(view: SessionView): void {
     if (!view.size || view.passive) return;
     view.passive = true;
     const heir = [...this.views].findLast((other) => other.size && !other.passive);
@@ -134,10 +184,30 @@ export class Session implements Watched, TerminalHost {
   }
 
   /** Makes `view` the one that sets the size. */
-  fitTo(view: View): void {
+  fitTo(view: SessionView): void {
     if (!view.size) return;
     if (this.views.size > 1 && this.views.delete(view)) this.views.add(view);
     this.#resize(view.size);
+  }
+
+  /** Types `text` once the shell is ready for it. */
+  typeFirst(text: string): void {
+    this.#firstLine = new FirstLine(text, this.pty, (bytes) => {
+      this.write(bytes);
+      this.foreground.expectChange();
+    });
+  }
+
+  /** As {@link write}, for what someone has typed. */
+  type(bytes: Uint8Array): boolean {
+    this.#firstLine?.type();
+    const accepted = this.write(bytes), now = Math.floor(Date.now() / 1000);
+    if (bytes[bytes.length - 1] === 0x0d) this.foreground.expectChange();
+    if (now - this.usedAt >= USE_SECONDS) {
+      this.usedAt = now;
+      this.context.touch(this);
+    }
+    return accepted;
   }
 
   /** Passes input to the program; false if too much is already waiting. */
@@ -172,12 +242,14 @@ export class Session implements Watched, TerminalHost {
     if (this.#output.backlog) this.#nextTurn ??= setTimeout(() => this.#takeTurn(), 0);
     this.updateInterest();
     for (const view of this.views) view.update();
+    this.foreground.stirred();
     if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
       return;
     }
+    if (this.terminal.title !== this.#listedTitle) this.#titledBy = this.pty.foreground;
     this.#listedMark = this.attention.mark;
     this.#listedTitle = this.terminal.title;
-    this.context.touch();
+    this.context.touch(this);
   }
 
   reply(text: string): void {
@@ -212,6 +284,8 @@ export class Session implements Watched, TerminalHost {
     for (const timer of [this.#killTimer, this.#nextTurn, this.#reopenCheck]) clearTimeout(timer);
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
+    this.foreground.stop();
+    this.#firstLine?.cancel();
     this.input.discard();
     reactor.remove(this);
     this.pty.close();
@@ -230,6 +304,7 @@ export class Session implements Watched, TerminalHost {
       this.updateInterest();
     }
     if (!bytes?.length) return 0;
+    this.#firstLine?.heard();
     for (const view of this.views) if (view.output === "raw") view.pass(bytes);
     return bytes.length;
   }
@@ -244,7 +319,7 @@ export class Session implements Watched, TerminalHost {
     if (size.cols === screen.cols && size.rows === screen.rows) return;
     this.terminal.resize(size);
     this.pty.resize(size);
-    this.context.touch();
+    this.context.touch(this);
     this.settle();
   }
 }

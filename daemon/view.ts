@@ -1,6 +1,6 @@
 /** One attachment of a client to a session, and the pacing of what it is sent. */
 
-import { reactor } from "../system/reactor.ts";
+import { Timer } from "../system/clock.ts";
 import { ByteWriter } from "../term/bytes.ts";
 import type { Transcript } from "../term/history/transcript.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
@@ -9,7 +9,7 @@ import type { TerminalEvent } from "../term/screen/terminal_state.ts";
 import { ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Peer } from "../wire/peer.ts";
 import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
-import type { Session } from "./session.ts";
+import type { Session, SessionView } from "./session.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -33,16 +33,22 @@ export interface Frozen {
   transcript: Transcript;
   size: Size;
   cursor: Point;
+  scrolled?: number;
 }
 
 /** How a client wants to be attached. */
-export type ViewParams = Pick<CheckedParams<"attach">, "output" | "holder" | "passive" | "size">;
+export type ViewParams = Pick<
+  CheckedParams<"attach">,
+  "output" | "holder" | "passive" | "size" | "hidden"
+>;
 
 /** The daemon's end of an attachment. */
-export class View {
+export class View implements SessionView {
   readonly output: "screen" | "raw" | "none";
   readonly holder: boolean;
   passive: boolean;
+  /** Nobody sees it, so it is sent marks and alerts, but no screens. */
+  #hidden: boolean;
   size: Size | undefined;
   frozen: Frozen | undefined;
   #sender = new ScreenSender();
@@ -59,7 +65,7 @@ export class View {
   #clipboard: string | undefined;
   /** The files of commands to run. Once their caller has gone, one that has not started never does. */
   scripts: string[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #timer = new Timer(() => this.#behind && this.update());
 
   constructor(
     readonly session: Session,
@@ -69,10 +75,10 @@ export class View {
     readonly onClose: () => void,
   ) {
     this.#scrolled = session.terminal.screen.history.pushed;
-    ({ output: this.output, holder: this.holder, passive: this.passive, size: this.size } = params);
+    ({ output: this.output, holder: this.holder, size: this.size } = params);
+    this.#hidden = params.hidden;
+    this.passive = params.passive || params.hidden;
   }
-
-  /** The session must stop reading until this view has caught up. */
   get holdsBack(): boolean {
     return this.output === "raw" && this.#inFlight >= RAW_WINDOW;
   }
@@ -84,7 +90,8 @@ export class View {
     if (client === undefined) return undefined;
     const frozen = this.frozen && { size: this.frozen.size, cursor: this.frozen.cursor };
     const fields = { client, channel, output, holder, passive, size, scripts, frozen };
-    return { ...fields, inFlight: this.#inFlight, transcript: this.frozen?.transcript };
+    const { transcript } = this.frozen ?? {};
+    return { ...fields, hidden: this.#hidden, inFlight: this.#inFlight, transcript };
   }
 
   /** Carries on from `saved`, with a whole screen. */
@@ -100,15 +107,23 @@ export class View {
 
   /** The screen has changed: sends it now if the pace and the window allow, or else later. */
   update(): void {
-    if (this.output !== "screen") return;
+    if (this.output !== "screen" || (this.#hidden && !this.#hasNews)) return;
     this.#behind = true;
     if (this.#inFlight >= SCREEN_WINDOW) return;
     const wait = this.#timeToWait();
-    if (wait <= 0) return this.#send();
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      if (this.#behind) this.update();
-    }, Math.min(wait, FRAME_MS));
+    if (wait <= 0) this.#send();
+    else this.#timer.ensure(Math.min(wait, FRAME_MS));
+  }
+
+  /** Takes in whether anyone sees it, and at which size. */
+  present({ hidden, size, passive }: { hidden: boolean; size?: Size; passive: boolean }): void {
+    this.#hidden = hidden;
+    if (hidden || passive) this.session.release(this);
+    else this.passive = false;
+    if (size) this.resize(size);
+    if (hidden) return;
+    this.#budget = Math.max(this.#budget, SAVED_UPDATES);
+    this.update();
   }
 
   /** Only a wall that is attached now gets a bell or a copy; neither is repeated to a later one. */
@@ -133,11 +148,13 @@ export class View {
 
   type(bytes: Uint8Array): void {
     const session = this.session;
-    this.passive = false;
     this.#budget = KEYSTROKE_UPDATES;
-    session.fitTo(this);
-    if (!session.write(bytes)) this.notify("input dropped - the program is not reading it");
-    reactor.typed(this.peer.fd !== undefined);
+    if (!this.#hidden) {
+      this.passive = false;
+      session.fitTo(this);
+    }
+    if (!session.type(bytes)) this.notify("input dropped - the program is not reading it");
+    this.peer.stream.typed?.();
   }
 
   resize(size: Size): void {
@@ -149,7 +166,12 @@ export class View {
     const terminal = this.session.terminal;
     const { cols, rows, column: x, y } = terminal.screen;
     const transcript = terminal.transcript(withHistory);
-    return this.frozen = { transcript, size: { cols, rows }, cursor: { x, y } };
+    return this.frozen = {
+      transcript,
+      size: { cols, rows },
+      cursor: { x, y },
+      scrolled: terminal.scrolled | 0,
+    };
   }
 
   notify(text: string): void {
@@ -158,6 +180,8 @@ export class View {
 
   /** The program has exited. */
   finish(status: number, ended: boolean): void {
+    // Its last words may be why it failed.
+    this.#hidden = false;
     if (this.output === "screen" && !this.peer.congested) this.#send();
     this.peer.note(DAEMON_NOTES.exited, this.channel, { status, ended });
     this.#stop();
@@ -169,7 +193,7 @@ export class View {
   }
 
   #stop(): void {
-    clearTimeout(this.#timer);
+    this.#timer.clear();
     this.onClose();
     for (const path of this.scripts) Deno.remove(path).catch(() => {});
   }
@@ -189,6 +213,14 @@ export class View {
   }
 
   #send(): void {
+    if (this.#hidden) {
+      this.#behind = false;
+      this.#budget--;
+    } else this.#sendScreen();
+    this.#sendNews();
+  }
+
+  #sendScreen(): void {
     const terminal = this.session.terminal;
     scratch.length = 0;
     this.#sender.write(terminal, scratch);
@@ -199,7 +231,11 @@ export class View {
     this.#budget -= pushed - this.#scrolled > rows ? FLOOD_COST : 1;
     this.#scrolled = pushed;
     if (!(terminal.modes & SYNCHRONISED)) this.#heldSince = 0;
-    this.#sendNews();
+  }
+
+  get #hasNews(): boolean {
+    const { terminal: { title }, attention: { mark } } = this.session;
+    return title !== this.#title || mark !== this.#mark || this.#bell || Boolean(this.#clipboard);
   }
 
   #sendNews(): void {

@@ -1,6 +1,5 @@
 /** What both kinds of executable are made from: the bundled program. */
 
-import terminalStyles from "@xterm/xterm/css/xterm.css" with { type: "text" };
 import { licenceNotices } from "./licences.ts";
 
 export const BUNDLE_FOLDER = "dist/bundle";
@@ -59,9 +58,7 @@ async function bundlePage(): Promise<void> {
     output,
     "web/page/main.ts",
   ]);
-  await run("cp", ["web/page/index.html", "web/page/icon.svg", BUNDLE_FOLDER]);
-  const styles = terminalStyles + Deno.readTextFileSync("web/page/page.css");
-  Deno.writeTextFileSync(`${BUNDLE_FOLDER}/page.css`, styles);
+  await run("cp", ["web/page/index.html", "web/page/icon.svg", "web/page/page.css", BUNDLE_FOLDER]);
 }
 
 /**

@@ -82,10 +82,35 @@ function parseStore(text: string): Snapshot {
   throw new Error(place ? `${place}: ${issue.message}` : issue.message);
 }
 
-/** Reads the file afresh each time. After one failed load, every call throws and nothing is saved. */
+type Change = (snapshot: Snapshot) => Snapshot;
+
+function formatStore({ version, hosts, ...rest }: Snapshot): string {
+  return `${JSON.stringify({ version, hosts, ...rest }, null, 2)}\n`;
+}
+
+function ofWall(change: (list: Descriptor[]) => Descriptor[]): Change {
+  return ({ workspaces, ...rest }) => ({
+    ...rest,
+    workspaces: { ...workspaces, [WALL]: change(workspaces[WALL] ?? []) },
+  });
+}
+
+function updating(id: string, changes: Partial<Descriptor>): Change {
+  return ofWall((list) => list.map((old) => old.id === id ? { ...old, ...changes } : old));
+}
+
+/**
+ * Reads the file afresh each time. An edit shows at once, and its promise tells when it is saved. Once
+ * the file has been found bad, every call throws and nothing is saved.
+ */
 export class BackendStore {
   readonly path: string;
+  /** Told of each edit that could not be saved, whether or not anyone waits for it. */
+  onFailure: (error: unknown) => void = () => {};
   #failure: MuxError | undefined;
+  /** Each gives the same result however often it is applied, since the file may already have it. */
+  readonly #unsaved = new Set<Change>();
+  #lastSave: Promise<unknown> = Promise.resolve();
 
   constructor(readonly folder: string) {
     this.path = `${folder}/workspaces.json`;
@@ -101,20 +126,28 @@ export class BackendStore {
   }
 
   /** Adds `descriptor`, or replaces the one with its id. */
-  put(descriptor: Descriptor): void {
-    this.#editWall((list) => {
+  put(descriptor: Descriptor): Promise<void> {
+    return this.#edit(ofWall((list) => {
       const index = list.findIndex(({ id }) => id === descriptor.id);
       return index < 0 ? [...list, descriptor] : list.with(index, descriptor);
-    });
+    }));
   }
 
   /** Changes some fields of the descriptor `id`, if it is still there. */
-  update(id: string, changes: Partial<Descriptor>): void {
-    this.#editWall((list) => list.map((old) => old.id === id ? { ...old, ...changes } : old));
+  update(id: string, changes: Partial<Descriptor>): Promise<void> {
+    return this.#edit(updating(id, changes));
   }
 
-  remove(unwanted: (descriptor: Descriptor) => boolean): void {
-    this.#editWall((list) => list.filter((descriptor) => !unwanted(descriptor)));
+  /** As {@link update}, with changes that `decide` makes while no other process can write. */
+  decide(
+    id: string,
+    decide: (saved: Descriptor | undefined) => Partial<Descriptor>,
+  ): Promise<void> {
+    return withLock(this.folder, () => this.#write(updating(id, decide(this.find(id)))));
+  }
+
+  remove(unwanted: (descriptor: Descriptor) => boolean): Promise<void> {
+    return this.#edit(ofWall((list) => list.filter((descriptor) => !unwanted(descriptor))));
   }
 
   /** The UUID of a hosts-file line, if it has one. */
@@ -124,24 +157,37 @@ export class BackendStore {
   }
 
   /** The UUID of a hosts-file line, minted now if need be. */
-  hostId(line: string): string {
-    return withLock(this.folder, () => {
-      const id = this.knownHostId(line) ?? crypto.randomUUID();
-      this.#edit((snapshot) => ({ ...snapshot, hosts: { ...snapshot.hosts, [line]: id } }));
-      return id;
-    });
+  async hostId(line: string): Promise<string> {
+    const minted = crypto.randomUUID();
+    if (this.knownHostId(line) === undefined) {
+      await this.#edit((snapshot) => ({
+        ...snapshot,
+        hosts: { [line]: minted, ...snapshot.hosts },
+      }));
+    } else await this.saved();
+    return this.knownHostId(line) ?? minted;
   }
 
   /** Drops a host's UUID. Its descriptors stay, but will never again be taken for its own. */
-  forgetHost(line: string): void {
-    this.#edit(({ hosts: { [line]: _, ...hosts }, ...rest }) => ({ ...rest, hosts }));
+  forgetHost(line: string): Promise<void> {
+    return this.#edit(({ hosts: { [line]: _, ...hosts }, ...rest }) => ({ ...rest, hosts }));
+  }
+
+  /** Resolves when every edit so far has been saved, or has failed. */
+  async saved(): Promise<void> {
+    await this.#lastSave;
   }
 
   #load(): Snapshot {
+    return this.#unsaved.values().reduce((snapshot, change) => change(snapshot), this.#read());
+  }
+
+  #read(): Snapshot {
     if (this.#failure) throw this.#failure;
+    // A file that cannot be read now may be readable next time; one that is bad stays so.
+    const bytes = readBytes(this.path);
+    if (!bytes) return { version: FORMAT_VERSION, hosts: {}, workspaces: {} };
     try {
-      const bytes = readBytes(this.path);
-      if (!bytes) return { version: FORMAT_VERSION, hosts: {}, workspaces: {} };
       return parseStore(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
     } catch (error) {
       // Only the decoder throws a TypeError. The JSON parser quotes the text, line breaks and all.
@@ -154,19 +200,17 @@ export class BackendStore {
     }
   }
 
-  #editWall(change: (list: Descriptor[]) => Descriptor[]): void {
-    this.#edit(({ workspaces, ...rest }) => ({
-      ...rest,
-      workspaces: { ...workspaces, [WALL]: change(workspaces[WALL] ?? []) },
-    }));
+  #edit(change: Change): Promise<void> {
+    this.#read();
+    this.#unsaved.add(change);
+    const saving = withLock(this.folder, () => this.#write(change))
+      .finally(() => this.#unsaved.delete(change));
+    this.#lastSave = saving.catch((error) => this.onFailure(error));
+    return saving;
   }
 
-  #edit(change: (snapshot: Snapshot) => Snapshot): void {
-    const format = ({ version, hosts, ...rest }: Snapshot): string =>
-      `${JSON.stringify({ version, hosts, ...rest }, null, 2)}\n`;
-    withLock(this.folder, () => {
-      const before = this.#load(), after = format(change(before));
-      if (after !== format(before)) replaceFile(this.path, after);
-    });
+  async #write(change: Change): Promise<void> {
+    const before = this.#read(), after = formatStore(change(before));
+    if (after !== formatStore(before)) await replaceFile(this.path, after);
   }
 }

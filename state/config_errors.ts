@@ -10,17 +10,13 @@ export class Mistake extends Error {
   }
 }
 
-/** The mistake of naming something that does not exist, with the nearest thing that does. */
-export function unknown(
-  path: readonly string[],
-  what: string,
-  word: string,
-  valid: readonly string[],
-): Mistake {
+/** What to say of a name that does not exist, with the nearest one that does. */
+export function didYouMean(what: string, word: string, valid: readonly string[]): string {
   // By edits alone, `split` is nearer to `paste` than to `split_beside`.
   const longer = valid.filter((name) => name.includes(word));
-  const nearest = closest(word, longer.length > 0 ? longer : valid);
-  return new Mistake(path, `${what} \`${word}\`; did you mean \`${nearest}\`?`);
+  return `${what} \`${word}\`; did you mean \`${
+    closest(word, longer.length > 0 ? longer : valid)
+  }\`?`;
 }
 
 function keysIn(dotted: string): string[] {

@@ -2,7 +2,6 @@ import { deepStrictEqual as same, ok, throws } from "node:assert";
 import * as fc from "fast-check";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { damaged, damages, listOf, property } from "../tests/support/fuzz.ts";
-import { DEFAULT_BINDINGS } from "../wall/input/bindings.ts";
 import { type Config, parseConfig, preferencesFor } from "./config.ts";
 
 function parse(text: string): Config {

@@ -1,12 +1,15 @@
 /** Reading and replacing state files so that no crash or second writer can tear one. */
 
+import { type Clock, delay, realClock } from "../system/clock.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
-import { folderOf, makeFolder } from "../system/paths.ts";
+import { folderOf, linkTarget, makeFolder, removeQuietly, statOf } from "../system/paths.ts";
+import { toBytes } from "../term/bytes.ts";
 
-/** A full layout is under 20 KB, and a thousand hosts under 100 KB. */
+/** 64 tabs of 64 panes take about 200 KB, and a thousand hosts under 100 KB. */
 export const MAX_FILE_BYTES = 1024 * 1024;
 /** A save holds the lock for milliseconds; a holder this slow has been suspended. */
 const LOCK_PATIENCE_MS = 3000;
+const LONGEST_LOCK_RETRY_MS = 50;
 
 /** The file's bytes, or undefined when there is no file. */
 export function readBytes(path: string): Uint8Array | undefined {
@@ -37,62 +40,55 @@ export function encodingFault(line: string): string | undefined {
   return /[\0\ufffd]/.test(line) ? "the file is not UTF-8 text; save it as UTF-8" : undefined;
 }
 
-/** Where a chain of symlinks ends, even if nothing is there yet. */
-function linkTarget(path: string): string {
-  for (let hops = 0; hops < 40; hops++) {
-    let target: string;
-    try {
-      target = Deno.readLinkSync(path);
-    } catch {
-      break;
-    }
-    path = target.startsWith("/") ? target : `${folderOf(path)}/${target}`;
-  }
-  return path;
+/** Differs whenever the file may have changed; empty when there is no file. */
+export function stampOf(path: string): string {
+  const info = statOf(path);
+  return info ? `${info.ino} ${info.size} ${info.mtime?.getTime()} ${info.ctime?.getTime()}` : "";
 }
 
 /** Replaces the file's content in one step. Call it under {@link withLock}. */
-export function replaceFile(path: string, content: string | Uint8Array): void {
+export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
   const target = linkTarget(path);
   const draft = `${target}.new`;
   makeFolder(folderOf(target));
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const bytes = typeof content === "string" ? toBytes(content) : content;
   if (bytes.length > MAX_FILE_BYTES) throw new MuxError(`${path} would pass the limit of 1 MB`);
-  using file = Deno.openSync(draft, { write: true, create: true, truncate: true, mode: 0o600 });
+  using file = await Deno.open(draft, { write: true, create: true, truncate: true, mode: 0o600 });
   try {
-    Deno.writeFileSync(draft, bytes, { mode: 0o600 });
-    file.syncDataSync();
-    Deno.renameSync(draft, target);
+    await Deno.writeFile(draft, bytes, { mode: 0o600 });
+    await file.syncData();
+    await Deno.rename(draft, target);
   } catch (error) {
-    Deno.removeSync(draft);
+    removeQuietly(draft);
     throw new MuxError(`cannot write ${path}: ${messageOf(error)}`);
   }
 }
 
-/** Opens `path` and locks it until it is closed; undefined while another process holds it. */
-function tryLock(path: string): Deno.FsFile | undefined {
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
-  if (file.tryLockSync(true)) return file;
-  file.close();
+async function takeLock(folder: string, clock: Clock): Promise<Deno.FsFile> {
+  makeFolder(folder);
+  const deadline = clock.now() + LOCK_PATIENCE_MS;
+  for (let wait = 1;; wait = Math.min(2 * wait, LONGEST_LOCK_RETRY_MS)) {
+    const file = Deno.openSync(`${folder}/lock`, { create: true, write: true, mode: 0o600 });
+    if (file.tryLockSync(true)) return file;
+    file.close();
+    if (clock.now() >= deadline) throw new MuxError(`another mux holds ${folder}/lock`);
+    await delay(wait, undefined, clock);
+  }
 }
 
-const heldFolders = new Set<string>();
+/** The last action that this process has queued for each folder. */
+const queues = new Map<string, Promise<unknown>>();
 
-/** Runs `action` while no other process writes to `folder`. Calls may nest. */
-export function withLock<T>(folder: string, action: () => T, patienceMs = LOCK_PATIENCE_MS): T {
-  if (heldFolders.has(folder)) return action();
-  makeFolder(folder);
-  const deadline = performance.now() + patienceMs;
-  let lock: Deno.FsFile | undefined;
-  while (!(lock = tryLock(`${folder}/lock`))) {
-    if (performance.now() >= deadline) throw new MuxError(`another mux holds ${folder}/lock`);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-  }
-  heldFolders.add(folder);
-  try {
-    return action();
-  } finally {
-    heldFolders.delete(folder);
-    lock.close();
-  }
+/** Runs `action` while nothing else writes to `folder`, after earlier calls. Calls must not nest. */
+export function withLock<T>(
+  folder: string,
+  action: () => T | Promise<T>,
+  clock: Clock = realClock,
+): Promise<T> {
+  const outcome = Promise.resolve(queues.get(folder)).then(async () => {
+    using _lock = await takeLock(folder, clock);
+    return await action();
+  });
+  queues.set(folder, outcome.catch(() => {}));
+  return outcome;
 }

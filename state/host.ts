@@ -1,7 +1,7 @@
 /** How hosts and sessions are spelled. */
 
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
-import { absolute, nameOf } from "../system/paths.ts";
+import { absolute } from "../system/paths.ts";
 import { localSocket } from "./folders.ts";
 
 const DEFAULT_QUIC_PORT = 4433;
@@ -26,10 +26,10 @@ export function isSessionName(name: string): boolean {
   return /^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$/.test(name);
 }
 
-/** `name`, if it can name a session. */
-export function checkSessionName(name: string): string {
+/** `name`, if it can name a session, or a tab. */
+export function checkSessionName(name: string, what: "session" | "tab" = "session"): string {
   if (isSessionName(name)) return name;
-  throw new MuxError(`bad session name ${JSON.stringify(name.slice(0, 80))}`, {
+  throw new MuxError(`bad ${what} name ${JSON.stringify(name.slice(0, 80))}`, {
     status: BAD_INPUT,
     hint: "use up to 64 letters, digits, `_`, `.` and `-`, and do not start with `.` or `-`",
   });
@@ -73,12 +73,6 @@ export function socketHost(path: string = localSocket()): Host {
   return parseHost(`--sock ${absolute(path)}`);
 }
 
-/** A host as typed on a command line. */
-export function hostFromArgument(text: string): Host {
-  const host = parseHost(text.trim());
-  return host.kind === "sock" ? socketHost(host.path) : host;
-}
-
 /** Whether `host` is the default daemon of this machine. */
 export function isLocalDaemon(host: Host): boolean {
   return host.kind === "sock" && host.path === localSocket();
@@ -89,9 +83,13 @@ export function withLocalDaemon(hosts: Host[]): Host[] {
   return hosts.some(isLocalDaemon) ? hosts : [socketHost(), ...hosts];
 }
 
-/** A short name for rails. */
-export function hostLabel(host: Host): string {
-  if (host.kind === "via") return "via";
-  if (host.kind !== "sock") return host.line;
-  return isLocalDaemon(host) ? "local" : nameOf(host.path);
+/** Cuts `HOST#SESSION` at its `#`, which a socket's path may also hold. */
+export function splitTarget(target: string): [host: string, session: string | undefined] {
+  const match = (target.startsWith("--sock") ? /^(.*)#([^/]*)$/s : /^([^#]*)#(.*)$/s).exec(target);
+  return match ? [match[1], match[2]] : [target, undefined];
+}
+
+/** Whether two lines lead to one daemon, as far as their spelling tells. */
+export function isSameHost(a: Host, b: Host): boolean {
+  return a.kind === "sock" && b.kind === "sock" ? a.path === b.path : a.line === b.line;
 }

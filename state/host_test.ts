@@ -1,6 +1,7 @@
 import { deepStrictEqual as same, throws } from "node:assert";
 import { BAD_INPUT } from "../system/errors.ts";
-import { hostFromArgument, isSessionName, parseHost } from "./host.ts";
+import { isSessionName, parseHost } from "./host.ts";
+import { hostFromArgument } from "./hosts_file.ts";
 
 Deno.test("ssh destinations are taken as they are", () => {
   for (

@@ -2,7 +2,9 @@
 
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { encodingFault, readBytes, readText, replaceFile, splitLines, withLock } from "./files.ts";
+import { stateFolder } from "./folders.ts";
 import { type Host, parseHost } from "./host.ts";
+import { HostNames } from "./host_names.ts";
 
 /** Each host may cost a process and a poll a second. */
 export const MAX_HOSTS = 256;
@@ -32,7 +34,7 @@ export function parseHosts(text: string, path: string): Host[] {
   return [...hosts.values()];
 }
 
-/** The hosts file of one state folder. */
+/** The hosts file of one state folder. Its edits are for whoever holds that folder's lock. */
 export class HostsFile {
   readonly path: string;
 
@@ -50,40 +52,50 @@ export class HostsFile {
     return [...new Set(this.#raw().map((line) => line.trim()).filter(namesHost))];
   }
 
+  /** How its hosts are named. */
+  names(): HostNames {
+    return new HostNames(this.lines());
+  }
+
   /** Appends those of `lines` that are missing. */
-  record(lines: readonly string[]): void {
-    withLock(this.folder, () => {
-      const known = this.lines();
-      const missing = [...new Set(lines)].filter((line) => !known.includes(line));
-      if (missing.length === 0) return;
-      if (known.length + missing.length > MAX_HOSTS) {
-        throw new MuxError(`${this.path} is full: the limit is ${MAX_HOSTS} hosts`);
-      }
-      const raw = this.#raw();
-      // Rewriting text that was misread would destroy it.
-      const fault = encodingFault(raw.join(""));
-      if (fault) throw new MuxError(`${this.path}: ${fault}`, { status: BAD_INPUT });
-      this.#write([...raw, ...missing]);
-    });
+  async record(lines: readonly string[]): Promise<void> {
+    const known = this.lines();
+    const missing = [...new Set(lines)].filter((line) => !known.includes(line));
+    if (missing.length === 0) return;
+    if (known.length + missing.length > MAX_HOSTS) {
+      throw new MuxError(`${this.path} is full: the limit is ${MAX_HOSTS} hosts`);
+    }
+    const raw = this.#raw();
+    // Rewriting text that was misread would destroy it.
+    const fault = encodingFault(raw.join(""));
+    if (fault) throw new MuxError(`${this.path}: ${fault}`, { status: BAD_INPUT });
+    await replaceFile(this.path, [...raw, ...missing].map((line) => `${line}\n`).join(""));
   }
 
   /** Removes every copy of `line`. */
-  remove(line: string): void {
-    withLock(this.folder, () => {
-      // A character for each byte, so that lines that are not UTF-8 are written back as they were.
-      const chars = Array.from(readBytes(this.path) ?? [], (byte) => String.fromCharCode(byte));
-      const encode = (raw: string) => Uint8Array.from(raw, (char) => char.charCodeAt(0));
-      const kept = splitLines(chars.join(""))
-        .filter((raw) => new TextDecoder().decode(encode(raw)).trim() !== line);
-      replaceFile(this.path, encode(kept.map((raw) => `${raw}\n`).join("")));
-    });
+  async remove(line: string): Promise<void> {
+    // A character for each byte, so that lines that are not UTF-8 are written back as they were.
+    const chars = Array.from(readBytes(this.path) ?? [], (byte) => String.fromCharCode(byte));
+    const encode = (raw: string) => Uint8Array.from(raw, (char) => char.charCodeAt(0));
+    const kept = splitLines(chars.join(""))
+      .filter((raw) => new TextDecoder().decode(encode(raw)).trim() !== line);
+    await replaceFile(this.path, encode(kept.map((raw) => `${raw}\n`).join("")));
   }
 
   #raw(): string[] {
     return splitLines(readText(this.path));
   }
+}
 
-  #write(lines: string[]): void {
-    replaceFile(this.path, lines.map((line) => `${line}\n`).join(""));
-  }
+/** Adds those of `lines` that the hosts file of `folder` lacks. */
+export function recordHosts(
+  lines: readonly string[],
+  folder: string = stateFolder(),
+): Promise<void> {
+  return withLock(folder, () => new HostsFile(folder).record(lines));
+}
+
+/** The host that `text` means on this user's command line. */
+export function hostFromArgument(text: string): Host {
+  return new HostsFile(stateFolder()).names().parse(text);
 }

@@ -34,8 +34,8 @@ export function parseCode(text: string): Pairing {
   return { certificateHash: Uint8Array.fromHex(match[1]), secret: Uint8Array.fromHex(match[2]) };
 }
 
-function store(name: string, content: string): void {
-  withLock(stateFolder(), () => replaceFile(`${stateFolder()}/quic/${name}`, content));
+function store(name: string, content: string): Promise<void> {
+  return withLock(stateFolder(), () => replaceFile(`${stateFolder()}/quic/${name}`, content));
 }
 
 /** The stored pairing for a host, if any. */
@@ -45,8 +45,8 @@ export function findPairing(name: string, port: number): Pairing | undefined {
 }
 
 /** Stores a pairing, replacing any earlier one. */
-export function storePairing(name: string, port: number, pairing: Pairing): void {
-  store(`${name}:${port}`, `${formatCode(pairing)}\n`);
+export function storePairing(name: string, port: number, pairing: Pairing): Promise<void> {
+  return store(`${name}:${port}`, `${formatCode(pairing)}\n`);
 }
 
 /** This machine's identity, if it has one. The file is the code, the certificate, then the key. */
@@ -62,6 +62,6 @@ export function findIdentity(): Identity | undefined {
 }
 
 /** Stores this machine's identity, replacing any earlier one. */
-export function storeIdentity({ code, certificate, key }: Identity): void {
-  store("identity", `${code}\n${certificate}\n${key}\n`);
+export function storeIdentity({ code, certificate, key }: Identity): Promise<void> {
+  return store("identity", `${code}\n${certificate}\n${key}\n`);
 }

@@ -10,6 +10,8 @@ export interface ByteStream {
   close(): void;
   /** Its file descriptor, if it is a bare one, which can outlive an `exec`. */
   readonly fd?: number;
+  /** A key has just crossed it, so its echo and another key are worth waiting for. */
+  typed?(): void;
   /** Why the stream ended, if the transport knows. */
   failure?(): Promise<Error | undefined>;
   /** A quicker way to read until the end, with no promise for each read. */

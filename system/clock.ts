@@ -1,25 +1,104 @@
-/** Waits that can be cancelled. */
+/** Time and timers. Code that waits takes a {@link Clock}, so that a test can run it at once. */
+
+export interface Clock {
+  /** Milliseconds since some fixed moment. */
+  now(): number;
+  /** Calls `action` in `ms`, unless the function that is returned is called first. */
+  after(ms: number, action: () => void): () => void;
+}
+
+/** A timer this short would be noticeably late if it waited for the reactor. */
+const SHORT_MS = 100;
+const shortTimers = new Set<{ due: number }>();
+
+export const realClock: Clock = {
+  now: () => performance.now(),
+  after(ms, action) {
+    const entry = { due: performance.now() + ms };
+    if (ms <= SHORT_MS) shortTimers.add(entry);
+    const timer = setTimeout(() => {
+      shortTimers.delete(entry);
+      action();
+    }, ms);
+    return () => {
+      shortTimers.delete(entry);
+      clearTimeout(timer);
+    };
+  },
+};
+
+/** The whole milliseconds until the next short timer is due, or `most` if that is sooner. */
+export function untilNextTimer(most: number): number {
+  if (shortTimers.size === 0) return most;
+  const now = performance.now();
+  for (const { due } of shortTimers) most = Math.min(most, Math.max(0, Math.ceil(due - now)));
+  return most;
+}
+
+/** One action that can be scheduled, put off and called off. */
+export class Timer {
+  #cancel: (() => void) | undefined;
+
+  constructor(readonly action: () => void, readonly clock: Clock = realClock) {}
+
+  get isSet(): boolean {
+    return this.#cancel !== undefined;
+  }
+
+  /** Schedules it, in place of any earlier time. */
+  set(ms: number): void {
+    this.#cancel?.();
+    this.#cancel = this.clock.after(ms, () => {
+      this.#cancel = undefined;
+      this.action();
+    });
+  }
+
+  /** Schedules it, unless it is scheduled already. */
+  ensure(ms: number): void {
+    if (!this.#cancel) this.set(ms);
+  }
+
+  clear(): void {
+    this.#cancel?.();
+    this.#cancel = undefined;
+  }
+}
 
 /** Resolves after `ms`, or as soon as `signal` aborts. */
-export function delay(ms: number, signal?: AbortSignal): Promise<void> {
+export function delay(ms: number, signal?: AbortSignal, clock: Clock = realClock): Promise<void> {
   return new Promise((resolve) => {
     const finish = (): void => {
-      clearTimeout(timer);
+      cancel();
       signal?.removeEventListener("abort", finish);
       resolve();
     };
-    const timer = setTimeout(finish, signal?.aborted ? 0 : ms);
+    const cancel = clock.after(signal?.aborted ? 0 : ms, finish);
     signal?.addEventListener("abort", finish);
   });
 }
 
 /** `work`'s outcome, or the error from `late` if that takes over `ms`. */
-export async function within<T>(ms: number, work: Promise<T>, late: () => Error): Promise<T> {
+export async function within<T>(
+  ms: number,
+  work: Promise<T>,
+  late: () => Error,
+  clock: Clock = realClock,
+): Promise<T> {
   const expiry = Promise.withResolvers<never>();
-  const timer = setTimeout(() => expiry.reject(late()), ms);
+  const cancel = clock.after(ms, () => expiry.reject(late()));
   try {
     return await Promise.race([work, expiry.promise]);
   } finally {
-    clearTimeout(timer);
+    cancel();
   }
+}
+
+/** Resolves when `work` is over, whatever its outcome, or after `ms` if that is sooner. */
+export async function waitAtMost(
+  ms: number,
+  work: Promise<unknown>,
+  clock: Clock = realClock,
+): Promise<void> {
+  await within(ms, work, () => new Error("late"), clock).catch(() => {});
 }

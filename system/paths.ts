@@ -32,3 +32,47 @@ export function nameOf(path: string): string {
 export function makeFolder(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
+
+/** Where a chain of symlinks ends, even if nothing is there yet. */
+export function linkTarget(path: string): string {
+  for (let hops = 0; hops < 40; hops++) {
+    let target: string;
+    try {
+      target = Deno.readLinkSync(path);
+    } catch {
+      break;
+    }
+    path = target.startsWith("/") ? target : `${folderOf(path)}/${target}`;
+  }
+  return path;
+}
+
+/** What `stat` says of `path`; undefined if there is nothing to be seen there. */
+export function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The names in `folder`; none if it cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return [...Deno.readDirSync(folder)].map(({ name }) => name);
+  } catch {
+    return [];
+  }
+}
+
+/** Removes a file or a whole folder, unless something else has already. */
+export function removeQuietly(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch { /* It has gone, or is not ours to remove. */ }
+}
+
+/** `path` with `~` for the folder `home`. */
+export function withTilde(path: string, home: string = homeFolder()): string {
+  return home !== "/" && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}

@@ -14,6 +14,9 @@ export interface Platform {
   SIG_BLOCK: number;
   SIG_SETMASK: number;
   SIGUSR1: number;
+  ICANON: number;
+  /** Which 32-bit word of a `termios` holds the local flags. */
+  localFlagsWord: number;
   /** The bytes of a `sockaddr_un` before its path: the family, after a length where there is one. */
   unixAddressHead: readonly number[];
   /** A bash that opens the terminal for a new session, where `posix_spawn` cannot. */
@@ -34,6 +37,8 @@ const LINUX: Platform = {
   SIG_BLOCK: 0,
   SIG_SETMASK: 2,
   SIGUSR1: 10,
+  ICANON: 2,
+  localFlagsWord: 3,
   unixAddressHead: [1, 0],
 };
 
@@ -51,6 +56,8 @@ const MACOS: Platform = {
   SIG_BLOCK: 1,
   SIG_SETMASK: 3,
   SIGUSR1: 30,
+  ICANON: 0x100,
+  localFlagsWord: 6,
   unixAddressHead: [0, 1],
   // XNU runs the file actions before `setsid`, when the child cannot take a terminal yet.
   terminalOpener: "/bin/bash",
@@ -75,6 +82,8 @@ const COMMON = {
   POLLIN: 1,
   POLLOUT: 4,
   WNOHANG: 1,
+  ECHO: 8,
+  F_GETFL: 3,
   IUTF8: 0x4000,
   POSIX_SPAWN_SETSIGDEF: 4,
   POSIX_SPAWN_SETSIGMASK: 8,

@@ -2,23 +2,41 @@
  * Watches every pty, socket and terminal of a process with one `poll`, so that none costs a thread.
  *
  * At rest it waits on a pool thread. While someone types or a program floods, it waits on the main
- * thread in short spells instead, which spares each keystroke two thread switches.
+ * thread instead, which spares each keystroke two thread switches. Such a wait ends as soon as the
+ * runtime has work of its own, or a short timer is due.
  */
 
-import { libc, makePrivate, systemError } from "./libc.ts";
+import { untilNextTimer } from "./clock.ts";
+import { fcntl, libc, makePrivate, systemError } from "./libc.ts";
 import { C } from "./platform.ts";
 
 /** How long a flood is read before it is settled. Keys are served meanwhile. */
 const SLICE_MS = 3;
 /** A read this large means that more is on its way. */
 const BUSY_BYTES = 1024;
-/** The longest wait on the main thread, and so the most that timers and other I/O can be late. */
-const SPELL_MS = 8;
+/** The longest wait on the main thread, and so the most that a long timer can be late. */
+const LONGEST_WAIT_MS = 8;
 /** The wait for an echo, or for more of a flood. */
 const MOMENT_MS = 1;
 /** After a key, another is expected for this long. */
 const TYPING_MS = 1000;
 const ONE_BYTE = new Uint8Array(1);
+
+/** The table's first entries: the pipe that interrupts a wait, and the runtime's queue of events. */
+const RUNTIME = 1, OWN_ENTRIES = 2;
+
+/** The epoll of Deno's event loop, readable while that has work. It is the first that a process opens. */
+function findRuntimeQueue(): number {
+  if (Deno.build.os !== "linux") return -1;
+  try {
+    const open = [...Deno.readDirSync("/proc/self/fd")].map(({ name }) => Number(name));
+    return open.sort((a, b) => a - b).find((fd) =>
+      fcntl(fd, C.F_GETFD) >= 0 && Deno.readLinkSync(`/proc/self/fd/${fd}`).endsWith("[eventpoll]")
+    ) ?? -1;
+  } catch {
+    return -1;
+  }
+}
 
 /** Something that the reactor serves. */
 export interface Watched {
@@ -35,7 +53,7 @@ export interface Watched {
 class Reactor {
   readonly #all = new Set<Watched>();
   #polled: Watched[] = [];
-  /** Two words for each `pollfd`; the first is the pipe that interrupts the wait. */
+  /** Two words for each `pollfd`. */
   #table = new Int32Array(0);
   #stale = true;
   #running = false;
@@ -43,7 +61,8 @@ class Reactor {
   #next = 0;
   #typingUntil = 0;
   #echoDue = false;
-  #errands = 0;
+  /** Looked for at the first wait on the main thread. Without it, typing keeps to the pool thread. */
+  #runtimeQueue: number | undefined;
 
   constructor() {
     if (libc.pipe(this.#wake) < 0) throw systemError("cannot make a pipe");
@@ -67,20 +86,10 @@ class Reactor {
     this.#stale = true;
   }
 
-  /** A key has been passed on. `isWatched`: its echo, and the next key, both come through here. */
-  typed(isWatched: boolean): void {
-    this.#typingUntil = isWatched ? performance.now() + TYPING_MS : 0;
-    this.#echoDue = isWatched;
-  }
-
-  /** Keeps off the main thread during `work`, whose many small steps would each wait out a spell. */
-  async makeWayFor<T>(work: () => Promise<T>): Promise<T> {
-    this.#errands++;
-    try {
-      return await work();
-    } finally {
-      this.#errands--;
-    }
+  /** A key has been passed on, and its echo will come through here. */
+  typed(): void {
+    this.#typingUntil = performance.now() + TYPING_MS;
+    this.#echoDue = true;
   }
 
   async #run(): Promise<void> {
@@ -90,12 +99,15 @@ class Reactor {
     for (let isFlooded = false; this.#all.size > 0;) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
-      const isHere: boolean = this.#errands === 0 &&
-        (isFlooded || performance.now() < this.#typingUntil);
+      const isHere: boolean = isFlooded ||
+        (performance.now() < this.#typingUntil && (this.#runtimeQueue ??= findRuntimeQueue()) >= 0);
       this.#echoDue = false;
+      table[2 * RUNTIME] = isHere ? this.#runtimeQueue ?? -1 : -1;
+      const patience = isEcho || isFlooded ? MOMENT_MS : untilNextTimer(LONGEST_WAIT_MS);
       const ready: number = isHere
-        ? libc.poll(table, table.length / 2, isEcho || isFlooded ? MOMENT_MS : SPELL_MS)
+        ? libc.poll(table, table.length / 2, patience)
         : await libc.pollOnThread(table, table.length / 2, -1);
+      table[2 * RUNTIME] = -1;
       isFlooded = ready > 0 && !this.#stale && this.#slice();
       // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
       await undefined;
@@ -110,7 +122,7 @@ class Reactor {
     this.#stale = false;
     this.#polled = [...this.#all].filter((watched) => watched.interest !== 0);
     const entries = this.#polled.flatMap((watched) => [watched.fd, watched.interest]);
-    this.#table = new Int32Array([this.#wake[0], C.POLLIN, ...entries]);
+    this.#table = new Int32Array([this.#wake[0], C.POLLIN, -1, C.POLLIN, ...entries]);
   }
 
   /** Serves what is ready, and goes on while it keeps coming. Returns whether there was a flood. */
@@ -122,7 +134,7 @@ class Reactor {
       // Each round starts one further on, so that nothing is always last.
       for (let i = 0, first = this.#next++; i < polled.length && !this.#stale; i++) {
         const index = (first + i) % polled.length, watched = polled[index];
-        if (table[2 * index + 3] >> 16 === 0) continue;
+        if (table[2 * (index + OWN_ENTRIES) + 1] >> 16 === 0) continue;
         try {
           const isLarge = watched.serve() >= BUSY_BYTES;
           isBusy ||= isLarge;

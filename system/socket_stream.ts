@@ -55,6 +55,10 @@ export class SocketStream implements ByteStream, Watched {
     });
   }
 
+  typed(): void {
+    reactor.typed();
+  }
+
   close(): void {
     if (this.#closed) return;
     this.#closed = true;

@@ -1,23 +1,24 @@
-/** Draws the wall: everything after a change of layout or state, one pane after its own output. */
+/** Draws a viewer: everything after a change of its scene, one pane after its own output. */
 
-import type { Rect } from "../state/geometry.ts";
+import { covers, type Rect } from "../state/layout/geometry.ts";
 import { outerModesFor } from "../term/painting/outer_modes.ts";
 import { Painter } from "../term/painting/painter.ts";
 import type { Point } from "../term/screen/cell.ts";
 import { CURSOR_VISIBLE, REVERSE_VIDEO } from "../term/screen/modes.ts";
 import { reversed, type Row } from "../term/screen/row.ts";
+import { printable } from "../term/screen/unicode.ts";
 import type { Scroll } from "../term/sync/screen_sync.ts";
-import type { Seat } from "../wall/panes/pane.ts";
-import { areaOf, bodyOf } from "./arrangement.ts";
-import { cardOf, emptyWallLayer, labelsOf, noticeLayer } from "./chrome.ts";
-import type { ViewProps } from "./ink/mod.ts";
-import { centred, drawLayer, type Layer } from "./layer.ts";
-import { drawRails, drawStatusLine } from "./rails.ts";
+import type { Pane } from "../wall/panes/pane.ts";
+import { coverOf, sceneOf } from "../wall/scene.ts";
+import type { Scrollback } from "../wall/scrollback/scrollback.ts";
+import type { Viewer } from "../wall/viewer.ts";
+import { type Abilities, guessAbilities } from "./abilities.ts";
+import { barOverlay, keysLayer } from "./bar.ts";
+import { centred, drawLayer, type Layer, type Overlay, type Target } from "./layer.ts";
+import { cardOverlay, noticeLayer, popupOverlay } from "./overlays.ts";
+import { drawRails, floatFrame } from "./rails.ts";
+import type { Tty } from "./tty.ts";
 import { Views } from "./views.ts";
-import type { Wall } from "./wall.ts";
-
-/** Holds a host key's fingerprint on one line. */
-const WIDEST_DIALOG = 88;
 
 function scroll(painter: Painter, body: Rect, { top, bottom, count }: Scroll): void {
   // Scrolling spares the rows that stay, so it is no use when few do.
@@ -25,21 +26,26 @@ function scroll(painter: Painter, body: Rect, { top, bottom, count }: Scroll): v
   painter.scroll({ top: body.y + top, bottom: body.y + bottom, count }, body.x, body.cols);
 }
 
-/** Collects requests to draw, and serves them in one frame. */
+/** Collects requests to draw, and serves them in one frame, when the terminal is ready for one. */
 export class Display {
-  readonly views: Views = new Views(() => this.redraw());
+  abilities: Abilities = guessAbilities((name) => Deno.env.get(name));
+  readonly #views = new Views(() => this.redraw());
   #painter: Painter | undefined;
   #everything = false;
-  #panes: Seat[] = [];
-  #scheduled = false;
-  /** What lies over the panes, as last composed. */
+  #panes: Pane[] = [];
+  #state: "idle" | "scheduled" | "stopped" = "idle";
+  /** What was drawn after the tiled panes, as last composed. It is drawn again over their changes. */
   #overlays: Layer[] = [];
-  /** Panes do not paint under a popup: each shows what it held when that opened. */
-  readonly #stills = new Map<Seat, readonly Row[]>();
+  #targets: Target[] = [];
+  #title = "";
+  /** Under a popup that freezes them, each pane shows what it held when that opened. */
+  readonly #stills = new Map<Pane, readonly Row[]>();
+  /** The top row of each scrollback, as last drawn. */
+  readonly #drawnTops = new WeakMap<Scrollback, number>();
   /** Some pane was last drawn in reverse video, which only a whole frame keeps up. */
   #reversing = false;
 
-  constructor(readonly wall: Wall) {}
+  constructor(readonly tty: Tty, readonly viewer: () => Viewer) {}
 
   /** The terminal's content is no longer known: clear it and start again. */
   reset(): void {
@@ -49,108 +55,136 @@ export class Display {
 
   redraw(): void {
     this.#everything = true;
-    this.#schedule();
+    this.catchUp();
   }
 
-  redrawPane(seat: Seat): void {
-    if (this.wall.popup || this.wall.scrollbacks.has(seat)) return seat.mirror.settle();
-    if (this.#reversing || seat.mirror.modes & REVERSE_VIDEO) this.#everything = true;
-    if (!this.#panes.includes(seat)) this.#panes.push(seat);
-    this.#schedule();
+  redrawPane(pane: Pane): void {
+    const { popup, scrollbacks } = this.viewer();
+    if (popup?.freezesPanes || scrollbacks.has(pane)) return pane.mirror.settle();
+    if (this.#reversing || pane.mirror.modes & REVERSE_VIDEO || pane.isFloat) {
+      this.#everything = true;
+    }
+    if (!this.#panes.includes(pane)) this.#panes.push(pane);
+    this.catchUp();
   }
 
-  /** A dialog in the middle of the terminal. If it is too tall, its end is what shows. */
-  dialog(props: ViewProps<"Dialog">): Layer {
-    const { size } = this.wall;
-    const lines = this.views.render("Dialog", props, Math.min(size.cols, WIDEST_DIALOG));
-    return centred(lines.slice(-size.rows), areaOf(size));
-  }
-
-  #schedule(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
+  /** Draws whatever has been asked for. */
+  catchUp(): void {
+    if (this.#state !== "idle") return;
+    this.#state = "scheduled";
     Promise.resolve().then(() => this.#frame());
   }
 
+  stop(): void {
+    this.#state = "stopped";
+  }
+
+  targetAt(cell: Point): Target | undefined {
+    return this.#targets.findLast((target) => covers(target, cell));
+  }
+
   #frame(): void {
-    const { wall } = this;
-    this.#scheduled = false;
-    if (wall.leaving || !wall.model.isStarted) return;
-    const clear = this.#painter ? "" : "\x1b[0m\x1b[2J";
-    const painter = this.#painter ??= new Painter(wall.size);
-    painter.support = wall.abilities.support;
-    painter.sideMargins = wall.abilities.sideMargins;
-    if (this.#everything) this.#compose(painter);
-    for (const seat of this.#panes) {
-      if (!this.#everything) this.#drawChanges(painter, seat);
-      seat.mirror.settle();
+    if (this.#state === "stopped") return;
+    this.#state = "idle";
+    if (this.tty.isBehind) return;
+    const viewer = this.viewer(), { abilities } = this;
+    let before = this.#painter ? "" : "\x1b[0m\x1b[2J";
+    const painter = this.#painter ??= new Painter(viewer.options.size);
+    painter.support = abilities.support;
+    painter.sideMargins = abilities.sideMargins;
+    if (this.#everything) before += this.#compose(painter, viewer);
+    for (const pane of this.#panes) {
+      if (!this.#everything) this.#drawChanges(painter, pane, viewer.layerOf(pane)?.body);
+      pane.mirror.settle();
     }
     for (const layer of this.#overlays) drawLayer(painter, layer);
     this.#everything = false;
     this.#panes = [];
-    const seat = wall.popup ? undefined : wall.focused;
-    const back = seat && wall.scrollbacks.get(seat);
-    const program = seat?.attachment?.open && !back ? seat.mirror : undefined;
-    const cursor = this.#onTerminal(
-      back ? { x: back.cursor.x, y: back.cursor.y - back.top } : program,
-    );
+    const pane = viewer.popup ? undefined : viewer.focused;
+    const back = pane && viewer.scrollbacks.get(pane);
+    const program = pane?.attachment?.open && !back ? pane.mirror : undefined;
+    const cell = back ? { x: back.cursor.x, y: back.cursor.y - back.top } : program;
+    const body = viewer.layerOf(pane)?.body,
+      place = cell && body && { x: body.x + cell.x, y: body.y + cell.y };
+    const cursor = place && covers(body, place) ? place : undefined;
     const visible = cursor !== undefined && (!program || (program.modes & CURSOR_VISIBLE) !== 0);
-    wall.tty.present(
-      clear + painter.flush(cursor),
-      outerModesFor(program, visible, wall.config.mouse),
+    this.tty.present(
+      before + painter.flush(cursor),
+      outerModesFor(program, visible, viewer.wall.config.mouse),
     );
   }
 
-  #compose(painter: Painter): void {
-    const { wall } = this;
-    const { shown, hasStatusLine } = wall.arrangement;
-    const labels = labelsOf(wall);
-    for (let y = 0; y < wall.size.rows; y++) painter.edit(y).clear(0);
-    drawRails(painter, shown.map((tile) => ({ ...labels.get(tile.key)!, tile })), wall.theme);
-    if (hasStatusLine) {
-      const others = [...labels.values()].filter((label) => !label.focused);
-      drawStatusLine(painter.edit(wall.size.rows - 1), others, wall.theme);
-    }
+  /** Returns what the terminal needs to be told besides the picture. */
+  #compose(painter: Painter, viewer: Viewer): string {
+    const {
+      arrangement: { layers, area, barRow },
+      options: { size },
+      wall: { settings: { theme } },
+      popup,
+    } = viewer;
+    const scene = sceneOf(viewer), canvas = { views: this.#views, theme, size };
+    this.#overlays = [];
+    this.#targets = [];
     this.#reversing = false;
-    if (!wall.popup) this.#stills.clear();
-    for (const tile of shown) {
-      const seat = wall.model.seats.get(tile.key)!, body = bodyOf(tile);
-      const back = wall.scrollbacks.get(seat)?.draw(wall.theme);
-      if (back) scroll(painter, body, { top: 0, bottom: body.rows, count: back.moved });
-      drawLayer(painter, { ...body, lines: back?.lines ?? this.#linesOf(seat) });
-      const card = cardOf(wall, seat, body);
-      if (card) drawLayer(painter, card);
+    if (!popup?.freezesPanes) this.#stills.clear();
+    const lay = ({ layers, targets }: Overlay, staysOnTop: boolean): void => {
+      if (staysOnTop) this.#overlays.push(...layers);
+      else for (const layer of layers) drawLayer(painter, layer);
+      this.#targets.push(...targets);
+    };
+    for (let y = 0; y < size.rows; y++) painter.edit(y).clear(0);
+    drawRails(painter, scene.panes.filter(({ number }) => number !== undefined), theme);
+    if (barRow !== undefined) lay(barOverlay(scene.bar, barRow, size.cols, theme), false);
+    scene.panes.forEach((view, index) => {
+      const { pane, body } = layers[index], lines = this.#linesOf(painter, viewer, pane, body);
+      if (pane.isFloat) this.#targets = this.#targets.filter(({ y }) => y === barRow);
+      lay({
+        layers: [...pane.isFloat ? [floatFrame(view, theme)] : [], { ...body, lines }],
+        targets: [],
+      }, pane.isFloat);
+      if (view.card) lay(cardOverlay(view, view.card, this.#views), true);
+    });
+    if (scene.emptyHint) {
+      drawLayer(
+        painter,
+        centred(this.#views.render("EmptyWall", { hint: scene.emptyHint }, size.cols), area),
+      );
     }
-    if (!wall.model.tree) drawLayer(painter, emptyWallLayer(wall));
-    const notice = wall.model.tree && shown.length === 0 ? "no room for a pane" : wall.notice;
-    this.#overlays = [...wall.popup?.layers() ?? [], ...notice ? [noticeLayer(wall, notice)] : []];
+    if (scene.keys) this.#overlays.push(keysLayer(scene.keys, area, theme));
+    if (scene.popup) {
+      lay(popupOverlay(scene.popup, popup!.preview?.attachment?.mirror, canvas), true);
+    }
+    const foot = (popup ? undefined : viewer.layerOf(viewer.focused)?.body) ?? area;
+    if (scene.notice) this.#overlays.push(noticeLayer(scene.notice, foot, canvas));
+    return this.#title === (this.#title = scene.title)
+      ? ""
+      : `\x1b]2;${printable(scene.title)}\x07`;
   }
 
-  #linesOf(seat: Seat): readonly Row[] {
-    let lines: readonly Row[] = seat.card && seat.state !== "unreachable" ? [] : seat.mirror.lines;
-    if (seat.mirror.modes & REVERSE_VIDEO) {
-      this.#reversing = true;
-      lines = lines.map(reversed);
+  #linesOf(painter: Painter, viewer: Viewer, pane: Pane, body: Rect): readonly Row[] {
+    const cover = coverOf(viewer, pane), back = viewer.scrollbacks.get(pane);
+    if (cover && back) {
+      scroll(painter, body, {
+        top: 0,
+        bottom: body.rows,
+        count: back.top - (this.#drawnTops.get(back) ?? back.top),
+      });
+      this.#drawnTops.set(back, back.top);
     }
-    if (!this.wall.popup) return lines;
-    if (!this.#stills.has(seat)) this.#stills.set(seat, lines.map((line) => line.clone()));
-    return this.#stills.get(seat)!;
+    if (cover) return cover;
+    const isReversed = (pane.mirror.modes & REVERSE_VIDEO) !== 0;
+    const lines = isReversed ? pane.mirror.lines.map(reversed) : pane.mirror.lines;
+    this.#reversing ||= isReversed;
+    if (!viewer.popup?.freezesPanes) return lines;
+    return this.#stills.getOrInsertComputed(pane, () => lines.map((line) => line.clone()));
   }
 
-  #drawChanges(painter: Painter, seat: Seat): void {
-    const tile = this.wall.tileOf(seat);
-    if (!tile) return;
-    const { mirror } = seat, body = bodyOf(tile);
-    for (const step of mirror.scrolls) scroll(painter, body, step);
+  #drawChanges(painter: Painter, { mirror }: Pane, body: Rect | undefined): void {
+    if (!body) return;
+    // What lies over the pane would move with it.
+    if (this.#overlays.length === 0) {
+      for (const step of mirror.scrolls) scroll(painter, body, step);
+    }
     drawLayer(painter, { ...body, lines: mirror.lines }, mirror.changedTop, mirror.changedBottom);
-  }
-
-  /** Where a cell of the focused pane is on the terminal, if it shows. */
-  #onTerminal(cell: Point | undefined): Point | undefined {
-    const tile = this.wall.focusedTile;
-    if (!tile || !cell || cell.x >= tile.cols || cell.y < 0 || cell.y >= tile.rows - 1) {
-      return undefined;
-    }
-    return { x: tile.x + cell.x, y: tile.y + 1 + cell.y };
   }
 }

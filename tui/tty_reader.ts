@@ -4,7 +4,6 @@ import { libc, wouldBlock } from "../system/libc.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
 import { type Held, type InputEvent, InputParser } from "../term/input/input_parser.ts";
-import type { TtyEvents } from "./tty.ts";
 
 /** How long unfinished input waits for its rest. A terminal sends a key's bytes together. */
 const PATIENCE_MS: Record<Held, number> = { nothing: 0, key: 10, sequence: 10_000, paste: 3000 };
@@ -19,6 +18,16 @@ function isOneCharacter(bytes: Uint8Array, count: number): boolean {
   return lead > 0xc2 && count === (lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
 }
 
+/** What reading the terminal tells its owner. */
+export interface ReaderEvents {
+  /** Offers one printable character as it was read. If it is not taken, it comes as an event. */
+  typed(character: Uint8Array): boolean;
+  /** A batch of input has been delivered. */
+  inputDone(): void;
+  /** The window was closed, or a signal asks us to leave. */
+  leave(status: number): void;
+}
+
 /** Standard input, for the reactor. */
 export class TtyReader implements Watched {
   readonly fd = 0;
@@ -30,7 +39,7 @@ export class TtyReader implements Watched {
 
   constructor(
     onInput: (event: InputEvent) => void,
-    readonly events: Pick<TtyEvents, "typed" | "inputDone" | "hungUp">,
+    readonly events: ReaderEvents,
     readonly areAnswersDue: () => boolean,
   ) {
     this.#parser = new InputParser(onInput);
@@ -44,7 +53,7 @@ export class TtyReader implements Watched {
     if (count > 0) this.#take(this.#decoder.decode(this.#buffer.subarray(0, count), MORE_TO_COME));
     else if (count === 0 || !wouldBlock()) {
       reactor.remove(this);
-      this.events.hungUp(129);
+      this.events.leave(129);
     }
     return 0;
   }

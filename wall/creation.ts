@@ -1,61 +1,129 @@
-/** Giving a new pane a new session of a daemon. */
+/** Giving a new pane a new session. */
 
-import { type Direction, keyOf } from "../state/tree.ts";
-import { codeOf } from "../system/errors.ts";
+import { another, leafOf } from "../backends/descriptors.ts";
+import type { Descriptor } from "../state/backend_store.ts";
+import { parseHost } from "../state/host.ts";
+import { allLeaves, checkLimits, type Edit } from "../state/layout/layout.ts";
+import { keyOf, type Leaf } from "../state/layout/tree.ts";
+import { waitAtMost } from "../system/clock.ts";
+import { codeOf, MuxError } from "../system/errors.ts";
 import type { Link } from "../wire/link.ts";
 import type { Creation } from "../wire/protocol.ts";
-import type { SessionSeat } from "./panes/session_pane.ts";
-import type { WallModel } from "./wall.ts";
+import { BackendPane } from "./panes/backend_pane.ts";
+import type { Pane } from "./panes/pane.ts";
+import type { SessionPane } from "./panes/session_pane.ts";
+import type { Placement } from "./placement.ts";
+import type { Wall } from "./wall.ts";
 
 /** Names tried when others keep taking the one that looked free. */
 const NAMING_ATTEMPTS = 8;
+/** A session is created after its pane has been saved, unless the lock is held for longer than this. */
+const SAVE_PATIENCE_MS = 300;
 
-/** Saves the lowest free number with `save`. Under the lock, so that two walls never get the same. */
-function claimName<T>(
-  model: WallModel,
-  link: Link,
-  tried: Set<string>,
-  save: (session: string) => T,
-): T {
-  return model.store.exclusively(() => {
-    model.refresh();
-    const isTaken = (session: string): boolean =>
-      tried.has(session) || link.sessions.some(({ name }) => name === session) ||
-      model.seats.has(keyOf({ host: link.host.line, session }));
-    let number = 0;
-    while (isTaken(`${number}`)) number++;
-    tried.add(`${number}`);
-    return save(`${number}`);
-  });
+/** How a new pane comes onto the wall. */
+export interface Arrival {
+  place(leaf: Leaf): Placement;
+  /** Told at once, so that the pane has its size and the keyboard before its session exists. */
+  added?(pane: Pane): void;
 }
 
-/** Adds a pane on a new session of `link`'s host. The pane is saved first, so no session is unnamed. */
-export async function birth(
-  model: WallModel,
+/** The lowest number that, after `stem`, names no session of `link`'s host and no pane. */
+export function freeSessionName(
+  wall: Wall,
   link: Link,
-  anchor: string,
-  direction: Direction,
-  creation: Omit<Creation, "size"> = {},
-): Promise<SessionSeat> {
+  stem = "",
+  tried = new Set<string>(),
+): string {
+  const keys = new Set([...wall.panes, ...wall.floats].map(({ key }) => key));
+  for (let number = 0;; number++) {
+    const session = stem + number;
+    const isTaken = tried.has(session) || link.sessionNamed(session) ||
+      keys.has(keyOf({ host: link.host.line, session }));
+    if (!isTaken) return session;
+  }
+}
+
+/** Adds and saves a pane; undefined if another wall turns out to have saved that name first. */
+async function claim(wall: Wall, leaf: Leaf, arrival: Arrival): Promise<SessionPane | undefined> {
+  const { tab, edit } = arrival.place(leaf);
+  let isLost = false;
+  const noting: Edit = (layout) => {
+    isLost ||= allLeaves(layout).some((other) => keyOf(other) === keyOf(leaf));
+    return isLost ? layout : edit(layout);
+  };
+  const pane = wall.add(leaf, { tab, edit: noting }) as SessionPane;
+  pane.isAwaited = true;
+  arrival.added?.(pane);
+  await waitAtMost(SAVE_PATIENCE_MS, wall.store.saved(), wall.clock);
+  if (isLost) pane.disown();
+  return isLost ? undefined : pane;
+}
+
+/**
+ * Adds a pane on a new session of `link`'s host, by default under the lowest free number. The pane
+ * is saved first, so that no session is left that no wall names.
+ */
+export async function createPane(
+  wall: Wall,
+  link: Link,
+  arrival: Arrival,
+  { name, ...creation }: Partial<Creation> & { name?: string } = {},
+): Promise<SessionPane> {
   const tried = new Set<string>(), host = link.host.line;
-  const seat = claimName(
-    model,
-    link,
-    tried,
-    (session) => model.add({ host, session }, anchor, direction) as SessionSeat,
-  );
+  const nextName = (): string => {
+    wall.store.refresh();
+    const session = name ?? freeSessionName(wall, link, "", tried);
+    const isTaken = tried.has(session) || link.sessionNamed(session) ||
+      wall.panes.some(({ key }) => key === keyOf({ host, session }));
+    if (isTaken) {
+      throw new MuxError(`a session named ${session} already exists`, { code: "exists" });
+    }
+    tried.add(session);
+    return session;
+  };
+  let pane: SessionPane | undefined;
+  while (!pane) pane = await claim(wall, { host, session: nextName() }, arrival);
   for (;;) {
     try {
-      await seat.create(creation);
-      return seat;
+      await pane.create(creation);
+      return pane;
     } catch (error) {
       const code = codeOf(error);
-      if (code !== "exists" || tried.size === NAMING_ATTEMPTS) {
+      if (code !== "exists" || name !== undefined || tried.size >= NAMING_ATTEMPTS) {
         // A request that left just before the connection broke may have made the session.
-        if (code !== "lost" || !seat.attachment) model.leave(seat);
+        if (code !== "lost" || !pane.attachment) wall.leave(pane);
         throw error;
       }
-      claimName(model, seat.link, tried, (session) => model.renamed(seat, session));
+      pane.isAwaited = true;
+      wall.renamed(pane, nextName());
     }
   }
+}
+
+/** Adds the pane of a backend's `descriptor`, which is saved first. */
+export function addBackendPane(wall: Wall, descriptor: Descriptor, arrival: Arrival): BackendPane {
+  const leaf = leafOf(descriptor), placement = arrival.place(leaf);
+  checkLimits(placement.edit(wall.store.layout));
+  wall.backends.store.put(descriptor);
+  const pane = wall.add(leaf, placement) as BackendPane;
+  arrival.added?.(pane);
+  return pane;
+}
+
+/** Adds a pane on a new session of the same host and kind as `model`, in the same folder. */
+export async function createLike(
+  wall: Wall,
+  model: Pane | undefined,
+  arrival: Arrival,
+  creation: Parameters<typeof createPane>[3] = {},
+): Promise<Pane> {
+  const isPlain = !creation.command && !creation.cwd && !creation.name;
+  if (model instanceof BackendPane && model.descriptor && isPlain) {
+    const pane = addBackendPane(wall, another(model.descriptor), arrival);
+    pane.beside = model.session;
+    return pane;
+  }
+  const link = wall.links.to(model?.host ?? parseHost(wall.names.local));
+  const cwdOf = creation.cwd === undefined ? model?.leaf.session : undefined;
+  return await createPane(wall, link, arrival, { ...creation, cwdOf });
 }

@@ -6,8 +6,13 @@ import { dial } from "../wire/dial.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import type { SessionIdentity } from "./panes/session_pane.ts";
 
+export interface EnclosingSession extends SessionIdentity {
+  /** Its name, then those that it had before. */
+  names: string[];
+}
+
 /** The session named by `MUX_SOCK` and `MUX_SESSION`, if it exists. */
-export async function findEnclosingSession(): Promise<SessionIdentity | undefined> {
+export async function findEnclosingSession(): Promise<EnclosingSession | undefined> {
   const name = Deno.env.get("MUX_SESSION");
   const connection = name ? await dial(socketHost()).catch(() => undefined) : undefined;
   if (!connection) return undefined;
@@ -15,7 +20,8 @@ export async function findEnclosingSession(): Promise<SessionIdentity | undefine
     const session = (await connection.list()).sessions.find((session) =>
       session.name === name || session.former?.includes(name!)
     );
-    return session && { instance: connection.hello.instance, id: session.id };
+    const { instance } = connection.hello;
+    return session && { instance, id: session.id, names: [session.name, ...session.former ?? []] };
   } finally {
     connection.close();
   }

@@ -1,6 +1,6 @@
 /** The session that the command line names, and reaching its host. */
 
-import { type Host, hostLabel } from "../state/host.ts";
+import type { Host } from "../state/host.ts";
 import type { Preferences } from "../state/preferences.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import type { Connection } from "../wire/connection.ts";
@@ -18,10 +18,10 @@ export interface Entry {
   overrides?: Partial<Preferences>;
 }
 
-/** What habit or a pane's label puts in the place of a host, and the command that was meant. */
+/** What habit puts in the place of a host, and the command that was meant. */
 const MISTAKEN_HOSTS: readonly [RegExp, string][] = [
   [/^(at|attach|attach-session)$/, "mux"],
-  [/^(local|new|new-session)$/, "mux -s NAME"],
+  [/^(new|new-session)$/, "mux -s NAME"],
   [/^(list|list-sessions)$/, "mux ls"],
   [/^kill-session$/, "mux a end NAME"],
   [/^kill-server$/, "mux d stop --force"],
@@ -36,7 +36,10 @@ export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Prom
       const meant = MISTAKEN_HOSTS.find(([pattern]) => pattern.test(host.line))?.[1];
       const advice = meant &&
         { hint: `that word was taken for a host; did you mean \`${meant}\`?` };
-      throw new MuxError(`${hostLabel(host)}: ${messageOf(error)}`, { ...error, ...advice });
+      throw new MuxError(`${host.kind === "via" ? "via" : host.line}: ${messageOf(error)}`, {
+        ...error,
+        ...advice,
+      });
     },
   );
   const sessions = enclosing ? (await connection.list()).sessions : [];

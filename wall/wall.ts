@@ -1,303 +1,376 @@
-/** What the terminal wall and the browser wall share: the tree, a seat per pane, a link per host. */
+/** The model that all viewers of one process share: tabs of panes, and a link to each host. */
 
 import { Backends } from "../backends/backends.ts";
-import { another, leafOf } from "../backends/descriptors.ts";
+import { Catalogue } from "../backends/catalogue.ts";
 import { prefersBackend } from "../backends/offers.ts";
 import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
 import { type Host, isLocalDaemon } from "../state/host.ts";
-import { checkRoom, type Edit, type LayoutStore } from "../state/layout_store.ts";
-import { type Layout, parseBackendLeaf } from "../state/layout_text.ts";
+import type { HostNames } from "../state/host_names.ts";
 import {
-  addPane,
+  type Edit,
+  editTree,
+  hostsIn,
+  inOrder,
+  setFocus,
+  type TabLayout,
+  tabNamed,
+} from "../state/layout/layout.ts";
+import type { ChangeOptions, LayoutStore } from "../state/layout/store.ts";
+import { parseBackendLeaf } from "../state/layout/text.ts";
+import {
   contains,
-  type Direction,
   keyOf,
   type Leaf,
-  leavesOf,
   removePane,
   replacePane,
   type Tree,
   withdrawPane,
-} from "../state/tree.ts";
-import { delay } from "../system/clock.ts";
+} from "../state/layout/tree.ts";
+import { type Clock, Timer, waitAtMost } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
+import type { Prompting } from "../wire/asking.ts";
 import { dial } from "../wire/dial.ts";
 import type { Dialler, Link, LinkOwner, Logins } from "../wire/link.ts";
 import { CLIENT_NOTES } from "../wire/protocol.ts";
-import { birth } from "./creation.ts";
-import { isEnclosing } from "./enclosing.ts";
 import { Links } from "./links.ts";
-import { BackendSeat } from "./panes/backend_pane.ts";
-import type { Alert, Seat, SeatOwner } from "./panes/pane.ts";
-import { type SessionIdentity, SessionSeat } from "./panes/session_pane.ts";
+import { BackendPane } from "./panes/backend_pane.ts";
+import { matchPanes } from "./panes/matching.ts";
+import type { Alert, Pane, PaneOwner } from "./panes/pane.ts";
+import { type SessionIdentity, SessionPane } from "./panes/session_pane.ts";
+import type { Placement } from "./placement.ts";
+import { Questions } from "./questions.ts";
+import type { Settings } from "./settings.ts";
 
-/** How often the files are checked for outside edits. */
-const FOLLOW_MS = 500;
 /** How long leaving waits for the detach frames to be written. */
 const GOODBYE_MS = 300;
+/** How long an outside edit waits for a host to say whether it was a rename. */
+const RENAME_PATIENCE_MS = 1000;
+/** Panes that nobody sees attach this long after the others, which leaves the first paint alone. */
+const HIDDEN_ATTACH_MS = 50;
 
-/** What a wall hears from its model. */
-export interface WallEvents {
-  /** The tree or the set of seats has changed. */
+/** A tab. It stays the same object through a rename. */
+export interface Tab extends TabLayout {
+  /** In tree order. */
+  panes: Pane[];
+}
+
+/** What a viewer hears from its wall. */
+export interface WallObserver {
+  /** It has a user who may act, and so can answer a login's questions. */
+  readonly canAnswer: boolean;
+  /** The pane of `tab` that has its focus, or would. */
+  focusIn(tab: Tab): Pane;
+  /** The tabs, the panes or the settings have changed. */
   arranged(): void;
-  /** A seat's state or label, or a host's answer, has changed. */
+  /** A pane's state or label, or a host's answer, has changed. */
   changed(): void;
-  painted(seat: Seat): void;
+  painted(pane: Pane): void;
   alerted(alert: Alert): void;
   notify(text: string): void;
 }
 
 export interface WallOptions {
-  config: Config;
-  logins: Logins;
-  /** Set no session's size until someone types in it. */
-  passive: boolean;
+  settings: Settings;
+  /** A script's wall: it dials only on request, holds no session, and asks as this says. */
+  script?: { prompting: Prompting };
+  /** The line of the host whose sessions get this machine's agent. */
+  agentHost?: string;
   enclosing?: SessionIdentity;
+  /** By default, the real one. */
+  dial?: Dialler;
 }
 
-/** Keeps seats and links in step with the layout and hosts files. */
-export class WallModel implements LinkOwner, SeatOwner {
-  readonly seats = new Map<string, Seat>();
+/** Keeps panes and links in step with the layout and hosts files. */
+export class Wall implements LinkOwner, PaneOwner, Logins {
+  tabs: Tab[] = [];
+  /** Panes that are in no tab. */
+  readonly floats = new Set<SessionPane>();
+  /** The one that was last used comes last. Its focus is the one that is saved. */
+  readonly observers = new Set<WallObserver>();
   readonly links: Links = new Links(this);
+  readonly questions: Questions = new Questions(() => this.changed());
   readonly backends: Backends;
-  readonly dial: Dialler = (host, { start, prompt }, signal) => {
-    const { logins } = this.options, prompting = prompt ? logins.promptingFor(host) : "never";
-    return dial(host, { start, signal, prompting, forwardAgent: logins.forwardsAgent(host) });
-  };
-  readonly passive: boolean;
-  /** The key of the focused pane, which is saved with each change. */
-  focus: string;
+  readonly catalogue: Catalogue;
+  readonly clock: Clock;
+  readonly dial: Dialler;
+  readonly attaches: boolean;
+  settings: Settings;
   colours: Record<string, string> | undefined;
-  /** The layout that each pane was added to, if this wall added it. */
-  readonly #origins = new WeakMap<Seat, Layout>();
-  /** The panes in tree order, as last seated. */
-  #keys: string[] = [];
+  /** The tree that each pane was added to, if this wall added it. */
+  readonly #origins = new WeakMap<Pane, Tree>();
+  readonly #hiddenAttach: Timer;
+  #lastId = 0;
+  #following: Promise<void> | undefined;
+  /** Hears every notice, as the hub's own terminal does. */
+  onNotice: (text: string) => void = () => {};
+  #isStarted = false;
   #reportedStore = false;
-  #follower: ReturnType<typeof setInterval> | undefined;
 
-  constructor(
-    readonly store: LayoutStore,
-    readonly options: WallOptions,
-    readonly events: WallEvents,
-  ) {
-    this.passive = options.passive;
-    this.backends = new Backends(store.folder, options.logins, {
-      has: (key) => this.seats.has(key),
-      remove: (key) => this.seats.has(key) && this.leave(this.seats.get(key)!),
+  constructor(readonly store: LayoutStore, readonly options: WallOptions) {
+    this.settings = options.settings;
+    this.clock = store.clock;
+    this.attaches = !options.script;
+    this.dial = options.dial ?? ((host, { start, prompt }, signal) => {
+      const prompting = prompt ? this.promptingFor(host) : "never";
+      return dial(host, { start, signal, prompting, forwardAgent: this.forwardsAgent(host) });
     });
-    this.focus = store.layout.focus;
-    store.onNotice = (text) => events.notify(text);
+    this.backends = new Backends(store.folder, this, {
+      has: (key) => this.panes.some((pane) => pane.key === key),
+      remove: (key) => this.panes.filter((pane) => pane.key === key).forEach(this.leave, this),
+    });
+    this.backends.store.onFailure = (error) => this.notify(messageOf(error));
+    this.catalogue = new Catalogue(this.backends, this.config, () => this.changed());
+    this.#hiddenAttach = new Timer(
+      () => this.#sessionPanes().forEach((pane) => pane.hear()),
+      this.clock,
+    );
+    store.onNotice = (text) => this.notify(text);
+    store.onReload = () => this.#following = this.#follow();
+    this.#adopt();
   }
 
-  get tree(): Tree {
-    return this.store.layout.tree;
+  get config(): Config {
+    return this.settings.config;
   }
 
-  get isStarted(): boolean {
-    return this.#follower !== undefined;
+  get names(): HostNames {
+    return this.store.names;
   }
 
-  /** Seats the layout and starts the polls. */
+  /** The panes of every tab, in order. */
+  get panes(): Pane[] {
+    return this.tabs.flatMap(({ panes }) => panes);
+  }
+
+  tabNamed(name: string): Tab | undefined {
+    return this.tabs.find((tab) => tab.name === name);
+  }
+
+  /** Begins dialling. */
   start(): void {
-    this.#sync();
+    this.#isStarted = true;
+    this.#startLinks();
     for (const link of this.links.all) {
       // After a reboot, this makes the local panes `gone`, which takes Enter, not `unreachable`.
       if (isLocalDaemon(link.host) && this.hasPanes(link)) {
         link.open({ start: true }).catch(() => {});
       }
     }
-    this.#follower = setInterval(() => this.refresh(), FOLLOW_MS);
   }
 
-  /** Takes in outside edits of the files. */
-  refresh(): void {
-    if (this.store.refresh()) this.#sync();
+  /** Takes in what others have written to the files. */
+  async refresh(): Promise<void> {
+    this.store.refresh();
+    await this.#following;
   }
 
-  /** The link to `host`, which lasts for as long as a pane or the hosts file names it. */
-  linkTo(host: Host): Link {
-    return this.links.to(host);
+  reconfigure(settings: Settings): void {
+    this.settings = settings;
+    this.catalogue.config = settings.config;
+    for (const observer of this.observers) observer.arranged();
   }
 
-  /** Edits and saves the tree, moving the focus if asked. Throws, changing nothing, if it is full. */
-  change(edit: Edit, focus: string = this.focus): void {
-    this.store.change(edit, focus);
-    this.focus = focus;
-    this.#sync();
+  /** Edits the layout, and starts saving it. Throws, changing nothing, if that passes a limit. */
+  edit(edit: Edit, options?: ChangeOptions): void {
+    this.store.change(inOrder(edit, (layout) => this.#focusEdit()(layout)), options);
+    this.#adopt();
   }
 
-  /** Adds a pane next to the pane `anchor`, unless the wall has it, and focuses it. */
-  add(leaf: Leaf, anchor: string, direction: Direction): Seat {
-    const key = keyOf(leaf), origin = this.store.layout;
-    this.change((tree) => addPane(tree, leaf, anchor, direction), key);
-    const seat = this.seats.get(key)!;
-    if (!contains(origin.tree, key)) this.#origins.set(seat, origin);
-    return seat;
+  /** Saves where the focus is, which is otherwise saved only along with a change. */
+  saveFocus(): void {
+    this.store.change(this.#focusEdit(), { isSilent: true });
   }
 
-  /** Adds the pane of a backend's `descriptor`, which is saved first. */
-  addBackend(descriptor: Descriptor, anchor: string, direction: Direction): BackendSeat {
-    const leaf = leafOf(descriptor);
-    checkRoom(addPane(this.tree, leaf, anchor, direction));
-    this.backends.store.put(descriptor);
-    return this.add(leaf, anchor, direction) as BackendSeat;
+  /** Makes the edit that adds `leaf` to a tab, and returns its pane. */
+  add(leaf: Leaf, { tab, edit }: Placement): Pane {
+    const key = keyOf(leaf), origin = this.tabNamed(tab)?.tree;
+    this.edit(edit);
+    const pane = this.tabNamed(tab)!.panes.find((pane) => pane.key === key)!;
+    if (origin && !contains(origin, key)) this.#origins.set(pane, origin);
+    return pane;
   }
 
-  /** Adds a pane next to `seat`, on a new session of the same host and kind, in the same folder. */
-  async split(seat: Seat, direction: Direction): Promise<Seat> {
-    if (!(seat instanceof BackendSeat && seat.descriptor)) {
-      const creation = { cwdOf: seat.leaf.session };
-      return await birth(this, this.linkTo(seat.host), seat.key, direction, creation);
+  /** A pane that is in no tab, and so in no file. */
+  addFloat(link: Link, session: string): SessionPane {
+    const pane = new SessionPane(++this.#lastId, { host: link.host.line, session }, link, this);
+    this.floats.add(pane);
+    return pane;
+  }
+
+  /** Removes a pane. It detaches and ends nothing. One that this wall added gives back what it took. */
+  leave(pane: Pane): void {
+    if (pane instanceof SessionPane && this.floats.delete(pane)) {
+      pane.close();
+      return this.#adopt();
     }
-    const born = this.addBackend(another(seat.descriptor), seat.key, direction);
-    born.beside = seat.session;
-    return born;
-  }
-
-  /** Removes a host's line, its poll and its panes. Its sessions run on. */
-  forget(line: string): void {
-    this.store.forget(line);
-    this.#sync();
+    const { key, tabName } = pane, origin = this.#origins.get(pane);
+    if (!this.tabNamed(tabName)?.panes.includes(pane)) return;
+    this.edit(
+      editTree(tabName, (tree) => origin ? withdrawPane(tree, key, origin) : removePane(tree, key)),
+    );
   }
 
   /** Passes the real terminal's colours on to every session, now and later. */
   setColours(colours: Record<string, string>): void {
     this.colours = colours;
-    for (const seat of this.seats.values()) {
-      seat.attachment?.tell(CLIENT_NOTES.colours, { colours });
+    for (const pane of [...this.panes, ...this.floats]) {
+      pane.attachment?.tell(CLIENT_NOTES.colours, { colours });
     }
   }
 
   /** Saves nothing more in this run, and says why. */
   stopSaving(reason: string): void {
     this.store.savingOff ??= reason;
-    this.events.notify(`layout not saved: ${reason}`);
+    this.notify(`layout not saved: ${reason}`);
   }
 
   /** Whether `name` on `link` is the session that this process runs inside. */
   isEnclosing(link: Link, name: string): boolean {
-    const status = link.status;
-    return status.kind === "answered" &&
-      isEnclosing(this.options.enclosing, status.instance, link.sessions, name);
+    const { status } = link, { enclosing } = this.options;
+    return status.kind === "answered" && enclosing?.instance === status.instance &&
+      link.sessionNamed(name)?.id === enclosing.id;
   }
 
-  /** Detaches every pane, for good. */
+  /** Detaches every pane, for good, and finishes saving. */
   async close(): Promise<void> {
-    clearInterval(this.#follower);
-    for (const seat of this.seats.values()) seat.close();
-    this.seats.clear();
-    await Promise.race([this.links.close(), delay(GOODBYE_MS)]);
+    this.#isStarted = false;
+    this.store.onReload = () => {};
+    this.#hiddenAttach.clear();
+    for (const pane of [...this.panes, ...this.floats]) pane.close();
+    await Promise.all([waitAtMost(GOODBYE_MS, this.links.close(), this.clock), this.store.saved()]);
+    this.store.close();
+  }
+
+  promptingFor(host: Host): Prompting {
+    if (this.options.script) return this.options.script.prompting;
+    const canAsk = this.observers.values().some(({ canAnswer }) => canAnswer);
+    return canAsk ? this.questions.askerFor(this.names.label(host.line)) : "never";
+  }
+
+  forwardsAgent({ line }: Host): boolean {
+    return line === this.options.agentHost;
   }
 
   hasPanes(link: Link): boolean {
-    return this.seats.values().some((seat) => seat instanceof SessionSeat && seat.link === link);
+    return this.#sessionPanes().some((pane) => pane.link === link);
   }
 
   heard(link: Link, changed: boolean): void {
-    for (const seat of [...this.seats.values()]) {
-      if (!(seat instanceof SessionSeat) || seat.link !== link || !this.seats.has(seat.key)) {
-        continue;
-      }
-      if (this.isEnclosing(link, seat.leaf.session)) {
-        this.stopSaving(`this mux runs inside ${seat.name}`);
-        this.leave(seat);
-      } else seat.hear();
+    for (const pane of this.#sessionPanes().filter((pane) => pane.link === link)) {
+      if (this.isEnclosing(link, pane.name)) {
+        this.stopSaving(`this mux runs inside ${pane.name}`);
+        this.leave(pane);
+      } else if (pane.isShown || pane.state !== "connecting") pane.hear();
+      else if (this.attaches) this.#hiddenAttach.ensure(HIDDEN_ATTACH_MS);
     }
-    if (changed) this.events.changed();
+    if (changed) this.changed();
+  }
+
+  siblingOf({ tabName, leaf: { host } }: Pane, session: string): Pane | undefined {
+    return this.tabNamed(tabName)?.panes.find(({ key }) => key === keyOf({ host, session }));
+  }
+
+  /** Changes a pane's leaf, keeping its id and its attachment. */
+  renamed(pane: Pane, session: string, isReused = false): void {
+    const old = pane.key, leaf = { ...pane.leaf, session };
+    if (!this.siblingOf(pane, session)) pane.leaf = leaf;
+    if (pane.isFloat) return this.changed();
+    // If another wall has followed first, the old leaf is the second session's pane by now.
+    const follow = (tree: Tree): Tree =>
+      isReused && contains(tree, keyOf(leaf)) ? tree : replacePane(tree, old, leaf);
+    this.edit(editTree(pane.tabName, follow), { isSilent: true });
   }
 
   changed(): void {
-    this.events.changed();
+    for (const observer of this.observers) observer.changed();
   }
 
-  painted(seat: Seat): void {
-    this.events.painted(seat);
+  painted(pane: Pane): void {
+    for (const observer of this.observers) observer.painted(pane);
   }
 
   notify(text: string): void {
-    this.events.notify(text);
+    this.onNotice(text);
+    for (const observer of this.observers) observer.notify(text);
   }
 
   alerted(alert: Alert): void {
-    this.events.alerted(alert);
+    for (const observer of this.observers) observer.alerted(alert);
   }
 
-  /** Changes a pane's leaf, keeping its seat and its attachment. */
-  renamed(seat: Seat, session: string, isReused = false): void {
-    const old = seat.key, leaf = { host: seat.leaf.host, session };
-    if (this.seats.get(old) !== seat) return;
-    if (!this.seats.has(keyOf(leaf))) {
-      this.seats.delete(old);
-      seat.leaf = leaf;
-      this.seats.set(seat.key, seat);
-    }
-    this.change(
-      // If another wall has followed first, the old leaf is the second session's pane by now.
-      (tree) => isReused && contains(tree, keyOf(leaf)) ? tree : replacePane(tree, old, leaf),
-      this.focus === old ? keyOf(leaf) : undefined,
+  #sessionPanes(): SessionPane[] {
+    return [...this.panes.filter((pane) => pane instanceof SessionPane), ...this.floats];
+  }
+
+  #focusEdit(): Edit {
+    const observer = [...this.observers].findLast(({ canAnswer }) => canAnswer);
+    const tabs = observer ? this.tabs : [];
+    return inOrder(...tabs.map((tab) => setFocus(tab.name, observer!.focusIn(tab).key)));
+  }
+
+  /** A leaf that has given way to another of its host may have been renamed, which only that knows. */
+  async #follow(): Promise<void> {
+    const slots = matchPanes(this.store.layout, this.panes),
+      kept = new Set(slots.map(({ pane }) => pane));
+    const gaining = new Set(slots.flatMap(({ pane, node }) => pane ? [] : node.host));
+    const doubtful = this.#sessionPanes().filter((pane) =>
+      !kept.has(pane) && !pane.isFloat && pane.attachment?.open && gaining.has(pane.leaf.host)
     );
+    if (doubtful.length > 0) {
+      const answers = [...new Set(doubtful.map(({ link }) => link))].map((link) => link.refresh());
+      await waitAtMost(RENAME_PATIENCE_MS, Promise.all(answers), this.clock);
+      if (!this.#isStarted) return;
+    }
+    this.#adopt();
   }
 
-  /** Removes a pane. It detaches and ends nothing. One that this wall added gives back what it took. */
-  leave(seat: Seat): void {
-    const key = seat.key, origin = this.#origins.get(seat);
-    if (this.seats.get(key) !== seat) return;
-    const keys = leavesOf(this.tree).map(keyOf), index = keys.indexOf(key);
-    const heir = this.focus === key ? keys[index - 1] ?? keys[index + 1] ?? "" : this.focus;
-    const restoresFocus = origin && this.store.layout.focus === key && keys.includes(origin.focus);
-    const edit: Edit = (tree) =>
-      origin ? withdrawPane(tree, key, origin.tree) : removePane(tree, key);
-    try {
-      this.store.change(edit, restoresFocus ? origin.focus : heir);
-      this.focus = heir;
-      this.#sync();
-    } catch (error) {
-      this.notify(messageOf(error));
-    }
-  }
+  /** Makes the tabs, panes and links those of the store's layout. */
+  #adopt(): void {
+    const { layout, hosts } = this.store, before = this.panes, slots = matchPanes(layout, before);
+    const kept = new Set(slots.map(({ pane }) => pane));
+    for (const pane of before) if (!kept.has(pane)) pane.close();
+    const floatHosts = this.floats.values().map(({ leaf }) => leaf.host);
+    this.links.keep([...hosts.map(({ line }) => line), ...hostsIn(layout), ...floatHosts]);
+    this.catalogue.retain((line) => this.links.get(line) !== undefined);
 
-  #sync(): void {
-    const leaves = new Map(leavesOf(this.tree).map((leaf) => [keyOf(leaf), leaf]));
-    const keys = [...leaves.keys()], successor = keys[this.#keys.indexOf(this.focus)];
-    if (!leaves.has(this.focus)) {
-      // A new leaf in the focused pane's place is that pane, renamed by another wall.
-      this.focus = successor && !this.#keys.includes(successor) ? successor : keys[0] ?? "";
-    }
-    this.#keys = keys;
-    for (const [key, seat] of this.seats) {
-      if (leaves.has(key)) continue;
-      seat.close();
-      this.seats.delete(key);
-    }
-    const { hosts } = this.store;
-    this.links.keep([...hosts.map(({ line }) => line), ...leaves.values().map(({ host }) => host)]);
-    const newcomers = new Set<Link>();
-    for (const [key, { host, session }] of leaves) {
-      if (this.seats.has(key)) continue;
-      const link = this.links.get(host)!;
-      if (parseBackendLeaf(session)) {
-        this.seats.set(key, new BackendSeat({ host, session }, link.host, this, this.backends));
-      } else {
-        this.seats.set(key, new SessionSeat({ host, session }, link, this));
-        newcomers.add(link);
-      }
-    }
+    const unnamed = this.tabs.filter(({ name }) => !tabNamed(layout, name));
+    const byTab = Map.groupBy(slots, ({ tabName }) => tabName), newcomers = new Set<Link>();
+    this.tabs = layout.tabs.map((saved) => {
+      const panes = byTab.get(saved.name)!.map(({ node, pane }): Pane => {
+        const link = this.links.get(node.host)!;
+        if (!pane) newcomers.add(link);
+        return Object.assign(pane ?? this.#newPane(node, link), {
+          leaf: node,
+          tabName: saved.name,
+        });
+      });
+      const renamed = unnamed.findIndex((tab) => tab.panes.some((pane) => panes.includes(pane)));
+      const same = this.tabNamed(saved.name) ?? (renamed < 0 ? {} : unnamed.splice(renamed, 1)[0]);
+      return Object.assign(same, saved, { panes });
+    });
     this.#startLinks();
-    this.events.arranged();
+    for (const observer of this.observers) observer.arranged();
     for (const link of newcomers) {
       if (link.status.kind === "silent") queueMicrotask(() => this.heard(link, false));
-      else link.poll();
+      else link.refresh();
     }
+  }
+
+  #newPane(leaf: Leaf, link: Link): Pane {
+    return parseBackendLeaf(leaf.session)
+      ? new BackendPane(++this.#lastId, leaf, link.host, this, this.backends)
+      : new SessionPane(++this.#lastId, leaf, link, this);
   }
 
   /** A host that is used for its backends is not dialled until there is something of it to show. */
   #startLinks(): void {
+    if (!this.#isStarted) return;
     let saved: Descriptor[] | undefined;
     this.links.start((link) => {
       const { host } = link;
       const isInUse = (saved ??= this.#descriptors()).some((one) => one.host === host.line);
-      return this.hasPanes(link) || !(isInUse || prefersBackend(this.options.config, host));
+      return this.hasPanes(link) || !(isInUse || prefersBackend(this.config, host));
     });
   }
 

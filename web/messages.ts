@@ -1,83 +1,108 @@
-/** What the hub and its page say to each other, as JSON over one WebSocket. */
+/** What the hub and its page say to each other over one WebSocket. All but screens is JSON. */
 
 import * as v from "valibot";
-import type { Rect } from "../state/geometry.ts";
-import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
-import type { Action } from "../wall/input/bindings.ts";
-import type { Card, SeatState } from "../wall/panes/pane.ts";
-import type { Mark } from "../wire/protocol.ts";
+import { MOUSE_MODS } from "../term/input/mouse.ts";
+import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
+import type { ViewerInput } from "../wall/input/input.ts";
+import type { Scene } from "../wall/scene.ts";
+import type { Highlight } from "../wall/scrollback/scrollback.ts";
+import type { Rows } from "../wire/attachment.ts";
 
-/** One pane, as `GET /tiles` lists it. */
-export interface Tile {
-  id: number;
-  /** `HOST#SESSION`, as on a rail. */
-  label: string;
-  /** Its line of the hosts file. */
-  host: string;
-  session: string;
-  state: SeatState;
-  title: string;
-  mark?: Mark;
-  card?: Card;
-  /** In hundredths of the wall. */
-  place: Rect;
+/** A pane that is looking back. */
+export interface HistoryView extends Omit<Rows, "rows"> {
+  /** Tells one frozen transcript from the next. */
+  serial: number;
+  /** Set when keys have moved the view away from where the page left it. */
+  top?: number;
+  /** Set when the keys are the scrollback's. */
+  caret?: Point;
+  highlights: Highlight[];
+  status: string;
 }
-
-/** Output that brings a pane's terminal up to date, once it has been given this size. */
-export interface Paint extends Size {
-  output: string;
-  /** Only when the size is new: output for the terminal while it still has the old one. */
-  beforeResize?: string;
-  /** The program draws the whole screen, so the wheel is not for the history. */
-  fullScreen: boolean;
-}
-
-/** The page says `taken` for each `wall` and each `paint`, and is sent more only then. */
-export type HubMessage =
-  | {
-    kind: "welcome";
-    readOnly: boolean;
-    prefix: string;
-    actions: [string, Action][];
-    focus: number;
-  }
-  | { kind: "wall"; tiles: Tile[]; refusal: string[] }
-  | { kind: "paint"; id: number } & Paint
-  | { kind: "history"; id: number; output: string } & Size
-  | { kind: "notice"; text: string }
-  | { kind: "clipboard"; base64: string }
-  | { kind: "pong" };
 
 function upTo(max: number, min = 0): v.GenericSchema<number> {
   return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 }
 
-const id = upTo(Number.MAX_SAFE_INTEGER);
+const Whole = upTo(Number.MAX_SAFE_INTEGER);
+const Short = v.pipe(v.string(), v.maxLength(8192));
+
+/** Where a page's keyboard is, in words that outlive the hub. */
+const Bookmark = v.object({
+  tab: Short,
+  zoomed: v.array(Short),
+  host: Short,
+  session: Short,
+  identity: v.optional(v.object({ instance: Short, id: Whole })),
+});
+export type Bookmark = v.InferOutput<typeof Bookmark>;
+
+/** The page says `taken` for each scene and each screen, and is sent more only then. */
+export type HubMessage =
+  | { kind: "welcome"; readOnly: boolean }
+  | {
+    kind: "scene";
+    scene: Scene;
+    /** The index of the first of the popup's rows that is sent, and how many it has. */
+    listed?: { from: number; total: number };
+    histories: Record<number, HistoryView>;
+    bookmark?: Bookmark;
+    refusal: string[];
+  }
+  /** A page of a history, as packed rows in base64. */
+  | { kind: "rows"; pane: number; serial: number; page: number; packed: string }
+  | { kind: "clipboard"; base64: string }
+  | { kind: "pong" };
+
+const Shape = {
+  size: v.object({ cols: upTo(MAX_SIZE.cols, 1), rows: upTo(MAX_SIZE.rows, 1) }),
+  isNarrow: v.boolean(),
+};
+/** One character, or a name such as `Enter`. */
+const KeyName = v.pipe(v.string(), v.regex(/^(\P{Cc}|[A-Z][A-Za-z0-9]{1,9})$/u));
+
+const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
+  v.object({
+    kind: v.literal("key"),
+    key: v.object({ name: KeyName, mods: upTo(7), base: v.optional(KeyName) }),
+  }),
+  v.object({ kind: v.literal("paste"), text: v.string(), first: v.boolean(), last: v.boolean() }),
+  v.object({
+    kind: v.literal("mouse"),
+    mouse: v.object({
+      action: v.picklist(["press", "release", "move"]),
+      button: upTo(67),
+      mods: upTo(MOUSE_MODS),
+      x: upTo(MAX_SIZE.cols),
+      y: upTo(MAX_SIZE.rows),
+    }),
+  }),
+  v.object({ kind: v.literal("focus"), focused: v.boolean() }),
+  v.object({
+    kind: v.literal("command"),
+    invocation: v.object({ name: Short, args: v.record(v.string(), v.unknown()) }),
+  }),
+  v.object({
+    kind: v.literal("scrolled"),
+    pane: Whole,
+    top: v.optional(v.union([Whole, v.literal("unknown")])),
+  }),
+  v.object({ kind: v.literal("pick"), index: Whole }),
+  v.object({
+    kind: v.literal("card"),
+    pane: Whole,
+    choice: v.optional(v.object({ generation: Whole, index: Whole })),
+  }),
+]);
 
 export const PageMessage = v.variant("kind", [
   v.object({ kind: v.literal("ping") }),
-  /** With no id, it is the `wall` that has been taken. */
-  v.object({ kind: v.literal("taken"), id: v.optional(id) }),
-  /** The pane is on show, with room for this many cells. */
-  v.object({
-    kind: v.literal("room"),
-    id,
-    cols: upTo(MAX_SIZE.cols, 1),
-    rows: upTo(MAX_SIZE.rows, 1),
-  }),
-  /** What the pane's terminal sent: keys, pastes in brackets, and SGR mouse reports. */
-  v.object({ kind: v.literal("input"), id, text: v.string() }),
-  /** The wheel or a finger has moved down by `steps`, or up, over a program that scrolls itself. */
-  v.object({
-    kind: v.literal("wheel"),
-    id,
-    steps: v.pipe(v.number(), v.integer()),
-    x: upTo(MAX_SIZE.cols),
-    y: upTo(MAX_SIZE.rows),
-  }),
-  v.object({ kind: v.literal("focus"), id, focused: v.boolean() }),
-  v.object({ kind: v.literal("history"), id }),
-  v.object({ kind: v.literal("revive"), id }),
-  v.object({ kind: v.literal("choose"), id, generation: id, index: id }),
+  /** The first message. */
+  v.object({ kind: v.literal("open"), ...Shape, bookmark: v.optional(Bookmark) }),
+  v.object({ kind: v.literal("reshape"), ...Shape }),
+  /** With no id, it is the scene that has been taken. */
+  v.object({ kind: v.literal("taken"), id: v.optional(Whole) }),
+  v.object({ kind: v.literal("input"), inputs: v.array(PageInput) }),
+  v.object({ kind: v.literal("rows"), pane: Whole, page: Whole }),
 ]);
 export type PageMessage = v.InferOutput<typeof PageMessage>;

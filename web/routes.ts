@@ -2,14 +2,14 @@
 
 import { type Context, Hono } from "hono";
 import { setCookie } from "hono/cookie";
-import { NONCE, secureHeaders, type SecureHeadersVariables } from "hono/secure-headers";
+import { secureHeaders } from "hono/secure-headers";
 import { codeOf, messageOf } from "../system/errors.ts";
 import type { Gate } from "./access.ts";
 import type { Hub } from "./hub.ts";
-import { Tab } from "./page_connection.ts";
+import { PageConnection } from "./page_connection.ts";
 
-/** Far more tabs than anyone opens; each costs a screen of text for each pane. */
-export const MAX_TABS = 64;
+/** Far more than anyone opens. */
+export const MAX_PAGES = 64;
 
 /** The page's files, which the build leaves beside the program. */
 const ASSETS = {
@@ -25,7 +25,7 @@ const HEADERS = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],
     scriptSrc: ["'self'"],
-    styleSrc: ["'self'", NONCE],
+    styleSrc: ["'self'"],
     imgSrc: ["'self'"],
     connectSrc: ["'self'"],
     baseUri: ["'none'"],
@@ -47,7 +47,7 @@ function only(allowed: string): (c: Context) => Response {
 
 /** Answers for `hub`. */
 export function routes(hub: Hub, gate: Gate): (request: Request) => Response | Promise<Response> {
-  const app = new Hono<{ Variables: SecureHeadersVariables }>();
+  const app = new Hono();
   const page = readAsset("index.html");
 
   // Before the headers are added, which an upgrade's answer cannot take.
@@ -55,11 +55,11 @@ export function routes(hub: Hub, gate: Gate): (request: Request) => Response | P
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       return c.json({ error: "a WebSocket is expected" }, 426);
     }
-    if (hub.watchers.size >= MAX_TABS) {
-      return c.json({ error: "full", message: `the limit is ${MAX_TABS} tabs` }, 503);
+    if (hub.pages.size >= MAX_PAGES) {
+      return c.json({ error: "full", message: `the limit is ${MAX_PAGES} pages` }, 503);
     }
     const { socket, response } = Deno.upgradeWebSocket(c.req.raw);
-    socket.onopen = () => new Tab(socket, hub);
+    socket.onopen = () => new PageConnection(socket, hub);
     return response;
   });
   app.use(HEADERS, (c, next) => (c.header("cache-control", "no-store"), next()));
@@ -68,22 +68,22 @@ export function routes(hub: Hub, gate: Gate): (request: Request) => Response | P
   app.get("/", (c) => {
     const secure = c.req.url.startsWith("https:");
     setCookie(c, gate.cookie, gate.token, { httpOnly: true, sameSite: "Strict", secure });
-    return c.html(page.replace("@NONCE@", c.get("secureHeadersNonce")!));
+    return c.html(page);
   });
   for (const [name, type] of Object.entries(ASSETS)) {
     const text = readAsset(name);
     app.get(`/${name}`, (c) => c.body(text, 200, { "content-type": type }));
   }
 
-  app.get("/tiles", (c) => {
-    hub.model.refresh();
-    return c.json(hub.tiles());
+  app.get("/tiles", async (c) => {
+    await hub.wall.refresh();
+    return c.json(hub.listPanes());
   }).all(only("GET"));
   app.post("/tiles/:id{0|[1-9][0-9]*}", async (c) => {
     if (hub.readOnly) return c.json({ error: "read-only", message: "this wall is read-only" }, 403);
     try {
       const id = await hub.addBeside(Number(c.req.param("id")));
-      return c.json(hub.tiles().find((tile) => tile.id === id) ?? { id });
+      return c.json(hub.listPanes().find((pane) => pane.id === id) ?? { id });
     } catch (error) {
       const code = codeOf(error);
       return c.json({ error: code, message: messageOf(error) }, STATUSES[code] ?? 502);

@@ -1,5 +1,6 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
+import { toBytes } from "../term/bytes.ts";
 import { unpackRows } from "../term/history/transcript.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
 import type { Row } from "../term/screen/row.ts";
@@ -37,7 +38,11 @@ export interface Rows {
   length: number;
   size: Size;
   cursor: Point;
+  scrolled?: number;
 }
+
+/** Whether anyone sees an attachment, and whether its size counts. */
+export type Presence = NoteBody<typeof CLIENT_NOTES.presence>;
 
 /** On this machine a session starts from the client's own environment and directory. */
 function localised(create: Creation): Creation {
@@ -72,8 +77,13 @@ export class Attachment implements ChannelListener {
     connection.listen(this.channel, this);
     const create = params.create && connection.isLocal ? localised(params.create) : params.create;
     const agent = agentOffer(connection);
-    this.ready = connection.request("attach", { ...params, create, agent }, this.channel);
+    // A daemon that cannot hide it must at least not take its size.
+    const passive = params.passive || params.hidden;
+    this.ready = connection.request("attach", { ...params, passive, create, agent }, this.channel);
     this.ready.catch(() => this.#shut());
+    if (create?.typed && !connection.peer.capabilities.has("typed")) {
+      this.type(toBytes(`${create.typed}\r`));
+    }
   }
 
   type(bytes: Uint8Array, frame: number = Binary.input): void {
@@ -83,10 +93,23 @@ export class Attachment implements ChannelListener {
         : bytes;
       this.connection.peer.send(frame, this.channel, part);
     }
+    if (frame === Binary.input) this.connection.peer.stream.typed?.();
   }
 
   tell<S extends NoteSpec>(spec: S, body: NoteBody<S>): void {
     if (this.open) this.connection.peer.note(spec, this.channel, body);
+  }
+
+  /** False if the daemon is too old for that, and only a new attachment can claim the size. */
+  present(presence: Presence, before: Presence): boolean {
+    if (this.connection.peer.takes(CLIENT_NOTES.presence)) {
+      this.tell(CLIENT_NOTES.presence, presence);
+      return true;
+    }
+    const counts = ({ hidden, passive }: Presence): boolean => !hidden && !passive;
+    if (!counts(presence)) this.tell(CLIENT_NOTES.release, {});
+    if (presence.size) this.tell(CLIENT_NOTES.resize, presence.size);
+    return counts(before) || !counts(presence);
   }
 
   /** Rows of the frozen transcript; fewer than `count` if they are large. */

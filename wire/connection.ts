@@ -1,11 +1,14 @@
 /** A client's conversation with one daemon: the hello, requests, channels and the heartbeat. */
 
 import type { ByteStream } from "../system/byte_stream.ts";
+import { type Clock, realClock } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { VERSION } from "../system/program.ts";
+import { Heartbeat, SILENT_SECONDS } from "./heartbeat.ts";
 import { Peer } from "./peer.ts";
 import {
   Binary,
+  CAPABILITIES,
   CLIENT_NOTES,
   DAEMON_NOTES,
   type DaemonHello,
@@ -20,10 +23,6 @@ import {
   REQUESTS,
   type Result,
 } from "./protocol.ts";
-
-/** Counted in ticks, not by the clock, so that waking from sleep does not look like silence. */
-const SILENT_SECONDS = 7;
-const NO_BYTES = new Uint8Array(0);
 
 /** The receiving end of a channel that stays open. */
 export interface ChannelListener {
@@ -54,11 +53,11 @@ export class Connection {
   #lastChannel = 0;
   #greeted = Promise.withResolvers<void>();
   #over = Promise.withResolvers<Error>();
-  #heartbeat: ReturnType<typeof setInterval> | undefined;
+  #heartbeat: Heartbeat | undefined;
 
   /** `isLocal`: the daemon shares this machine's files, so it may be sent paths and variables. */
-  private constructor(stream: ByteStream, readonly isLocal: boolean) {
-    this.peer = new Peer(stream);
+  private constructor(stream: ByteStream, readonly isLocal: boolean, clock: Clock) {
+    this.peer = new Peer(stream, clock);
     this.closed = this.#over.promise;
   }
 
@@ -67,13 +66,13 @@ export class Connection {
     stream: ByteStream,
     isLocal: boolean,
     signal: AbortSignal,
+    clock: Clock = realClock,
   ): Promise<Connection> {
-    const connection = new Connection(stream, isLocal);
+    const connection = new Connection(stream, isLocal, clock);
     const abort = (): void => connection.close(signal.reason);
     signal.addEventListener("abort", abort);
     if (signal.aborted) abort();
-    const hello = { protocol: PROTOCOL_VERSION, version: VERSION, capabilities: [] };
-    connection.peer.note(CLIENT_NOTES.hello, 0, hello);
+    connection.#sayHello();
     connection.#receive();
     const failure = await Promise.race([connection.#greeted.promise, connection.closed]);
     signal.removeEventListener("abort", abort);
@@ -101,7 +100,7 @@ export class Connection {
   ): Promise<Result<N>> {
     if (this.peer.closed) return this.closed.then((reason) => Promise.reject(reason));
     // `end` goes whatever the daemon claims; its caller has a deadline.
-    if (name !== "end" && !this.hello.capabilities.includes(name)) {
+    if (name !== "end" && !this.peer.capabilities.has(name)) {
       const message = `the daemon (${this.hello.version}) is too old for this mux (${VERSION})`;
       return Promise.reject(new MuxError(message, { code: "too old" }));
     }
@@ -121,9 +120,18 @@ export class Connection {
   close(reason: Error = new MuxError("the connection was closed", { code: "lost" })): void {
     if (this.peer.closed) return;
     this.peer.close();
-    clearInterval(this.#heartbeat);
+    this.#heartbeat?.stop();
     this.#over.resolve(reason);
     this.#dropChannels(reason);
+  }
+
+  #sayHello(): void {
+    const capabilities = CAPABILITIES.client;
+    this.peer.note(CLIENT_NOTES.hello, 0, {
+      protocol: PROTOCOL_VERSION,
+      version: VERSION,
+      capabilities,
+    });
   }
 
   async #receive(): Promise<void> {
@@ -141,6 +149,7 @@ export class Connection {
     if (type === Binary.screen || type === Binary.output) {
       return this.#listeners.get(channel)?.bytes(type, body);
     }
+    if (type === Binary.alive) return this.#heartbeat?.heard();
     if (type === Binary.agent) return this.onAgent?.(channel, body);
     const pending = this.#pending.get(channel);
     if (pending && type === REQUESTS[pending.name].reply) {
@@ -166,28 +175,19 @@ export class Connection {
     }
     const previous = this.hello as DaemonHello | undefined;
     this.hello = hello;
+    this.peer.capabilities = new Set(hello.capabilities);
     if (!previous) {
-      this.#greeted.resolve();
-      return this.#startHeartbeat();
+      const silence = new MuxError(`no answer for ${SILENT_SECONDS} s`, { code: "lost" });
+      this.#heartbeat = new Heartbeat(this.peer, !this.isLocal, () => this.close(silence));
+      return this.#greeted.resolve();
     }
+    // The program that it has become may not have been told what this client takes.
+    if (hello.instance !== "" && hello.instance === previous.instance) this.#sayHello();
     // A proxy that had no daemon passes the waiting request on to the one it found.
     if (previous.instance !== "" && previous.instance !== hello.instance) {
       this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));
     }
     this.onNote(hello);
-  }
-
-  #startHeartbeat(): void {
-    const peer = this.peer;
-    let silent = 0, quiet = 0;
-    this.#heartbeat = setInterval(() => {
-      silent = peer.heard ? 0 : silent + 1;
-      quiet = peer.spoke ? 0 : quiet + 1;
-      peer.heard = peer.spoke = false;
-      if (silent >= SILENT_SECONDS) {
-        this.close(new MuxError(`no answer for ${SILENT_SECONDS} s`, { code: "lost" }));
-      } else if (quiet > 1 || silent > 1) peer.send(Binary.alive, 0, NO_BYTES);
-    }, 1000);
   }
 
   #dropChannels(reason: Error): void {

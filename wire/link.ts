@@ -1,11 +1,13 @@
-/** A wall's standing connection to one host: dialled, polled once a second, and redialled. */
+/** A standing connection to one host: dialled, told of its sessions, and redialled. */
 
 import type { Host } from "../state/host.ts";
+import { type Clock, Timer } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
-import type { Listing } from "./protocol.ts";
+import type { DaemonNote, Listing, Result, SessionInfo } from "./protocol.ts";
 
+/** How often a host that cannot tell of its changes is asked. */
 export const POLL_MS = 1000;
 const FIRST_RETRY_MS = 100;
 /** A connection that breaks sooner counts as a failed dial, whatever it has answered. */
@@ -45,12 +47,27 @@ export function retryWait(host: Host, code: string, failures: number): number {
   return Math.min(wait, LONGEST_RETRY_MS[kind]);
 }
 
+/** `listing`, after what a daemon has pushed. */
+function applyChanges(
+  listing: Listing | undefined,
+  note: DaemonNote & { kind: "listed" },
+): Listing {
+  const byId = new Map(
+    (note.whole ? [] : listing?.sessions)?.map((session) => [session.id, session]),
+  );
+  for (const id of note.removed) byId.delete(id);
+  for (const session of note.sessions) byId.set(session.id, session);
+  const ended = note.ended ?? listing?.ended ?? [];
+  return { revision: note.revision, sessions: [...byId.values()], ended };
+}
+
 /** Opens a connection. */
 export type Dialler = (host: Host, intent: Intent, signal: AbortSignal) => Promise<Connection>;
 
 /** What a link needs from its wall. */
 export interface LinkOwner {
   readonly dial: Dialler;
+  readonly clock: Clock;
   /** A host with panes may prompt when it is dialled; one that is only polled may not. */
   hasPanes(link: Link): boolean;
   /** Called with every answer; `changed` is false when it repeats the last. */
@@ -63,31 +80,55 @@ interface Attempt {
   outcome: Promise<Connection>;
 }
 
+/** Each list is indexed once, since every pane of its host looks itself up in it. */
+const BY_NAME = new WeakMap<SessionInfo[], Map<string, SessionInfo>>();
+
 /** One host. */
 export class Link {
   status: HostStatus = { kind: "connecting" };
   connection: Connection | undefined;
   #attempt: Attempt | undefined;
   #failures = 0;
-  #polling = false;
-  #pollAgain = false;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #asking: Promise<void> | undefined;
+  #askingAgain: Promise<void> | undefined;
+  readonly #timer: Timer;
   #closed = false;
 
-  constructor(readonly host: Host, readonly owner: LinkOwner) {}
+  constructor(readonly host: Host, readonly owner: LinkOwner) {
+    this.#timer = new Timer(() => this.#retry(), owner.clock);
+  }
 
   /** The sessions of the last answer. */
   get sessions(): Listing["sessions"] {
     return this.status.kind === "answered" ? this.status.listing.sessions : [];
   }
 
-  /** Begins dialling and polling after `ms`, unless it has begun. */
+  sessionNamed(name: string): SessionInfo | undefined {
+    const index = (sessions: SessionInfo[]): Map<string, SessionInfo> =>
+      new Map(sessions.map((session) => [session.name, session]));
+    return BY_NAME.getOrInsertComputed(this.sessions, index).get(name);
+  }
+
+  /** The session that has `name`, or last had it. */
+  sessionOnceNamed(name: string): SessionInfo | undefined {
+    return this.sessionNamed(name) ?? this.sessions.find(({ former }) => former?.includes(name));
+  }
+
+  /** Dials if need be, and resolves once the host has listed its sessions. */
+  async reach(intent: Intent): Promise<Connection> {
+    const connection = await this.open(intent);
+    if (this.status.kind !== "answered") await (this.#asking ?? this.refresh());
+    return connection;
+  }
+
+  /** Begins dialling after `ms`, unless it has begun. */
   start(ms: number): void {
-    if (!this.started) this.#schedule(ms);
+    if (!this.started) this.#timer.set(ms);
   }
 
   get started(): boolean {
-    return Boolean(this.#timer ?? this.connection ?? this.#attempt);
+    return this.#timer.isSet || this.status.kind !== "connecting" ||
+      Boolean(this.connection ?? this.#attempt);
   }
 
   /** The host was reached, but has no mux to run. */
@@ -104,7 +145,7 @@ export class Link {
       (!intent.start || running.intent.start || this.host.kind !== "sock") &&
       (!intent.prompt || running.intent.prompt || this.host.kind === "sock");
     if (suffices) return running.outcome;
-    clearTimeout(this.#timer);
+    this.#timer.clear();
     running?.abort.abort(new MuxError("replaced by another dial"));
     const abort = new AbortController();
     const outcome = this.owner.dial(this.host, intent, abort.signal).then((connection) => {
@@ -127,67 +168,90 @@ export class Link {
   adopt(connection: Connection): void {
     this.#attempt = undefined;
     this.connection = connection;
-    connection.onNote = () => this.poll();
-    const openedAt = performance.now();
+    connection.onNote = (note) => {
+      if (note.kind === "hello") return void this.refresh();
+      if (note.kind !== "listed") return;
+      const last = this.status.kind === "answered" ? this.status.listing : undefined;
+      this.#hear(connection, applyChanges(last, note));
+    };
+    const { clock } = this.owner, openedAt = clock.now();
     connection.closed.then((reason) => {
-      if (performance.now() - openedAt > STEADY_MS) this.#failures = 0;
+      if (clock.now() - openedAt > STEADY_MS) this.#failures = 0;
       this.connection = undefined;
       this.#fail(reason);
     });
-    this.poll();
+    this.refresh();
   }
 
-  /** Asks for the sessions now. */
-  async poll(): Promise<void> {
-    const connection = this.connection;
-    if (!connection) return;
-    if (this.#polling) return void (this.#pollAgain = true);
-    this.#polling = true;
-    const last = this.status;
-    const known = last.kind === "answered" && last.instance === connection.hello.instance;
-    const since = known ? last.listing.revision : undefined;
-    const answer = await connection.request("list", { since }).catch(() => undefined);
-    this.#polling = false;
-    if (connection.peer.closed) return;
-    const again = this.#pollAgain;
-    this.#pollAgain = false;
-    this.#schedule(POLL_MS);
-    if (answer) {
-      const { listing } = answer;
-      const { instance, version } = connection.hello;
-      if (listing) this.status = { kind: "answered", listing, instance, version };
-      this.owner.heard(this, listing !== undefined);
-    }
-    if (again) this.poll();
+  /** Resolves once the host has said how things stand now, or cannot. */
+  refresh(): Promise<void> {
+    if (!this.#asking) return this.#asking = this.#ask().finally(() => this.#asking = undefined);
+    // The question under way may have been answered before whatever the caller is waiting for.
+    return this.#askingAgain ??= this.#asking.then(() => {
+      this.#askingAgain = undefined;
+      return this.refresh();
+    });
   }
 
   /** Stops for good, once all that was sent has left. */
   async close(): Promise<void> {
     this.#closed = true;
-    clearTimeout(this.#timer);
+    this.#timer.clear();
     this.#attempt?.abort.abort(new MuxError("closed"));
     await this.connection?.peer.flushed();
     this.connection?.close();
   }
 
-  #fail(error: unknown): void {
-    if (this.#closed) return;
-    const last = this.status, reason = messageOf(error), code = codeOf(error);
-    this.status = { kind: "silent", reason, code };
-    clearTimeout(this.#timer);
-    // A host with no mux is polled for its backends instead, over one login.
-    const isHopeless = code === "declined" || (code === "no mux" && !this.owner.hasPanes(this));
-    if (!isHopeless) this.#schedule(retryWait(this.host, code, this.#failures++));
+  async #ask(): Promise<void> {
+    const { connection, status: last } = this;
+    if (!connection) return;
+    // A proxy with no daemon behind it looks for one only when it is asked.
+    const { instance } = connection.hello;
+    const pushes = instance !== "" && connection.peer.capabilities.has("watch");
+    const isKnown = last.kind === "answered" && last.instance === instance;
+    const since = isKnown ? last.listing.revision : undefined;
+    try {
+      const { listing }: Result<"list"> = pushes
+        ? await connection.request("watch", {})
+        : await connection.request("list", { since });
+      if (connection.peer.closed) return;
+      if (pushes) this.#timer.clear();
+      else this.#timer.set(POLL_MS);
+      this.#hear(connection, listing);
+    } catch (error) {
+      if (connection.peer.closed) return;
+      this.#timer.set(POLL_MS);
+      // If the daemon behind a proxy has changed, the new one's hello asks again.
+      if (codeOf(error) === "lost" || connection.hello.instance !== instance) return;
+      this.#fallSilent(error);
+    }
+  }
+
+  #hear({ hello: { instance, version } }: Connection, listing: Listing | undefined): void {
+    if (listing) this.status = { kind: "answered", listing, instance, version };
+    this.owner.heard(this, listing !== undefined);
+  }
+
+  #fallSilent(error: unknown): void {
+    const last = this.status, reason = messageOf(error);
+    this.status = { kind: "silent", reason, code: codeOf(error) };
     this.owner.heard(this, last.kind !== "silent" || last.reason !== reason);
   }
 
-  #schedule(ms: number): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      if (this.connection) return void this.poll();
-      // After a refused login, asking again by itself would only nag.
-      const refused = this.status.kind === "silent" && this.status.code === "refused";
-      this.open({ prompt: !refused && this.owner.hasPanes(this) }).catch(() => {});
-    }, ms);
+  #fail(error: unknown): void {
+    if (this.#closed) return;
+    const code = codeOf(error);
+    this.#timer.clear();
+    // A host with no mux is polled for its backends instead, over one login.
+    const isHopeless = code === "declined" || (code === "no mux" && !this.owner.hasPanes(this));
+    if (!isHopeless) this.#timer.set(retryWait(this.host, code, this.#failures++));
+    this.#fallSilent(error);
+  }
+
+  #retry(): void {
+    if (this.connection) return void this.refresh();
+    // After a refused login, asking again by itself would only nag.
+    const refused = this.status.kind === "silent" && this.status.code === "refused";
+    this.open({ prompt: !refused && this.owner.hasPanes(this) }).catch(() => {});
   }
 }

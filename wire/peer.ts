@@ -1,9 +1,10 @@
 /** One end of a framed conversation over any byte stream. */
 
 import { type ByteStream, pump, writeAll } from "../system/byte_stream.ts";
+import { type Clock, realClock } from "../system/clock.ts";
 import { ByteWriter } from "../term/bytes.ts";
 import { type FrameHandler, FrameReader, writeFrame } from "./frames.ts";
-import { encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
+import { Binary, encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
 
 const READ_BYTES = 32 * 1024;
 /** With this much unsent, the other end is not reading: stop making more for it. */
@@ -12,15 +13,19 @@ const CONGESTED_BYTES = 4 * 1024 * 1024;
 /** Sends frames in order without waiting, and delivers those that arrive. */
 export class Peer {
   closed = false;
-  /** Something has been read, or written, since the flag was last cleared. */
-  heard = false;
-  spoke = false;
+  /** What the other end's hello has named. */
+  capabilities: ReadonlySet<string> = new Set();
+  /** When something was last read, and last written. */
+  heardAt: number;
+  spokeAt: number;
   #queued = new ByteWriter();
   #spare = new ByteWriter();
   #writing: Promise<void> | undefined;
   #reader: FrameReader | undefined;
 
-  constructor(readonly stream: ByteStream) {}
+  constructor(readonly stream: ByteStream, readonly clock: Clock = realClock) {
+    this.heardAt = this.spokeAt = clock.now();
+  }
 
   get congested(): boolean {
     return this.#queued.length > CONGESTED_BYTES;
@@ -47,8 +52,19 @@ export class Peer {
     this.#write();
   }
 
+  /** Whether the other end knows the note `spec`. */
+  takes({ capability }: NoteSpec): boolean {
+    return capability === undefined || this.capabilities.has(capability);
+  }
+
+  /** Sends a note, if the other end knows it. */
   note<S extends NoteSpec>(spec: S, channel: number, body: NoteBody<S>): void {
-    this.send(spec.type, channel, encodeBody(body));
+    if (this.takes(spec)) this.send(spec.type, channel, encodeBody(body));
+  }
+
+  /** Says that this end is still there. */
+  beat(): void {
+    this.send(Binary.alive, 0, new Uint8Array(0));
   }
 
   /** Sends bytes that are not a frame. */
@@ -81,7 +97,7 @@ export class Peer {
     if (options.unread) reader.push(options.unread);
     const buffer = new Uint8Array(READ_BYTES);
     await pump(this.stream, buffer, (count) => {
-      this.heard = true;
+      this.heardAt = this.clock.now();
       reader.push(buffer.subarray(0, count));
       return options.pause?.();
     });
@@ -95,7 +111,7 @@ export class Peer {
 
   #write(): void {
     if (this.#writing) return;
-    this.spoke = true;
+    this.spokeAt = this.clock.now();
     const { bytes, length } = this.#queued;
     const written = length > READ_BYTES ? 0 : this.stream.writeNow?.(bytes, length) ?? 0;
     if (written === length) this.#queued.length = 0;

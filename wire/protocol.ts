@@ -1,6 +1,7 @@
 /**
- * Every frame of the protocol. Control frames carry JSON that is checked against the schemas here;
- * unknown frames and fields are ignored, which is what lets old and new builds talk.
+ * Every frame of the protocol. Control frames carry JSON that is checked against the schemas here.
+ * Each side's hello names what it takes, and unknown frames and fields are ignored, which is what
+ * lets old and new builds talk.
  */
 
 import * as v from "valibot";
@@ -32,6 +33,8 @@ function between(min: number, max: number): v.GenericSchema<number> {
 }
 
 const Count = between(0, Number.MAX_SAFE_INTEGER);
+/** A list cuts a longer command line. */
+export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */
 const Shown = v.pipe(v.string(), v.transform((text) => printable(text.slice(0, 4096))));
 const Size = v.object({ cols: between(1, MAX_SIZE.cols), rows: between(1, MAX_SIZE.rows) });
@@ -66,8 +69,16 @@ const SessionInfo = v.object({
   mark: v.optional(Mark),
   /** Names it had before, until they are used again. */
   former: v.optional(v.array(Shown)),
-  /** Only in a detailed list. */
+  /** Where the job in front is working. A daemon of 0.1.0 gives it only in a detailed list. */
   cwd: v.optional(Shown),
+  /** That folder for people, with `~` for the home. */
+  folder: v.optional(Shown),
+  /** The command line of the job in front; absent while that is the session's own shell. */
+  command: v.optional(Shown),
+  /** The title was set while that job was in front. */
+  isTitleFresh: v.optional(v.boolean()),
+  /** About when it was last typed in, in seconds since 1970. */
+  usedAt: v.optional(Count),
 });
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
 
@@ -90,7 +101,9 @@ const Creation = v.object({
   cwd: v.optional(v.string()),
   /** Start where this session is working, if that can be found. */
   cwdOf: v.optional(v.string()),
-  /** It carries a backend pane, and is not listed. A brief one ends when its last holder leaves. */
+  /** A line to type at the shell's first prompt, and run. It needs the capability `typed`. */
+  typed: v.optional(v.string()),
+  /** It is a backend pane's attach process, and is not listed. A brief one ends when its last holder leaves. */
   carrier: v.optional(v.picklist(["brief", "lasting"])),
 });
 export type Creation = v.InferInput<typeof Creation>;
@@ -104,6 +117,11 @@ export const REQUESTS = {
     /** No listing means that nothing has changed since the revision given. */
     result: v.object({ listing: v.optional(Listing) }),
   },
+  /**
+   * From now on, `listed` notes tell of the sessions. The answer follows those that bring the client
+   * up to date, so asking again is a way to be sure of that.
+   */
+  watch: { type: 0x17, reply: 0x9a, params: Nothing, result: Nothing },
   /** Its channel stays open until a `detach` or `exited` note. */
   attach: {
     type: 0x04,
@@ -117,6 +135,8 @@ export const REQUESTS = {
       size: v.optional(Size),
       /** Set the size only once someone types. */
       passive: Flag,
+      /** Nobody sees it yet: see the `presence` note. */
+      hidden: Flag,
       colours: v.optional(Colours),
       /** An ssh agent for sessions to use: a socket there, or with no path, a tunnel to here. */
       agent: v.optional(v.object({ path: v.optional(v.string()) })),
@@ -138,6 +158,8 @@ export const REQUESTS = {
       length: Count,
       size: Size,
       cursor: v.object({ x: Count, y: Count }),
+      /** What the screen's count of scrolled rows was when the transcript was taken. */
+      scrolled: v.optional(v.number()),
       packed: v.string(),
     }),
   },
@@ -232,6 +254,12 @@ export const CLIENT_NOTES = {
   colours: { type: 0x22, body: v.object({ colours: Colours }) },
   /** The attachment sets no size until someone types in it again. */
   release: { type: 0x23, body: Nothing },
+  /** Whether anyone sees the attachment. A hidden one is sent no screens, and sets no size. */
+  presence: {
+    type: 0x24,
+    capability: "presence",
+    body: v.object({ hidden: Flag, size: v.optional(Size), passive: Flag }),
+  },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables }) },
 } as const;
@@ -266,6 +294,18 @@ export const DAEMON_NOTES = {
   /** `ended` is false for a shell that was killed from outside. */
   exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },
   notice: { type: 0x89, body: v.object({ text: Shown }) },
+  /** The sessions that are new or have changed, and the ids of those that have left; or `whole`, all. */
+  listed: {
+    type: 0xa2,
+    capability: "listed",
+    body: v.object({
+      whole: Flag,
+      revision: Count,
+      sessions: v.array(SessionInfo),
+      removed: v.array(Count),
+      ended: v.optional(v.array(Count)),
+    }),
+  },
 } as const;
 
 export type RequestName = keyof typeof REQUESTS;
@@ -276,6 +316,8 @@ export type Result<N extends RequestName> = v.InferOutput<typeof REQUESTS[N]["re
 /** A row of {@link CLIENT_NOTES} or {@link DAEMON_NOTES}. */
 export interface NoteSpec {
   readonly type: number;
+  /** It is sent only to a peer whose hello names this. The first release's notes need none. */
+  readonly capability?: string;
   readonly body: v.GenericSchema;
 }
 export type NoteBody<S extends NoteSpec> = v.InferInput<S["body"]>;
@@ -285,6 +327,19 @@ type NoteOf<T extends Record<string, NoteSpec>> = {
 export type ClientNote = NoteOf<typeof CLIENT_NOTES>;
 export type DaemonNote = NoteOf<typeof DAEMON_NOTES>;
 export type DaemonHello = Extract<DaemonNote, { kind: "hello" }>;
+
+/** A client's word that it skips the screen operations and row marks that it does not know. */
+export const SKIPS_ADDITIONS = "skip";
+
+function capabilitiesIn(notes: Record<string, NoteSpec>): string[] {
+  return Object.values(notes).flatMap(({ capability }) => capability ?? []);
+}
+
+/** What this build takes, as a client and as a daemon. */
+export const CAPABILITIES: Record<"client" | "daemon", string[]> = {
+  client: [SKIPS_ADDITIONS, ...capabilitiesIn(DAEMON_NOTES)],
+  daemon: [...Object.keys(REQUESTS), ...capabilitiesIn(CLIENT_NOTES), "typed"],
+};
 
 /** The body of a control frame. */
 export function encodeBody(value: unknown): Uint8Array {

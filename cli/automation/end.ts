@@ -1,9 +1,9 @@
 /** `mux a end`. */
 
+import { readConfig } from "../../state/config.ts";
 import { checkSessionName } from "../../state/host.ts";
 import { MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
-import { readConfig } from "../../wire/config.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/ending.ts";
 import { Inventory } from "../inventory.ts";
@@ -11,7 +11,8 @@ import { printResult } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { hostOf, type VerbOptions } from "./target.ts";
 
-async function endOnDaemon(
+/** Ends a daemon's session, and resolves once it has gone. */
+export async function endAndWait(
   connection: Connection,
   name: string,
   confirmed?: boolean,
@@ -45,7 +46,7 @@ export async function end(
     throw new MuxError(`more than one session is named ${name}`, { hint: "choose with --backend" });
   }
   if (connection && (named.length === 0 || !("backend" in named[0]))) {
-    await endOnDaemon(connection, name, options.force);
+    await endAndWait(connection, name, options.force);
   } else await inventory.endOffer(name);
   printResult(options.json, { name, ended: true });
 }

@@ -1,7 +1,7 @@
 /** `mux a list`. */
 
+import { readConfig } from "../../state/config.ts";
 import { codeOf } from "../../system/errors.ts";
-import { readConfig } from "../../wire/config.ts";
 import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";
 import { printResult } from "../report.ts";

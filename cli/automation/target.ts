@@ -1,7 +1,8 @@
 /** What every `mux a` verb starts from: its host, and an attachment that disturbs nothing. */
 
-import { checkSessionName, type Host, hostFromArgument, socketHost } from "../../state/host.ts";
-import { MuxError } from "../../system/errors.ts";
+import { checkSessionName, type Host, socketHost, splitTarget } from "../../state/host.ts";
+import { hostFromArgument } from "../../state/hosts_file.ts";
+import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
@@ -16,6 +17,21 @@ export interface VerbOptions {
 /** The host that `--host` names, or the local daemon. */
 export function hostOf({ host }: VerbOptions): Host {
   return host === undefined ? socketHost() : hostFromArgument(host);
+}
+
+/** `verb`, whose first argument may now be `HOST#NAME` as a rail shows it. */
+export function takingTargets(verb: (...args: never[]) => unknown): (...args: never[]) => unknown {
+  return (...[target, ...rest]: unknown[]) => {
+    const [host, name] = splitTarget(target as string);
+    // The parser ends the arguments with the options, and then itself.
+    const options = rest.at(-2) as VerbOptions & { backend?: string };
+    if (name === undefined) return verb(...[target, ...rest] as never[]);
+    if (options.host !== undefined) {
+      throw new MuxError("give one of HOST#NAME and --host", { status: BAD_INPUT });
+    }
+    options.host = host;
+    return verb(...[name, ...rest] as never[]);
+  };
 }
 
 /** Runs `use` on a connection to the verb's host; only `start` may start a daemon. */

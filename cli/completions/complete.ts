@@ -1,6 +1,7 @@
 /** `mux d complete`: what the completion scripts run at each Tab. */
 
 import { printable } from "../../term/screen/unicode.ts";
+import { loadGroups } from "../command_spec.ts";
 import { ROOT } from "../commands.ts";
 import { print } from "../report.ts";
 import { replacementFor, splitLine } from "./bash_words.ts";
@@ -29,7 +30,7 @@ export async function complete([name, ...typed]: string[]): Promise<number> {
   const shell = checkShell(name);
   const words = (shell === "bash" ? splitLine(typed[0] ?? "").words : typed).slice(1);
   const current = words.pop() ?? "";
-  const position = locate(ROOT, words, current), { lead } = position;
+  const position = locate(await loadGroups(ROOT, words), words, current), { lead } = position;
   if (FILE_PLACEHOLDERS.includes(position.placeholder ?? "")) return WANTS_FILES;
   const names = new Set(await namesFor(position, current.slice(lead.length)));
   const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]

@@ -2,10 +2,12 @@
 
 import { readText } from "../../state/files.ts";
 import { stateFolder } from "../../state/folders.ts";
-import { type Host, hostFromArgument, parseHost, socketHost } from "../../state/host.ts";
-import { parseLayout } from "../../state/layout_text.ts";
+import { type Host, parseHost, socketHost } from "../../state/host.ts";
+import { HostNames, LOCAL } from "../../state/host_names.ts";
+import { hostFromArgument } from "../../state/hosts_file.ts";
+import { LayoutFile } from "../../state/layout/file.ts";
+import { allLeaves, EMPTY_LAYOUT, type Layout } from "../../state/layout/layout.ts";
 import { BACKEND_NAMES, ON_CONNECT, TRANSPORT_NAMES } from "../../state/preferences.ts";
-import { leavesOf } from "../../state/tree.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
@@ -27,6 +29,10 @@ function linesOf(hosts: Host[], kind: Host["kind"]): string[] {
   return hosts.filter((host) => host.kind === kind).map(({ line }) => line);
 }
 
+function savedLayout(): Layout {
+  return orNone(() => [new LayoutFile(stateFolder()).read().layout])[0] ?? EMPTY_LAYOUT;
+}
+
 /** A daemon on this machine is asked. For any other, the layout's panes have to do. */
 async function sessionsOn(spelling: string | undefined): Promise<string[]> {
   const [host] = orNone(() => [spelling === undefined ? socketHost() : hostFromArgument(spelling)]);
@@ -38,9 +44,9 @@ async function sessionsOn(spelling: string | undefined): Promise<string[]> {
       return (await connection.list()).sessions.map(({ name }) => name);
     }).catch(() => []);
   }
-  const hosts = new Set(recordedHosts().map(({ line }) => line));
-  return orNone(() => leavesOf(parseLayout(readText(`${stateFolder()}/layout`), hosts)?.tree))
-    .filter((leaf) => leaf.host === host?.line).map(({ session }) => session);
+  return allLeaves(savedLayout()).filter((leaf) => leaf.host === host?.line).map(({ session }) =>
+    session
+  );
 }
 
 /** The values for the placeholder at `position`, of which `typed` is the start. */
@@ -58,9 +64,24 @@ export async function namesFor(position: Position, typed: string): Promise<strin
       if (command === "pair") return linesOf(recordedHosts(), "quic");
       const host = /^(.+)#/.exec(typed)?.[1];
       if (host === undefined) {
-        return everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line);
+        return [
+          ...everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line),
+          LOCAL,
+        ];
       }
       return (await sessionsOn(host)).map((session) => `${host}#${session}`);
+    }
+    case "tab":
+    case "tabs":
+      return savedLayout().tabs.map(({ name }) => name);
+    case "pane": {
+      const names = new HostNames(recordedHosts().map(({ line }) => line));
+      const local = command === "add"
+        ? (await sessionsOn(undefined)).map((session) => ({ host: names.local, session }))
+        : [];
+      return [...allLeaves(savedLayout()), ...local].map(({ host, session }) =>
+        `${names.label(host)}#${session}`
+      );
     }
     case "host":
       return linesOf(everyHost(), "ssh");
@@ -76,6 +97,6 @@ export async function namesFor(position: Position, typed: string): Promise<strin
     case "shell":
       return [...SHELLS];
     default:
-      return [];
+      return [...position.choices?.[placeholder ?? ""] ?? []];
   }
 }

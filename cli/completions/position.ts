@@ -1,6 +1,6 @@
 /** Where the cursor is in a command line, according to the table of commands. */
 
-import type { CommandSpec, OptionSpec } from "../commands.ts";
+import { commandName, type CommandSpec, type OptionSpec } from "../command_spec.ts";
 
 /** A word to offer, with what it is for. */
 export interface Candidate {
@@ -18,6 +18,8 @@ export interface Position {
   lead: string;
   /** The name of the innermost command. */
   command: string;
+  /** The words that its placeholders can be, where the table knows them. */
+  choices: CommandSpec["choices"];
   /** The values of the options so far, by long flag. */
   given: Map<string, string>;
   /** That command's arguments so far. */
@@ -32,10 +34,6 @@ function placeholderIn(text: string | undefined): string | undefined {
   return /[<[]([\w-]+)/.exec(text ?? "")?.[1];
 }
 
-function nameOf({ usage }: CommandSpec): string {
-  return usage.split(" ")[0];
-}
-
 /** The position of `current`, which follows `earlier` and the program's own name. */
 export function locate(root: CommandSpec, earlier: readonly string[], current: string): Position {
   const given = new Map<string, string>(), operands: string[] = [];
@@ -45,7 +43,8 @@ export function locate(root: CommandSpec, earlier: readonly string[], current: s
   const isFlag = (word: string): boolean =>
     word.startsWith("-") && !optionsEnded && !spec.rawArguments;
   for (const word of earlier) {
-    const child = operands.length === 0 && spec.commands?.find((child) => nameOf(child) === word);
+    const child = operands.length === 0 &&
+      spec.commands?.find((child) => commandName(child) === word);
     if (waiting) {
       given.set(flagsOf(waiting).at(-1)!, word);
       waiting = undefined;
@@ -58,7 +57,14 @@ export function locate(root: CommandSpec, earlier: readonly string[], current: s
     else operands.push(word);
   }
 
-  const here = { fixed: [], lead: "", command: nameOf(spec), given, operands };
+  const here = {
+    fixed: [],
+    lead: "",
+    command: commandName(spec),
+    choices: spec.choices,
+    given,
+    operands,
+  };
   if (waiting) return { ...here, placeholder: placeholderIn(waiting.flags) };
   if (isFlag(current)) {
     const lead = /^[^=]*=/.exec(current)?.[0];
@@ -77,6 +83,6 @@ export function locate(root: CommandSpec, earlier: readonly string[], current: s
   const argument = words[operands.length] ?? words.find((word) => word.includes("..."));
   const fixed = (operands.length === 0 && !optionsEnded ? spec.commands ?? [] : [])
     .filter(({ hidden }) => !hidden)
-    .map((child) => ({ word: nameOf(child), help: child.help.split("\n")[0] }));
+    .map((child) => ({ word: commandName(child), help: child.help.split("\n")[0] }));
   return { ...here, fixed, placeholder: placeholderIn(argument) };
 }

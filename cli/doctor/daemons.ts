@@ -1,12 +1,11 @@
 /** Checking the local daemon and each host's. Nothing is started, and nothing is asked. */
 
-import { preferencesFor } from "../../state/config.ts";
+import { preferencesFor, readConfig } from "../../state/config.ts";
 import { type Host, isLocalDaemon, socketHost } from "../../state/host.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { VERSION } from "../../system/program.ts";
-import { readConfig } from "../../wire/config.ts";
 import { withConnection } from "../../wire/dial.ts";
-import { type DaemonHello, REQUESTS } from "../../wire/protocol.ts";
+import { CAPABILITIES, type DaemonHello } from "../../wire/protocol.ts";
 import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import { howToUpgrade } from "../upgrade_advice.ts";
@@ -24,10 +23,11 @@ export function judgeDaemon(subject: string, host: Host, hello: DaemonHello): Fi
   const { version, pid, instance, capabilities } = hello;
   const running = `mux ${version}, ${instance === "" ? "no daemon running" : `pid ${pid}`}`;
   const order = version.localeCompare(VERSION, "en", { numeric: true });
-  const lacking = Object.keys(REQUESTS).filter((name) => !capabilities.includes(name));
+  const lacking = CAPABILITIES.daemon.filter((name) => !capabilities.includes(name));
   const older = `${running}; older than this mux (${VERSION})`, advice = howToUpgrade(host);
   if (lacking.length > 0) {
-    return problem(subject, `${older}, and cannot do: ${lacking.join(", ")}`, advice);
+    const judge = lacking.includes("attach") || lacking.includes("end") ? problem : warning;
+    return judge(subject, `${older}, and cannot do: ${lacking.join(", ")}`, advice);
   }
   if (order > 0) {
     return warning(subject, `${running}; newer than this mux (${VERSION})`, "update this mux");
@@ -36,8 +36,8 @@ export function judgeDaemon(subject: string, host: Host, hello: DaemonHello): Fi
 }
 
 /** A host that is set to another multiplexer, or to plain shells, does without. */
-function needsMux({ line }: Host): boolean {
-  const [chosen] = orNone(() => [preferencesFor(readConfig(), line)]);
+function needsMux(host: Host): boolean {
+  const [chosen] = orNone(() => [preferencesFor(readConfig(), host)]);
   return !chosen || (chosen.persistence && chosen.backend === undefined);
 }
 

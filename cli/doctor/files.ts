@@ -4,11 +4,12 @@ import { planLaunch } from "../../daemon/launch.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder, stateFolder } from "../../state/folders.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
-import { LayoutError, parseLayout } from "../../state/layout_text.ts";
-import { leavesOf } from "../../state/tree.ts";
+import { allLeaves, EMPTY_LAYOUT } from "../../state/layout/layout.ts";
+import { LayoutError, parseLayout, recordedIn } from "../../state/layout/text.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { folderOf } from "../../system/paths.ts";
-import { readConfig } from "../../wire/config.ts";
+import { COMMANDS } from "../../wall/commands/table.ts";
+import { readSettings } from "../../wall/settings.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 
 const UNREADABLE = "make it a text file that you can read, or move it away";
@@ -38,8 +39,11 @@ function checkHosts(file: HostsFile): Finding {
 function checkLayout(hosts: HostsFile): Finding {
   const path = `${hosts.folder}/layout`;
   try {
-    const layout = parseLayout(readText(path), new Set(hosts.lines()));
-    return fine("layout", `${path}: ${leavesOf(layout?.tree).length} pane(s)`);
+    const layout = parseLayout(readText(path), recordedIn(hosts.names())) ?? EMPTY_LAYOUT;
+    return fine(
+      "layout",
+      `${path}: ${allLeaves(layout).length} pane(s) in ${layout.tabs.length} tab(s)`,
+    );
   } catch (error) {
     if (!(error instanceof LayoutError)) return failed("layout", error, UNREADABLE);
     const advice = error.isNewer
@@ -60,7 +64,7 @@ function canStart(program: string): boolean {
 function checkConfig(): Finding {
   const path = `${configFolder()}/config.toml`;
   try {
-    const { shell } = readConfig();
+    const { shell } = readSettings(COMMANDS).config;
     if (shell && !canStart(shell)) {
       const advice = "name one program, without arguments; until then sessions run /bin/sh";
       return warning("config", `${path}: the shell \`${shell}\` is not found`, advice);

@@ -11,6 +11,7 @@ import {
   QUERIES,
 } from "../../tui/abilities.ts";
 import { writeOut } from "../report.ts";
+import { hasTerminal } from "../terminal.ts";
 import { type Finding, fine, problem, warning } from "./finding.ts";
 
 /** A round trip to a terminal on the far side of a slow link. */
@@ -57,7 +58,7 @@ function checkLocale(): Finding[] {
 
 /** The terminal on stdin and stdout, and the locale. */
 export async function checkTerminal(): Promise<Finding[]> {
-  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+  if (!hasTerminal()) {
     return [warning(SUBJECT, "not checked", "run `mux doctor` with no pipe or redirection")];
   }
   const term = Deno.env.get("TERM") || "unset";

@@ -2,7 +2,6 @@
 
 import { delay, within } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { reactor } from "../../system/reactor.ts";
 import { restoreUnpacked } from "../../system/unpacked.ts";
 import type { Transcript } from "../../term/history/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
@@ -40,7 +39,7 @@ export class Searcher {
   run<Q extends Query>(transcript: Transcript, query: Q): Promise<Result<Q["kind"]>> {
     if (this.#waiting >= MAX_WAITING_SEARCHES) throw new MuxError("too many searches at once");
     this.#waiting++;
-    const result = this.#queue.then(() => reactor.makeWayFor(() => this.#ask(transcript, query)));
+    const result = this.#queue.then(() => this.#ask(transcript, query));
     this.#queue = result.catch(() => this.#stop()).then(() => {
       this.#waiting--;
       this.#idle = setTimeout(() => this.#stop(), IDLE_MS);

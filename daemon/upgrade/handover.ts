@@ -43,6 +43,7 @@ const DaemonFields = v.object({
 const ClientFields = v.object({
   fd: Whole,
   greeted: v.boolean(),
+  capabilities: v.optional(v.array(v.string()), []),
   loginEnv: v.optional(Texts),
   lastAgentChannel: Whole,
   /** Requests that have had no answer, as their frames. */
@@ -56,6 +57,7 @@ const ViewFields = v.object({
   output: v.picklist(["screen", "raw", "none"]),
   holder: v.boolean(),
   passive: v.boolean(),
+  hidden: v.optional(v.boolean(), false),
   size: v.optional(Size),
   inFlight: Whole,
   scripts: v.array(v.string()),
@@ -71,6 +73,8 @@ const SessionFields = v.object({
   carrier: v.optional(v.picklist(["brief", "lasting"])),
   mark: v.optional(v.object({ kind: v.string(), text: v.string() })),
   commandStart: v.optional(Whole),
+  home: v.optional(v.string()),
+  usedAt: v.optional(Whole),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),
 });

@@ -30,6 +30,9 @@ export const END = 10;
 /** Ends a row whose line continues on the next. */
 export const END_WRAPPED = 11;
 
+/** Marks from here up have a 16-bit length after them, so that a reader can skip those it does not know. */
+const FIRST_ADDED_MARK = 12;
+
 /** A style mark, a wide mark and four bytes of UTF-8. */
 const MAX_CELL_BYTES = 14;
 /** Link bytes kept per row: eight links of the longest kind, or hundreds of usual ones. */
@@ -176,7 +179,9 @@ export function unpackRow(from: ByteReader, row: Row): void {
           row.wrapped = byte === END_WRAPPED;
           return;
         default:
-          throw new RangeError(`unknown row mark ${byte}`);
+          if (byte < FIRST_ADDED_MARK) throw new RangeError(`unknown row mark ${byte}`);
+          from.raw(from.u16());
+          continue;
       }
     }
     const next = wide ? x + 2 : x + 1;
@@ -200,7 +205,9 @@ export function unpackText(bytes: Uint8Array, out: ByteWriter): void {
     else if (byte === BLANK) text[at++] = 0x20;
     else if (byte === STYLE) i += 8;
     else if (byte === CLUSTER) i += 1;
-    else if (byte === EXTRA) i += 2 + (bytes[i + 1] << 8 | bytes[i + 2]);
+    else if (byte === EXTRA || byte >= FIRST_ADDED_MARK) {
+      i += 2 + (bytes[i + 1] << 8 | bytes[i + 2]);
+    }
   }
   out.length = at;
 }

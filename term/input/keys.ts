@@ -11,6 +11,8 @@ export interface Key {
   /** A single character, or a name such as `Enter` or `F5`; empty for a key we have no name for. */
   name: string;
   mods: number;
+  /** What the key's place has on a US keyboard, where that is known and `name` is not Latin. */
+  base?: string;
   released?: boolean;
   /** The bytes that the terminal sent, and whether they are in the kitty protocol or the oldest one. */
   raw?: string;

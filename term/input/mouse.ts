@@ -13,7 +13,7 @@ import {
 } from "../screen/modes.ts";
 
 export const LEFT_BUTTON = 0;
-const NO_BUTTON = 3;
+export const NO_BUTTON = 3;
 export const WHEEL_UP = 64;
 export const WHEEL_DOWN = 65;
 /** Shift, Alt and Ctrl within a button code. */

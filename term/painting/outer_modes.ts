@@ -73,10 +73,13 @@ export function formatModeChange(from: OuterModes, to: OuterModes): string {
   return out;
 }
 
-/** The alternate screen, no autowrap, and always paste brackets: a pasted prefix is not a chord. */
+/**
+ * The alternate screen, no autowrap, and always paste brackets: a pasted prefix is not a chord. The
+ * title is put aside.
+ */
 export const ENTER_WALL: string = toggle(1049, true) + toggle(7, false) + toggle(2004, true) +
-  toggle(1004, true);
+  toggle(1004, true) + "\x1b[22;2t";
 
-/** Undoes {@link ENTER_WALL}. */
-export const LEAVE_WALL: string = `\x1b[0m${toggle(1004, false)}${toggle(2004, false)}` +
-  toggle(7, true) + toggle(1049, false);
+/** Undoes {@link ENTER_WALL}. A terminal that cannot put a title back is left with none. */
+export const LEAVE_WALL: string = `\x1b]2;\x07\x1b[23;2t\x1b[0m${toggle(1004, false)}` +
+  toggle(2004, false) + toggle(7, true) + toggle(1049, false);

@@ -1,7 +1,8 @@
 /** All that a terminal remembers. The handlers of sequences act on this. */
 
+import type { ScreenSource } from "../sync/screen_sync.ts";
 import type { Size } from "./cell.ts";
-import type { InputModes } from "./modes.ts";
+import type { Row } from "./row.ts";
 import { Screen } from "./screen.ts";
 
 /** Something a program asks for that is not part of the screen. */
@@ -22,7 +23,7 @@ const DEFAULT_HISTORY_LINES = 10_000;
 const NO_HOST: TerminalHost = { reply(): void {}, event(): void {} };
 
 /** A terminal without its parser. */
-export class TerminalState implements InputModes {
+export class TerminalState implements ScreenSource {
   readonly screen: Screen;
   title = "";
   titleStack: string[] = [];
@@ -36,6 +37,26 @@ export class TerminalState implements InputModes {
 
   constructor(size: Size, historyLines = DEFAULT_HISTORY_LINES, public host = NO_HOST) {
     this.screen = new Screen(size.cols, size.rows, historyLines);
+  }
+
+  get lines(): Row[] {
+    return this.screen.lines;
+  }
+
+  get cols(): number {
+    return this.screen.cols;
+  }
+
+  get x(): number {
+    return this.screen.column;
+  }
+
+  get y(): number {
+    return this.screen.y;
+  }
+
+  get scrolled(): number {
+    return this.screen.history.pushed;
   }
 
   get modes(): number {

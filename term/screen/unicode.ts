@@ -77,3 +77,8 @@ export function hasAgreedWidth(code: number): boolean {
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, "\ufffd");
 }
+
+/** Whether {@link printable} would change `text`. */
+export function hasControls(text: string): boolean {
+  return printable(text) !== text;
+}

@@ -2,7 +2,8 @@
  * Keeping a copy of a screen up to date with as few bytes as possible.
  *
  * An update is a header (its own length first, so that it can grow), then operations: scroll a
- * range of rows, or replace one row.
+ * range of rows, or replace one row. Any other operation has its length after its code, so that a
+ * reader that does not know it can skip it.
  */
 
 import { ByteReader, type ByteWriter } from "../bytes.ts";
@@ -10,7 +11,6 @@ import { packRow, unpackRow } from "../history/row_codec.ts";
 import { MAX_SIZE } from "../screen/cell.ts";
 import { DEFAULT_MODES, type InputModes } from "../screen/modes.ts";
 import { blankRows, rotate, type Row } from "../screen/row.ts";
-import type { Terminal } from "../terminal.ts";
 
 const HEADER_BYTES = 19;
 const SCROLL = 1;
@@ -20,6 +20,18 @@ const MAX_UPDATE_BYTES = 1024 * 1024;
 
 let lastStamp = 0;
 
+/** What a copy is made from: a terminal, or another copy. */
+export interface ScreenSource extends InputModes {
+  readonly lines: Row[];
+  readonly cols: number;
+  /** The cursor. */
+  readonly x: number;
+  readonly y: number;
+  /** How many rows have ever scrolled into the history, modulo 2^32. */
+  readonly scrolled: number;
+  readonly cursorShape: number;
+}
+
 /** Remembers what one copy holds, and writes what it lacks. */
 export class ScreenSender {
   /** The last update was cut short. */
@@ -28,20 +40,19 @@ export class ScreenSender {
   #cols = 0;
   #newest = 0;
 
-  /** Appends an update that brings the copy level with `terminal`. */
-  write(terminal: Terminal, out: ByteWriter): void {
-    const screen = terminal.screen;
-    const { lines, cols, rows } = screen;
+  /** Appends an update that brings the copy level with `source`. */
+  write(source: ScreenSource, out: ByteWriter): void {
+    const { lines, cols } = source, rows = lines.length;
     out.u8(HEADER_BYTES);
     out.u16(cols);
     out.u16(rows);
-    out.u16(screen.column);
-    out.u16(screen.y);
-    out.i32(screen.modes);
-    out.i32(screen.history.pushed);
-    out.u8(terminal.kittyFlags);
-    out.u8(terminal.otherKeys);
-    out.u8(terminal.cursorShape);
+    out.u16(source.x);
+    out.u16(source.y);
+    out.i32(source.modes);
+    out.i32(source.scrolled);
+    out.u8(source.kittyFlags);
+    out.u8(source.otherKeys);
+    out.u8(source.cursorShape);
     if (cols !== this.#cols || rows !== this.#held.length) this.#held = new Array(rows).fill(-1);
     this.#cols = cols;
     const held = this.#held;
@@ -87,13 +98,12 @@ export interface Scroll {
 }
 
 /** A client's copy of a session's screen. */
-export class Mirror implements InputModes {
+export class Mirror implements ScreenSource {
   lines: Row[] = [];
   cols = 0;
   x = 0;
   y = 0;
   modes = DEFAULT_MODES;
-  /** How many rows have ever scrolled into the history, modulo 2^32. */
   scrolled = 0;
   kittyFlags = 0;
   otherKeys = 0;
@@ -126,7 +136,13 @@ export class Mirror implements InputModes {
     this.cursorShape = from.u8() % 7;
     from.offset = headerEnd;
     for (let left = 2 * rows; !from.done; left--) {
-      const operation = from.u8(), top = from.u16();
+      const operation = from.u8();
+      if (operation > REPLACE) {
+        from.block();
+        left++;
+        continue;
+      }
+      const top = from.u16();
       if (top >= rows || left === 0) throw new RangeError("an update outside the screen");
       if (operation === REPLACE) {
         unpackRow(from, this.lines[top]);

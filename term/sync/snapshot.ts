@@ -1,37 +1,86 @@
 /** A terminal's whole state as bytes, and back: JSON for the small parts, then the packed rows. */
 
+import * as v from "valibot";
 import { type ByteReader, type ByteWriter, toBytes, toText } from "../bytes.ts";
 import { packBlock, type RowBlock, unpackRows } from "../history/transcript.ts";
-import type { ParserState } from "../parsing/parser.ts";
-import type { Screen } from "../screen/screen.ts";
+import { MAX_SIZE } from "../screen/cell.ts";
 import { Terminal } from "../terminal.ts";
 
-// deno-fmt-ignore
-const SCREEN_FIELDS = [
-  "cols", "rows", "x", "y", "pen", "modes", "top", "bottom", "tabs", "charsets", "shift", "saved",
-] as const;
-// deno-fmt-ignore
-const TERMINAL_FIELDS = [
-  "title", "titleStack", "cursorShape", "otherKeys", "keyboardStacks", "colours",
-] as const;
+const Whole = v.pipe(v.number(), v.safeInteger());
 
-interface Header {
-  screen: Pick<Screen, typeof SCREEN_FIELDS[number]>;
-  terminal: Pick<Terminal, typeof TERMINAL_FIELDS[number]>;
-  parser: ParserState;
-  history: { limit: number; pushed: number; cols: number };
+function upTo(max: number, min = 0): v.GenericSchema<number> {
+  return v.pipe(Whole, v.minValue(min), v.maxValue(max));
 }
 
-function pick<T, K extends keyof T>(source: T, keys: readonly K[]): Pick<T, K> {
-  return Object.fromEntries(keys.map((key) => [key, source[key]])) as Pick<T, K>;
+const Pen = v.object({ fg: Whole, bg: Whole, extra: v.string() });
+const Charsets = v.pipe(v.array(v.string()), v.length(4));
+
+/**
+ * A field that is optional keeps the value of a new terminal when it is missing. Every field that is
+ * added must be, because an older daemon's snapshot lacks it.
+ */
+const ScreenFields = v.object({
+  cols: upTo(MAX_SIZE.cols, 1),
+  rows: upTo(MAX_SIZE.rows, 1),
+  ...v.partial(v.object({
+    x: upTo(MAX_SIZE.cols),
+    y: upTo(MAX_SIZE.rows - 1),
+    pen: Pen,
+    modes: Whole,
+    top: upTo(MAX_SIZE.rows),
+    bottom: upTo(MAX_SIZE.rows),
+    tabs: v.array(v.boolean()),
+    charsets: Charsets,
+    shift: upTo(3),
+    saved: v.array(v.object({
+      x: Whole,
+      y: Whole,
+      pen: Pen,
+      origin: v.boolean(),
+      charsets: Charsets,
+      shift: upTo(3),
+    })),
+  })).entries,
+});
+
+const TerminalFields = v.partial(v.object({
+  title: v.string(),
+  titleStack: v.array(v.string()),
+  cursorShape: Whole,
+  otherKeys: Whole,
+  keyboardStacks: v.array(v.array(Whole)),
+  colours: v.record(v.string(), v.string()),
+}));
+
+const Header = v.object({
+  screen: ScreenFields,
+  terminal: TerminalFields,
+  parser: v.optional(v.object({
+    state: Whole,
+    marks: Whole,
+    params: v.array(Whole),
+    colons: Whole,
+    text: v.string(),
+    utf8: v.tuple([Whole, Whole, Whole]),
+  })),
+  history: v.object({ limit: Whole, pushed: v.optional(Whole, 0), cols: v.optional(Whole, 0) }),
+});
+
+/** The fields of `source` that `schema` names. */
+function pick<E extends v.ObjectEntries, T extends Record<keyof E, unknown>>(
+  source: T,
+  schema: { entries: E },
+): Pick<T, keyof E> {
+  const entries = Object.keys(schema.entries).map((key) => [key, source[key]]);
+  return Object.fromEntries(entries);
 }
 
 /** Appends everything that {@link readTerminal} needs to `out`. */
 export function writeTerminal(terminal: Terminal, out: ByteWriter): void {
   const { history, lines, covered } = terminal.screen;
-  const header: Header = {
-    screen: pick(terminal.screen, SCREEN_FIELDS),
-    terminal: pick(terminal, TERMINAL_FIELDS),
+  const header: v.InferInput<typeof Header> = {
+    screen: pick(terminal.screen, ScreenFields),
+    terminal: pick(terminal, TerminalFields),
     parser: terminal.parser.save(),
     history: {
       limit: history.limit,
@@ -67,12 +116,12 @@ export function readBlocks(from: ByteReader): (RowBlock & { ends: number[] })[] 
 
 /** A terminal that carries on exactly where the written one stood, even within a sequence. */
 export function readTerminal(from: ByteReader): Terminal {
-  const header: Header = JSON.parse(toText(from.block()));
+  const header = v.parse(Header, JSON.parse(toText(from.block())));
   const { cols, rows } = header.screen;
   const terminal = new Terminal({ cols, rows }, header.history.limit);
-  const screen = Object.assign(terminal.screen, pick(header.screen, SCREEN_FIELDS));
-  Object.assign(terminal, pick(header.terminal, TERMINAL_FIELDS));
-  terminal.parser.restore(header.parser);
+  const screen = Object.assign(terminal.screen, header.screen);
+  Object.assign(terminal, header.terminal);
+  if (header.parser) terminal.parser.restore(header.parser);
   screen.lines = unpackRows(from.block(), cols, rows);
   screen.covered = unpackRows(from.block(), cols, rows);
   if (screen.lines.length !== rows) throw new RangeError("a screen has rows missing");

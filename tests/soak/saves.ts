@@ -4,8 +4,8 @@ import { ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText, withLock } from "../../state/files.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
-import { parseLayout } from "../../state/layout_text.ts";
-import { contains } from "../../state/tree.ts";
+import { parseLayout } from "../../state/layout/text.ts";
+import { contains } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 

@@ -1,7 +1,7 @@
 /** Adds panes on new hosts and forgets hosts, as a wall does, until it is killed: `FOLDER SEED`. */
 
-import { LayoutStore } from "../../state/layout_store.ts";
-import { addPane } from "../../state/tree.ts";
+import { LayoutStore } from "../../state/layout/store.ts";
+import { addPane } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 

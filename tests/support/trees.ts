@@ -1,7 +1,7 @@
 /** Layout trees for seeded properties. */
 
 import * as fc from "fast-check";
-import { mapPanes, type TreeNode } from "../../state/tree.ts";
+import { mapPanes, type TreeNode } from "../../state/layout/tree.ts";
 import { between } from "./fuzz.ts";
 
 /** Hosts whose spelling could be mistaken for a weight, a session or a node. */

@@ -1,8 +1,8 @@
 /** `mux web` and Chromium, for tests and the benchmark. */
 
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Tile } from "../../state/layout/geometry.ts";
 import { toText } from "../../term/bytes.ts";
-import type { Tile } from "../../web/messages.ts";
 import { type Laptop, until } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";
 

@@ -6,8 +6,8 @@ import {
   strictEqual as equal,
 } from "node:assert";
 import { readText } from "../../state/files.ts";
+import { MAX_TABS } from "../../state/layout/layout.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
-import { MAX_TABS } from "../../web/routes.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";

@@ -4,9 +4,10 @@ import { Box, Text } from "ink";
 import type { ReactElement, ReactNode } from "react";
 import { printable } from "../../term/screen/unicode.ts";
 import { widthOf } from "../../term/painting/text.ts";
+import type { ListRow } from "../../wall/popups/popup.ts";
 
 /** The keys column of the help. */
-const KEYS_WIDTH = 9;
+const KEYS_WIDTH = 10;
 
 /** Longer labels lose their start, so that the notes beside them still show. */
 const WIDEST_LABEL = 64;
@@ -14,13 +15,21 @@ const WIDEST_LABEL = 64;
 interface FrameProps {
   title: string;
   position?: string;
-  field?: string;
   footer: string;
   fills?: boolean;
   children: ReactNode;
 }
 
-function Frame({ title, position = "", field, footer, fills, children }: FrameProps): ReactElement {
+function Field({ text }: { text: string | undefined }): ReactNode {
+  return text !== undefined && (
+    <Text wrap="truncate-start">
+      {printable(text)}
+      <Text inverse>&nbsp;</Text>
+    </Text>
+  );
+}
+
+function Frame({ title, position = "", footer, fills, children }: FrameProps): ReactElement {
   return (
     <Box>
       <Box flexDirection="column" borderStyle="round" paddingX={1} flexGrow={fills ? 1 : 0}>
@@ -28,12 +37,6 @@ function Frame({ title, position = "", field, footer, fills, children }: FramePr
           <Text bold>{printable(title)}</Text> <Text dimColor>{position}</Text>
         </Text>
         {children}
-        {field !== undefined && (
-          <Text wrap="truncate-start">
-            {printable(field)}
-            <Text inverse>&nbsp;</Text>
-          </Text>
-        )}
         <Text dimColor wrap="truncate">{footer}</Text>
       </Box>
     </Box>
@@ -51,14 +54,18 @@ export interface DialogProps {
 /** A question or a prompt. */
 export function Dialog({ lines, field, ...frame }: DialogProps): ReactElement {
   return (
-    <Frame {...frame} field={field === undefined ? undefined : `> ${field}`}>
+    <Frame {...frame}>
       {lines.map((line, i) => <Text key={i}>{printable(line) || " "}</Text>)}
+      <Field text={field} />
     </Frame>
   );
 }
 
 export interface ListProps extends Omit<FrameProps, "children" | "fills"> {
-  rows: readonly { label: string; notes: readonly string[] }[];
+  field?: string;
+  rows: readonly ListRow[];
+  /** It keeps this many rows however few it has, so that it does not jump as it is filtered. */
+  height: number;
   selected: number;
   /** Shown when there are no rows. */
   empty: string;
@@ -68,7 +75,7 @@ function Rows({ rows, selected }: Pick<ListProps, "rows" | "selected">): ReactEl
   const width = Math.min(WIDEST_LABEL, Math.max(0, ...rows.map((row) => widthOf(row.label)))) + 2;
   return (
     <>
-      {rows.map(({ label, notes }, i) => (
+      {rows.map(({ label, notes, flag }, i) => (
         <Box key={i}>
           <Box width={2} flexShrink={0}>
             <Text bold>{i === selected ? ">" : ""}</Text>
@@ -76,7 +83,10 @@ function Rows({ rows, selected }: Pick<ListProps, "rows" | "selected">): ReactEl
           <Box width={width} flexShrink={0} paddingRight={2}>
             <Text inverse={i === selected} wrap="truncate-start">{printable(label)}</Text>
           </Box>
-          <Text dimColor={i !== selected} wrap="truncate">{printable(notes.join(" · "))}</Text>
+          <Text wrap="truncate">
+            {flag && <Text bold>{`[${printable(flag)}] `}</Text>}
+            <Text dimColor={i !== selected}>{printable(notes.join(" · "))}</Text>
+          </Text>
         </Box>
       ))}
     </>
@@ -84,16 +94,19 @@ function Rows({ rows, selected }: Pick<ListProps, "rows" | "selected">): ReactEl
 }
 
 /** Rows to choose from. */
-export function List({ rows, selected, empty, ...frame }: ListProps): ReactElement {
+export function List({ rows, selected, empty, field, height, ...frame }: ListProps): ReactElement {
   return (
     <Frame {...frame} fills>
-      {rows.length === 0 && <Text>{printable(empty)}</Text>}
-      <Rows rows={rows} selected={selected} />
+      <Field text={field} />
+      <Box flexDirection="column" minHeight={height}>
+        {rows.length === 0 && <Text>{printable(empty)}</Text>}
+        <Rows rows={rows} selected={selected} />
+      </Box>
     </Frame>
   );
 }
 
-export interface ChooserProps extends Omit<ListProps, "empty"> {
+export interface ChooserProps extends Omit<ListProps, "empty" | "field" | "height"> {
   /** Why there is a choice to make. */
   trouble: string;
 }

@@ -1,42 +1,43 @@
 /** What a key means, given what came before it. */
 
-import { type Action, type Bindings, repeats } from "./bindings.ts";
+import type { Descriptions, Invocation } from "../commands/description.ts";
+import type { Keymap } from "./keymap.ts";
 
-/** How long a resize key keeps working without the prefix. */
+/** How long a repeating key keeps working without the prefix. */
 const REPEAT_MS = 700;
 
 export type ChordMode =
   | { kind: "typing" }
   | { kind: "prefixed" }
-  | { kind: "repeating"; until: number };
+  | { kind: "repeating"; group: string; until: number };
 
 export type Meaning =
   | { kind: "type" }
-  | { kind: "act"; action: Action }
-  | { kind: "pane"; index: number }
+  | { kind: "run"; invocation: Invocation }
   | { kind: "nothing" };
 
 export const TYPING: ChordMode = { kind: "typing" };
 
-/** The next mode and the meaning of the key spelled `key`, pressed at time `now`. */
+/** The next mode and the meaning of `key`, pressed at time `now`. */
 export function interpret(
   mode: ChordMode,
   key: string,
   now: number,
-  bindings: Bindings,
+  { keymap, commands }: { keymap: Keymap; commands: Descriptions },
 ): [ChordMode, Meaning] {
-  if (key === bindings.prefix) {
-    return mode.kind === "prefixed"
-      ? [TYPING, { kind: "type" }]
-      : [{ kind: "prefixed" }, { kind: "nothing" }];
+  const isPrefixed = mode.kind === "prefixed";
+  if (key === keymap.prefix) {
+    return isPrefixed ? [TYPING, { kind: "type" }] : [{ kind: "prefixed" }, { kind: "nothing" }];
   }
-  if (mode.kind === "typing") return [mode, { kind: "type" }];
-  const action = bindings.actions.get(key);
-  const repeating: ChordMode = { kind: "repeating", until: now + REPEAT_MS };
-  if (mode.kind === "repeating") {
-    const again = action && repeats(action) && now < mode.until;
-    return again ? [repeating, { kind: "act", action }] : [TYPING, { kind: "type" }];
+  const chord = mode.kind === "typing" ? undefined : keymap.chords.get(key);
+  const group = chord && commands[chord.name].repeats;
+  const repeats = mode.kind === "repeating" && mode.group === group && now < mode.until;
+  if (chord && (isPrefixed || repeats)) {
+    const next: ChordMode = group ? { kind: "repeating", group, until: now + REPEAT_MS } : TYPING;
+    return [next, { kind: "run", invocation: chord }];
   }
-  if (action) return [repeats(action) ? repeating : TYPING, { kind: "act", action }];
-  return [TYPING, /^[1-9]$/.test(key) ? { kind: "pane", index: +key - 1 } : { kind: "nothing" }];
+  const invocation = keymap.direct.get(key);
+  // After the prefix, a key that needs none is the program's.
+  if (isPrefixed) return [TYPING, { kind: invocation ? "type" : "nothing" }];
+  return [TYPING, invocation ? { kind: "run", invocation } : { kind: "type" }];
 }

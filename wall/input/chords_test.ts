@@ -1,5 +1,4 @@
 import { deepStrictEqual as same } from "node:assert";
-import { DEFAULT_BINDINGS } from "./bindings.ts";
 import { interpret, TYPING } from "./chords.ts";
 
 /** Keys pressed half a second apart, `...` being a longer pause, and what each means. */

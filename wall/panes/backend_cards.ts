@@ -1,12 +1,12 @@
 /** What a backend pane says in each phase. */
 
-import type { BackendSession } from "../../backends/contract.ts";
+import { countsOf } from "../../backends/offers.ts";
 import type { Choice, Phase, Startup } from "../../backends/startup.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
-import { type Host, hostLabel } from "../../state/host.ts";
-import type { Card, SeatState } from "./pane.ts";
+import type { Card } from "./pane.ts";
+import type { PaneState } from "./status.ts";
 
-export const SEAT_STATES: Record<Phase["kind"], SeatState> = {
+export const PANE_STATES: Record<Phase["kind"], PaneState> = {
   dormant: "connecting",
   looking: "connecting",
   creating: "connecting",
@@ -18,14 +18,6 @@ export const SEAT_STATES: Record<Phase["kind"], SeatState> = {
   failed: "failed",
   over: "gone",
 };
-
-/** The counts that a session's backend gives. */
-export function countsOf({ windows, clients }: Partial<BackendSession>): string[] {
-  return [
-    ...windows === undefined ? [] : [`${windows} window(s)`],
-    ...clients === undefined ? [] : [`${clients} client(s)`],
-  ];
-}
 
 function describe(choice: Choice, backend: string): { label: string; notes: string[] } {
   if (choice.kind === "attach") {
@@ -44,13 +36,13 @@ function describe(choice: Choice, backend: string): { label: string; notes: stri
 export function cardFor(
   { phase, generation }: Startup,
   name: string,
-  host: Host,
+  host: string,
   descriptor: Descriptor | undefined,
 ): Card | undefined {
   switch (phase.kind) {
     case "unreachable":
       return {
-        heading: `${hostLabel(host)} is unreachable`,
+        heading: `${host} is unreachable`,
         detail: phase.reason,
         enter: "dials now",
       };
@@ -63,7 +55,7 @@ export function cardFor(
     case "choosing": {
       const backend = descriptor!.backend!;
       const rows = phase.choices.map((choice) => describe(choice, backend));
-      const heading = `${backend} on ${hostLabel(host)}`;
+      const heading = `${backend} on ${host}`;
       return { heading, detail: phase.trouble, chooser: { generation, rows } };
     }
   }

@@ -15,19 +15,20 @@ import {
 } from "../../backends/startup.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Host } from "../../state/host.ts";
-import { parseBackendLeaf } from "../../state/layout_text.ts";
-import type { Leaf } from "../../state/tree.ts";
+import { parseBackendLeaf } from "../../state/layout/text.ts";
+import type { Leaf } from "../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { lastLine } from "../../wire/child.ts";
-import type { Creation, DaemonNote } from "../../wire/protocol.ts";
-import { cardFor, SEAT_STATES } from "./backend_cards.ts";
-import { type Card, Seat, type SeatOwner, type SeatState } from "./pane.ts";
+import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
+import { cardFor, PANE_STATES } from "./backend_cards.ts";
+import { type Card, Pane, type PaneOwner } from "./pane.ts";
+import type { PaneState } from "./status.ts";
 
 type Outcome = StartupEvent | void;
 
 /** Runs the start-up machine and saves what it decides. It connects when it is first shown. */
-export class BackendSeat extends Seat {
+export class BackendPane extends Pane {
   /** The session whose directory a new one starts in. */
   beside: BackendSession | undefined;
   /** The session that it is attached to, as last listed. */
@@ -38,8 +39,8 @@ export class BackendSeat extends Seat {
   readonly #locator: SessionLocator;
   readonly #launcher: Launcher;
 
-  constructor(leaf: Leaf, host: Host, owner: SeatOwner, readonly backends: Backends) {
-    super(leaf, host, owner);
+  constructor(id: number, leaf: Leaf, host: Host, owner: PaneOwner, readonly backends: Backends) {
+    super(id, leaf, host, owner);
     const polled = (): void => void this.#run(this.#startup.generation, () => this.#hearPoll());
     this.#locator = new SessionLocator(backends, host, polled);
     this.#launcher = new Launcher(backends, host);
@@ -53,9 +54,9 @@ export class BackendSeat extends Seat {
     }
   }
 
-  get state(): SeatState {
+  get state(): PaneState {
     const { kind } = this.#startup.phase;
-    return kind === "attached" && !this.attachment?.open ? "connecting" : SEAT_STATES[kind];
+    return kind === "attached" && !this.attachment?.open ? "connecting" : PANE_STATES[kind];
   }
 
   override get name(): string {
@@ -64,10 +65,15 @@ export class BackendSeat extends Seat {
   }
 
   get card(): Card | undefined {
-    return cardFor(this.#startup, this.name, this.host, this.descriptor);
+    return cardFor(
+      this.#startup,
+      this.name,
+      this.owner.names.label(this.host.line),
+      this.descriptor,
+    );
   }
 
-  override show(): void {
+  wake(): void {
     this.#send({ kind: "shown" });
   }
 
@@ -90,9 +96,11 @@ export class BackendSeat extends Seat {
   }
 
   /** The explicit close: ends a managed session or a plain shell, and takes the pane away. */
-  end(): void {
+  // deno-lint-ignore require-await
+  async end(): Promise<Result<"end">> {
     if (!this.descriptor) throw new MuxError("nothing ended - the pane has no session");
     this.backends.end(this.descriptor);
+    return { accepted: true, others: 0 };
   }
 
   /** The descriptor stays for as long as it leads anywhere. */
@@ -128,7 +136,7 @@ export class BackendSeat extends Seat {
     this.#startup = next;
     if (this.state !== "connecting") this.forgetTyping();
     for (const effect of effects) this.#run(next.generation, () => this.#carryOut(effect));
-    this.owner.changed(this);
+    this.owner.changed();
   }
 
   /** Runs `work` for the phase `generation`, and passes on the event that comes of it. */
@@ -169,9 +177,9 @@ export class BackendSeat extends Seat {
   }
 
   /** A descriptor that someone has closed meanwhile is not brought back. */
-  #save(changes: Partial<Descriptor>): void {
+  #save(changes: Partial<Descriptor>): Promise<void> {
     this.descriptor = { ...this.descriptor!, ...changes };
-    this.backends.store.update(this.descriptor.id, changes);
+    return this.backends.store.update(this.descriptor.id, changes);
   }
 
   /** A reference that is still good for something is kept, under another id. */
@@ -211,7 +219,7 @@ export class BackendSeat extends Seat {
     this.session = seen ?? this.session;
     if (!seen || seen.name === descriptor.name) return;
     this.#save({ name: seen.name });
-    this.owner.changed(this);
+    this.owner.changed();
   }
 
   async #create(): Promise<StartupEvent> {
@@ -231,8 +239,9 @@ export class BackendSeat extends Seat {
   /** Starts the attach process. One that outlives the wall is recorded first, so it never starts twice. */
   async #launch(script?: string): Promise<void> {
     const { name, creation } = this.#launcher.prepare(this.descriptor!, script);
-    if (creation.carrier === "lasting") this.#save({ carried: true });
-    await this.#join(name, creation);
+    const { generation } = this.#startup;
+    if (creation.carrier === "lasting") await this.#save({ carried: true });
+    if (generation === this.#startup.generation) await this.#join(name, creation);
   }
 
   async #resume(name: string): Promise<Outcome> {
@@ -251,7 +260,7 @@ export class BackendSeat extends Seat {
     const connection = await this.backends.localDaemon({ start: create !== undefined });
     if (generation !== this.#startup.generation) return;
     await this.attach(connection, name, create).ready;
-    this.owner.changed(this);
+    this.owner.changed();
   }
 
   #exited(status: number, said: string): void {

@@ -1,12 +1,14 @@
-/** A pane without its place: what it shows, and its attachment to the session behind it. */
+/** A pane: what it shows, who sees it, and its attachment to the session behind it. */
 
 import type { Host } from "../../state/host.ts";
-import { keyOf, type Leaf } from "../../state/tree.ts";
+import type { HostNames } from "../../state/host_names.ts";
+import { keyOf, type Leaf, type Recipe } from "../../state/layout/tree.ts";
+import { type Clock, Timer } from "../../system/clock.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { FOCUS_EVENTS } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
-import { Attachment } from "../../wire/attachment.ts";
+import { Attachment, type Presence } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import {
   Binary,
@@ -14,18 +16,20 @@ import {
   type Creation,
   type DaemonNote,
   type Mark,
+  type Result,
+  type SessionInfo,
 } from "../../wire/protocol.ts";
 import type { PaneState } from "./status.ts";
 import { TypeAhead } from "./type_ahead.ts";
 
-/** For a session made before its pane has a place. */
+/** For a session made while nobody sees its pane. */
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
+
+/** Longer than a round trip. */
+const STEADY_MS = 500;
 
 /** What a program asks of the real terminal. */
 export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }>;
-
-/** Only a backend pane has the last three. */
-export type SeatState = PaneState | "choosing" | "detached" | "failed";
 
 /** What stands in for the session of a pane that is neither live nor connecting. */
 export interface Card {
@@ -37,38 +41,69 @@ export interface Card {
   chooser?: { generation: number; rows: { label: string; notes: string[] }[] };
 }
 
-/** What a seat tells its wall. */
-export interface SeatOwner {
-  /** By key. */
-  readonly seats: ReadonlyMap<string, Seat>;
-  /** Panes set no size until someone types in them. */
-  readonly passive: boolean;
+/** What a pane needs from its wall. */
+export interface PaneOwner {
+  readonly clock: Clock;
+  readonly names: HostNames;
+  /** False for a script's wall, whose panes hold no session. */
+  readonly attaches: boolean;
   /** The real terminal's colours, for programs that ask. */
   readonly colours: Record<string, string> | undefined;
+  /** The pane of the same tab and host that shows `session`. */
+  siblingOf(pane: Pane, session: string): Pane | undefined;
   alerted(alert: Alert): void;
   /** Its leaf now has another session part. `isReused`: a second session has the old one. */
-  renamed(seat: Seat, session: string, isReused?: boolean): void;
+  renamed(pane: Pane, session: string, isReused?: boolean): void;
   /** Its state or label has changed. */
-  changed(seat: Seat): void;
+  changed(): void;
   /** Its screen has changed. */
-  painted(seat: Seat): void;
+  painted(pane: Pane): void;
   notify(text: string): void;
-  /** Its shell has ended, or was never born. */
-  leave(seat: Seat): void;
+  /** Its shell has ended, or was never created. */
+  leave(pane: Pane): void;
 }
 
-/** The part of a pane that both walls share, whatever kind of session it shows. */
-export abstract class Seat {
+/** One viewer's sight of a pane. */
+interface Showing {
+  size: Size;
+  /** The session is to have this size. */
+  claims: boolean;
+}
+
+function isSameSize(a: Size | undefined, b: Size | undefined): boolean {
+  return a?.cols === b?.cols && a?.rows === b?.rows;
+}
+
+/** The part of a pane that is the same for every kind of session. Its id outlives a rename and a move. */
+export abstract class Pane {
   readonly mirror: Mirror = new Mirror();
+  /** Empty for a float. */
+  tabName = "";
   title = "";
   mark: Mark | undefined;
-  size: Size | undefined;
   attachment: Attachment | undefined;
+  /** The session's size, once that has had time to follow the pane's. */
+  steadySize: Size | undefined;
+  /** By viewer; the last to claim the size is last. */
+  readonly #showings = new Map<object, Showing>();
+  #presence: Presence = { hidden: true };
+  #attachedName = "";
+  readonly #steadying: Timer;
   #typedAhead = new TypeAhead();
 
-  constructor(public leaf: Leaf, readonly host: Host, readonly owner: SeatOwner) {}
+  constructor(
+    readonly id: number,
+    public leaf: Leaf & Recipe,
+    readonly host: Host,
+    readonly owner: PaneOwner,
+  ) {
+    this.#steadying = new Timer(() => {
+      this.steadySize = this.#sessionSize;
+      owner.changed();
+    }, owner.clock);
+  }
 
-  abstract get state(): SeatState;
+  abstract get state(): PaneState;
 
   abstract get card(): Card | undefined;
 
@@ -77,14 +112,23 @@ export abstract class Seat {
 
   abstract rename(name: string): Promise<void>;
 
-  /** Someone can see the pane. */
-  show(): void {}
+  /** Asks for its session to be ended. Unless that is `confirmed`, it is refused while others hold it. */
+  abstract end(confirmed: boolean): Promise<Result<"end">>;
 
   /** Row `index` of its card's chooser has been picked. */
   choose(_generation: number, _index: number): void {}
 
   /** The user has taken the pane off the wall. */
   removed(): void {}
+
+  /** What its daemon last said of its session. */
+  get info(): SessionInfo | undefined {
+    return undefined;
+  }
+
+  get isFloat(): boolean {
+    return this.tabName === "";
+  }
 
   get key(): string {
     return keyOf(this.leaf);
@@ -95,23 +139,54 @@ export abstract class Seat {
     return this.leaf.session;
   }
 
-  resize(size: Size): void {
-    if (size.cols === this.size?.cols && size.rows === this.size.rows) return;
-    this.size = size;
-    this.attachment?.tell(CLIENT_NOTES.resize, size);
+  /** `HOST#SESSION`, for people. */
+  get label(): string {
+    return `${this.owner.names.label(this.host.line)}#${this.name}`;
   }
 
-  /** Whoever typed here has left, so the pane's size no longer counts. */
-  releaseSize(): void {
-    this.attachment?.tell(CLIENT_NOTES.release, {});
+  /** The size at which it was last seen. */
+  get size(): Size | undefined {
+    return this.#presence.size;
   }
 
-  /** Sends typed bytes. False if there is nowhere for them to go. */
-  type(bytes: Uint8Array): boolean {
+  get isShown(): boolean {
+    return this.#showings.size > 0;
+  }
+
+  /** `viewer` has room of `size` for it. A passive one sets the size only by typing. */
+  show(viewer: object, size: Size, passive: boolean): void {
+    const old = this.#showings.get(viewer);
+    if (old && isSameSize(old.size, size) && (passive || old.claims)) return;
+    // A passive viewer that has typed keeps the size only until another client takes it.
+    const claims = !passive || (old?.claims === true && isSameSize(old.size, this.#sessionSize));
+    if (!passive) this.#showings.delete(viewer);
+    this.#showings.set(viewer, { size, claims });
+    this.#present();
+    // Later, because that can change the layout.
+    if (!old && this.owner.attaches) queueMicrotask(() => this.isShown && this.wake());
+  }
+
+  hide(viewer: object): void {
+    if (this.#showings.delete(viewer)) this.#present();
+  }
+
+  /** Sends what `viewer` has typed. False if there is nowhere for it to go. */
+  type(bytes: Uint8Array, viewer: object): boolean {
+    const showing = this.#showings.get(viewer);
+    if (showing && (!showing.claims || this.#showings.size > 1)) {
+      this.#showings.delete(viewer);
+      this.#showings.set(viewer, { ...showing, claims: true });
+      this.#present();
+    }
     if (this.attachment?.open) this.attachment.type(bytes);
-    else if (this.state === "connecting") this.#typedAhead.add(bytes);
+    else if (this.state === "connecting") this.#typedAhead.add(bytes, this.owner.clock.now());
     else return false;
     return true;
+  }
+
+  /** Another attachment to its session, which holds nothing: each viewer freezes a history of its own. */
+  companion(): Attachment {
+    return new Attachment(this.attachment!.connection, { name: this.sessionName, output: "none" });
   }
 
   /** Sends bytes that nobody typed, which claim no size. */
@@ -132,42 +207,53 @@ export abstract class Seat {
 
   /** Detaches for good. */
   close(): void {
+    this.#showings.clear();
+    this.#steadying.clear();
     this.attachment?.detach();
   }
 
+  /** It is wanted now: a viewer has begun to show it. */
+  abstract wake(): void;
+
   /** Attaches to the session `name`, creating it if `create` is given. */
-  protected attach(
-    connection: Connection,
-    name: string,
-    create?: Omit<Creation, "size">,
-  ): Attachment {
-    const { size, owner } = this;
-    this.attachment?.detach();
+  protected attach(connection: Connection, name: string, create?: Partial<Creation>): Attachment {
+    const { owner } = this, previous = this.attachment;
     const attachment = this.attachment = new Attachment(
       connection,
       {
-        name,
-        create: create && { ...create, size: size ?? DEFAULT_SIZE },
+        name: this.#attachedName = name,
+        create: create && { ...create, size: this.size ?? create.size ?? DEFAULT_SIZE },
         output: "screen",
-        holder: true,
-        size,
-        passive: owner.passive,
+        holder: owner.attaches,
         colours: owner.colours,
+        ...this.#presence,
       },
       {
-        screen: () => owner.painted(this),
+        screen: () => this.#painted(),
         note: (note) => this.noted(note),
         lost: () => this.lost(),
       },
       this.mirror,
     );
+    // Only now, or a session that ends with its last holder would.
+    previous?.detach();
     this.title = "";
     this.mark = undefined;
-    const typed = this.#typedAhead.release();
+    const typed = this.#typedAhead.release(owner.clock.now());
     this.forgetTyping();
-    if (typed) attachment.type(typed);
-    else owner.notify("keys typed while connecting were dropped");
+    if (!typed) owner.notify("keys typed while connecting were dropped");
+    else if (typed.length > 0) attachment.type(typed);
     return attachment;
+  }
+
+  /** What the daemon calls the session that it is attached to. */
+  protected get sessionName(): string {
+    return this.#attachedName;
+  }
+
+  /** Makes a new attachment in place of the open one. */
+  protected attachAgain(connection: Connection): void {
+    this.attach(connection, this.#attachedName);
   }
 
   protected forgetTyping(): void {
@@ -183,6 +269,31 @@ export abstract class Seat {
     if (note.kind !== "label") return;
     this.mark = note.mark;
     this.title = note.title;
-    this.owner.changed(this);
+    this.owner.changed();
+  }
+
+  get #sessionSize(): Size {
+    return { cols: this.mirror.cols, rows: this.mirror.lines.length };
+  }
+
+  #painted(): void {
+    const { steadySize, mirror: { cols, lines } } = this;
+    if (steadySize?.cols !== cols || steadySize.rows !== lines.length) {
+      this.#steadying.ensure(STEADY_MS);
+    }
+    this.owner.painted(this);
+  }
+
+  #present(): void {
+    const showings = [...this.#showings.values()], before = this.#presence;
+    const claim = showings.findLast(({ claims }) => claims);
+    const size = (claim ?? showings.at(-1))?.size ?? before.size;
+    const now = this.#presence = { hidden: showings.length === 0, passive: !claim, size };
+    const isSame = now.hidden === before.hidden && now.passive === before.passive &&
+      isSameSize(size, before.size);
+    if (isSame || !this.attachment?.open) return;
+    this.steadySize = undefined;
+    if (!now.hidden) this.#steadying.set(STEADY_MS);
+    if (!this.attachment.present(now, before)) this.attachAgain(this.attachment.connection);
   }
 }

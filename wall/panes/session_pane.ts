@@ -1,13 +1,25 @@
-/** A pane that shows a session of a mux daemon, graded by its host's answers. */
+/** A pane that shows a session of a mux daemon, and follows its host's answers. */
 
-import { checkSessionName, hostLabel, isSessionName } from "../../state/host.ts";
-import { keyOf, type Leaf } from "../../state/tree.ts";
-import { messageOf } from "../../system/errors.ts";
+import { checkSessionName, isSessionName } from "../../state/host.ts";
+import type { Leaf, Recipe } from "../../state/layout/tree.ts";
+import { Timer } from "../../system/clock.ts";
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import type { Attachment } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
+import { requestEnd } from "../../wire/ending.ts";
 import type { Link } from "../../wire/link.ts";
-import type { Creation, DaemonNote } from "../../wire/protocol.ts";
-import { type Card, Seat, type SeatOwner } from "./pane.ts";
-import { type Finding, type Grade, grade, type PaneState, UNGRADED } from "./status.ts";
+import type { Creation, DaemonNote, Result, SessionInfo } from "../../wire/protocol.ts";
+import { type Card, Pane, type PaneOwner } from "./pane.ts";
+import {
+  CONNECTING,
+  nextStatus,
+  type PaneState,
+  type PaneStatus,
+  type Sighting,
+} from "./status.ts";
+
+/** How long a pane whose attach was refused waits before it asks again. */
+const REFUSED_RETRY_MS = 2000;
 
 /** One session of one daemon, whatever it is called and however the daemon is reached. */
 export interface SessionIdentity {
@@ -15,56 +27,81 @@ export interface SessionIdentity {
   id: number;
 }
 
-/** A seat on a daemon's session. */
-export class SessionSeat extends Seat {
-  #grade: Grade = UNGRADED;
-  /** The session it last showed. */
-  #shown: SessionIdentity | undefined;
+/** How `recipe` has a session start. */
+export function creationOf({ cwd, run }: Recipe): Partial<Creation> {
+  return { cwd, typed: run };
+}
+
+export class SessionPane extends Pane {
+  /** The session that it last showed. */
+  identity: SessionIdentity | undefined;
+  /** Its session is about to be created, so a list without it means nothing. */
+  isAwaited = false;
+  #status: PaneStatus = CONNECTING;
   /** The id behind the current attachment, once the daemon has said. */
   #attachedId: number | undefined;
-  #creating = false;
+  /** Why the daemon would not have it attach. */
+  #refusal = "";
+  readonly #retry: Timer;
   #closed = false;
 
-  constructor(leaf: Leaf, readonly link: Link, owner: SeatOwner) {
-    super(leaf, link.host, owner);
+  constructor(id: number, leaf: Leaf, readonly link: Link, owner: PaneOwner) {
+    super(id, leaf, link.host, owner);
+    this.#retry = new Timer(() => this.hear(), owner.clock);
   }
 
   get state(): PaneState {
-    return this.#grade.state;
+    return this.#status.state;
+  }
+
+  override get info(): SessionInfo | undefined {
+    return this.link.sessionNamed(this.name);
   }
 
   get card(): Card | undefined {
-    const { state, link: { status } } = this;
+    const { state, link: { status }, leaf: { run } } = this;
     if (state === "gone") {
-      return { heading: `${this.name} is gone`, detail: "", enter: "starts it again" };
+      const detail = run === undefined ? "" : `It runs: ${run}`;
+      return { heading: `${this.name} is gone`, detail, enter: "starts it again" };
     }
     if (state !== "unreachable") return undefined;
-    const detail = status.kind === "silent" ? status.reason : "";
-    return { heading: `${hostLabel(this.host)} is unreachable`, detail, enter: "dials now" };
+    const heading = `${this.owner.names.label(this.host.line)} is unreachable`;
+    return status.kind === "silent"
+      ? { heading, detail: status.reason, enter: "dials now" }
+      : { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
+  }
+
+  /** What the host calls its session now, which the layout may not have caught up with. */
+  get listedName(): string | undefined {
+    const { link, info } = this, id = this.attachment?.open ? this.#attachedId : undefined;
+    if (id === undefined) return link.sessionOnceNamed(this.name)?.name;
+    return (info?.id === id ? info : link.sessions.find((session) => session.id === id))?.name;
   }
 
   /** Its host has answered, or failed to. */
   hear(): void {
-    if (!this.#creating) this.#followRename();
-    if (this.#closed) return;
+    if (!this.owner.attaches || this.isAwaited || this.#closed) return;
+    this.#followRename();
     // An open attachment is better evidence than any list.
-    if (this.attachment?.open || this.#creating || this.link.status.kind === "connecting") return;
-    const [next, effect] = grade(this.#grade, this.#find());
-    if (effect === "attach" && this.link.connection) {
-      this.#watch(this.attach(this.link.connection, this.name)).catch(() => {});
-    } else this.forgetTyping();
-    this.#setGrade(next);
-    if (effect === "ask again") this.link.poll();
+    if (this.#closed || this.attachment?.open || this.link.status.kind === "connecting") return;
+    const [next, effect] = nextStatus(this.#status, this.#sighting());
+    if (effect === "attach" && this.#retry.isSet) return;
+    if (effect === "attach" && this.link.connection) this.#join(this.link.connection);
+    else this.forgetTyping();
+    this.#setStatus(next);
+    if (effect === "ask again") this.link.refresh();
     if (effect === "leave") this.owner.leave(this);
   }
 
   async revive(): Promise<void> {
     try {
-      if (this.state === "gone") return await this.create({ orJoin: true });
-      this.#setGrade(UNGRADED);
+      if (this.state === "gone") return await this.create(creationOf(this.leaf));
+      this.#retry.clear();
+      this.#setStatus(CONNECTING);
       await this.link.open({ start: true, prompt: true });
+      this.link.refresh();
     } catch (error) {
-      this.owner.notify(messageOf(error));
+      if (codeOf(error) !== "exists") this.owner.notify(messageOf(error));
       this.hear();
     }
   }
@@ -72,69 +109,107 @@ export class SessionSeat extends Seat {
   async rename(to: string): Promise<void> {
     const params = { name: this.name, to: checkSessionName(to) };
     await (await this.link.open({})).request("rename", params);
-    await this.link.poll();
+    await this.link.refresh();
+  }
+
+  async end(confirmed: boolean): Promise<Result<"end">> {
+    const { connection } = this.link;
+    if (!connection) throw new MuxError("nothing ended - the host is unreachable");
+    return await requestEnd(connection, {
+      name: this.name,
+      confirmed,
+      own: this.attachment?.channel,
+    });
   }
 
   /** Creates the session at this pane's size, starting the daemon if need be. */
-  async create(creation: Omit<Creation, "size">): Promise<void> {
+  async create(creation: Partial<Creation>): Promise<void> {
     if (this.#closed) return;
-    this.#creating = true;
-    this.#setGrade(UNGRADED);
+    this.isAwaited = true;
+    this.#setStatus(CONNECTING);
     try {
       const link = this.link;
       const connection = link.connection ?? await link.open({ start: true, prompt: true });
       if (this.#closed) return;
       await this.#watch(this.attach(connection, this.name, creation));
-      this.#setGrade({ state: "live", leaving: false });
-      link.poll();
+      this.#setStatus({ state: "live", leaving: false });
+      link.refresh();
     } finally {
-      this.#creating = false;
+      this.isAwaited = false;
     }
+  }
+
+  /** Another wall has taken its name first, so what was typed here was not meant for that session. */
+  disown(): void {
+    this.isAwaited = false;
+    this.forgetTyping();
+    this.hear();
   }
 
   override close(): void {
     this.#closed = true;
+    this.#retry.clear();
     super.close();
   }
 
+  wake(): void {
+    if (this.state === "connecting") this.hear();
+  }
+
+  protected override get sessionName(): string {
+    return this.listedName ?? this.name;
+  }
+
+  protected override attachAgain(connection: Connection): void {
+    this.#join(connection);
+  }
+
   protected override noted(note: DaemonNote): void {
-    if (note.kind === "exited") this.link.poll();
+    if (note.kind === "exited") this.link.refresh();
     else super.noted(note);
+  }
+
+  #join(connection: Connection): void {
+    this.#watch(this.attach(connection, this.name)).catch((error) => {
+      if (codeOf(error) === "no session") this.link.refresh();
+      else if (codeOf(error) !== "lost" && !this.#closed) {
+        this.#refusal = messageOf(error);
+        this.#retry.set(REFUSED_RETRY_MS);
+        this.#setStatus({ state: "unreachable", leaving: false });
+      }
+    });
   }
 
   async #watch(attachment: Attachment): Promise<void> {
     this.#attachedId = undefined;
     const { id } = await attachment.ready;
     this.#attachedId = id;
-    this.#shown = { instance: attachment.connection.hello.instance, id };
+    this.identity = { instance: attachment.connection.hello.instance, id };
   }
 
   #followRename(): void {
-    const { sessions } = this.link, attached = this.attachment?.open && this.#attachedId;
-    const session = attached
-      ? sessions.find(({ id }) => id === attached)
-      : sessions.find(({ former }) => former?.includes(this.name));
-    if (!session || session.name === this.name || !isSessionName(session.name)) return;
-    const isReused = sessions.some(({ name }) => name === this.name);
-    const rival = this.owner.seats.get(keyOf({ ...this.leaf, session: session.name }));
-    // Both names are on the wall and in use, so each pane attaches again by its name.
+    const name = this.listedName;
+    if (name === undefined || name === this.name || !isSessionName(name)) return;
+    const isReused = this.info !== undefined, rival = this.owner.siblingOf(this, name);
+    // Both names are in the tab and in use, so each pane attaches again by its name.
     if (rival && isReused) return this.attachment?.detach();
-    const rivalMovesFirst = rival instanceof SessionSeat && rival.attachment?.open &&
-      rival.#attachedId !== session.id;
-    if (!rivalMovesFirst) this.owner.renamed(this, session.name, isReused);
+    const rivalMovesFirst = rival instanceof SessionPane && rival.attachment?.open &&
+      rival.#attachedId !== this.link.sessionNamed(name)!.id;
+    if (!rivalMovesFirst) this.owner.renamed(this, name, isReused);
   }
 
-  #find(): Finding {
-    const status = this.link.status, shown = this.#shown;
+  #sighting(): Sighting {
+    const { link: { status }, identity } = this;
     if (status.kind !== "answered") return "silent";
-    if (status.listing.sessions.some((session) => session.name === this.name)) return "listed";
-    const ended = shown?.instance === status.instance && status.listing.ended.includes(shown.id);
+    if (this.info) return "listed";
+    const ended = identity?.instance === status.instance &&
+      status.listing.ended.includes(identity.id);
     return ended ? "ended" : "absent";
   }
 
-  #setGrade(next: Grade): void {
+  #setStatus(next: PaneStatus): void {
     const changed = next.state !== this.state;
-    this.#grade = next;
-    if (changed) this.owner.changed(this);
+    this.#status = next;
+    if (changed) this.owner.changed();
   }
 }

@@ -1,29 +1,40 @@
 /** What each answer from a host means for a pane on it. */
 
-export type PaneState = "connecting" | "live" | "gone" | "unreachable";
+/** Only a backend pane has the last three. */
+export type PaneState =
+  | "connecting"
+  | "live"
+  | "gone"
+  | "unreachable"
+  | "choosing"
+  | "detached"
+  | "failed";
+
+/** The states in which a pane needs its user's help. */
+export const TROUBLED: readonly PaneState[] = ["gone", "unreachable", "failed"];
 
 /** A pane's state, and how far it is on its way out. */
-export interface Grade {
+export interface PaneStatus {
   state: PaneState;
   /** Its shell has ended, and one list has already come without it. */
   leaving: boolean;
 }
 
 /** What a pane learns about its session. */
-export type Finding =
+export type Sighting =
   | "listed"
   /** The daemon reports that the shell this pane was showing exited by itself or was ended. */
   | "ended"
   | "absent"
   | "silent";
 
-export type GradeEffect = "attach" | "ask again" | "leave" | "none";
+export type StatusEffect = "attach" | "ask again" | "leave" | "none";
 
-export const UNGRADED: Grade = { state: "connecting", leaving: false };
+export const CONNECTING: PaneStatus = { state: "connecting", leaving: false };
 
-/** The pane's next grade, and what to do. Nothing here ever creates a session. */
-export function grade(current: Grade, finding: Finding): [Grade, GradeEffect] {
-  switch (finding) {
+/** The pane's next status, and what to do. Nothing here ever creates a session. */
+export function nextStatus(current: PaneStatus, sighting: Sighting): [PaneStatus, StatusEffect] {
+  switch (sighting) {
     case "listed":
       return [{ state: "live", leaving: false }, "attach"];
     case "ended":

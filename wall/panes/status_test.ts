@@ -1,5 +1,5 @@
 import { deepStrictEqual as same } from "node:assert";
-import { type Finding, grade, UNGRADED } from "./status.ts";
+import type { Finding } from "../../cli/doctor/finding.ts";
 
 /** What a new pane learns in turn, and its last state and effect. */
 const CASES: [name: string, findings: Finding[], outcome: string][] = [

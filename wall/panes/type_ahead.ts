@@ -13,13 +13,13 @@ export class TypeAhead {
   #length = 0;
   #since = Infinity;
 
-  add(bytes: Uint8Array, now: number = performance.now()): void {
+  add(bytes: Uint8Array, now: number): void {
     this.#since = Math.min(this.#since, now);
     if ((this.#length += bytes.length) <= MAX_TYPE_AHEAD_BYTES) this.#chunks.push(bytes);
   }
 
   /** All that was typed; undefined if it is too old or too long. */
-  release(now: number = performance.now()): Uint8Array | undefined {
+  release(now: number): Uint8Array | undefined {
     const isWhole = now - this.#since < TYPE_AHEAD_MS && this.#length <= MAX_TYPE_AHEAD_BYTES;
     return isWhole ? concatBytes(this.#chunks) : undefined;
   }

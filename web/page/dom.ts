@@ -1,4 +1,7 @@
-/** The page's own elements, and living under its content security policy. */
+/** Finding and making the page's elements. */
+
+import type { Rect } from "../../state/layout/geometry.ts";
+import { CELL } from "./cell.ts";
 
 /** The element that the page's markup has under `selector`. */
 export function find<E extends HTMLElement = HTMLElement>(
@@ -12,9 +15,11 @@ export function find<E extends HTMLElement = HTMLElement>(
 export function make<N extends keyof HTMLElementTagNameMap>(
   name: N,
   text = "",
+  className = "",
 ): HTMLElementTagNameMap[N] {
   const element = document.createElement(name);
   element.textContent = text;
+  if (className) element.className = className;
   return element;
 }
 
@@ -25,17 +30,22 @@ export function button(text: string, action: () => void): HTMLButtonElement {
   return element;
 }
 
-/**
- * xterm.js makes style elements and style attributes, and the policy forbids inline styles. This
- * gives the elements the page's nonce, and sends the attributes through the style API.
- */
-export function admitTerminalStyles(): void {
-  const { nonce } = find("link[rel=stylesheet]");
-  const create = document.createElement.bind(document), set = HTMLElement.prototype.setAttribute;
-  document.createElement = (name: string): HTMLElement =>
-    name === "style" ? Object.assign(create(name), { nonce }) : create(name);
-  HTMLElement.prototype.setAttribute = function (name: string, value: string): void {
-    if (name === "style") this.style.cssText = value;
-    else set.call(this, name, value);
-  };
+const FILLED_FROM = new WeakMap<Element, string>();
+
+/** Fills `element` afresh only if `model` has changed, so that what is under a finger stays there. */
+export function fill<M>(element: Element, model: M, children: (model: M) => Node[]): void {
+  const sign = JSON.stringify(model ?? null);
+  if (FILLED_FROM.get(element) === sign) return;
+  FILLED_FROM.set(element, sign);
+  element.replaceChildren(...children(model));
+}
+
+/** Puts `element` at `rect`, which is in cells. */
+export function place(element: HTMLElement, { x, y, cols, rows }: Rect): void {
+  Object.assign(element.style, {
+    left: `${x * CELL.width}px`,
+    top: `${y * CELL.height}px`,
+    width: `${cols * CELL.width}px`,
+    height: `${rows * CELL.height}px`,
+  });
 }

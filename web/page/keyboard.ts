@@ -1,98 +1,160 @@
-/** Routes what is typed: to a chord, to the history, to a card, or to the session. */
+/** Turns the browser's keys, composed text and pastes into input. What they mean is the wall's to say. */
 
-import { type InputEvent, InputParser } from "../../term/input/input_parser.ts";
-import { CTRL, encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
-import { DEFAULT_MODES } from "../../term/screen/modes.ts";
-import { type ChordMode, interpret, TYPING } from "../../wall/input/chords.ts";
-import { HANDLERS } from "./actions.ts";
+import { ALT, CTRL, formatKey, type Key, SHIFT } from "../../term/input/keys.ts";
+import type { ViewerInput } from "../../wall/input/input.ts";
 import { button, find } from "./dom.ts";
-import type { Page } from "./page.ts";
-import type { Pane } from "./pane.ts";
 
-/** Longer than any one key's sequence. */
-const KEY_LENGTH = 16;
-/** A long paste goes in parts that the hub takes. */
-const PARTS = /.{1,32768}/gsu;
-const PLAIN = { modes: DEFAULT_MODES, kittyFlags: 0, otherKeys: 0 };
-
+/** A long paste goes in parts that the hub takes. None ends between CR and LF. */
+const PASTE_PARTS = /(?:\r\n|.){1,32768}/gsu;
+const NAMED =
+  /^(?:Arrow)?(Up|Down|Left|Right|Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|PageUp|PageDown|F\d{1,2})$/;
+/** What a US keyboard has at the places whose codes do not say. */
+const PLACES: Record<string, string | undefined> = {
+  Backquote: "`",
+  Minus: "-",
+  Equal: "=",
+  BracketLeft: "[",
+  BracketRight: "]",
+  Backslash: "\\",
+  Semicolon: ";",
+  Quote: "'",
+  Comma: ",",
+  Period: ".",
+  Slash: "/",
+};
 /** The keys that a phone lacks: what each button says, and the key's name. */
 // deno-fmt-ignore
 const KEY_ROW = [
   ["Esc", "Escape"], ["Tab", "Tab"], ["Ctrl", ""], ["←", "Left"], ["↓", "Down"], ["↑", "Up"], ["→", "Right"],
 ];
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
-/** The key that `text` is, if it is exactly one. */
-function keyIn(text: string): Key | undefined {
-  if (text.length > KEY_LENGTH) return undefined;
-  const events: InputEvent[] = [], parser = new InputParser((event) => events.push(event));
-  parser.push(text);
-  parser.expire();
-  return events.length === 1 && events[0].kind === "key" ? events[0].key : undefined;
+/** The key that `event` is, or undefined if it is the browser's or an input method's. */
+function keyIn(event: KeyboardEvent): Key | undefined {
+  const { key, code, ctrlKey, altKey, shiftKey, metaKey } = event, named = NAMED.exec(key)?.[1];
+  if (event.isComposing || event.keyCode === 229 || metaKey) return undefined;
+  // These copy and paste.
+  if (shiftKey && (key === "Insert" || (ctrlKey && /^Key[CV]$/.test(code)))) return undefined;
+  const mods = (ctrlKey ? CTRL : 0) | (altKey ? ALT : 0);
+  if (named) return { name: named, mods: mods | (shiftKey ? SHIFT : 0) };
+  if ([...key].length !== 1) return undefined;
+  // AltGr, and Option on a Mac, choose a character.
+  if (event.getModifierState("AltGraph") || (IS_APPLE && mods === ALT)) {
+    return { name: key, mods: 0 };
+  }
+  const base = key > "\x7f"
+    ? PLACES[code] ?? /^(?:Key|Digit)(.)$/.exec(code)?.[1].toLowerCase()
+    : undefined;
+  if (ctrlKey) {
+    return {
+      name: base ?? key.toLowerCase(),
+      mods: mods | (shiftKey && /^[a-z]$/i.test(base ?? key) ? SHIFT : 0),
+    };
+  }
+  return {
+    name: key,
+    mods,
+    base: base && shiftKey ? formatKey({ name: base, mods: SHIFT }) : base,
+  };
+}
+
+/** What the keyboard needs from its page. */
+export interface KeyboardHost {
+  input(...inputs: ViewerInput[]): void;
+  /** Copies the selection; false if there is none. */
+  copySelection(): boolean;
+  notify(text: string): void;
 }
 
 /** The page's keyboard, and the row of keys on a narrow or touch screen. */
-export class Keyboard {
-  #mode: ChordMode = TYPING;
+export class PageKeyboard {
+  /** It has the focus so that input methods have somewhere to compose. */
+  readonly field: HTMLTextAreaElement = find("#typing");
   /** It stays down for one key. */
   #ctrl!: HTMLButtonElement;
 
-  constructor(readonly page: Page) {
+  constructor(readonly host: KeyboardHost) {
+    const { field } = this;
     for (const [text, name] of KEY_ROW) {
-      const key = button(text, () => {
-        if (name === "") key.ariaPressed = `${key.ariaPressed !== "true"}`;
-        else if (page.focused) this.typed(page.focused, encodeKey({ name, mods: 0 }, PLAIN));
-      });
+      const key = button(
+        text,
+        () => name ? this.#press({ name, mods: 0 }) : this.#holdCtrl(!this.#isCtrlHeld),
+      );
+      key.ariaLabel = name || text;
       if (name === "") this.#ctrl = key;
-      else key.ariaLabel = name;
       find("#keys").append(key);
     }
-    find("#keys").append(button("Paste", () => this.#paste()));
-    find("header").onkeydown = (event) => this.#pressInHeader(event);
-    // A button that took the focus would take the keys, and put a phone's own keyboard away.
-    for (const bar of ["header", "#keys"]) {
-      find(bar).onmousedown = (event) => event.preventDefault();
+    find("#keys").append(button("Paste", () =>
+      navigator.clipboard.readText().then(
+        (text) => this.paste(text),
+        () => host.notify("the browser did not allow the paste"),
+      )));
+    document.onkeydown = (event) => this.#keyDown(event);
+    document.oncopy = (event) => host.copySelection() && event.preventDefault();
+    document.onpaste = (event) => {
+      if (event.target instanceof HTMLInputElement) return;
+      event.preventDefault();
+      this.paste(event.clipboardData!.getData("text/plain"));
+    };
+    field.oninput = (event) => (event as globalThis.InputEvent).isComposing || this.#takeText();
+    field.addEventListener("compositionstart", () => field.classList.add("composing"));
+    field.addEventListener("compositionend", () => this.#takeText());
+  }
+
+  takeKeys(): void {
+    this.field.focus({ preventScroll: true });
+  }
+
+  /** Types `text` a key at a time. */
+  type(text: string): void {
+    for (const name of text) {
+      this.#press({ name: name === "\n" ? "Enter" : name === "\t" ? "Tab" : name, mods: 0 });
     }
   }
 
-  typed(pane: Pane, text: string): void {
-    let key = keyIn(text);
-    if (key && this.#ctrl.ariaPressed === "true") {
-      this.#ctrl.ariaPressed = "false";
-      key = keyIn(text = encodeKey({ name: key.name, mods: key.mods | CTRL }, PLAIN));
-    }
-    const { page } = this, { id } = pane.tile, spelled = key ? formatKey(key) : "";
-    if (key && this.#isChord(pane, spelled)) return;
-    if (pane.history.press(spelled, pane.screen.terminal.rows) || page.readOnly) return;
-    if (pane.card.press(spelled)) return;
-    for (const part of text.match(PARTS) ?? []) page.send({ kind: "input", id, text: part });
-  }
-
-  #paste(): void {
-    const { page } = this;
-    navigator.clipboard.readText().then(
-      (text) => page.focused?.paste(text),
-      () => page.notify("the browser did not allow the paste"),
+  paste(text: string): void {
+    const parts = text.match(PASTE_PARTS) ?? [];
+    parts.forEach((text, i) =>
+      this.host.input({ kind: "paste", text, first: i === 0, last: i === parts.length - 1 })
     );
   }
 
-  #pressInHeader({ key, target }: KeyboardEvent): void {
-    const buttons = [...find("header").querySelectorAll("button")];
-    const index = buttons.indexOf(target as HTMLButtonElement);
-    if (key === "Escape") this.page.focused?.takeKeys();
-    else if (key === "ArrowLeft") buttons.at(index - 1)!.focus();
-    else if (key === "ArrowRight") buttons[(index + 1) % buttons.length].focus();
+  get #isCtrlHeld(): boolean {
+    return this.#ctrl.ariaPressed === "true";
   }
 
-  #isChord(pane: Pane, key: string): boolean {
-    const { page } = this;
-    const [mode, meaning] = interpret(this.#mode, key, performance.now(), page.bindings);
-    this.#mode = mode.kind === "repeating" ? TYPING : mode;
-    if (meaning.kind === "pane") page.focus(page.ordered[meaning.index]);
-    if (meaning.kind === "act") {
-      const handler = HANDLERS[meaning.action];
-      if (handler) handler(page, pane);
-      else page.notify("that chord works only in a terminal");
+  #holdCtrl(isHeld: boolean): void {
+    this.#ctrl.ariaPressed = `${isHeld}`;
+  }
+
+  #press(key: Key): void {
+    const isHeld = this.#isCtrlHeld;
+    if (isHeld) this.#holdCtrl(false);
+    this.host.input({ kind: "key", key: isHeld ? { name: key.name, mods: key.mods | CTRL } : key });
+  }
+
+  #keyDown(event: KeyboardEvent): void {
+    const { target, ctrlKey, metaKey, code } = event;
+    // Buttons and fields that were reached by keyboard work as on any page.
+    if (
+      target instanceof HTMLInputElement ||
+      (target instanceof HTMLButtonElement && event.key !== "Escape")
+    ) return;
+    if ((metaKey || (ctrlKey && event.shiftKey)) && code === "KeyC") {
+      if (this.host.copySelection() || ctrlKey) event.preventDefault();
+      return;
     }
-    return meaning.kind !== "type";
+    if (!/^(Shift|Control|Alt|Meta|AltGraph)$/.test(event.key)) this.takeKeys();
+    const key = keyIn(event);
+    if (!key) return;
+    event.preventDefault();
+    if (!(target instanceof HTMLButtonElement)) this.#press(key);
+  }
+
+  #takeText(): void {
+    const { field } = this, text = field.value;
+    field.value = "";
+    field.classList.remove("composing");
+    this.type(text);
   }
 }

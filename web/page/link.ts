@@ -18,7 +18,7 @@ export class HubLink {
   #failures = 0;
 
   constructor(
-    readonly receive: (message: HubMessage) => void,
+    readonly receive: (message: HubMessage | Uint8Array) => void,
     readonly offline: (reason: string) => void,
   ) {
     this.#connect();
@@ -38,10 +38,11 @@ export class HubLink {
   #connect(): void {
     const socket = this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
     this.#unanswered = 0;
+    socket.binaryType = "arraybuffer";
     socket.onclose = () => this.#lose();
     socket.onmessage = ({ data }) => {
       this.#unanswered = this.#failures = 0;
-      this.receive(JSON.parse(data));
+      this.receive(typeof data === "string" ? JSON.parse(data) : new Uint8Array(data));
     };
   }
 

@@ -1,77 +1,83 @@
-/** The page's wall: its panes, the focus and the zoom, kept in step with the hub. */
+/** The page as a viewer's front end: it draws the hub's scene, and passes input on. */
 
-import { toText } from "../../term/bytes.ts";
-import { type Bindings, DEFAULT_BINDINGS } from "../../wall/input/bindings.ts";
-import type { HubMessage, PageMessage, Tile } from "../messages.ts";
-import { showHelp } from "./actions.ts";
-import { button, find } from "./dom.ts";
-import { Keyboard } from "./keyboard.ts";
+import { ByteReader, toText } from "../../term/bytes.ts";
+import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { PREVIEW_ID, SCREEN_HEADER_BYTES } from "../frames.ts";
+import type { HubMessage, PageMessage } from "../messages.ts";
+import { drawBar } from "./bar.ts";
+import { CELL } from "./cell.ts";
+import { find, place } from "./dom.ts";
+import { bytesOf } from "./history.ts";
+import { type KeyboardHost, PageKeyboard } from "./keyboard.ts";
 import { HubLink } from "./link.ts";
-import { isTroubled, Pane, type PaneOwner } from "./pane.ts";
-import { applyTheme, watchTheme } from "./theme.ts";
+import { PaneElement, type PaneHost } from "./pane.ts";
+import { followPress } from "./pointing.ts";
+import { drawKeys, PopupElement } from "./popup.ts";
+import { copy, selectedText } from "./reading.ts";
+import { forgetStyles } from "./rows.ts";
+import { watchTheme } from "./theme.ts";
 
 const NOTICE_MS = 5000;
-const WHOLE = { x: 0, y: 0, cols: 100, rows: 100 };
+/** A second click on a button within this time is taken for the same one. */
+const DOUBLE_CLICK_MS = 600;
 
-/** One for each tab. */
-export class Page implements PaneOwner {
-  /** In tree order. */
-  ordered: Pane[] = [];
-  focused: Pane | undefined;
+/** One for each browser tab. */
+export class Page implements PaneHost, KeyboardHost {
   readOnly = false;
-  bindings: Bindings = DEFAULT_BINDINGS;
-  readonly #keyboard = new Keyboard(this);
-  readonly #link = new HubLink(this.#receive.bind(this), (reason) => this.#setOffline(reason));
+  readonly #panes = new Map<number, PaneElement>();
+  readonly #keyboard = new PageKeyboard(this);
+  readonly #popup = new PopupElement((input) => this.input(input));
+  readonly #link = new HubLink(
+    (message) => this.#receive(message),
+    (reason) => this.#setOffline(reason),
+  );
   readonly #narrow = matchMedia("(max-width: 700px), (max-height: 450px) and (pointer: coarse)");
-  readonly #switches = new WeakMap<Pane, HTMLButtonElement>();
-  #zoom = false;
-  /** The pane that gets the focus as soon as it is there. */
-  #awaited: number | undefined;
+  readonly #wall = find("#wall");
+  #lastClick = { command: "", at: 0 };
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
+  /** The screens whose updates have come and are not drawn yet, once for each update. */
+  #untaken: number[] = [];
 
   constructor() {
-    applyTheme();
     watchTheme(find("#theme"), () => {
-      const theme = applyTheme();
-      for (const pane of this.ordered) pane.retheme(theme);
+      forgetStyles();
+      for (const { screen } of this.#panes.values()) screen.restyle();
     });
-    find("#show-help").onclick = () => showHelp(this.bindings);
-    this.#narrow.onchange = () => this.#arrange();
-    onfocus = onblur = () => this.#reportFocus(document.hasFocus());
+    new ResizeObserver(() => this.send({ kind: "reshape", ...this.#shape() })).observe(this.#wall);
+    onfocus = onblur = () => this.input({ kind: "focus", focused: document.hasFocus() });
+    document.onclick = ({ target }) => this.#clicked(target as Element);
+    // A button that took the focus would take the keys, and put a phone's own keyboard away.
+    document.onmousedown = ({ target }) => !(target as Element).closest("button, .rail, #popup");
+    document.onselectionchange = () => {
+      for (const { screen } of this.#panes.values()) {
+        screen.selection() ? screen.hold() : screen.releaseIfDone();
+      }
+    };
+    this.#wall.onpointerdown = (event) => this.#pressRail(event);
+    this.#shape();
+    this.takeKeys();
   }
 
   send(message: PageMessage): void {
-    const isSent = this.#link.send(message);
-    if (!isSent && message.kind === "input") this.notify("keys dropped - the page is offline");
+    this.#link.send(message);
   }
 
-  typed(pane: Pane, text: string): void {
-    this.#keyboard.typed(pane, text);
+  input(...inputs: ViewerInput[]): void {
+    const isTyping = inputs.some(({ kind }) => kind === "key" || kind === "paste");
+    if (!this.#link.send({ kind: "input", inputs }) && isTyping) {
+      this.notify("keys dropped - the page is offline");
+    }
   }
 
-  focus(pane: Pane | undefined): void {
-    if (!pane || pane === this.focused) return;
-    this.#reportFocus(false);
-    this.focused = pane;
-    this.#reportFocus(true);
-    this.#arrange();
-    this.#switches.get(pane)!.scrollIntoView({ inline: "nearest", block: "nearest" });
-    if (!pane.element.matches(":focus-within")) pane.takeKeys();
+  takeKeys(): void {
+    this.#keyboard.takeKeys();
   }
 
-  toggleZoom(): void {
-    this.#zoom = !this.#zoom;
-    this.#arrange();
-  }
-
-  async addBeside({ tile }: Pane): Promise<void> {
-    const answer: Partial<Tile> & { message?: string } = await fetch(`tiles/${tile.id}`, {
-      method: "POST",
-    }).then((response) => response.json()).catch(() => ({ message: "the page is offline" }));
-    if (answer.message) return this.notify(`no new pane beside ${tile.label}: ${answer.message}`);
-    this.#zoom = false;
-    this.#awaited = answer.id;
-    this.#settleFocus();
+  copySelection(): boolean {
+    const text = [...this.#panes.values()].map(({ screen }) => selectedText(screen)).find(Boolean);
+    if (text) copy(text).catch(() => this.notify("the browser did not allow the copy"));
+    return text !== undefined;
   }
 
   notify(text: string): void {
@@ -80,84 +86,113 @@ export class Page implements PaneOwner {
     this.#noticeTimer = setTimeout(() => find("#notice").textContent = "", NOTICE_MS);
   }
 
-  #paneWith(id: number | undefined): Pane | undefined {
-    return this.ordered.find(({ tile }) => tile.id === id);
+  #shape(): { size: Size; isNarrow: boolean } {
+    const isNarrow = document.body.classList.toggle("narrow", this.#narrow.matches);
+    const count = (pixels: number, each: number, most: number): number =>
+      Math.max(4, Math.min(Math.floor(pixels / each), most));
+    const { clientWidth, clientHeight } = this.#wall;
+    return {
+      isNarrow,
+      size: {
+        cols: count(clientWidth, CELL.width, MAX_SIZE.cols),
+        rows: count(clientHeight, CELL.height, MAX_SIZE.rows),
+      },
+    };
   }
 
-  #receive(message: HubMessage): void {
+  #clicked(target: Element): void {
+    const command = target.closest<HTMLElement>("[data-command]")?.dataset.command,
+      at = performance.now();
+    if (
+      !command || (command === this.#lastClick.command && at - this.#lastClick.at < DOUBLE_CLICK_MS)
+    ) return;
+    this.#lastClick = { command, at };
+    this.input(commandInput(command));
+    this.takeKeys();
+  }
+
+  /** Between the panes, and on their rails, the pointer is the wall's. */
+  #pressRail(event: PointerEvent): void {
+    const target = event.target as Element, wall = this.#wall;
+    if (target !== wall && (!target.closest(".rail") || target.closest("button"))) return;
+    const cellOf = ({ clientX, clientY }: MouseEvent): Point => {
+      const { left, top } = wall.getBoundingClientRect();
+      return {
+        x: Math.floor((clientX - left) / CELL.width),
+        y: Math.floor((clientY - top) / CELL.height),
+      };
+    };
+    followPress(event, wall, cellOf, (input) => this.input(input));
+  }
+
+  #receive(message: HubMessage | Uint8Array): void {
+    if (message instanceof Uint8Array) return this.#paint(message);
     switch (message.kind) {
-      case "welcome":
+      case "welcome": {
         this.readOnly = document.body.classList.toggle("read-only", message.readOnly);
-        find("#read-only").hidden = !this.readOnly;
-        this.bindings = { prefix: message.prefix, actions: new Map(message.actions) };
-        if (!this.focused) this.#awaited = message.focus;
-        for (const pane of this.ordered) pane.reset(), pane.reportRoom();
+        // The ids of another hub mean other panes.
+        for (const { element } of this.#panes.values()) element.remove();
+        this.#panes.clear();
+        this.#untaken = [];
+        const bookmark = JSON.parse(sessionStorage.getItem("bookmark") ?? "null") ?? undefined;
+        this.send({ kind: "open", ...this.#shape(), bookmark });
+        if (!document.hasFocus()) this.input({ kind: "focus", focused: false });
         return this.#setOffline("");
-      case "wall":
-        this.#setTiles(message.tiles);
-        find("#refusal").textContent = message.refusal.join(" - ");
-        find("#refusal").hidden = message.refusal.length === 0;
+      }
+      case "scene":
+        this.#draw(message);
         return this.send({ kind: "taken" });
-      case "paint":
-        return this.#paneWith(message.id)?.paint(message);
-      case "history":
-        return this.#paneWith(message.id)?.history.arrived(message, message.output);
-      case "notice":
-        return this.notify(message.text);
+      case "rows": {
+        const frozen = this.#panes.get(message.pane)?.screen.frozen;
+        return frozen?.view.serial === message.serial
+          ? frozen.take(message.page, message.packed)
+          : undefined;
+      }
       case "clipboard":
         // The browser allows this only to the tab that is in use.
-        navigator.clipboard.writeText(toText(Uint8Array.fromBase64(message.base64))).catch(
-          () => {},
-        );
+        navigator.clipboard.writeText(toText(bytesOf(message.base64))).catch(() => {});
     }
   }
 
-  #setTiles(tiles: Tile[]): void {
-    const before = this.ordered, index = before.indexOf(this.focused!);
-    this.ordered = tiles.map((tile, i) => {
-      const pane = this.#paneWith(tile.id) ?? new Pane(tile, this);
-      pane.update(tile, i + 1);
-      return pane;
+  #paint(message: Uint8Array): void {
+    const id = new ByteReader(message).i32(),
+      screen = id === PREVIEW_ID ? this.#popup.preview : this.#panes.get(id)?.screen;
+    screen?.mirror.apply(message.subarray(SCREEN_HEADER_BYTES));
+    screen?.drawSoon();
+    if (this.#untaken.push(id) > 1) return;
+    requestAnimationFrame(() => {
+      for (const id of this.#untaken.splice(0)) this.send({ kind: "taken", id });
     });
-    if (!this.ordered.includes(this.focused!)) this.focused = undefined;
-    for (const pane of before) {
-      if (!this.ordered.includes(pane)) pane.dispose(), this.#switches.get(pane)!.remove();
+  }
+
+  #draw({ scene, histories, listed, bookmark, refusal }: HubMessage & { kind: "scene" }): void {
+    if (bookmark) sessionStorage.setItem("bookmark", JSON.stringify(bookmark));
+    for (const [id, { element }] of this.#panes) {
+      if (!scene.panes.some((view) => view.id === id) && this.#panes.delete(id)) element.remove();
     }
-    this.#arrange();
-    this.#settleFocus();
-    this.focus(this.focused ?? this.ordered[Math.min(Math.max(0, index - 1), tiles.length - 1)]);
-    if (this.focused?.tile.mark && document.hasFocus()) this.#reportFocus(true);
-  }
-
-  #settleFocus(): void {
-    const pane = this.#paneWith(this.#awaited);
-    if (pane) this.#awaited = undefined;
-    this.focus(pane);
-  }
-
-  #arrange(): void {
-    const { ordered, focused } = this, switcher = find("#switcher");
-    const alone = document.body.classList.toggle("narrow", this.#narrow.matches) || this.#zoom;
-    ordered.forEach((pane, index) => {
-      const { tile } = pane, isFocused = pane === focused;
-      pane.arrange(alone ? isFocused ? WHOLE : undefined : tile.place, isFocused, this.#zoom);
-      const entry = this.#switches.get(pane) ?? button("", () => pane.takeKeys());
-      this.#switches.set(pane, entry);
-      entry.textContent = `${index + 1} ${tile.label}`;
-      entry.ariaCurrent = `${isFocused}`;
-      entry.classList.toggle("troubled", isTroubled(tile));
-      entry.toggleAttribute("data-mark", tile.mark !== undefined);
-      if (switcher.children[index] !== entry) {
-        switcher.insertBefore(entry, switcher.children[index]);
-      }
-    });
-    find("#empty").hidden = ordered.length > 0;
-    const marked = ordered.some(({ tile }) => tile.mark);
-    document.title = `${marked ? "● " : ""}${focused ? `${focused.tile.label} - ` : ""}mux`;
-  }
-
-  #reportFocus(focused: boolean): void {
-    if (this.focused) this.send({ kind: "focus", id: this.focused.tile.id, focused });
+    for (const view of scene.panes) {
+      if (!this.#panes.has(view.id)) this.#panes.set(view.id, new PaneElement(view, this));
+      this.#panes.get(view.id)!.update(view, histories[view.id], view.number ? 0 : 1);
+    }
+    const focused = scene.panes.find(({ focused }) => focused),
+      { x = 0, y = 0 } = this.#panes.get(focused?.id ?? -1)?.screen.mirror ?? {};
+    // An input method puts its candidates next to the field.
+    if (focused) {
+      place(this.#keyboard.field, {
+        x: focused.body.x + Math.min(x, focused.body.cols >> 1),
+        y: focused.body.y + Math.min(y, focused.body.rows - 1),
+        cols: 20,
+        rows: 1,
+      });
+    }
+    drawBar(scene.bar, (input) => this.input(input));
+    drawKeys(find("#chords"), scene.keys);
+    this.#popup.show(scene.popup, listed?.from ?? 0);
+    find("#empty").hidden = !scene.emptyHint;
+    find("#notice").textContent = scene.notice;
+    find("#refusal").textContent = refusal.join(" - ");
+    find("#refusal").hidden = refusal.length === 0;
+    document.title = `${scene.bar.tabs.some(({ flag }) => flag) ? "● " : ""}${scene.title}`;
   }
 
   #setOffline(reason: string): void {

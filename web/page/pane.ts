@@ -1,206 +1,172 @@
-/** One pane on the page: its rail, its terminal, and its card when it is not live. */
+/** One pane on the page: its rail, its screen, and its card when it is not live. */
 
-import type { ITerminalOptions } from "@xterm/xterm";
-import type { Rect } from "../../state/geometry.ts";
-import type { PageMessage, Paint, Tile } from "../messages.ts";
-import { CardView } from "./card.ts";
-import { find } from "./dom.ts";
-import { type Spot, watchScrolling } from "./gestures.ts";
-import { Screen } from "./screen.ts";
-import { History } from "./scrolling.ts";
-
-/** A paint this long is part of a flood; waiting before the receipt leaves time for other panes. */
-const FLOOD_PAINT = 1000;
-const FLOOD_PAUSE_MS = 80;
-/** Most programs scroll this far for each report of the wheel. */
-const ROWS_PER_REPORT = 3;
+import type { Point } from "../../term/screen/cell.ts";
+import { MOUSE_MOTION, MOUSE_TRACKING } from "../../term/screen/modes.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { TROUBLED } from "../../wall/panes/status.ts";
+import type { CardView, PaneView } from "../../wall/scene.ts";
+import type { HistoryView, PageMessage } from "../messages.ts";
+import { button, fill, find, make, place } from "./dom.ts";
+import { followPress, mouseInput, watchNotches } from "./pointing.ts";
+import { copy, linkAt, selectedText } from "./reading.ts";
+import { ScreenView } from "./screen.ts";
 
 /** What a pane needs from its page. */
-export interface PaneOwner {
+export interface PaneHost {
+  readonly readOnly: boolean;
+  input(...inputs: ViewerInput[]): void;
   send(message: PageMessage): void;
-  /** The pane's terminal has sent `text`. */
-  typed(pane: Pane, text: string): void;
-  focus(pane: Pane): void;
-  toggleZoom(): void;
-  addBeside(pane: Pane): void;
+  /** Has the keyboard type into the wall again. */
+  takeKeys(): void;
 }
 
-/** Whether a pane needs its user's help. */
-export function isTroubled({ state }: Tile): boolean {
-  return state === "gone" || state === "unreachable" || state === "failed";
+function chip(text: string, kind: string): HTMLElement {
+  return make("span", text, `chip ${kind}`);
 }
 
 /** Adds itself to the wall. */
-export class Pane {
-  readonly element = find<HTMLTemplateElement>("#pane").content.firstElementChild!
-    .cloneNode(true) as HTMLElement;
-  readonly body: HTMLElement = find(".body", this.element);
-  area = { width: 0, height: 0 };
-  readonly history: History = new History(this);
-  readonly screen: Screen;
-  readonly card: CardView;
-  #fullScreen = false;
-  /** The part of a step that has been scrolled and not yet acted on. */
-  #unscrolled = 0;
-  readonly #resizes = new ResizeObserver(([{ contentRect }]) => {
-    this.area = contentRect;
-    this.reportRoom();
-  });
+export class PaneElement {
+  readonly element = find<HTMLTemplateElement>("#pane").content.firstElementChild!.cloneNode(
+    true,
+  ) as HTMLElement;
+  readonly screen: ScreenView;
 
-  constructor(public tile: Tile, readonly owner: PaneOwner) {
-    const { element } = this;
-    element.dataset.id = `${tile.id}`;
+  constructor(public view: PaneView, readonly host: PaneHost) {
+    const { element } = this, { id: pane } = view;
+    const screen = this.screen = new ScreenView({
+      scrolled: (top) => host.input({ kind: "scrolled", pane, top }),
+      askRows: (page) => host.send({ kind: "rows", pane, page }),
+    });
+    find(".body", element).prepend(screen.box);
     find("#wall").append(element);
-    this.screen = new Screen(this, 0);
-    this.card = new CardView(find(".card", element), (message) => owner.send(message));
-    this.reset();
-    this.#listenTo(this.screen);
-    this.#resizes.observe(this.body);
-    element.addEventListener("focusin", () => owner.focus(this));
-    element.onclick = () => this.takeKeys();
-    element.addEventListener("paste", (event) => this.#pasted(event), true);
-    find(".add", element).onclick = () => owner.addBeside(this);
-    find(".zoom", element).onclick = () => (owner.focus(this), owner.toggleZoom());
-    find(".back", element).onclick = () =>
-      this.history.isOpen ? this.history.close() : this.scrollByScreens(-1);
-    watchScrolling(this.body, (pixels, at) => this.#scroll(pixels, at));
+    // First, so that a button on the rail acts on this pane.
+    element.addEventListener("click", () => this.#focus(), true);
+    screen.box.onpointerdown = (event) => this.#press(event);
+    screen.box.onpointermove = (event) => this.#hover(event);
+    screen.box.onclick = (event) => this.#click(event);
+    screen.box.oncontextmenu = (event) => !this.#isProgramsMouse(event);
+    watchNotches(
+      screen,
+      (button, at) => host.input(mouseInput(at, "press", this.#cellOnWall(at), button)),
+    );
   }
 
-  get #shown(): Screen {
-    return this.history.screen ?? this.screen;
+  update(view: PaneView, history: HistoryView | undefined, depth: number): void {
+    const { element, screen } = this,
+      { frame, body, number, host, session, state, flag, tags } = this.view = view;
+    const label = element.ariaLabel = `${host}#${session}`;
+    place(element, frame);
+    element.style.zIndex = `${depth}`;
+    element.dataset.state = state;
+    element.className = Object.entries({
+      pane: true,
+      focused: view.focused,
+      float: !number,
+      broadcast: view.inBroadcast,
+    })
+      .flatMap(([name, isOn]) => isOn ? name : []).join(" ");
+    find(".label", element).textContent = number ? `${number} ${label}` : label;
+    find(".activity", element).textContent = view.activity;
+    find(".folder", element).textContent = view.folder;
+    find(".search", element).textContent = history?.status ?? "";
+    fill(find(".chips", element), [flag, state, tags], () => [
+      ...flag ? [chip(flag, "flag")] : [],
+      ...state === "live" ? [] : [chip(state, TROUBLED.includes(state) ? "trouble" : "")],
+      ...tags.map((tag) => chip(tag, tag)),
+    ]);
+    place(find(".body", element), { ...body, x: body.x - frame.x, y: body.y - frame.y });
+    screen.resize(body);
+    screen.showHistory(history);
+    this.#showCard(view.card);
   }
 
-  /** The hub starts again from a plain terminal. A paste is always bracketed, so it is no chord. */
-  reset(): void {
-    this.history.close();
-    this.screen.terminal.write("\x1b[!p\x1b[?1003l\x1b[0 q\x1b[?2004h");
-  }
-
-  update(tile: Tile, number: number): void {
-    const { element } = this, { label, state, mark, title } = this.tile = tile;
-    element.ariaLabel = find(".label", element).title = label;
-    element.classList.toggle("troubled", isTroubled(tile));
-    find(".label", element).textContent = `${number} ${label}`;
-    find(".mark", element).textContent = mark?.kind ?? "";
-    find(".title", element).textContent = mark?.text || title;
-    if (state !== "live") this.history.close();
-    this.card.show(tile.id, tile.card);
-    this.#showState();
-  }
-
-  /** Puts the pane at `place`, or hides it. */
-  arrange(place: Rect | undefined, focused: boolean, zoomed: boolean): void {
-    const { element } = this;
-    element.hidden = !place;
-    element.classList.toggle("focused", focused);
-    find(".zoom", element).ariaPressed = `${zoomed}`;
-    if (!place) return;
-    const { x, y, cols, rows } = place;
-    element.style.cssText = `left: ${x}%; top: ${y}%; width: ${cols}%; height: ${rows}%`;
-  }
-
-  paint(paint: Paint): void {
-    const { screen, tile: { id } } = this;
-    const receipt = (): void => this.owner.send({ kind: "taken", id });
-    this.#fullScreen = paint.fullScreen;
-    // Earlier paints are still queued, and were made for the size before.
-    if (paint.beforeResize) screen.terminal.write(paint.beforeResize, () => screen.resize(paint));
-    screen.terminal.write(paint.output, () => {
-      screen.followCursor();
-      const isWatchedFlood = paint.output.length > FLOOD_PAINT && !this.element.matches(".focused");
-      if (isWatchedFlood) setTimeout(receipt, FLOOD_PAUSE_MS);
-      else receipt();
+  #showCard(card: CardView | undefined): void {
+    const element = find(".card", this.element), { host, view: { id: pane } } = this;
+    element.hidden = !card;
+    find("h2", element).textContent = card?.heading ?? "";
+    find("p", element).textContent = card?.detail ?? "";
+    fill(find(".choices", element), card, (card) => {
+      const { generation = 0, rows = [], selected } = card?.chooser ?? {};
+      const choices = rows.map(({ label, notes }, index) => {
+        const choice = button(
+          [label, ...notes].join(" · "),
+          () => host.input({ kind: "card", pane, choice: { generation, index } }),
+        );
+        return Object.assign(choice, { ariaCurrent: `${index === selected}` });
+      });
+      return card?.takesEnter
+        ? [button(card.hints[0].join(" "), () => host.input({ kind: "card", pane }))]
+        : choices;
     });
+    find(".choices [aria-current=true]", element)?.scrollIntoView({ block: "nearest" });
   }
 
-  reportRoom(): void {
-    const room = this.screen.room();
-    if (!room) return;
-    this.screen.fit();
-    this.history.screen?.fit();
-    this.owner.send({ kind: "room", id: this.tile.id, ...room });
+  #focus(): void {
+    const { focused, number } = this.view;
+    if (!focused && number) this.host.input(commandInput("pane_number", { number }));
   }
 
-  /** Has the keyboard type here. */
-  takeKeys(): void {
-    if (!this.element.matches(".focused")) return this.owner.focus(this);
-    this.#shown.terminal.focus();
+  #isProgramsMouse({ shiftKey }: MouseEvent): boolean {
+    const { screen } = this;
+    return screen.takesWheel && (screen.mirror.modes & MOUSE_TRACKING) !== 0 && !shiftKey &&
+      !this.host.readOnly;
   }
 
-  /** Without its escapes, pasted text cannot close its own brackets. */
-  paste(text: string): void {
-    this.screen.terminal.paste(text.replaceAll("\x1b", ""));
+  #cellOnWall(event: MouseEvent): Point {
+    const { x, y } = this.screen.cellUnder(event), { body } = this.view;
+    return {
+      x: body.x + Math.min(x, body.cols - 1),
+      y: body.y + Math.max(0, Math.min(y, body.rows - 1)),
+    };
   }
 
-  scrollByScreens(count: number): void {
-    if (this.tile.state === "live") this.history.scroll(count * (this.screen.terminal.rows - 1));
-  }
-
-  ask(): void {
-    this.owner.send({ kind: "history", id: this.tile.id });
-  }
-
-  toggled(): void {
-    const { screen } = this.history;
-    this.#showState();
-    if (screen) {
-      this.#listenTo(screen);
-      screen.box.scrollLeft = this.screen.box.scrollLeft;
-    }
-    if (this.element.matches(".focused")) this.takeKeys();
-  }
-
-  retheme(theme: ITerminalOptions): void {
-    for (const { terminal } of [this.screen, this.#shown]) terminal.options = theme;
-  }
-
-  dispose(): void {
-    this.history.close();
-    this.#resizes.disconnect();
-    this.screen.dispose();
-    this.element.remove();
-  }
-
-  #listenTo(screen: Screen): void {
-    screen.terminal.onData((text) => this.owner.typed(this, text));
-    screen.terminal.attachCustomKeyEventHandler((event) => {
-      const { key, shiftKey, ctrlKey } = event;
-      const action = shiftKey && ctrlKey && key === "C"
-        ? () => screen.copy()
-        : shiftKey && /^Page(Up|Down)$/.test(key)
-        ? () => this.scrollByScreens(key === "PageUp" ? -1 : 1)
-        : undefined;
-      if (action) event.preventDefault();
-      if (event.type === "keydown") action?.();
-      return !action;
-    });
-  }
-
-  /** Pans a session that does not fit; past its edge, scrolls the program or the history. */
-  #scroll(pixels: number, at: Spot): void {
-    const { screen, history, tile: { id, state } } = this;
-    if (state !== "live" || (!history.isOpen && screen.pan(pixels))) return;
-    const isReported = !history.isOpen && screen.terminal.modes.mouseTrackingMode !== "none";
-    if (pixels * this.#unscrolled < 0) this.#unscrolled = 0;
-    this.#unscrolled += pixels / screen.rowHeight / (isReported ? ROWS_PER_REPORT : 1);
-    const steps = Math.trunc(this.#unscrolled);
-    this.#unscrolled -= steps;
-    if (steps === 0) return;
-    if (history.isOpen || !(isReported || this.#fullScreen)) return history.scroll(steps);
-    this.owner.send({ kind: "wheel", id, steps, ...screen.cellUnder(at) });
-  }
-
-  #pasted(event: ClipboardEvent): void {
+  #press(event: PointerEvent): void {
+    // A finger may be starting to scroll; its tap comes as a click.
+    if (event.pointerType === "touch") return;
+    if (!this.#isProgramsMouse(event)) return event.button === 0 ? this.#select() : undefined;
     event.preventDefault();
-    event.stopPropagation();
-    this.paste(event.clipboardData!.getData("text/plain"));
+    followPress(
+      event,
+      this.screen.box,
+      (event) => this.#cellOnWall(event),
+      (input) => this.host.input(input),
+    );
   }
 
-  #showState(): void {
-    const { element } = this, isScrolled = this.history.screen !== undefined;
-    element.dataset.state = find(".state", element).textContent = isScrolled
-      ? "scrollback"
-      : this.tile.state;
-    find(".back", element).ariaPressed = `${isScrolled}`;
+  /** The rows hold still from the press on, and what is selected by its end is copied. */
+  #select(): void {
+    const { screen } = this;
+    screen.hold();
+    screen.isPressed = true;
+    addEventListener("pointerup", () => {
+      screen.isPressed = false;
+      const text = selectedText(screen);
+      if (text) copy(text).catch(() => {});
+      screen.releaseIfDone();
+    }, { once: true });
+  }
+
+  #hover(event: PointerEvent): void {
+    if (event.buttons !== 0) return;
+    const { screen } = this, link = linkAt(screen, screen.cellUnder(event));
+    // A link's text need not be its address.
+    screen.box.title = link ?? "";
+    screen.box.classList.toggle("on-link", link !== undefined);
+    if (screen.mirror.modes & MOUSE_MOTION && this.#isProgramsMouse(event)) {
+      this.host.input(mouseInput(event, "move", this.#cellOnWall(event)));
+    }
+  }
+
+  #click(event: MouseEvent): void {
+    const { screen, host } = this, link = linkAt(screen, screen.cellUnder(event));
+    if (screen.selection()) return;
+    host.takeKeys();
+    if (!this.#isProgramsMouse(event)) return void (link && open(link, "_blank", "noreferrer"));
+    if ((event as PointerEvent).pointerType !== "touch") return;
+    host.input(
+      ...(["press", "release"] as const).map((action) =>
+        mouseInput(event, action, this.#cellOnWall(event))
+      ),
+    );
   }
 }

@@ -1,144 +1,306 @@
-/** One xterm.js terminal, at its session's size, in a box that may have another. */
+/**
+ * One session's rows in a box that scrolls as any on a web page does. The box is anchored at its
+ * bottom, so the history can grow above the screen without moving anything.
+ */
 
-import { WebLinksAddon } from "@xterm/addon-web-links";
-import { Terminal } from "@xterm/xterm";
-import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
+import type { Point, Size } from "../../term/screen/cell.ts";
+import {
+  ALTERNATE_SCREEN,
+  CURSOR_VISIBLE,
+  MOUSE_TRACKING,
+  REVERSE_VIDEO,
+} from "../../term/screen/modes.ts";
+import { reversed, type Row } from "../../term/screen/row.ts";
+import { Mirror } from "../../term/sync/screen_sync.ts";
+import { columnAt, type Span } from "../../wall/scrollback/selection.ts";
+import { HISTORY_PAGE_ROWS } from "../frames.ts";
+import type { HistoryView } from "../messages.ts";
+import { CELL, cellAt, FONT_SIZE } from "./cell.ts";
 import { make } from "./dom.ts";
-import type { Spot } from "./gestures.ts";
-import { cellAt, FONT } from "./ruler.ts";
-import { applyTheme } from "./theme.ts";
-import { daemonWidths } from "./widths.ts";
+import { FrozenRows } from "./history.ts";
+import { drawRow } from "./rows.ts";
 
 /** A session too large for its box is drawn smaller, down to the last of these, and then scrolls. */
-const FONT_SIZES = [14, 13, 12, 11, 10, 9, 8];
-const PADDING = { x: 8, y: 4 };
-const LINK = /(?:https?:\/\/|mailto:)[^\s"'<>`]*[^\s"'<>`.,:;!?)\]}]/i;
+const FONT_SIZES = [FONT_SIZE, 13, 12, 11, 10, 9];
+/** Rows that are drawn above and below the view, so that a flick shows no blank. */
+const SPARE_ROWS = 40;
+/** Browsers lay out nothing much taller. */
+const MAX_PIXELS = 17_000_000;
+/** DECSCUSR's numbers, in pairs. */
+const CURSOR_SHAPES = ["block", "block", "underline", "bar"];
 
-function openLink(_: MouseEvent, link: string): void {
-  if (/^(https?|mailto):$/.test(URL.parse(link)?.protocol ?? "")) {
-    open(link, "_blank", "noreferrer");
-  }
+interface DrawnRow {
+  element: HTMLElement;
+  row: Row;
 }
 
-/** Where screens go. */
-export interface Frame {
-  readonly body: HTMLElement;
-  /** The body's size in pixels, kept because asking for it forces a layout. */
-  readonly area: { width: number; height: number };
+/** What a screen needs from its pane. */
+export interface ScreenOwner {
+  /** The view has left the live screen; with no `top`, it has come back. */
+  scrolled(top?: number | "unknown"): void;
+  askRows(page: number): void;
 }
 
-/** Adds itself to its frame. */
-export class Screen {
-  readonly box: HTMLElement = make("div");
-  readonly terminal: Terminal;
-  /** The row that was last scrolled into view for the cursor. */
-  #followed = -1;
-  /** The session's. A change of font is slow, so none is made before this is known. */
-  #size: Size | undefined;
+/** Rows are numbered by their place on the screen while it is live, and in the transcript while it is frozen. */
+export class ScreenView {
+  readonly box: HTMLElement = make("div", "", "screen");
+  readonly mirror: Mirror = new Mirror();
+  frozen: FrozenRows | undefined;
+  /** A button is down on it, which may be the start of a selection. */
+  isPressed = false;
+  #cell = CELL;
+  #room: Size = { cols: 1, rows: 1 };
+  readonly #sheet = make("div", "", "sheet");
+  readonly #rows = make("div");
+  readonly #marks = make("div");
+  #drawn = new Map<number, DrawnRow>();
+  /** The number of the row after the last one. */
+  #end = 0;
+  /** The screen has stopped following its mirror, and the hub has been asked to freeze it. */
+  #isHeld = false;
+  /** The mirror's count of scrolled rows when the live rows were last drawn. */
+  #drawnScrolled = 0;
+  #reportedTop: number | undefined;
+  #wasReversed = false;
+  #isDue = false;
 
-  constructor(readonly frame: Frame, scrollback: number) {
-    const terminal = this.terminal = new Terminal({
-      allowProposedApi: true,
-      fontFamily: FONT,
-      fontSize: FONT_SIZES[0],
-      ...applyTheme(),
-      scrollback,
-      macOptionClickForcesSelection: true,
-      linkHandler: {
-        allowNonHttpProtocols: true,
-        activate: openLink,
-        // A link's text need not be its address.
-        hover: (_, link) => this.box.title = link,
-        leave: () => this.box.title = "",
-      },
-    });
-    terminal.unicode.register(daemonWidths());
-    terminal.unicode.activeVersion = "mux";
-    terminal.loadAddon(new WebLinksAddon(openLink, { urlRegex: LINK }));
-    this.box.className = "screen";
-    frame.body.append(this.box);
-    terminal.open(this.box);
-    // A selection may end anywhere on the page.
-    const copyOnRelease = (): void =>
-      addEventListener("mouseup", () => this.copy(), { once: true });
-    this.box.addEventListener("mousedown", copyOnRelease, true);
+  /** With no `owner` it is only a preview, which has no history. */
+  constructor(readonly owner?: ScreenOwner) {
+    this.#sheet.append(this.#rows, this.#marks);
+    this.box.append(this.#sheet);
+    this.box.onscroll = () => this.#scrolled();
   }
 
-  /** The cells that the box has room for; undefined while it is hidden. */
-  room(fontSize: number = FONT_SIZES[0]): Size | undefined {
-    const { width, height } = this.frame.area, cell = cellAt(fontSize);
-    if (width === 0) return undefined;
-    const count = (pixels: number, each: number, most: number): number =>
-      Math.max(2, Math.min(Math.floor(pixels / each), most));
-    return {
-      cols: count(width - PADDING.x, cell.width, MAX_SIZE.cols),
-      rows: count(height - PADDING.y, cell.height, MAX_SIZE.rows),
-    };
+  /** The program scrolls for itself, so the wheel is for it. */
+  get takesWheel(): boolean {
+    return !this.#isHeld && (this.mirror.modes & (MOUSE_TRACKING | ALTERNATE_SCREEN)) !== 0;
   }
 
   get rowHeight(): number {
-    return cellAt(this.terminal.options.fontSize!).height;
+    return this.#cell.height;
   }
 
-  resize({ cols, rows }: Size): void {
-    this.#size = { cols, rows };
-    this.fit();
-    this.terminal.resize(cols, rows);
+  /** The box has room for this many cells of the usual size. */
+  resize(room: Size): void {
+    this.#room = room;
+    this.drawSoon();
   }
 
-  /** Picks the largest font in which the whole session shows. */
-  fit(): void {
-    const { terminal } = this, size = this.#size;
-    if (!size) return;
-    const fits = (fontSize: number): boolean => {
-      const room = this.room(fontSize) ?? size;
-      return size.cols <= room.cols && size.rows <= room.rows;
+  drawSoon(): void {
+    if (!this.#isDue) requestAnimationFrame(() => this.#draw());
+    this.#isDue = true;
+  }
+
+  /** Draws every row again, as a change of theme needs. */
+  restyle(): void {
+    for (const { element, row } of this.#drawn.values()) drawRow(element, row);
+  }
+
+  /** Stops following the mirror, so that the rows stay where they are. */
+  hold(): void {
+    if (this.#isHeld || !this.owner) return;
+    this.#isHeld = true;
+    this.owner.scrolled("unknown");
+  }
+
+  /** Goes back to the live screen, unless something above it is in view or selected. */
+  releaseIfDone(): void {
+    const isInUse = this.isPressed || this.box.scrollTop < -1 || this.frozen?.view.caret;
+    if (!this.#isHeld || isInUse || this.selection()) return;
+    this.owner!.scrolled();
+    this.release();
+  }
+
+  release(): void {
+    if (!this.#isHeld) return;
+    this.#isHeld = false;
+    this.frozen = this.#reportedTop = undefined;
+    this.#drawn.clear();
+    this.#rows.replaceChildren();
+    this.box.scrollTop = 0;
+    this.#draw();
+  }
+
+  /** Takes in what the hub says of the pane's scrollback. */
+  showHistory(view: HistoryView | undefined): void {
+    if (!view) return this.frozen && this.release();
+    // The hub has not heard yet that the page has let go.
+    if (!this.#isHeld && !view.caret) return;
+    if (this.frozen?.view.serial !== view.serial) this.#freeze(view);
+    const isMoved = view.top !== undefined && view.top !== this.frozen!.view.top;
+    this.frozen!.view = view;
+    this.#draw();
+    if (isMoved) {
+      this.box.scrollTop = (view.top! - this.#end) * this.#cell.height + this.box.clientHeight;
+    }
+  }
+
+  cellUnder({ clientX, clientY }: Pick<MouseEvent, "clientX" | "clientY">): Point {
+    const { left, bottom } = this.#sheet.getBoundingClientRect(), { width, height } = this.#cell;
+    return {
+      x: Math.max(0, Math.floor((clientX - left) / width)),
+      y: this.#end - Math.ceil((bottom - clientY) / height),
     };
-    const fitting = FONT_SIZES.find(fits);
-    terminal.options.fontSize = fitting ?? FONT_SIZES.at(-1);
-    this.box.classList.toggle("clipped", fitting === undefined);
-    this.#followed = -1;
-    this.followCursor();
   }
 
-  /** Scrolls a session that does not fit to the cursor's row, if that has changed. */
-  followCursor(): void {
-    const { box } = this, row = this.terminal.buffer.active.cursorY;
-    if (!box.classList.contains("clipped") || row === this.#followed) return;
-    this.#followed = row;
-    // The terminal takes its new height only when it is drawn.
-    requestAnimationFrame(() => {
-      const { rowHeight } = this, top = row * rowHeight;
-      const least = top + 2 * rowHeight - box.clientHeight;
-      box.scrollTop = Math.min(top, Math.max(box.scrollTop, least));
+  rowAt(y: number): Row | undefined {
+    return this.#drawn.get(y)?.row ?? this.frozen?.row(y);
+  }
+
+  /** The browser's selection, if it is in these rows: from its first cell up to, but not with, its last. */
+  selection(): [Point, Point] | undefined {
+    const selection = getSelection(),
+      range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+    if (!range || range.collapsed) return undefined;
+    const inside = [...this.#drawn].filter(([, { element }]) => range.intersectsNode(element)).sort(
+      ([a], [b]) => a - b,
+    );
+    if (inside.length === 0) return undefined;
+    const pointAt = (
+      [y, { element, row }]: [number, DrawnRow],
+      node: Node,
+      offset: number,
+      otherwise: number,
+    ): Point => {
+      if (!element.contains(node)) return { x: otherwise, y };
+      const before = new Range();
+      before.setStart(element, 0);
+      before.setEnd(node, offset);
+      const units = before.toString().length;
+      return { x: units >= element.textContent!.length ? row.used : columnAt(row, units), y };
+    };
+    return [
+      pointAt(inside[0], range.startContainer, range.startOffset, 0),
+      pointAt(inside.at(-1)!, range.endContainer, range.endOffset, this.mirror.cols),
+    ];
+  }
+
+  /** The rows that are drawn keep their elements, and so any selection, under their numbers in the transcript. */
+  #freeze(view: HistoryView): void {
+    if (this.frozen) this.release();
+    this.#isHeld = true;
+    const sinceDrawn = (view.scrolled ?? this.#drawnScrolled) - this.#drawnScrolled | 0;
+    const shift = view.length - view.size.rows - sinceDrawn, end = this.#end + shift;
+    this.frozen = new FrozenRows(
+      { ...view, top: undefined },
+      (page) => this.owner!.askRows(page),
+      () => this.drawSoon(),
+    );
+    this.#drawn = new Map([...this.#drawn].map(([y, drawn]) => [y + shift, drawn]));
+    this.#end = view.caret ? Math.max(end, view.caret.y + 1) : end;
+  }
+
+  #scrolled(): void {
+    const { box, frozen } = this,
+      top = Math.round(this.#end + (box.scrollTop - box.clientHeight) / this.#cell.height);
+    if (!frozen && top < 0) this.hold();
+    if (frozen && top !== this.#reportedTop) {
+      this.owner!.scrolled(Math.max(0, this.#reportedTop = top));
+    }
+    if (frozen) this.#draw();
+    this.releaseIfDone();
+  }
+
+  #draw(): void {
+    this.#isDue = false;
+    if (this.frozen) this.#drawFrozen(this.frozen);
+    else if (!this.#isHeld) this.#drawLive();
+  }
+
+  /** Picks the largest font in which the whole session shows. Returns the rows that fit. */
+  #fit(): number {
+    const width = this.#room.cols * CELL.width,
+      height = this.#room.rows * CELL.height,
+      { cols, lines } = this.mirror;
+    const fits = (size: number): boolean => {
+      const cell = size === FONT_SIZE ? CELL : cellAt(size);
+      return cols * cell.width <= width + 0.5 &&
+        (!this.owner || lines.length * cell.height <= height);
+    };
+    const size = FONT_SIZES.find(fits) ?? FONT_SIZES.at(-1)!;
+    this.#cell = size === FONT_SIZE ? CELL : cellAt(size);
+    this.box.style.fontSize = `${size}px`;
+    this.box.style.lineHeight = `${this.#cell.height}px`;
+    this.#sheet.style.width = `${Math.floor(cols * this.#cell.width)}px`;
+    return Math.floor(height / this.#cell.height);
+  }
+
+  #drawLive(): void {
+    const { mirror } = this, { lines, modes } = mirror, fitting = this.#fit();
+    const isReversed = (modes & REVERSE_VIDEO) !== 0;
+    const last = Math.max(mirror.y, lines.findLastIndex(({ used }) => used > 0));
+    this.#end = Math.max(fitting, last + 1);
+    this.#drawnScrolled = mirror.scrolled;
+    // Until the history has been asked for, its length is a guess that leaves room to start scrolling.
+    const above = this.owner && !this.takesWheel ? Math.min(mirror.scrolled >>> 0, 10_000) : 0;
+    // What is drawn is a copy, which the next update does not change under a selection.
+    this.#lay(0, Math.min(lines.length, this.#end), above, (y) => {
+      const known = this.#drawn.get(y)?.row, row = lines[y];
+      if (known && row.stamp === y + 1 && this.#wasReversed === isReversed) return known;
+      row.stamp = y + 1;
+      return isReversed ? reversed(row) : Object.assign(row.clone(), { wrapped: row.wrapped });
     });
+    this.#wasReversed = isReversed;
+    mirror.settle();
+    const shape = CURSOR_SHAPES[mirror.cursorShape + 1 >> 1];
+    this.#marks.replaceChildren(
+      ...this.owner && modes & CURSOR_VISIBLE
+        ? [this.#mark(mirror.y, [mirror.x, mirror.x + 1], `cursor ${shape}`)]
+        : [],
+    );
   }
 
-  /** Moves a session that is too tall down by `pixels`. False if it is at that edge. */
-  pan(pixels: number): boolean {
-    const { box } = this, { scrollTop, scrollHeight, clientHeight } = box;
-    const left = pixels < 0 ? scrollTop : scrollHeight - clientHeight - scrollTop;
-    if (!box.classList.contains("clipped") || left < 1) return false;
-    box.scrollTop += pixels;
-    return true;
+  #drawFrozen(frozen: FrozenRows): void {
+    const { box } = this, { caret, highlights } = frozen.view, { height } = this.#cell;
+    if (caret) this.#end = Math.max(this.#end, caret.y + 1);
+    const bottom = this.#end + Math.ceil(box.scrollTop / height),
+      top = bottom - Math.ceil(box.clientHeight / height);
+    for (const ahead of [top - HISTORY_PAGE_ROWS, bottom + HISTORY_PAGE_ROWS]) frozen.row(ahead);
+    this.#lay(top - SPARE_ROWS, Math.min(this.#end, bottom + SPARE_ROWS), 0, (y) => this.rowAt(y));
+    this.#marks.replaceChildren(
+      ...highlights.map(({ y, span, kind }) => this.#mark(y, span, kind)),
+      ...caret ? [this.#mark(caret.y, [caret.x, caret.x + 1], "cursor block")] : [],
+    );
   }
 
-  /** The nearest cell. */
-  cellUnder({ clientX, clientY }: Spot): Point {
-    const { cols, rows, element } = this.terminal;
-    const { x, y, width, height } = element!.getBoundingClientRect();
-    const index = (share: number, count: number): number =>
-      Math.max(0, Math.min(Math.floor(share * count), count - 1));
-    return { x: index((clientX - x) / width, cols), y: index((clientY - y) / height, rows) };
+  /** Draws rows `from` up to `to`, with room for `above` more over row 0. Those that end a selection stay. */
+  #lay(from: number, to: number, above: number, rowAt: (y: number) => Row | undefined): void {
+    const { height } = this.#cell, { anchorNode = null, focusNode = null } = getSelection() ?? {};
+    this.#sheet.style.height = `${Math.min(MAX_PIXELS, (above + this.#end) * height)}px`;
+    for (const [y, { element }] of this.#drawn) {
+      if ((y >= from && y < to) || element.contains(anchorNode) || element.contains(focusNode)) {
+        continue;
+      }
+      element.remove();
+      this.#drawn.delete(y);
+    }
+    const order = [...this.#drawn.keys()].sort((a, b) => a - b);
+    for (let y = from; y < to; y++) {
+      const known = this.#drawn.get(y), row = rowAt(y);
+      if (!row) continue;
+      const element = known?.element ?? make("div", "", "row");
+      if (known?.row !== row) drawRow(element, row);
+      // A selection follows the order of the document.
+      if (!known) {
+        this.#rows.insertBefore(
+          element,
+          this.#drawn.get(order.find((other) => other > y)!)?.element ?? null,
+        );
+      }
+      this.#drawn.set(y, { element, row });
+    }
+    for (const [y, { element }] of this.#drawn) {
+      element.style.bottom = `${(this.#end - 1 - y) * height}px`;
+    }
   }
 
-  copy(): void {
-    const text = this.terminal.getSelection();
-    if (text !== "") navigator.clipboard.writeText(text).catch(() => {});
-  }
-
-  dispose(): void {
-    this.terminal.dispose();
-    this.box.remove();
+  #mark(y: number, [from, to]: Span, kind: string): HTMLElement {
+    const mark = make("div", "", `mark ${kind}`), { width, height } = this.#cell;
+    Object.assign(mark.style, {
+      left: `${from * width}px`,
+      width: `${(to - from) * width}px`,
+      bottom: `${(this.#end - 1 - y) * height}px`,
+    });
+    return mark;
   }
 }

@@ -1,53 +1,85 @@
 /** Light and dark: the system's choice, until the user makes another. */
 
-import type { ITerminalOptions, ITheme } from "@xterm/xterm";
+import { DIM, HIDDEN, INVERSE, KIND_MASK, type Pen, RGB } from "../../term/screen/cell.ts";
+import { paletteColour } from "../../term/screen/colours.ts";
 
-const COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+interface Palette {
+  paper: number;
+  ink: number;
+  basic: number[];
+}
 
-function palette(background: string, foreground: string, plain: string, bright: string): ITheme {
-  const named = (list: string, name: (colour: string) => string): string[][] =>
-    list.split(" ").map((hex, i) => [name(COLOURS[i]), `#${hex}`]);
-  return {
-    background,
-    foreground,
-    cursor: foreground,
-    cursorAccent: background,
-    selectionBackground: "#3b8eea66",
-    ...Object.fromEntries([
-      ...named(plain, (colour) => colour),
-      ...named(bright, (colour) => `bright${colour[0].toUpperCase()}${colour.slice(1)}`),
-    ]),
-  };
+function palette(paper: number, ink: number, basic: string): Palette {
+  return { paper, ink, basic: basic.split(" ").map((hex) => parseInt(hex, 16)) };
 }
 
 const LIGHT = palette(
-  "#ffffff",
-  "#1f2328",
-  "1f2328 c0262d 17752f 8a5a00 0b5fcc 8a3fc2 0f747c b4bcc5",
-  "626b75 d9373e 1e8c3a a06c00 2a76de a056d6 178a94 e8ecf0",
+  0xffffff,
+  0x1f2328,
+  "1f2328 c0262d 17752f 8a5a00 0b5fcc 8a3fc2 0f747c b4bcc5 626b75 d9373e 1e8c3a a06c00 2a76de a056d6 178a94 e8ecf0",
 );
 const DARK = palette(
-  "#14171c",
-  "#d8dee6",
-  "20252d e8646a 6cc27a e0b552 5a9cf0 c584e8 4fc1c9 c3cad3",
-  "6b7684 f78a8e 8fdb9b f2cf78 85b9f7 d9a6f5 7adae0 ffffff",
+  0x14171c,
+  0xd8dee6,
+  "20252d e8646a 6cc27a e0b552 5a9cf0 c584e8 4fc1c9 c3cad3 6b7684 f78a8e 8fdb9b f2cf78 85b9f7 d9a6f5 7adae0 ffffff",
 );
+/** The least contrast of text. Programs pick their colours for other palettes than these. */
+const LEAST_CONTRAST = 4.5;
 
 const system = matchMedia("(prefers-color-scheme: dark)");
+let current = LIGHT;
 
-/** Applies the theme to the page and returns the terminals' part of it. */
-export function applyTheme(): ITerminalOptions {
-  const isDark = system.matches !== (localStorage.getItem("opposite-theme") === "true");
-  document.documentElement.classList.toggle("dark", isDark);
-  // Most programs pick their colours for a dark background.
-  return { theme: isDark ? DARK : LIGHT, minimumContrastRatio: isDark ? 1 : 4.5 };
+function channels(rgb: number): number[] {
+  return [rgb >> 16, rgb >> 8 & 255, rgb & 255];
 }
 
-/** Calls `changed` when the system's theme changes or `toggle` is pressed. */
+function luminance(rgb: number): number {
+  const [red, green, blue] = channels(rgb).map((level) => (level / 255) ** 2.2);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+}
+
+function contrast(a: number, b: number): number {
+  return Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
+}
+
+function blend(from: number, to: number, share: number): number {
+  return channels(from).reduce(
+    (rgb, level, i) => rgb << 8 | level + (channels(to)[i] - level) * share,
+    0,
+  );
+}
+
+/** The `0xRRGGBB` of a colour word; `usual` for the default colour. */
+export function rgbOf(word: number, usual: number = current.ink): number {
+  const kind = word & KIND_MASK, index = word & 255;
+  return kind === 0
+    ? usual
+    : kind === RGB
+    ? word & 0xffffff
+    : current.basic[index] ?? paletteColour(index);
+}
+
+/** The colours of a style. With `isText`, the first is moved until it can be read on the second. */
+export function coloursOf({ fg, bg }: Pen, isText: boolean): { ink: number; paper?: number } {
+  let ink = rgbOf(fg), paper = rgbOf(bg, current.paper);
+  if (fg & INVERSE) [ink, paper] = [paper, ink];
+  const extreme = contrast(paper, 0) > contrast(paper, 0xffffff) ? 0 : 0xffffff, given = ink;
+  for (let step = 1; isText && step <= 10 && contrast(ink, paper) < LEAST_CONTRAST; step++) {
+    ink = blend(given, extreme, step / 10);
+  }
+  if (fg & DIM) ink = blend(ink, paper, 0.35);
+  return { ink: fg & HIDDEN ? paper : ink, paper: paper === current.paper ? undefined : paper };
+}
+
+/** Applies the theme, now and whenever the system's changes or `toggle` is pressed. */
 export function watchTheme(toggle: HTMLElement, changed: () => void): void {
-  system.onchange = changed;
-  toggle.onclick = () => {
-    localStorage.setItem("opposite-theme", `${localStorage.getItem("opposite-theme") !== "true"}`);
+  const isOpposite = (): boolean => localStorage.getItem("opposite-theme") === "true";
+  const apply = system.onchange = (): void => {
+    current = document.documentElement.classList.toggle("dark", system.matches !== isOpposite())
+      ? DARK
+      : LIGHT;
     changed();
   };
+  toggle.onclick = () => (localStorage.setItem("opposite-theme", `${!isOpposite()}`), apply());
+  apply();
 }

@@ -1,0 +1,177 @@
+/** `mux up`. */
+
+import { stateFolder } from "../../state/folders.ts";
+import { type Host, isSessionName, parseHost } from "../../state/host.ts";
+import { flatten, type Rect } from "../../state/layout/geometry.ts";
+import { allLeaves, checkLimits, tabNamed } from "../../state/layout/layout.ts";
+import { keyOf, type Leaf, type PaneNode } from "../../state/layout/tree.ts";
+import { changeCreated, createdBy, type CreatedSession } from "../../state/projects.ts";
+import { codeOf, FAILED, messageOf } from "../../system/errors.ts";
+import { folderOf } from "../../system/paths.ts";
+import type { Size } from "../../term/screen/cell.ts";
+import { openWall } from "../../tui/open_wall.ts";
+import { terminalSize } from "../../tui/tty.ts";
+import { shareOut } from "../../wall/arrangement.ts";
+import { COMMANDS } from "../../wall/commands/table.ts";
+import { findOpenViewer } from "../../wall/control/client.ts";
+import { findEnclosingSession } from "../../wall/enclosing.ts";
+import { DEFAULT_SIZE } from "../../wall/panes/pane.ts";
+import { creationOf } from "../../wall/panes/session_pane.ts";
+import { overflowOf } from "../../wall/placement.ts";
+import { addProject, missingPanes, type Project, readProject } from "../../wall/project.ts";
+import { finishSaving, openStore, UNSEEN_SIZE } from "../../wall/scripting.ts";
+import { readSettings } from "../../wall/settings.ts";
+import { Attachment } from "../../wire/attachment.ts";
+import type { Connection } from "../../wire/connection.ts";
+import type { SessionInfo } from "../../wire/protocol.ts";
+import { printResult, reportFailure } from "../report.ts";
+import { hasTerminal } from "../terminal.ts";
+import { dialAmongOthers } from "./logins.ts";
+
+/** What came of one pane's session. */
+interface Outcome {
+  host: string;
+  session: string;
+  result: "created" | "exists" | "would create" | "failed";
+  error?: string;
+}
+
+/** The hosts and sessions of one run. */
+class Bringing {
+  readonly connections = new Map<Host, Connection>();
+  readonly created: CreatedSession[] = [];
+
+  constructor(readonly project: Project, readonly area: Rect, readonly isDry: boolean) {}
+
+  /** Each session once, however many tabs have it. */
+  async run(): Promise<Outcome[]> {
+    const sizes = new Map(
+      this.project.layout.tabs.flatMap(({ tree }) => flatten(tree, this.area))
+        .map(({ key, cols, rows }) => [key, { cols, rows: rows - 1 }]),
+    );
+    const sessions = Map.groupBy(
+      allLeaves(this.project.layout).filter(({ session }) => isSessionName(session)),
+      keyOf,
+    );
+    const leaves = [...sessions.values()].map((twins) =>
+      twins.find(({ cwd, run }) => cwd ?? run) ?? twins[0]
+    );
+    const byHost = [...Map.groupBy(leaves, ({ host }) => host)];
+    return (await Promise.all(
+      byHost.map(([line, leaves]) => this.#bringHost(parseHost(line), leaves, sizes)),
+    )).flat();
+  }
+
+  async #bringHost(host: Host, leaves: PaneNode[], sizes: Map<string, Size>): Promise<Outcome[]> {
+    const outcome = ({ session }: Leaf, result: Outcome["result"], error?: unknown): Outcome => ({
+      host: host.line,
+      session,
+      result,
+      error: error === undefined ? undefined : messageOf(error),
+    });
+    let connection: Connection | undefined, existing: SessionInfo[] = [];
+    try {
+      this.connections.set(host, connection = await dialAmongOthers(host, !this.isDry));
+      existing = (await connection.list()).sessions;
+    } catch (error) {
+      if (!this.isDry || codeOf(error) !== "no daemon") {
+        return leaves.map((leaf) => outcome(leaf, "failed", error));
+      }
+    }
+    return Promise.all(leaves.map(async (leaf) => {
+      // Its pane follows a rename, so a session under the old name would be a second one.
+      if (
+        existing.some(({ name, former }) => name === leaf.session || former?.includes(leaf.session))
+      ) return outcome(leaf, "exists");
+      if (this.isDry) return outcome(leaf, "would create");
+      return await this.#create(connection!, leaf, sizes.get(keyOf(leaf)) ?? DEFAULT_SIZE).then(
+        () => outcome(leaf, "created"),
+        (error) =>
+          codeOf(error) === "exists" ? outcome(leaf, "exists") : outcome(leaf, "failed", error),
+      );
+    }));
+  }
+
+  async #create(connection: Connection, leaf: PaneNode, size: Size): Promise<void> {
+    const cwd = leaf.cwd ?? (connection.isLocal ? folderOf(this.project.path) : undefined);
+    const attachment = new Attachment(connection, {
+      name: leaf.session,
+      create: { ...creationOf(leaf), cwd, size },
+      output: "none",
+    });
+    const { id } = await attachment.ready;
+    attachment.detach();
+    this.created.push({ host: leaf.host, instance: connection.hello.instance, id });
+  }
+}
+
+/** Puts a project's tabs on the wall, creates their missing sessions, and shows them if it can. */
+export async function up(
+  file = "mux.layout",
+  { dryRun = false, json }: { dryRun?: boolean; json?: boolean },
+): Promise<number> {
+  const folder = stateFolder(),
+    store = openStore(folder),
+    { names } = store,
+    project = readProject(file, names);
+  readSettings(COMMANDS);
+  createdBy(folder, project.path);
+  const enclosing = await findEnclosingSession(), viewer = await findOpenViewer(folder);
+  const opensWall = hasTerminal() && !dryRun && !json && !(enclosing && viewer);
+  const area = {
+    x: 0,
+    y: 0,
+    ...opensWall ? shareOut(terminalSize(), "bottom").area : viewer?.size ?? UNSEEN_SIZE,
+  };
+  const edit = addProject(project, area), [first] = project.layout.tabs;
+  const added = project.layout.tabs.flatMap((tab) =>
+    missingPanes(store.layout, tab).map(({ host, session }) => ({
+      tab: tab.name,
+      host: names.proper(host),
+      session,
+    }))
+  );
+  checkLimits(edit(store.layout));
+  if (!dryRun) store.change(edit);
+  await finishSaving(store);
+
+  const bringing = new Bringing(project, area, dryRun), { connections, created } = bringing;
+  const sessions = (await bringing.run()).map((outcome) => ({
+    ...outcome,
+    host: names.proper(outcome.host),
+  }));
+  if (created.length > 0) await changeCreated(folder, project.path, (old) => [...old, ...created]);
+  const failures = sessions.flatMap(({ host, session, error }) =>
+    error === undefined ? [] : `${host}#${session}: ${error}`
+  );
+  const done = [
+    ...added.map(({ tab, host, session }) =>
+      `${dryRun ? "would add" : "added"} ${host}#${session} to tab ${tab}`
+    ),
+    ...sessions.flatMap(({ host, session, result }) =>
+      result === "exists" || result === "failed" ? [] : `${result} ${host}#${session}`
+    ),
+  ];
+  if (!opensWall) {
+    printResult(
+      json,
+      { added, sessions },
+      done.length + failures.length > 0 ? done : ["nothing to do"],
+    );
+  }
+  for (const failure of failures) reportFailure(failure);
+  const status = failures.length > 0 ? FAILED : 0;
+  if (opensWall) {
+    const tab = overflowOf(store.layout, first.name).find((name) => tabNamed(store.layout, name));
+    return await openWall({ tab, connections, notice: failures.join("; ") }) || status;
+  }
+  if (enclosing && hasTerminal() && !dryRun) {
+    await viewer?.run({ name: "tab", args: { tab: first.name } }).catch(() => {});
+  }
+  await Promise.all(
+    connections.values().map((connection) =>
+      connection.peer.flushed().then(() => connection.close())
+    ),
+  );
+  return status;
+}

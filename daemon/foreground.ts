@@ -1,0 +1,62 @@
+/** What runs in front in a session, and where. It is looked up after output, and never by polling. */
+
+import { Timer } from "../system/clock.ts";
+import { commandLine } from "../system/shell_words.ts";
+import { folderOfProcess, wordsOfProcess } from "./processes.ts";
+import type { Pty } from "./pty.ts";
+
+/** A new job starts a moment after the echo of its Enter, and may print nothing. */
+const LOOK_AFTER_MS = [60, 400];
+/** While output goes on, as in a flood or under typing. */
+const LEAST_GAP_MS = 500;
+
+/** One session's. */
+export class Foreground {
+  /** Undefined while the session's own shell is in front. */
+  command: string | undefined;
+  folder: string | undefined;
+  /** The process that leads the job. */
+  leader = 0;
+  readonly #timer = new Timer(() => this.#lookAgain());
+  #looks = 0;
+  #isStirred = false;
+
+  constructor(readonly pty: Pty, readonly onChange: () => void) {}
+
+  /** Something has been printed. */
+  stirred(): void {
+    this.#isStirred = true;
+    if (!this.#timer.isSet) this.expectChange();
+  }
+
+  /** Enter has been typed. */
+  expectChange(): void {
+    this.#looks = 0;
+    this.#timer.set(LOOK_AFTER_MS[0]);
+  }
+
+  /** Brings it up to date now. */
+  look(): void {
+    const { pid, foreground } = this.pty;
+    const words = wordsOfProcess(foreground) ?? wordsOfProcess(pid);
+    const folder = folderOfProcess(foreground) ?? folderOfProcess(pid);
+    const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
+    const command = isOwnShell ? undefined : commandLine(words);
+    this.leader = foreground;
+    if (command === this.command && folder === this.folder) return;
+    this.command = command;
+    this.folder = folder;
+    this.onChange();
+  }
+
+  stop(): void {
+    this.#timer.clear();
+  }
+
+  #lookAgain(): void {
+    this.look();
+    const next = LOOK_AFTER_MS[++this.#looks] ?? (this.#isStirred ? LEAST_GAP_MS : undefined);
+    this.#isStirred = false;
+    if (next) this.#timer.set(next);
+  }
+}

@@ -1,0 +1,78 @@
+/** Telling the clients that watch the list of what changes in it. */
+
+import { Timer } from "../system/clock.ts";
+import type { Peer } from "../wire/peer.ts";
+import { DAEMON_NOTES, encodeBody, type NoteBody } from "../wire/protocol.ts";
+import type { Registry } from "./registry.ts";
+import type { Session } from "./session.ts";
+
+/** Changes that come faster than this, as an animated title's do, go out together. */
+const GATHER_MS = 25;
+
+/** With no watcher, it does nothing. */
+export class Publisher {
+  readonly #watchers = new Set<Peer>();
+  /** Watchers that were not reading when a change went out, and so need the whole list. */
+  readonly #behind = new Set<Peer>();
+  readonly #changed = new Set<Session>();
+  readonly #timer = new Timer(() => this.publish());
+  #publishedAt = -Infinity;
+
+  constructor(readonly registry: Registry) {
+    registry.onChange = (session) => {
+      if (this.#watchers.size === 0 || session.carrier) return;
+      this.#changed.add(session);
+      this.#timer.ensure(Math.max(0, this.#publishedAt + GATHER_MS - performance.now()));
+    };
+  }
+
+  /** Brings `peer` up to date, and keeps it so. */
+  watch(peer: Peer): void {
+    if (!this.#watchers.has(peer)) this.#behind.add(peer);
+    this.#watchers.add(peer);
+    this.publish();
+  }
+
+  forget(peer: Peer): void {
+    this.#watchers.delete(peer);
+    this.#behind.delete(peer);
+  }
+
+  /** Sends what is waiting to be sent. */
+  publish(): void {
+    if (this.#changed.size + this.#behind.size === 0) return;
+    this.#timer.clear();
+    this.#publishedAt = performance.now();
+    const changes = this.#takeChanges();
+    for (const peer of this.#watchers) {
+      if (peer.congested) this.#behind.add(peer);
+      else if (this.#behind.delete(peer)) {
+        peer.note(DAEMON_NOTES.listed, 0, {
+          ...this.registry.list(false),
+          whole: true,
+          removed: [],
+        });
+      } else if (changes && peer.takes(DAEMON_NOTES.listed)) {
+        peer.send(DAEMON_NOTES.listed.type, 0, changes);
+      }
+    }
+  }
+
+  /** Encoded once, however many watch. */
+  #takeChanges(): Uint8Array | undefined {
+    const { sessions, revision, ended } = this.registry;
+    const { present = [], absent = [] } = Object.groupBy(
+      this.#changed,
+      (session) => sessions.get(session.name) === session ? "present" : "absent",
+    );
+    if (this.#changed.size === 0) return undefined;
+    this.#changed.clear();
+    const body: NoteBody<typeof DAEMON_NOTES.listed> = {
+      revision,
+      sessions: present.map((session) => session.describe(false)),
+      removed: absent.map(({ id }) => id),
+      ended: absent.length > 0 ? ended : undefined,
+    };
+    return encodeBody(body);
+  }
+}

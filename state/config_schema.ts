@@ -1,0 +1,118 @@
+/** What `config.toml` may hold. Everything in it is optional. */
+
+import * as v from "valibot";
+import { formatKey, parseKey } from "../term/input/keys.ts";
+import { didYouMean } from "./config_errors.ts";
+import { BACKEND_NAMES, ON_CONNECT, type Preferences, TRANSPORT_NAMES } from "./preferences.ts";
+
+/** About 100 MB of plain text for one session. */
+export const MAX_HISTORY_LINES = 1_000_000;
+const BASE_COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+const COLOUR_NAMES = [...BASE_COLOURS, ...BASE_COLOURS.map((name) => `bright-${name}`), "default"];
+
+export type Colour = { index: number } | { rgb: number } | "default";
+
+type Schema<T> = v.GenericSchema<unknown, T>;
+
+const AnyTable = v.custom<object>(
+  (value) => typeof value === "object" && !Array.isArray(value) && !(value instanceof Date),
+  "must be a table",
+);
+
+/** A table with keys of the user's choosing. valibot's own record drops keys such as `constructor`. */
+function mapOf<T>(item: Schema<T>, key: Schema<string> = v.string()): Schema<Map<string, T>> {
+  return v.pipe(AnyTable, v.transform((table) => new Map(Object.entries(table))), v.map(key, item));
+}
+
+function table<E extends v.ObjectEntries>(
+  entries: E,
+): Schema<Partial<v.InferOutput<v.ObjectSchema<E, undefined>>>> {
+  const known = mapOf(v.unknown(), oneOf(Object.keys(entries), "unknown key"));
+  const fields: unknown = v.partial(v.object(entries));
+  return v.pipe(
+    known,
+    v.transform((map): unknown => Object.fromEntries(map)),
+    fields as Schema<never>,
+  );
+}
+
+const Flag = v.boolean("must be true or false");
+const Text = v.string("must be text in quotes");
+
+function oneOf<const T extends string>(valid: readonly T[], what: string): Schema<T> {
+  return v.pipe(Text, v.picklist(valid, ({ input }) => didYouMean(what, `${input}`, valid)));
+}
+
+function upTo(max: number): Schema<number> {
+  return v.custom<number>(
+    (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= max,
+    `must be a whole number from 0 to ${max}`,
+  );
+}
+
+const Colour: Schema<Colour> = v.lazy((value): Schema<Colour> => {
+  if (typeof value === "number") return v.pipe(upTo(255), v.transform((index) => ({ index })));
+  const word = v.pipe(Text, v.toLowerCase());
+  return `${value}`.startsWith("#")
+    ? v.pipe(
+      word,
+      v.regex(/^#[0-9a-f]{6}$/, "must be #RRGGBB"),
+      v.transform((hex) => ({ rgb: parseInt(hex.slice(1), 16) })),
+    )
+    : v.pipe(
+      word,
+      v.check(
+        (name) => COLOUR_NAMES.includes(name),
+        ({ input }) => didYouMean("unknown colour", input, COLOUR_NAMES),
+      ),
+      v.transform((name) => name === "default" ? name : { index: COLOUR_NAMES.indexOf(name) }),
+    );
+});
+
+const Colours = table({
+  rail: Colour,
+  label: Colour,
+  focus: Colour,
+  trouble: Colour,
+  attention: Colour,
+  notice: Colour,
+  match: Colour,
+  broadcast: Colour,
+});
+
+/** In its one spelling. */
+const KeyName = v.pipe(
+  Text,
+  v.check(
+    (text) => parseKey(text) !== undefined,
+    'must be a key such as "v", "C-a", "M-Left" or "F2"',
+  ),
+  v.transform((text) => formatKey(parseKey(text)!)),
+);
+
+/** Keys by command line. The wall knows the commands, and checks those. */
+const Bindings = mapOf(v.pipe(v.unknown(), v.transform((keys) => [keys].flat()), v.array(KeyName)));
+
+const HostTable: Schema<Partial<Preferences>> = table({
+  persistence: Flag,
+  backend: oneOf(BACKEND_NAMES, "unsupported backend"),
+  on_connect: oneOf(ON_CONNECT, "unsupported on_connect"),
+  transport: oneOf(TRANSPORT_NAMES, "unsupported transport"),
+  shell_integration: Flag,
+});
+
+export const ConfigFile = table({
+  prefix: KeyName,
+  keymap: oneOf(["mux", "tmux"], "unsupported keymap"),
+  bar: oneOf(["bottom", "top", "off"], "unsupported bar"),
+  history: upTo(MAX_HISTORY_LINES),
+  shell: Text,
+  mouse: Flag,
+  keys: Bindings,
+  direct_keys: Bindings,
+  colours: Colours,
+  colors: Colours,
+  defaults: HostTable,
+  /** By hosts-file line. */
+  hosts: mapOf(HostTable),
+});

@@ -1,0 +1,113 @@
+/** The layout file of one state folder. All but `read` are for whoever holds that folder's lock. */
+
+import { MuxError } from "../../system/errors.ts";
+import { statOf } from "../../system/paths.ts";
+import { BackendStore } from "../backend_store.ts";
+import { readBytes, readText, replaceFile, withLock } from "../files.ts";
+import type { HostNames } from "../host_names.ts";
+import { HostsFile } from "../hosts_file.ts";
+import { formatLayout } from "./format.ts";
+import { EMPTY_LAYOUT, hostsIn, type Layout, removeHost } from "./layout.ts";
+import { LayoutError, parseLayout, recordedIn } from "./text.ts";
+import { UndoLog } from "./undo.ts";
+
+/** The file as it was read. With a refusal, or when it is missing or blank, there is no layout. */
+export interface Reading {
+  text: string;
+  names: HostNames;
+  layout?: Layout;
+  refusal?: LayoutError;
+}
+
+/** A layout on the way from what the file holds to what it is to hold. */
+export interface Stage {
+  layout: Layout;
+  /** Undo passes over it, as it must over a rename that the pane would only follow again. */
+  isSilent?: boolean;
+  forgot?: string;
+}
+
+export class LayoutFile {
+  readonly path: string;
+  readonly hosts: HostsFile;
+
+  constructor(readonly folder: string) {
+    this.path = `${folder}/layout`;
+    this.hosts = new HostsFile(folder);
+  }
+
+  read(): Reading {
+    // The layout first: a host is recorded before its leaf.
+    const text = readText(this.path), names = this.hosts.names();
+    try {
+      return { text, names, layout: parseLayout(text, recordedIn(names)) };
+    } catch (error) {
+      if (!(error instanceof LayoutError)) throw error;
+      return { text, names, refusal: error };
+    }
+  }
+
+  /** Replaces what `reading` found by the last of `stages`, and keeps each of them for undo. */
+  async write(reading: Reading, stages: readonly Stage[]): Promise<void> {
+    const { layout } = stages.at(-1)!;
+    await this.hosts.record(hostsIn(layout));
+    const names = this.hosts.names(),
+      format = (layout: Layout): string => formatLayout(layout, names);
+    const before = reading.layout && format(reading.layout), after = format(layout);
+    // A hand-written file keeps its own spelling until something in it changes.
+    if (after !== before) await replaceFile(this.path, after);
+    else if (!stages.some(({ forgot }) => forgot)) return;
+    try {
+      const log = new UndoLog(this.folder);
+      if (before) await log.record({ layout: before });
+      for (const { layout, isSilent, forgot } of stages) {
+        await log.record({ layout: format(layout), forgot }, isSilent);
+      }
+    } catch { /* The layout itself is saved, which matters more. */ }
+  }
+
+  /** Copies the file aside, under a name that is not in use. */
+  async keepRejected(): Promise<void> {
+    let copy = `${this.path}.rejected`;
+    for (let number = 1; statOf(copy); number++) copy = `${this.path}.rejected.${number}`;
+    await replaceFile(copy, readBytes(this.path)!);
+  }
+
+  /** Removes a line, good or bad, from the hosts file, after its panes if the layout is readable. */
+  async forgetHost(line: string): Promise<void> {
+    let reading: Reading | undefined;
+    try {
+      reading = this.read();
+    } catch { /* An unreadable layout is left for its owner to mend. */ }
+    if (reading && !reading.refusal) {
+      const layout = reading.layout ?? EMPTY_LAYOUT;
+      await this.write({ ...reading, layout }, [{
+        layout: removeHost(line)(layout),
+        forgot: line,
+      }]);
+    }
+    await this.hosts.remove(line);
+  }
+
+  /** Goes back one step. */
+  async undo(): Promise<void> {
+    const { layout, names, refusal } = this.read(), log = new UndoLog(this.folder);
+    if (refusal?.isNewer) throw new MuxError(refusal.message);
+    // The file may have been edited, or deleted, by hand.
+    await log.record({ layout: formatLayout(layout ?? EMPTY_LAYOUT, names) });
+    const previous = log.previous();
+    if (!previous) throw new MuxError("nothing to undo");
+    const restored = parseLayout(previous.layout, (name) => names.resolve(name))!;
+    if (refusal) await this.keepRejected();
+    await this.hosts.record([...previous.forgot ? [previous.forgot] : [], ...hostsIn(restored)]);
+    await replaceFile(this.path, previous.layout);
+    log.pop();
+  }
+}
+
+/** Forgets a host: its panes, its line and its UUID. Its sessions run on. */
+export async function forgetHost(folder: string, line: string): Promise<void> {
+  await withLock(folder, () => new LayoutFile(folder).forgetHost(line));
+  // An unreadable workspaces.json is left for its owner to mend.
+  await Promise.try(() => new BackendStore(folder).forgetHost(line)).catch(() => {});
+}

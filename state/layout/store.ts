@@ -1,0 +1,217 @@
+/** The layout and hosts files as one wall sees them. An edit shows at once, and is saved behind it. */
+
+import { type Clock, realClock, Timer } from "../../system/clock.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import { stampOf, withLock } from "../files.ts";
+import type { Host } from "../host.ts";
+import { HostNames } from "../host_names.ts";
+import { forgetHost, LayoutFile, type Reading, type Stage } from "./file.ts";
+import { checkLimits, type Edit, EMPTY_LAYOUT, type Layout, removeHost } from "./layout.ts";
+import { LayoutError } from "./text.ts";
+
+/** How long the steps of a drag are gathered before they are saved. */
+const GATHER_MS = 300;
+const RETRY_MS = 1000;
+
+export interface ChangeOptions {
+  /** More of its kind are likely to follow, so it is saved late, and undone with them. */
+  isPartial?: boolean;
+  /** Undo passes over it. */
+  isSilent?: boolean;
+}
+
+/** Keeps a wall's layout and the files in step, without undoing what others write. */
+export class LayoutStore {
+  readonly file: LayoutFile;
+  hosts: Host[];
+  names: HostNames;
+  /** The file's layout, with this wall's unsaved edits applied. */
+  layout: Layout;
+  /** There was a layout to load. */
+  readonly existed: boolean = false;
+  /** Why the file, as last read, is refused. */
+  refusal: LayoutError | undefined;
+  /** Why this run saves nothing; it then follows nothing either. */
+  savingOff: string | undefined;
+  /** Why the file lacks some of this wall's edits, for as long as it does. */
+  saveFailure: string | undefined;
+  /** Told of each refusal and each save that does not happen. */
+  onNotice: (text: string) => void = () => {};
+  /** Told when the files may have brought in something that another has written. */
+  onReload: () => void = () => {};
+  /** The last layout that the file held, and the edits not yet in it. */
+  #base: Layout = EMPTY_LAYOUT;
+  #unsaved: (ChangeOptions & { edit: Edit })[] = [];
+  /** The text that was refused at the start: the only invalid text that a save may replace. */
+  #replaceable: string | undefined;
+  #isRejectedKept = false;
+  #seen = "";
+  #saving: Promise<void> | undefined;
+  /** The file is being replaced, and may or may not hold the unsaved edits. */
+  #isWriting = false;
+  readonly #timer: Timer;
+
+  /** Throws if the hosts file is bad. A bad layout only sets {@link refusal}. */
+  constructor(readonly folder: string, readonly clock: Clock = realClock) {
+    this.file = new LayoutFile(folder);
+    this.#timer = new Timer(() => this.saved(), clock);
+    this.#seen = this.#stamp();
+    this.hosts = this.file.hosts.load();
+    this.names = new HostNames(this.hosts.map(({ line }) => line));
+    try {
+      const { text, layout } = this.#read();
+      this.existed = layout !== undefined;
+      if (this.refusal?.isNewer) this.savingOff = "a newer mux wrote the file";
+      else if (this.refusal) this.#replaceable = text;
+    } catch (error) {
+      this.refusal = new LayoutError(messageOf(error), "the file is left as it is");
+      this.savingOff = "the file cannot be read";
+    }
+    this.layout = this.#base;
+  }
+
+  /** The refusal, as the two lines that are shown for it. */
+  describeRefusal(): string[] {
+    const { refusal, file: { path } } = this;
+    return refusal ? [`layout ignored (${path}): ${refusal.line}`, refusal.message] : [];
+  }
+
+  /** Applies `edit`, and starts saving it. If it throws, or passes a limit, nothing changes. */
+  change(edit: Edit, options: ChangeOptions = {}): void {
+    this.layout = checkLimits(edit(this.layout));
+    if (this.savingOff !== undefined) return;
+    this.#unsaved.push({ edit, ...options });
+    if (options.isPartial) this.#timer.set(GATHER_MS);
+    else this.saved();
+  }
+
+  /** Saves what is waiting. It resolves when that is in the file, or {@link saveFailure} says why not. */
+  saved(): Promise<void> {
+    this.#timer.clear();
+    if (this.#unsaved.length === 0 || this.savingOff !== undefined) return Promise.resolve();
+    return this.#saving ??= this.#saveAll();
+  }
+
+  /** Takes in what others have written. */
+  refresh(): void {
+    if (this.#isWriting || this.#seen === (this.#seen = this.#stamp())) return;
+    try {
+      const text = this.savingOff === undefined ? this.#read().text : undefined;
+      this.#loadHosts();
+      if (text !== undefined && !this.refusal) this.#rebase();
+      else if (text !== undefined && text !== this.#replaceable) {
+        this.onNotice(this.describeRefusal().join(" - "));
+      }
+    } catch (error) {
+      this.onNotice(messageOf(error));
+    }
+    this.onReload();
+  }
+
+  async recordHosts(lines: readonly string[]): Promise<void> {
+    await withLock(this.folder, () => this.file.hosts.record(lines), this.clock);
+    this.refresh();
+  }
+
+  /** Drops a host's panes, then its line, so that the layout never names a missing host. */
+  async forget(line: string): Promise<void> {
+    await this.saved();
+    await forgetHost(this.folder, line);
+    this.#base = removeHost(line)(this.#base);
+    this.layout = removeHost(line)(this.layout);
+    this.refresh();
+  }
+
+  /** Goes back to the layout before the last change, whoever made that. */
+  async undo(): Promise<void> {
+    await this.saved();
+    const hindrance = this.savingOff ?? this.saveFailure;
+    if (hindrance !== undefined) throw new MuxError(`nothing undone - ${hindrance}`);
+    await withLock(this.folder, () => this.file.undo(), this.clock);
+    this.refresh();
+  }
+
+  /** Tries no more saves by itself. */
+  close(): void {
+    this.#timer.clear();
+  }
+
+  #stamp(): string {
+    return [this.file.path, this.file.hosts.path].map(stampOf).join();
+  }
+
+  #loadHosts(): void {
+    this.hosts = this.file.hosts.load();
+    this.names = new HostNames(this.hosts.map(({ line }) => line));
+  }
+
+  /** A missing file leaves the base as it is, so deleting it empties no wall. */
+  #read(): Reading {
+    const reading = this.file.read();
+    this.refusal = reading.refusal;
+    this.#base = reading.layout ?? this.#base;
+    return reading;
+  }
+
+  /** The base after each unsaved edit. One that no longer has room is given up. */
+  #stages(): Stage[] {
+    const stages: Stage[] = [];
+    let layout = this.#base, wasPartial = false;
+    this.#unsaved = this.#unsaved.filter(({ edit, isSilent, isPartial = false }) => {
+      try {
+        layout = checkLimits(edit(layout));
+      } catch (error) {
+        this.onNotice(messageOf(error));
+        return false;
+      }
+      if (isPartial && wasPartial) stages.pop();
+      wasPartial = isPartial;
+      return stages.push({ layout, isSilent });
+    });
+    return stages;
+  }
+
+  #rebase(): void {
+    this.layout = this.#stages().at(-1)?.layout ?? this.#base;
+  }
+
+  async #saveAll(): Promise<void> {
+    try {
+      do await withLock(this.folder, () => this.#save(), this.clock); while (
+        this.#unsaved.some(({ isPartial }) => !isPartial)
+      );
+      this.saveFailure = undefined;
+      if (this.#unsaved.length > 0) this.#timer.ensure(GATHER_MS);
+    } catch (error) {
+      const failure = `layout not saved: ${messageOf(error)}`;
+      if (this.saveFailure !== (this.saveFailure = failure)) this.onNotice(failure);
+      this.#timer.set(RETRY_MS);
+    }
+    this.#saving = undefined;
+    this.refresh();
+  }
+
+  async #save(): Promise<void> {
+    if (this.savingOff !== undefined) return void (this.#unsaved = []);
+    const reading = this.#read(), { refusal, text } = reading;
+    if (refusal && text !== this.#replaceable) {
+      throw new MuxError(`the file is now invalid, at: ${refusal.line}`);
+    }
+    const stages = this.#stages(), count = this.#unsaved.length;
+    const layout = stages.at(-1)?.layout ?? this.#base;
+    if (stages.length > 0 && layout.tabs.length + this.#base.tabs.length > 0) {
+      this.#isWriting = true;
+      try {
+        if (refusal && !this.#isRejectedKept) await this.file.keepRejected();
+        this.#isRejectedKept ||= refusal !== undefined;
+        await this.file.write(reading, stages);
+      } finally {
+        this.#isWriting = false;
+      }
+      this.refusal = this.#replaceable = undefined;
+    }
+    this.#base = layout;
+    this.#unsaved.splice(0, count);
+    this.#seen = "";
+  }
+}

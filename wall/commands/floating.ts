@@ -1,0 +1,121 @@
+/** The commands that open floats, run shell commands, and broadcast. */
+
+import { parseHost } from "../../state/host.ts";
+import { freeTabName } from "../../state/layout/layout.ts";
+import { MuxError } from "../../system/errors.ts";
+import { nameOf } from "../../system/paths.ts";
+import { toText } from "../../term/bytes.ts";
+import { lastLine } from "../../wire/child.ts";
+import type { Link } from "../../wire/link.ts";
+import type { Creation } from "../../wire/protocol.ts";
+import { freeSessionName } from "../creation.ts";
+import { FLOAT_STEM, floatingShellName } from "../floats.ts";
+import { SessionPane } from "../panes/session_pane.ts";
+import type { Viewer } from "../viewer.ts";
+import { command, launchWords, PANE, panesNamed, tabOf } from "./command.ts";
+import { splitPane } from "./sessions.ts";
+import { createInNewTab } from "./tabs.ts";
+
+/** Where a float's session goes: on the focused pane's daemon, or here if that has none. */
+function linkFor({ wall, focus: { pane } }: Viewer): Link {
+  return pane instanceof SessionPane ? pane.link : wall.links.to(parseHost(wall.names.local));
+}
+
+async function openFloat(
+  viewer: Viewer,
+  link: Link,
+  name: string,
+  creation: Partial<Creation>,
+): Promise<void> {
+  const pane = viewer.floats.add(tabOf(viewer), link, name),
+    cwdOf = viewer.focus.pane!.leaf.session;
+  pane.isAwaited = true;
+  viewer.arranged();
+  await pane.create({ ...creation, cwdOf }).catch((error) => {
+    viewer.wall.leave(pane);
+    throw error;
+  });
+}
+
+async function runInBackground({ focused }: Viewer, [program, ...args]: string[]): Promise<void> {
+  const cwd = focused?.host.kind === "sock" ? focused.info?.cwd : undefined;
+  const options = {
+    args,
+    cwd,
+    stdin: "null",
+    stdout: "null",
+    stderr: "piped",
+    detached: true,
+  } as const;
+  const { success, code, stderr } = await new Deno.Command(program, options).output();
+  if (!success) {
+    throw new MuxError(
+      `${args.at(-1) ?? program}: ${lastLine(toText(stderr)) ?? `status ${code}`}`,
+    );
+  }
+}
+
+export const FLOATING_COMMANDS = {
+  float: command({
+    help: "floating shell",
+    keys: ["t"],
+    run(viewer) {
+      const { floats, wall } = viewer, tab = tabOf(viewer), name = floatingShellName(tab.name);
+      if (floats.over(tab)) floats.hide(tab);
+      else if (!floats.reveal(tab)) {
+        const links = [
+          linkFor(viewer),
+          ...tab.panes.flatMap(({ host }) => wall.links.get(host.line) ?? []),
+        ];
+        return openFloat(viewer, links.find((link) => link.sessionNamed(name)) ?? links[0], name, {
+          orJoin: true,
+        });
+      }
+      viewer.arranged();
+    },
+  }),
+  shell: command({
+    help: "run a shell command",
+    args: {
+      place: {
+        kind: "choice",
+        choices: ["float", "pane", "tab", "background"],
+        help: "where it runs",
+        required: true,
+      },
+      command: { kind: "command", help: "the command", required: true },
+    },
+    async run(viewer, { place, command: words }) {
+      const command = launchWords(words)!, link = linkFor(viewer);
+      if (place === "background") await runInBackground(viewer, command);
+      else if (place === "pane") await splitPane(viewer, viewer.focus.pane, "beside", { command });
+      else if (place === "float") {
+        await openFloat(viewer, link, freeSessionName(viewer.wall, link, `${FLOAT_STEM}run.`), {
+          command,
+        });
+      } else {
+        const name = freeTabName(viewer.wall.store.layout, nameOf(words[0].split(" ")[0]));
+        await createInNewTab(viewer, name, { command });
+      }
+    },
+  }),
+  broadcast: command({
+    help: "type in all panes, or stop",
+    keys: ["b"],
+    run(viewer) {
+      viewer.broadcast = viewer.broadcast ? undefined : { tab: tabOf(viewer), leftOut: new Set() };
+      viewer.arranged();
+    },
+  }),
+  broadcast_pane: command({
+    help: "pane out of or into that",
+    args: { pane: PANE },
+    keys: ["B"],
+    run(viewer, args) {
+      const [pane] = panesNamed(viewer, args.pane), leftOut = viewer.broadcast?.leftOut;
+      if (!leftOut) throw new MuxError("there is no broadcast");
+      if (!leftOut.delete(pane)) leftOut.add(pane);
+      viewer.redraw();
+    },
+  }),
+};

@@ -1,0 +1,42 @@
+/** Reaching an open wall from a script. */
+
+import { within } from "../../system/clock.ts";
+import { MuxError } from "../../system/errors.ts";
+import { findRendezvous } from "../../system/rendezvous.ts";
+import { readLine, writeLine } from "../../wire/line_socket.ts";
+import type { Answer } from "../commands/command.ts";
+import type { Invocation } from "../commands/description.ts";
+import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from "./protocol.ts";
+
+/** A wall that takes longer than this to say how it is has been suspended. */
+const PATIENCE_MS = 1000;
+
+async function ask(path: string, request: ControlRequest): Promise<ControlReply> {
+  using stream = await Deno.connect({ transport: "unix", path });
+  await writeLine(stream, request);
+  const reply = readLine(stream, ControlReply);
+  return await (request.kind === "run"
+    ? reply
+    : within(PATIENCE_MS, reply, () => new Error("late")));
+}
+
+/** A viewer in another process. */
+export interface OpenViewer extends ViewerReport {
+  run(invocation: Invocation): Promise<Answer>;
+}
+
+/** Of all open walls, the viewer that was last typed in. */
+export async function findOpenViewer(stateFolder: string): Promise<OpenViewer | undefined> {
+  const found = await Promise.all(
+    findRendezvous(...wallsOf(stateFolder)).map(async (path) => {
+      const { viewer } = await ask(path, { kind: "describe" }).catch((): ControlReply => ({}));
+      const run = async (invocation: Invocation): Promise<Answer> => {
+        const { answer, error } = await ask(path, { kind: "run", ...invocation });
+        if (answer) return { json: answer.json, lines: answer.lines };
+        throw new MuxError(error?.message ?? "the wall has closed", error);
+      };
+      return viewer ? [{ ...viewer, run }] : [];
+    }),
+  );
+  return found.flat().sort((a, b) => b.usedAt - a.usedAt)[0];
+}

@@ -1,0 +1,102 @@
+/** The one way in for all that a viewer's user does, from a terminal or a page. */
+
+import type { InputEvent } from "../../term/input/input_parser.ts";
+import type { Invocation } from "../commands/description.ts";
+import type { Pane } from "../panes/pane.ts";
+import type { Viewer } from "../viewer.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Pointer } from "./pointer.ts";
+
+/** Keys, pastes and the mouse as a terminal reports them; and what a front end knows was clicked. */
+export type ViewerInput =
+  | Exclude<InputEvent, { kind: "answer" }>
+  | { kind: "command"; invocation: Invocation }
+  /** A front end that scrolls by itself has left a pane's live screen, or with no `top` come back. */
+  | { kind: "scrolled"; pane: number; top?: number | "unknown" }
+  /** A row of the popup's list. */
+  | { kind: "pick"; index: number }
+  /** A pane's card: a row of its chooser or, with none, its Enter. */
+  | { kind: "card"; pane: number; choice?: { generation: number; index: number } };
+
+export function commandInput(name: string, args: Invocation["args"] = {}): ViewerInput {
+  return { kind: "command", invocation: { name, args } };
+}
+
+export class Input {
+  readonly #keyboard: Keyboard;
+  readonly #pointer: Pointer;
+
+  constructor(readonly viewer: Viewer) {
+    this.#keyboard = new Keyboard(viewer);
+    this.#pointer = new Pointer(viewer);
+    viewer.typeText = (text) => {
+      this.#keyboard.paste(text, true, true);
+      this.flush();
+    };
+  }
+
+  /** Call {@link flush} after each batch. */
+  handle(input: ViewerInput): void {
+    const { viewer } = this;
+    if (input.kind === "key" || input.kind === "paste") {
+      this.#pointer.endFlash();
+      viewer.notices.typed();
+      viewer.used();
+    } else this.flush();
+    switch (input.kind) {
+      case "key":
+        return this.#keyboard.key(input.key);
+      case "paste":
+        return this.#keyboard.paste(input.text, input.first, input.last);
+      case "mouse":
+        return this.#pointer.handle(input.mouse);
+      case "focus":
+        viewer.hasKeyboard = input.focused;
+        return viewer.changed();
+      case "command":
+        this.#keyboard.reset();
+        viewer.used();
+        viewer.popups.closeAll();
+        return void viewer.run(input.invocation);
+      case "pick":
+        viewer.popup?.pick?.(input.index);
+        return viewer.changed();
+      case "scrolled":
+        return this.#follow(input);
+      case "card":
+        return this.#clickCard(input);
+    }
+  }
+
+  /** Offers one printable character as a terminal sent it. If it is not taken, it must come as a key. */
+  offer(character: Uint8Array): boolean {
+    const isTaken = this.viewer.notices.text === "" && this.#keyboard.passStraight(character);
+    if (isTaken) this.viewer.used();
+    return isTaken;
+  }
+
+  /** Sends what has been typed. */
+  flush(): void {
+    this.#keyboard.flush();
+  }
+
+  #shownPane(id: number): Pane | undefined {
+    return this.viewer.arrangement.layers.find(({ pane }) => pane.id === id)?.pane;
+  }
+
+  #follow({ pane: id, top }: ViewerInput & { kind: "scrolled" }): void {
+    const { viewer } = this, pane = this.#shownPane(id), open = viewer.scrollbacks.get(pane!);
+    if (top === undefined) return open?.step(() => open.transient && open.close());
+    const back = open ?? viewer.lookBack(pane);
+    if (back && !open) back.transient = true;
+    if (top !== "unknown") back?.step(() => back.follow(top));
+  }
+
+  #clickCard({ pane: id, choice }: ViewerInput & { kind: "card" }): void {
+    const { viewer } = this, pane = this.#shownPane(id);
+    if (!pane || viewer.options.readOnly) return;
+    viewer.focusOn(pane);
+    if (choice) pane.choose(choice.generation, choice.index);
+    else if (pane.card?.enter) viewer.attempt(() => pane.revive());
+  }
+}

@@ -1,0 +1,87 @@
+/** The popup that lists the keys. */
+
+import { formatKey, type Key } from "../../term/input/keys.ts";
+import type { Size } from "../../term/screen/cell.ts";
+import { formatInvocation } from "../commands/arguments.ts";
+import type { Descriptions, Invocation } from "../commands/description.ts";
+import { describeKey, type Keymap } from "../input/keymap.ts";
+import { stepOf } from "../input/line_edit.ts";
+import type { Viewer } from "../viewer.ts";
+import type { Hint, Popup, PopupView } from "./popup.ts";
+
+/** The cells of one column of keys. */
+export const KEY_COLUMN_WIDTH = 37;
+/** The border, the title and the footer. */
+const CHROME_ROWS = 4;
+
+/** `1` to `9`, or `M-1` to `M-9`, as one. */
+function condense(keys: string[]): string {
+  const isRun = keys.length > 3 && keys.every((key) => /\d$/.test(key));
+  return isRun ? `${describeKey(keys[0])}-${keys.at(-1)!.at(-1)}` : keys.map(describeKey).join(" ");
+}
+
+/** The keys of `bindings`, with what each does, in the order of the table. */
+export function listKeys(bindings: Keymap["chords"], commands: Descriptions): Hint[] {
+  const says = (invocation: Invocation): string => {
+    const { help } = commands[invocation.name], values = Object.values(invocation.args);
+    return values.every((value) => typeof value === "number") ? help : formatInvocation(invocation);
+  };
+  const order = Object.keys(commands);
+  const sorted = [...bindings].sort(([, a], [, b]) =>
+    order.indexOf(a.name) - order.indexOf(b.name)
+  );
+  return [...Map.groupBy(sorted, ([, invocation]) => says(invocation))]
+    .map(([does, entries]) => [condense(entries.map(([key]) => key)), does]);
+}
+
+/** How `count` keys are shared out over a viewer of `size`: the columns, their length, and the rows in view. */
+export function keyColumns(
+  count: number,
+  { cols, rows }: Size,
+): { across: number; down: number; room: number } {
+  const across = Math.max(1, Math.min(3, Math.floor((cols - 4) / KEY_COLUMN_WIDTH)));
+  return { across, down: Math.ceil(count / across), room: Math.max(1, rows - CHROME_ROWS) };
+}
+
+/** Shows the bindings in force. It scrolls if they do not all fit. */
+export class Help implements Popup {
+  readonly freezesPanes = true;
+  #top = 0;
+
+  constructor(readonly viewer: Viewer) {}
+
+  view(): PopupView {
+    const title = `Keys: press ${describeKey(this.viewer.wall.settings.keymap.prefix)}, then`;
+    const hints: Hint[] = this.#lastTop > 0 ? [["j", "down"], ["k", "up"]] : [];
+    return {
+      kind: "keys",
+      title,
+      entries: this.#entries,
+      top: Math.min(this.#top, this.#lastTop),
+      hints: [...hints, ["", hints.length > 0 ? "any other key closes" : "any key closes"]],
+    };
+  }
+
+  key(key: Key): void {
+    const name = formatKey(key),
+      step = /^(j|k|Up|Down|PageUp|PageDown)$/.test(name) && stepOf(name);
+    if (step) this.#top = Math.max(0, Math.min(this.#top + step, this.#lastTop));
+    else this.viewer.popups.close(this);
+  }
+
+  get #entries(): Hint[] {
+    const { commands: { descriptions }, wall: { settings: { keymap } } } = this.viewer;
+    return [
+      ...listKeys(keymap.chords, descriptions),
+      [describeKey(keymap.prefix), "send the prefix itself"],
+      ...listKeys(keymap.direct, descriptions).map((
+        [keys, does],
+      ): Hint => [keys, `(no prefix) ${does}`]),
+    ];
+  }
+
+  get #lastTop(): number {
+    const { down, room } = keyColumns(this.#entries.length, this.viewer.options.size);
+    return Math.max(0, down - room);
+  }
+}

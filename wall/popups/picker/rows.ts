@@ -1,0 +1,80 @@
+/** What the picker lists. */
+
+import type { Survey } from "../../../backends/catalogue.ts";
+import { countsOf, type Offer } from "../../../backends/offers.ts";
+import { isOlder } from "../../../system/program.ts";
+import type { HostStatus } from "../../../wire/link.ts";
+import type { SessionInfo } from "../../../wire/protocol.ts";
+import type { ListRow } from "../popup.ts";
+
+/** One line of the list. */
+export interface PickerRow extends ListRow {
+  /** The host's line or the session's name. */
+  id: string;
+}
+
+function summarise(status: HostStatus | undefined, survey: Survey): string[] {
+  const { found, offers, pending, trouble } = survey;
+  const count = offers.length + (status?.kind === "answered" ? status.listing.sessions.length : 0);
+  if (status?.kind === "answered" || found.length > 0 || count > 0) {
+    return [
+      count === 0 ? "no sessions" : count === 1 ? "1 session" : `${count} sessions`,
+      ...found,
+      ...status?.kind === "silent" && status.code === "no mux" ? [status.reason] : [],
+    ];
+  }
+  if (status?.kind === "silent") return ["unreachable", status.reason];
+  if (status || pending) return ["connecting"];
+  return trouble ? ["unreachable", trouble] : ["no sessions"];
+}
+
+/** A host and its last answers. It has no `status` if its daemon is not asked. */
+export function hostRow(
+  line: string,
+  status: HostStatus | undefined,
+  survey: Survey = { found: [], offers: [], pending: false },
+): PickerRow {
+  const marks = status?.kind === "answered"
+    ? status.listing.sessions.flatMap(({ mark }) => mark ? `[${mark.kind}]` : [])
+    : [];
+  const age = status?.kind === "answered" && isOlder(status.version)
+    ? [`older mux ${status.version}`]
+    : [];
+  return {
+    id: line,
+    label: line,
+    notes: [...summarise(status, survey), ...age, ...new Set(marks)],
+  };
+}
+
+/** A session of a daemon. */
+export function sessionRow(
+  { name, clients, title, mark, command, folder }: SessionInfo,
+  onWall: boolean,
+): PickerRow {
+  const notes = [
+    mark ? `[${mark.kind}]` : "",
+    onWall ? "on this wall" : "",
+    clients === undefined ? "" : `${clients} client(s)`,
+    title || command || "",
+    folder ?? "",
+  ];
+  return { id: name, label: name, notes: notes.filter((note) => note !== "") };
+}
+
+/** The id of an offer's row. No daemon's session has a colon in its name. */
+export function offerId({ kind, name, session }: Offer): string {
+  return `${kind}:${session?.identity || name}`;
+}
+
+/** A session of a backend, or a plain shell. */
+export function offerRow(offer: Offer, onWall: boolean): PickerRow {
+  const { kind, name, session, saved } = offer;
+  const notes = [
+    kind,
+    ...onWall ? ["on this wall"] : [],
+    ...countsOf(session ?? {}),
+    ...saved[0]?.reference?.token ? ["created by mux"] : [],
+  ];
+  return { id: offerId(offer), label: name, notes };
+}

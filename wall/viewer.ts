@@ -1,0 +1,310 @@
+/** One terminal's or page's sight of the wall: its tab, focus, zoom, popups and scrollbacks. */
+
+import type { Config } from "../state/config.ts";
+import { MAIN_TAB } from "../state/layout/layout.ts";
+import type { ViewerMemory } from "../state/viewer_memory.ts";
+import { messageOf } from "../system/errors.ts";
+import { toBytes } from "../term/bytes.ts";
+import type { Size } from "../term/screen/cell.ts";
+import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
+import { Choosers } from "./choosers.ts";
+import type { Descriptions, Invocation } from "./commands/description.ts";
+import { Ender } from "./ending.ts";
+import { Floats } from "./floats.ts";
+import { Focus } from "./focus.ts";
+import { Notices } from "./notices.ts";
+import { type Alert, DEFAULT_SIZE, type Pane } from "./panes/pane.ts";
+import { type Popup, Popups } from "./popups/popup.ts";
+import { QuestionPopup } from "./popups/question.ts";
+import { Scrollback } from "./scrollback/scrollback.ts";
+import type { Tab, Wall, WallObserver } from "./wall.ts";
+
+/** What a viewer needs from whatever draws it. */
+export interface FrontEnd {
+  /** The scene has changed. */
+  redraw(): void;
+  /** The screen of a pane on show has changed. */
+  painted(pane: Pane): void;
+  alerted(alert: Alert): void;
+  /** Its user has asked to detach. */
+  leave(): void;
+}
+
+export interface ViewerOptions {
+  size: Size;
+  /** It sets no session's size until someone types in it. */
+  passive?: boolean;
+  /** It may look, and neither type nor change the wall. */
+  readOnly?: boolean;
+  /** Its front end has a bar of its own, outside of `size`. */
+  hasOwnBar?: boolean;
+  /** It has room for one pane at a time. */
+  isNarrow?: boolean;
+  /** It stands for a script: nobody sees it, and nothing is asked through it. */
+  isScript?: boolean;
+}
+
+/** The table of commands, and the way to run one. */
+export interface CommandRunner {
+  readonly descriptions: Descriptions;
+  run(viewer: Viewer, invocation: Invocation): unknown;
+}
+
+/** Typing that goes to all of a tab's panes but those left out. */
+export interface Broadcast {
+  tab: Tab;
+  leftOut: Set<Pane>;
+}
+
+/** Commands change it through its methods, and front ends read it through a scene. */
+export class Viewer implements WallObserver {
+  readonly focus: Focus;
+  readonly floats: Floats;
+  readonly notices: Notices;
+  readonly ender: Ender;
+  readonly popups: Popups = new Popups(() => this.redraw());
+  readonly choosers: Choosers = new Choosers();
+  /** The panes that are looking back. */
+  readonly scrollbacks = new Map<Pane, Scrollback>();
+  arrangement: Arrangement;
+  broadcast: Broadcast | undefined;
+  /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
+  prefix: "none" | "pending" | "lingering" = "none";
+  /** The last text that was copied here. */
+  copied = "";
+  /** Its window has the keyboard, as far as it has said. */
+  hasKeyboard = true;
+  /** When its user last typed or ran a command, by the calendar. */
+  usedAt: number = Date.now();
+  /** Pastes text as if its user had. Its input provides this. */
+  typeText: (text: string) => void = () => {};
+  readonly #question: QuestionPopup;
+  readonly #zoomed = new WeakSet<Tab>();
+  /** The panes that have been told that they are on show, and the one told that it has the focus. */
+  #showing = new Set<Pane>();
+  #attended: Pane | undefined;
+  #wasEmpty = false;
+  #isClosed = false;
+
+  constructor(
+    readonly wall: Wall,
+    readonly frontEnd: FrontEnd,
+    readonly commands: CommandRunner,
+    public options: ViewerOptions,
+  ) {
+    this.focus = new Focus(wall);
+    this.floats = new Floats(wall);
+    this.notices = new Notices(wall.clock, () => this.redraw());
+    this.ender = new Ender(this.notices);
+    this.#question = new QuestionPopup(wall.questions);
+    this.arrangement = arrange({ zoom: false }, options.size, this.#bar);
+  }
+
+  get canAnswer(): boolean {
+    return !this.options.readOnly && !this.options.isScript;
+  }
+
+  get tab(): Tab | undefined {
+    return this.focus.tab;
+  }
+
+  /** The pane that gets the keys: a float, or else the tab's focus. */
+  get focused(): Pane | undefined {
+    return this.floats.over(this.tab) ?? this.focus.pane;
+  }
+
+  get popup(): Popup | undefined {
+    return this.#question.isOpen ? this.#question : this.popups.front;
+  }
+
+  /** What {@link open} takes to start another viewer as this one is. */
+  get memory(): ViewerMemory {
+    const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ name }) => name);
+    return { tab: this.tab?.name ?? MAIN_TAB, zoomed };
+  }
+
+  /** Joins the wall. `enter` may move the focus before anything is shown, and so sized. */
+  open(memory?: ViewerMemory, enter?: () => void): void {
+    const { wall } = this, tab = wall.tabNamed(memory?.tab ?? "") ?? wall.tabs[0];
+    for (const tab of wall.tabs) if (memory?.zoomed.includes(tab.name)) this.#zoomed.add(tab);
+    this.focus.move(tab && this.focus.within(tab));
+    enter?.();
+    wall.observers.add(this);
+    this.arranged();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.popups.closeAll();
+    this.notices.dismiss();
+    this.floats.keep([]);
+    for (const back of this.scrollbacks.values()) back.close();
+    for (const pane of this.#showing) pane.hide(this);
+    this.wall.observers.delete(this);
+  }
+
+  /** Its user has done something. */
+  used(): void {
+    const { observers } = this.wall;
+    this.usedAt = Date.now();
+    if (observers.size > 1 && observers.delete(this)) observers.add(this);
+    if (this.hasKeyboard) return;
+    this.hasKeyboard = true;
+    this.changed();
+  }
+
+  /** Runs a command, and shows its failure as a notice. */
+  run(invocation: Invocation): Promise<void> {
+    return this.attempt(() => this.commands.run(this, invocation));
+  }
+
+  /** Runs `work`, and shows its failure as a notice. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.notify(messageOf(error));
+    }
+  }
+
+  /** Gives `pane` the focus, in whichever tab it is, and zooms or unzooms that if asked. */
+  focusOn(pane: Pane, zoom?: boolean): void {
+    if (pane.isFloat) return;
+    this.focus.move(pane);
+    this.floats.hide(this.tab);
+    if (zoom === undefined) this.arranged();
+    else this.setZoom(zoom);
+  }
+
+  /** Goes to `tab` as it was left, floats included. */
+  showTab(tab: Tab): void {
+    this.focus.move(this.focus.within(tab));
+    this.arranged();
+  }
+
+  setZoom(zoom: boolean): void {
+    if (zoom && this.tab) this.#zoomed.add(this.tab);
+    else this.#zoomed.delete(this.tab!);
+    this.arranged();
+  }
+
+  reshape(options: Partial<ViewerOptions>): void {
+    this.options = { ...this.options, ...options };
+    this.arranged();
+  }
+
+  layerOf(pane: Pane | undefined): PaneLayer | undefined {
+    return this.arrangement.layers.find((layer) => layer.pane === pane);
+  }
+
+  /** The panes that get what is typed in `pane`. */
+  audienceOf(pane: Pane): Pane[] {
+    const { tab, leftOut } = this.broadcast ?? {};
+    const members = tab?.panes.filter((member) => !leftOut!.has(member)) ?? [];
+    return members.includes(pane) ? members : [pane];
+  }
+
+  /** The scrollback of `pane`, opened now if it is live and has none. */
+  lookBack(pane: Pane | undefined): Scrollback | undefined {
+    if (!pane?.attachment?.open) return undefined;
+    return this.scrollbacks.getOrInsertComputed(pane, () =>
+      new Scrollback(pane.companion(), {
+        size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
+        changed: () => this.redraw(),
+        copy: (text) => this.copy(text),
+        failed: (error) => this.notify(messageOf(error)),
+        closed: () => (this.scrollbacks.delete(pane), this.redraw()),
+      }));
+  }
+
+  copy(text: string): void {
+    if (text === "") return;
+    this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(this.copied = text).toBase64() });
+  }
+
+  /** Something of its own has changed. */
+  redraw(): void {
+    if (!this.#isClosed) this.frontEnd.redraw();
+  }
+
+  focusIn(tab: Tab): Pane {
+    return this.focus.within(tab);
+  }
+
+  arranged(): void {
+    if (!this.wall.observers.has(this)) return;
+    const { wall, focus, options: { size, isNarrow, isScript } } = this;
+    focus.mend();
+    this.floats.keep(wall.tabs);
+    const { tab } = this;
+    if (this.broadcast?.tab !== tab) this.broadcast = undefined;
+    if (tab?.panes.length === 1) this.#zoomed.delete(tab);
+    const zoom = isNarrow || this.#zoomed.has(tab!);
+    this.arrangement = arrange(
+      { tab, focus: focus.pane, float: this.floats.over(tab), zoom },
+      size,
+      this.#bar,
+    );
+    // A script's panes are sized only for the sessions that it creates.
+    this.#showPanes();
+    if (isScript) return;
+    const hasEmptied = !tab && !this.#wasEmpty;
+    this.#wasEmpty = !tab;
+    if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
+    this.changed();
+  }
+
+  changed(): void {
+    if (this.options.isScript) return;
+    for (const [pane, back] of this.scrollbacks) {
+      if (!back.attachment.open || !pane.attachment?.open) back.close();
+    }
+    if (this.canAnswer) {
+      this.#question.update();
+      this.#attend();
+    }
+    this.popups.front?.update?.();
+    this.redraw();
+  }
+
+  painted(pane: Pane): void {
+    if (this.#showing.has(pane)) this.frontEnd.painted(pane);
+  }
+
+  alerted(alert: Alert): void {
+    if (this.canAnswer) this.frontEnd.alerted(alert);
+  }
+
+  notify(text: string): void {
+    if (!this.#isClosed) this.notices.show(text);
+  }
+
+  get #bar(): Config["bar"] {
+    return this.options.hasOwnBar ? "off" : this.wall.config.bar;
+  }
+
+  #showPanes(): void {
+    const { layers, tiled } = this.arrangement, before = this.#showing;
+    const sizes = new Map<Pane, Size>(
+      layers.map(({ pane, body: { cols, rows } }) => [pane, { cols, rows }]),
+    );
+    // Each pane of a broadcast needs its own modes, which come only with its screen.
+    for (const pane of this.broadcast?.tab.panes ?? []) {
+      const tile = tiled.find(({ key }) => key === pane.key);
+      if (tile && !sizes.has(pane)) sizes.set(pane, { cols: tile.cols, rows: tile.rows - 1 });
+    }
+    this.#showing = new Set(sizes.keys());
+    const { passive = false, isScript = false } = this.options;
+    for (const [pane, size] of sizes) pane.show(this, size, passive || isScript);
+    for (const pane of before.difference(this.#showing)) pane.hide(this);
+  }
+
+  #attend(): void {
+    const pane = this.hasKeyboard ? this.focused : undefined;
+    if (pane !== this.#attended) {
+      this.#attended?.reportFocus(false);
+      (this.#attended = pane)?.reportFocus(true);
+    }
+    pane?.markSeen();
+  }
+}

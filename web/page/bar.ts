@@ -1,0 +1,81 @@
+/** The bar at the top of the page: tabs, the panes that are covered, and the mode. */
+
+import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { TROUBLED } from "../../wall/panes/status.ts";
+import type { BarView } from "../../wall/scene.ts";
+import { button, fill, find, make } from "./dom.ts";
+
+type Send = (input: ViewerInput) => void;
+
+/** A press that moves this far along the tabs is a drag. */
+const DRAG_PIXELS = 12;
+
+function entry(
+  text: string,
+  flag: string,
+  isTroubled: boolean,
+  action: () => void,
+): HTMLButtonElement {
+  const element = button(text, action);
+  element.classList.toggle("troubled", isTroubled);
+  if (flag) element.append(make("span", flag, "chip flag"));
+  return element;
+}
+
+function tabButton(
+  { number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
+  send: Send,
+): HTMLElement {
+  const element = entry(
+    `${number} ${name}`,
+    flag,
+    isTroubled,
+    () => send(commandInput("tab", { tab: name })),
+  );
+  element.ariaCurrent = `${isCurrent}`;
+  element.dataset.number = `${number}`;
+  element.ondblclick = () => send(commandInput("rename_tab", { tab: name }));
+  element.onpointerdown = ({ clientX }) =>
+    addEventListener("pointerup", (release) => {
+      const over = document.elementFromPoint(release.clientX, release.clientY)?.closest<
+        HTMLElement
+      >("#tabs button");
+      if (!over || over === element || Math.abs(release.clientX - clientX) < DRAG_PIXELS) return;
+      send(commandInput("move_tab", { tab: name, number: Number(over.dataset.number) }));
+    }, { once: true });
+  return element;
+}
+
+export function drawBar({ tabs, covered, troubles, mode, prefix }: BarView, send: Send): void {
+  fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)));
+  find("#tabs [aria-current=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" });
+  fill(
+    find("#panes"),
+    covered,
+    () =>
+      covered.toSorted((a, b) => +!a.flag - +!b.flag).map(({ number, label, flag, state }) =>
+        entry(
+          `${number} ${label}`,
+          flag,
+          TROUBLED.includes(state),
+          () => send(commandInput("pane_number", { number })),
+        )
+      ),
+  );
+  // Whatever has scrolled out of the bar, its flag has not.
+  const flags = tabs.filter(({ flag }) => flag).length;
+  fill(find("#status"), [troubles, mode, flags], () => [
+    ...flags > 0
+      ? [
+        Object.assign(button("●", () => send(commandInput("attention"))), {
+          className: "wanting",
+          ariaLabel: "Go to a marked pane",
+        }),
+      ]
+      : [],
+    ...troubles.length > 0
+      ? [make("span", `${troubles.join(", ")} unreachable`, "chip trouble")]
+      : [],
+    ...mode ? [make("span", mode === "prefix" ? `${prefix} …` : mode, `chip ${mode}`)] : [],
+  ]);
+}

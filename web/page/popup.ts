@@ -1,0 +1,92 @@
+/** Draws a popup's view model. Its keys go to the wall like any others. */
+
+import type { ViewerInput } from "../../wall/input/input.ts";
+import type { Hint, ListRow, PopupView } from "../../wall/popups/popup.ts";
+import { CELL } from "./cell.ts";
+import { button, fill, find, make } from "./dom.ts";
+import { ScreenView } from "./screen.ts";
+
+/** What a click on a hint presses, where that is not the hint's own name. */
+const HINT_KEYS: Record<string, string | undefined> = { Esc: "Escape" };
+
+/** A list of keys. */
+export function drawKeys(list: HTMLElement, keys: readonly Hint[] | undefined): void {
+  list.hidden = !keys;
+  fill(list, keys, () =>
+    (keys ?? []).map(([names, does]) => {
+      const pair = make("div");
+      pair.append(make("dt", names), make("dd", does));
+      return pair;
+    }));
+}
+
+/** The one popup in front. */
+export class PopupElement {
+  readonly preview: ScreenView = new ScreenView();
+  readonly #element = find("#popup");
+  #view: PopupView | undefined;
+
+  constructor(readonly send: (input: ViewerInput) => void) {
+    const element = this.#element, box = find(".preview", element);
+    box.append(this.preview.box);
+    new ResizeObserver(([{ contentRect: { width, height } }]) =>
+      this.preview.resize({ cols: width / CELL.width, rows: height / CELL.height })
+    ).observe(box);
+    element.onclick = ({ target }) =>
+      target === element && this.#view?.kind !== "dialog" && this.#press("Escape");
+  }
+
+  /** `from` is the index of the first of the rows that `view` has. */
+  show(view: PopupView | undefined, from: number): void {
+    const element = this.#element,
+      list = view?.kind === "list" ? view : undefined,
+      { field, hints = [] } = view ?? {};
+    this.#view = view;
+    element.hidden = !view;
+    element.dataset.kind = view?.kind ?? "";
+    find("h2", element).textContent = find("section", element).ariaLabel = view?.title ?? "";
+    find(".text", element).textContent = view?.kind === "dialog"
+      ? view.lines.join("\n")
+      : list?.rows.length === 0
+      ? list.empty
+      : "";
+    find(".field", element).hidden = !field;
+    find(".field", element).textContent = field ? field.label + field.text : "";
+    find(".preview", element).hidden = !list?.hasPreview;
+    drawKeys(find("dl", element), view?.kind === "keys" ? view.entries : undefined);
+    fill(
+      find(".hints", element),
+      hints,
+      () =>
+        hints.map(([key, does]) =>
+          /^(\S|Enter|Esc)$/.test(key)
+            ? button(`${key} ${does}`, () => this.#press(key))
+            : make("span", `${key} ${does}`)
+        ),
+    );
+    const rows = find(".list", element);
+    fill(
+      rows,
+      [list?.rows, from],
+      () => (list?.rows ?? []).map((row, i) => this.#rowOf(row, from + i)),
+    );
+    [...rows.children].forEach((row, i) => row.ariaSelected = `${from + i === list!.selected}`);
+    find("[aria-selected=true]", rows)?.scrollIntoView({ block: "nearest" });
+  }
+
+  #rowOf({ label, notes, flag }: ListRow, index: number): HTMLElement {
+    const row = make("div");
+    row.role = "option";
+    row.append(
+      make("b", label),
+      ...flag ? [make("span", flag, "chip flag")] : [],
+      make("span", notes.join(" · "), "notes"),
+    );
+    row.onclick = () => this.send({ kind: "pick", index });
+    return row;
+  }
+
+  #press(name: string): void {
+    this.send({ kind: "key", key: { name: HINT_KEYS[name] ?? name, mods: 0 } });
+  }
+}

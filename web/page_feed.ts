@@ -1,0 +1,129 @@
+/** What one page is sent of its viewer: the scene, the screens in it, and pages of history. */
+
+import { ByteWriter } from "../term/bytes.ts";
+import { packBlock } from "../term/history/transcript.ts";
+import { type Mirror, ScreenSender } from "../term/sync/screen_sync.ts";
+import type { Pane } from "../wall/panes/pane.ts";
+import { SessionPane } from "../wall/panes/session_pane.ts";
+import { sceneOf } from "../wall/scene.ts";
+import type { Scrollback } from "../wall/scrollback/scrollback.ts";
+import type { Viewer } from "../wall/viewer.ts";
+import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
+import type { Bookmark, HistoryView, HubMessage } from "./messages.ts";
+import { Paced } from "./paced.ts";
+
+/** A popup's rows that are sent at a time, around the highlighted one. */
+const LISTED_ROWS = 200;
+
+interface ScreenFeed {
+  source: Mirror;
+  paced: Paced;
+}
+
+let lastSerial = 0;
+const SERIALS = new WeakMap<Scrollback, number>();
+
+function serialOf(back: Scrollback): number {
+  return SERIALS.getOrInsertComputed(back, () => ++lastSerial);
+}
+
+function historyOf(back: Scrollback): HistoryView {
+  const { length, size, cursor, scrolled } = back.pages.shape;
+  return {
+    serial: serialOf(back),
+    ...{ length, size, cursor, scrolled },
+    top: back.top === back.followed ? undefined : back.top,
+    caret: back.transient ? undefined : back.cursor,
+    highlights: back.highlights(),
+    status: back.search?.status ?? "",
+  };
+}
+
+function bookmarkOf({ focus: { pane }, memory }: Viewer): Bookmark | undefined {
+  const identity = pane instanceof SessionPane ? pane.identity : undefined;
+  return pane && { ...memory, host: pane.leaf.host, session: pane.leaf.session, identity };
+}
+
+/** It sends only what the page keeps up with, so a stalled one costs nothing. */
+export class PageFeed {
+  readonly #scene = new Paced(() => this.#sendScene());
+  /** The screens that the page has been told of, by pane id. */
+  #screens = new Map<number, ScreenFeed>();
+
+  constructor(
+    readonly viewer: () => Viewer,
+    readonly send: (message: HubMessage | Uint8Array) => void,
+  ) {}
+
+  redraw(): void {
+    this.#scene.update();
+  }
+
+  painted(pane: Pane): void {
+    pane.mirror.settle();
+    this.#screens.get(pane.id)?.paced.update();
+  }
+
+  taken(id: number | undefined): void {
+    (id === undefined ? this.#scene : this.#screens.get(id)?.paced)?.taken();
+  }
+
+  async sendRows(id: number, page: number): Promise<void> {
+    const [, back] = this.viewer().scrollbacks.entries().find(([pane]) => pane.id === id) ?? [];
+    if (!back?.pages) return;
+    const from = page * HISTORY_PAGE_ROWS,
+      to = Math.min(from + HISTORY_PAGE_ROWS, back.pages.shape.length);
+    const packed = packBlock(await Array.fromAsync(back.attachment.stream(from, to))).bytes
+      .toBase64();
+    this.send({ kind: "rows", pane: id, serial: serialOf(back), page, packed });
+  }
+
+  #sendScene(): void {
+    const viewer = this.viewer(), scene = sceneOf(viewer), { popup } = scene;
+    let listed: { from: number; total: number } | undefined;
+    if (popup?.kind === "list") {
+      const from = Math.max(
+        0,
+        Math.floor(2 * popup.selected / LISTED_ROWS - 0.5) * LISTED_ROWS / 2,
+      );
+      const rows = popup.rows.slice(from, from + LISTED_ROWS).map(({ label, notes, flag }) => ({
+        label,
+        notes,
+        flag,
+      }));
+      listed = { from, total: popup.rows.length };
+      scene.popup = { ...popup, rows };
+    }
+    const panes = viewer.arrangement.layers.map(({ pane }) => pane);
+    const histories = Object.fromEntries(panes.flatMap((pane) => {
+      const back = viewer.scrollbacks.get(pane);
+      return back?.pages ? [[pane.id, historyOf(back)]] : [];
+    }));
+    const refusal = viewer.wall.store.describeRefusal();
+    this.send({ kind: "scene", scene, listed, histories, bookmark: bookmarkOf(viewer), refusal });
+
+    const sources = new Map(panes.map(({ id, mirror }) => [id, mirror]));
+    const preview = viewer.popup?.preview?.attachment?.mirror;
+    if (preview) sources.set(PREVIEW_ID, preview);
+    this.#screens = new Map(
+      sources.entries().map(([id, source]) => [id, this.#feedOf(id, source)]),
+    );
+    this.#screens.get(PREVIEW_ID)?.paced.update();
+  }
+
+  #feedOf(id: number, source: Mirror): ScreenFeed {
+    const known = this.#screens.get(id);
+    if (known?.source === source) return known;
+    const sender = new ScreenSender();
+    const paced: Paced = new Paced(() => {
+      if (this.#screens.get(id)?.paced !== paced || source.cols === 0) return paced.taken();
+      const out = new ByteWriter();
+      out.i32(id);
+      sender.write(source, out);
+      this.send(out.view());
+      if (sender.unfinished) paced.update();
+    });
+    paced.update();
+    return { source, paced };
+  }
+}
