@@ -6,7 +6,8 @@ import { executablePath } from "../system/program.ts";
 import { quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { askpassVariables } from "../wire/askpass/server.ts";
-import { throughSh, usesBuiltinSsh } from "../wire/ssh/client.ts";
+import { usesBuiltinSsh } from "../wire/ssh/choice.ts";
+import { throughSh } from "../wire/ssh/client.ts";
 import { COMMON_OPTIONS, sshArgv } from "../wire/ssh/openssh.ts";
 import { ENVIRONMENT } from "./host_shell.ts";
 

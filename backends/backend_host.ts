@@ -30,8 +30,6 @@ export interface Holder {
 interface Login {
   shell: HostShell;
   endpoint: Endpoint;
-  /** Holds ssh's control socket, by which attach processes share this login. */
-  folder: string | undefined;
   probes: Map<Backend, Probe>;
 }
 
@@ -45,10 +43,11 @@ export class BackendHost {
   #failureCode = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly host: Host) {}
+  constructor(readonly host: Host, readonly lends = false) {}
 
+  /** ssh's control socket, by which attach processes use this login. */
   get sharedLogin(): string | undefined {
-    return this.#login?.folder && `${this.#login.folder}/control`;
+    return this.#login?.shell.stream.controlPath;
   }
 
   /** Starts polling for `holder`, until the function that is returned has been called. */
@@ -100,7 +99,6 @@ export class BackendHost {
 
   #drop(): void {
     this.#login?.shell.close();
-    if (this.#login?.folder) removeFolder(this.#login.folder);
     this.#login = undefined;
   }
 
@@ -130,20 +128,9 @@ export class BackendHost {
   async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
     const endpoint = await resolveHost(this.host);
     signal.throwIfAborted();
-    const folder = endpoint.canShare
-      ? Deno.makeTempDirSync({ dir: "/tmp", prefix: "mux-login-" })
-      : undefined;
-    // At once, because a process that is leaving does not wait for the dial to fail.
-    if (folder) signal.addEventListener("abort", () => removeFolder(folder));
-    try {
-      const share = folder && `${folder}/control`;
-      const shell = await HostShell.open(this.host, { prompting, signal, share });
-      this.#failureCode = "";
-      return { shell, endpoint, folder, probes: new Map() };
-    } catch (error) {
-      if (folder) removeFolder(folder);
-      throw error;
-    }
+    const shell = await HostShell.open(this.host, { prompting, signal, lends: this.lends });
+    this.#failureCode = "";
+    return { shell, endpoint, probes: new Map() };
   }
 
   #schedule(ms: number): void {
@@ -170,10 +157,4 @@ export class BackendHost {
     this.#schedule(isOpen ? POLL_MS : retryWait(this.host, this.#failureCode, this.#failures++));
     for (const holder of this.#holders) holder.heard();
   }
-}
-
-function removeFolder(path: string): void {
-  try {
-    Deno.removeSync(path, { recursive: true });
-  } catch { /* A cleaner was quicker. */ }
 }

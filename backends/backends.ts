@@ -47,7 +47,10 @@ export class Backends {
   }
 
   hostFor(host: Host): BackendHost {
-    return this.#hosts.getOrInsertComputed(host.line, () => new BackendHost(host));
+    return this.#hosts.getOrInsertComputed(
+      host.line,
+      () => new BackendHost(host, this.logins.lends),
+    );
   }
 
   /** The daemon that holds the attach processes. Only a new attach process may `start` it. */

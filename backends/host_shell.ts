@@ -2,14 +2,20 @@
 
 import type { Host } from "../state/host.ts";
 import { BACKEND_VARIABLES } from "../state/preferences.ts";
-import { type ByteStream, writeAll } from "../system/byte_stream.ts";
+import { writeAll } from "../system/byte_stream.ts";
 import { within } from "../system/clock.ts";
 import { codeOf, MuxError } from "../system/errors.ts";
 import { quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { spawnChild } from "../wire/child.ts";
 import { Deadline } from "../wire/deadline.ts";
-import { commandFailure, type Endpoint, sshClient, type SshOptions } from "../wire/ssh/client.ts";
+import { sshClient } from "../wire/ssh/choice.ts";
+import {
+  commandFailure,
+  type Endpoint,
+  type SshOptions,
+  type SshStream,
+} from "../wire/ssh/client.ts";
 import { MarkedReader } from "../wire/ssh/lines.ts";
 import { backendError, type Outcome, type Runner } from "./contract.ts";
 
@@ -52,7 +58,7 @@ export class HostShell implements Runner {
   #last: Promise<unknown> = Promise.resolve();
 
   /** `stream` leads to an `sh` that has run nothing yet. */
-  constructor(readonly stream: ByteStream) {
+  constructor(readonly stream: SshStream) {
     this.#reader = new MarkedReader(stream);
   }
 
@@ -87,16 +93,16 @@ export class HostShell implements Runner {
       new MuxError(`no answer for ${2 * PROGRAM_SECONDS} s`, { code: "lost" });
     const outcome = this.#last.then(() => within(2000 * PROGRAM_SECONDS, this.#ask(script), late))
       .catch((error) => {
-        this.close();
+        this.close(true);
         throw codeOf(error) === "babble" ? backendError(error.message) : error;
       });
     this.#last = outcome.catch(() => {});
     return outcome;
   }
 
-  close(): void {
+  close(isBroken?: boolean): void {
     this.closed = true;
-    this.stream.close();
+    this.stream.close(isBroken);
   }
 
   /** Resolves once a closed connection's process has gone. */

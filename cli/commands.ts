@@ -191,7 +191,8 @@ export const ROOT: CommandSpec = {
         usage: "complete [words...]",
         help: "print what may be typed next; the completion scripts run it",
         hidden: true,
-        load: async () => (await import("./completions/complete.ts")).complete,
+        load: async () =>
+          (await import("./completions/complete.ts")).complete.bind(undefined, ROOT),
       },
       {
         usage: "finish-closes",

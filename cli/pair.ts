@@ -11,7 +11,7 @@ import {
 } from "../state/pairing.ts";
 import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { withConnection } from "../wire/dial.ts";
-import { sshClient } from "../wire/ssh/client.ts";
+import { sshClient } from "../wire/ssh/choice.ts";
 import { MarkedReader } from "../wire/ssh/lines.ts";
 import { remoteMux } from "../wire/transports/ssh.ts";
 import { sshDestination } from "./install.ts";

@@ -15,6 +15,7 @@ import { readSettings } from "../wall/settings.ts";
 import { Wall } from "../wall/wall.ts";
 import { Hub } from "../web/hub.ts";
 import { checkListening, type Listening, serve } from "../web/server.ts";
+import { outlastBorrowers } from "../wire/ssh/choice.ts";
 import { print } from "./report.ts";
 
 export interface WebOptions {
@@ -72,4 +73,5 @@ export async function web(hosts: string[], options: WebOptions): Promise<void> {
   stop();
   await wall.close();
   await wall.backends.close();
+  await outlastBorrowers(() => say("waiting for the commands that use this wall's logins"));
 }

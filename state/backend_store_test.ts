@@ -1,4 +1,10 @@
-import { deepStrictEqual as same, notStrictEqual, strictEqual as equal, throws } from "node:assert";
+import {
+  deepStrictEqual as same,
+  notStrictEqual,
+  rejects,
+  strictEqual as equal,
+  throws,
+} from "node:assert";
 import { existsSync } from "node:fs";
 import * as fc from "fast-check";
 import { toBytes } from "../term/bytes.ts";
@@ -34,13 +40,13 @@ function storeWith(content?: string | Uint8Array) {
   });
 }
 
-function isFenced(store: BackendStore, reason: RegExp) {
+async function isFenced(store: BackendStore, reason: RegExp) {
   const before = Deno.readFileSync(store.path);
   throws(() => store.descriptors(), reason);
   throws(() => store.put({ ...PANE, id: "new" }), reason);
   throws(() => store.update("a", { name: "new" }), reason);
   throws(() => store.remove(() => true), reason);
-  throws(() => store.hostId("new"), reason);
+  await rejects(store.hostId("new"), reason);
   throws(() => store.forgetHost("box"), reason);
   same(Deno.readFileSync(store.path), before);
 }
@@ -63,19 +69,19 @@ const BAD: [string, string | Uint8Array, RegExp][] = [
 ];
 
 for (const [name, content, reason] of BAD) {
-  Deno.test(`a workspaces file with ${name} fails every call, and is left as it is`, () => {
+  Deno.test(`a workspaces file with ${name} fails every call, and is left as it is`, async () => {
     using store = storeWith(content);
-    isFenced(store, reason);
+    await isFenced(store, reason);
   });
 }
 
-Deno.test("the fence lasts for the life of the store, even once the file is mended", () => {
+Deno.test("the fence lasts for the life of the store, even once the file is mended", async () => {
   using store = storeWith(GOOD);
   same(store.descriptors(), [PANE]);
   Deno.writeTextFileSync(store.path, '{"version":2}');
   throws(() => store.descriptors());
   Deno.writeTextFileSync(store.path, GOOD);
-  isFenced(store, /unknown version/);
+  await isFenced(store, /unknown version/);
   same(new BackendStore(store.folder).descriptors(), [PANE]);
 });
 
@@ -85,10 +91,10 @@ Deno.test("no file is an empty snapshot, and reading makes none", () => {
   equal(existsSync(store.path), false);
 });
 
-Deno.test("a save keeps other workspaces, and fields that it does not know", () => {
+Deno.test("a save keeps other workspaces, and fields that it does not know", async () => {
   const later = { default: [{ ...PANE, colour: "red" }], other: [{ ...PANE, id: "b" }] };
   using store = storeWith(JSON.stringify({ version: 1, theme: 1, workspaces: later }));
-  store.update("a", { name: "work" });
+  await store.update("a", { name: "work" });
   const workspaces = { ...later, default: [{ ...later.default[0], name: "work" }] };
   same(JSON.parse(Deno.readTextFileSync(store.path)), {
     version: 1,
@@ -98,20 +104,20 @@ Deno.test("a save keeps other workspaces, and fields that it does not know", () 
   });
 });
 
-Deno.test("an update does not bring back a descriptor that was closed", () => {
+Deno.test("an update does not bring back a descriptor that was closed", async () => {
   using store = storeWith(GOOD);
-  new BackendStore(store.folder).remove(() => true);
-  store.update("a", { detached: true });
+  await new BackendStore(store.folder).remove(() => true);
+  await store.update("a", { detached: true });
   same(store.descriptors(), []);
 });
 
-Deno.test("a host keeps its UUID until it is forgotten, whatever it is called", () => {
+Deno.test("a host keeps its UUID until it is forgotten, whatever it is called", async () => {
   using store = storeWith();
   for (const line of ["box", "constructor", "prototype", "__proto__"]) {
-    const id = store.hostId(line);
-    equal(store.hostId(line), id);
-    store.forgetHost(line);
-    notStrictEqual(store.hostId(line), id);
+    const id = await store.hostId(line);
+    equal(await store.hostId(line), id);
+    await store.forgetHost(line);
+    notStrictEqual(await store.hostId(line), id);
   }
 });
 
@@ -120,25 +126,30 @@ const texts = soupOf(['"', "\\", "\n", "ż", "#", "__proto__", " "], 4).map((tex
 property(
   "the descriptors that are saved are the ones that load",
   listOf(fc.record({ id: fc.constantFrom("a", "b", "c"), host: texts, name: texts }), 4),
-  (changes) => {
+  async (changes) => {
     using store = storeWith();
     const panes = changes.map((change) => ({ ...PANE, ...change }));
-    for (const pane of panes) store.put(pane);
+    for (const pane of panes) await store.put(pane);
     const latest = new Map(panes.map((pane) => [pane.id, pane]));
     same(new BackendStore(store.folder).descriptors(), [...latest.values()]);
   },
   40,
 );
 
-property("a damaged workspaces file is fenced off, or survives a save", damages, (injuries) => {
-  using store = storeWith(damaged(toBytes(GOOD), injuries));
-  let before;
-  try {
-    before = store.descriptors();
-  } catch {
-    return isFenced(store, /workspaces\.json is not used: \P{Cc}+$/u);
-  }
-  const added = { ...PANE, id: "added" };
-  store.put(added);
-  same(new BackendStore(store.folder).descriptors(), [...before, added]);
-}, 150);
+property(
+  "a damaged workspaces file is fenced off, or survives a save",
+  damages,
+  async (injuries) => {
+    using store = storeWith(damaged(toBytes(GOOD), injuries));
+    let before;
+    try {
+      before = store.descriptors();
+    } catch {
+      return await isFenced(store, /workspaces\.json is not used: \P{Cc}+$/u);
+    }
+    const added = { ...PANE, id: "added" };
+    await store.put(added);
+    same(new BackendStore(store.folder).descriptors(), [...before, added]);
+  },
+  150,
+);

@@ -53,7 +53,7 @@ function upTo(max: number): Schema<number> {
 const Colour: Schema<Colour> = v.lazy((value): Schema<Colour> => {
   if (typeof value === "number") return v.pipe(upTo(255), v.transform((index) => ({ index })));
   const word = v.pipe(Text, v.toLowerCase());
-  return `${value}`.startsWith("#")
+  return typeof value === "string" && value.startsWith("#")
     ? v.pipe(
       word,
       v.regex(/^#[0-9a-f]{6}$/, "must be #RRGGBB"),

@@ -2,10 +2,11 @@ import { deepStrictEqual as same, ok, throws } from "node:assert";
 import * as fc from "fast-check";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { damaged, damages, listOf, property } from "../tests/support/fuzz.ts";
-import { type Config, parseConfig, preferencesFor } from "./config.ts";
+import { type Config, DEFAULT_CONFIG, parseConfig, preferencesFor } from "./config.ts";
+import { parseHost } from "./host.ts";
 
 function parse(text: string): Config {
-  return parseConfig(text, "config.toml", (key) => /^(C-)?.$/.test(key) ? key : undefined);
+  return parseConfig(text, "config.toml", (config) => config);
 }
 
 const SAMPLE = `prefix = "C-a"
@@ -24,23 +25,19 @@ backend = "tmux"
 `;
 
 Deno.test("an empty config gives the defaults", () => {
-  const { bindings, mouse, history } = parse("# nothing\n");
-  same([bindings, mouse, history], [DEFAULT_BINDINGS, true, undefined]);
+  same(parse("# nothing\n"), DEFAULT_CONFIG);
 });
 
 Deno.test("each setting is read", () => {
-  const { bindings, history, mouse, colours } = parse(SAMPLE);
-  same([bindings.prefix, history, mouse], ["C-a", 500, false]);
+  const { prefix, keys, history, mouse, colours } = parse(SAMPLE);
+  same([prefix, keys.get("zoom"), history, mouse], ["C-a", ["f", "d"], 500, false]);
   same(colours, { rail: { index: 9 }, focus: { rgb: 0x00ff80 }, label: { index: 200 } });
 });
 
-Deno.test("a rebound action loses its old keys and takes its new ones from others", () => {
-  const { actions } = parse(SAMPLE).bindings;
-  same([..."fdzx"].map((key) => actions.get(key)), ["zoom", "zoom", undefined, "remove"]);
-});
-
 Deno.test("a host's table lies over the defaults", () => {
-  const [mine, other] = ["me@box", "box"].map((line) => preferencesFor(parse(SAMPLE), line));
+  const [mine, other] = ["me@box", "box"].map((line) =>
+    preferencesFor(parse(SAMPLE), parseHost(line))
+  );
   same([mine.backend, mine.transport, other.backend], ["tmux", "mosh", undefined]);
 });
 
@@ -53,14 +50,11 @@ Deno.test("line ends and blank lines change nothing", () => {
 const MISTAKES: [name: string, text: string, message: RegExp][] = [
   ["a misspelled key", "\nhistroy = 1", /:2: unknown key `histroy`; did you mean `history`/],
   ["a misspelled table", "mouse = true\n[key]", /:2: .*did you mean `keys`/],
-  ["a misspelled action", '[keys]\nhelp = "h"\nzom = "z"', /:3: .*did you mean `zoom`/],
-  ["half of an action", '[keys]\nsplit = "v"', /:2: .*did you mean `split_below`/],
   ["a misspelled colour", 'colours.rail = "gren"', /:1: .*did you mean `green`/],
   ["a short colour", '[colors]\nrail = "#fff"', /:2: `rail` must be #RRGGBB/],
   ["a quoted flag", 'mouse = "no"', /:1: `mouse` must be true or false/],
   ["a negative history", "history = -1", /:1: `history` must be a whole number/],
   ["a key that does not exist", 'prefix = "Hyper"', /:1: `prefix` must be a key/],
-  ["a key bound twice", '[keys]\nzoom = "q"\nhelp = "q"', /:3: .*bound twice/],
   ["a value where a table belongs", "keys = 1", /:1: `keys` must be a table/],
   ["a key of every object", "constructor = 1", /:1: unknown key/],
   ["broken TOML", "mouse = true\nshell = /bin/sh", /:2: /],

@@ -72,7 +72,8 @@ async function takeLock(folder: string, clock: Clock): Promise<Deno.FsFile> {
     if (file.tryLockSync(true)) return file;
     file.close();
     if (clock.now() >= deadline) throw new MuxError(`another mux holds ${folder}/lock`);
-    await delay(wait, undefined, clock);
+    // The holder is another process, whose time is real whatever `clock` says.
+    await delay(wait);
   }
 }
 

@@ -1,4 +1,4 @@
-import { deepStrictEqual as same, ok, throws } from "node:assert";
+import { deepStrictEqual as same, ok, rejects, throws } from "node:assert";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { property, soupOf } from "../tests/support/fuzz.ts";
 import { HostsFile, MAX_HOSTS, parseHosts } from "./hosts_file.ts";
@@ -6,14 +6,14 @@ import { HostsFile, MAX_HOSTS, parseHosts } from "./hosts_file.ts";
 function withFile(
   name: string,
   content: string | Uint8Array,
-  check: (file: HostsFile) => void,
+  check: (file: HostsFile) => void | Promise<void>,
 ): void {
-  Deno.test(name, () => {
+  Deno.test(name, async () => {
     const file = new HostsFile(Deno.makeTempDirSync());
     try {
       if (typeof content === "string") Deno.writeTextFileSync(file.path, content);
       else Deno.writeFileSync(file.path, content);
-      check(file);
+      await check(file);
     } finally {
       Deno.removeSync(file.folder, { recursive: true });
     }
@@ -33,31 +33,35 @@ withFile("a bad host is reported with its path, number, line and cause", "a\n\nb
   throws(() => file.load(), { message, status: BAD_INPUT });
 });
 
-withFile("edits keep comments, and can remove a bad line", "# mine\na\n-bad\n a", (file) => {
+withFile("edits keep comments, and can remove a bad line", "# mine\na\n-bad\n a", async (file) => {
   same(file.lines(), ["a", "-bad"]);
-  file.record(["a", "b", "b"]);
-  file.remove("-bad");
-  file.remove("a");
+  await file.record(["a", "b", "b"]);
+  await file.remove("-bad");
+  await file.remove("a");
   same(Deno.readTextFileSync(file.path), "# mine\nb\n");
 });
 
 const LATIN_1 = Uint8Array.from("# caf\xe9\na\n", (char) => char.charCodeAt(0));
 
-withFile("no edit garbles a comment that is not UTF-8", LATIN_1, (file) => {
-  throws(() => file.record(["b"]), /UTF-8/);
-  file.remove("a");
+withFile("no edit garbles a comment that is not UTF-8", LATIN_1, async (file) => {
+  await rejects(file.record(["b"]), /UTF-8/);
+  await file.remove("a");
   same(Deno.readFileSync(file.path), LATIN_1.slice(0, -2));
 });
 
-withFile("a line that is not UTF-8 can be removed", Uint8Array.of(0xe9, 10, 0x61, 10), (file) => {
-  file.remove(file.lines()[0]);
-  same(Deno.readTextFileSync(file.path), "a\n");
-});
+withFile(
+  "a line that is not UTF-8 can be removed",
+  Uint8Array.of(0xe9, 10, 0x61, 10),
+  async (file) => {
+    await file.remove(file.lines()[0]);
+    same(Deno.readTextFileSync(file.path), "a\n");
+  },
+);
 
 const FULL = Array.from({ length: MAX_HOSTS }, (_, i) => `h${i}\n`).join("");
 
-withFile("a host past the limit is refused", FULL, (file) => {
-  throws(() => file.record(["extra"]), /is full/);
+withFile("a host past the limit is refused", FULL, async (file) => {
+  await rejects(file.record(["extra"]), /is full/);
   same(file.load().length, MAX_HOSTS);
   throws(() => parseHosts(`${FULL}extra`, "hosts"), /hosts:257: extra: the limit/);
 });

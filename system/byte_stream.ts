@@ -7,7 +7,8 @@ export type Consumer = (count: number) => Promise<void> | undefined;
 export interface ByteStream {
   read(buffer: Uint8Array): Promise<number | null>;
   write(bytes: Uint8Array): Promise<number>;
-  close(): void;
+  /** `isBroken`: the other end has stopped answering, so nothing is gained by patience. */
+  close(isBroken?: boolean): void;
   /** Its file descriptor, if it is a bare one, which can outlive an `exec`. */
   readonly fd?: number;
   /** A key has just crossed it, so its echo and another key are worth waiting for. */
@@ -50,7 +51,7 @@ export async function writeAll(
 export function fromWebStreams(
   readable: ReadableStream<Uint8Array>,
   writable: WritableStream<Uint8Array>,
-  close: () => void,
+  close: ByteStream["close"],
 ): ByteStream {
   const reader = readable.getReader(), writer = writable.getWriter();
   let rest: Uint8Array = new Uint8Array(0);
@@ -71,12 +72,12 @@ export function fromWebStreams(
       await writer.write(bytes);
       return bytes.length;
     },
-    close(): void {
+    close(isBroken?: boolean): void {
       if (closed) return;
       closed = true;
       writer.close().catch(() => {});
       reader.cancel().catch(() => {});
-      close();
+      close(isBroken);
     },
   };
 }

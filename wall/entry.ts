@@ -30,7 +30,12 @@ const MISTAKEN_HOSTS: readonly [RegExp, string][] = [
 /** Connects to the entry's host, and refuses the session that this process runs inside. */
 export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Promise<Connection> {
   const { host, forwardAgent } = entry;
-  const connection = await dial(host, { start: true, prompting: "terminal", forwardAgent }).catch(
+  const connection = await dial(host, {
+    start: true,
+    prompting: "terminal",
+    lends: true,
+    forwardAgent,
+  }).catch(
     (error) => {
       if (host.kind === "sock") throw error;
       const meant = MISTAKEN_HOSTS.find(([pattern]) => pattern.test(host.line))?.[1];

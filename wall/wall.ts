@@ -95,6 +95,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   readonly clock: Clock;
   readonly dial: Dialler;
   readonly attaches: boolean;
+  readonly lends: boolean;
   settings: Settings;
   colours: Record<string, string> | undefined;
   /** The tree that each pane was added to, if this wall added it. */
@@ -110,10 +111,16 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   constructor(readonly store: LayoutStore, readonly options: WallOptions) {
     this.settings = options.settings;
     this.clock = store.clock;
-    this.attaches = !options.script;
+    this.attaches = this.lends = !options.script;
     this.dial = options.dial ?? ((host, { start, prompt }, signal) => {
       const prompting = prompt ? this.promptingFor(host) : "never";
-      return dial(host, { start, signal, prompting, forwardAgent: this.forwardsAgent(host) });
+      return dial(host, {
+        start,
+        signal,
+        prompting,
+        lends: this.lends,
+        forwardAgent: this.forwardsAgent(host),
+      });
     });
     this.backends = new Backends(store.folder, this, {
       has: (key) => this.panes.some((pane) => pane.key === key),

@@ -20,8 +20,16 @@ export function lastLine(stderr: string): string | undefined {
   return stderr.split(/[\r\n]+/).map((line) => line.trim()).findLast((line) => line !== "");
 }
 
-/** Runs `argv`, whose prompts go where `prompting` says. Closing the stream ends the child. */
-export function spawnChild(argv: string[], prompting: Prompting, explain: Explain): ByteStream {
+/**
+ * Runs `argv`, whose prompts go where `prompting` says. Closing the stream ends the child, unless
+ * `mayLinger` says that the end of its input is enough.
+ */
+export function spawnChild(
+  argv: string[],
+  prompting: Prompting,
+  explain: Explain,
+  mayLinger: () => boolean = () => false,
+): ByteStream {
   const onTerminal = prompting === "terminal";
   let wasDeclined = false, running = true, stderr = "";
   const kill = (): void => {
@@ -55,7 +63,10 @@ export function spawnChild(argv: string[], prompting: Prompting, explain: Explai
     for await (const chunk of child.stderr) stderr = (stderr + toText(chunk)).slice(-KEPT_STDERR);
   })().catch(() => {});
   return {
-    ...fromWebStreams(child.stdout, child.stdin, () => (askpass?.close(), kill())),
+    ...fromWebStreams(child.stdout, child.stdin, (isBroken) => {
+      askpass?.close();
+      if (isBroken || !mayLinger()) kill();
+    }),
     async failure(): Promise<Error | undefined> {
       const exit = await Promise.race([status, delay(2 * STDERR_PATIENCE_MS)]);
       await Promise.race([drained, delay(STDERR_PATIENCE_MS)]);

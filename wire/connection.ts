@@ -117,9 +117,11 @@ export class Connection {
     return listing;
   }
 
-  close(reason: Error = new MuxError("the connection was closed", { code: "lost" })): void {
+  /** With a `failure`, it is given up rather than done with. */
+  close(failure?: Error): void {
     if (this.peer.closed) return;
-    this.peer.close();
+    const reason = failure ?? new MuxError("the connection was closed", { code: "lost" });
+    this.peer.close(failure !== undefined);
     this.#heartbeat?.stop();
     this.#over.resolve(reason);
     this.#dropChannels(reason);

@@ -16,6 +16,8 @@ export interface DialOptions {
   prompting?: Prompting;
   /** Let the daemon's sessions use this machine's ssh agent. */
   forwardAgent?: boolean;
+  /** Offer the login to scripts, as a wall does. */
+  lends?: boolean;
   signal?: AbortSignal;
 }
 
@@ -57,7 +59,7 @@ const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> }
 
 /** Connects to `host` and exchanges hellos. */
 export async function dial(host: Host, options: DialOptions = {}): Promise<Connection> {
-  const { start = false, forwardAgent = false } = options;
+  const { start = false, forwardAgent = false, lends = false } = options;
   const transport = TRANSPORTS[host.kind] as Transport<Host>;
   const isLocal = host.kind === "sock";
   using deadline = new Deadline(
@@ -67,7 +69,7 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
   );
   const prompting = transport.canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
   if (!isLocal) await restoreUnpacked();
-  const stream = await transport.open(host, { start, prompting, signal: deadline.signal });
+  const stream = await transport.open(host, { start, prompting, lends, signal: deadline.signal });
   const connection = await Connection.open(stream, isLocal, deadline.signal);
   if (forwardAgent && !isLocal) (await import("./agent_tunnel.ts")).serveAgent(connection);
   return connection;

@@ -31,13 +31,19 @@ export interface Intent {
 
 /** How a wall logs in. */
 export interface Logins {
+  /** Its logins stay open, and are offered to scripts. */
+  readonly lends: boolean;
   /** Where a dial that is allowed to ask does so. */
   promptingFor(host: Host): Prompting;
   forwardsAgent(host: Host): boolean;
 }
 
 /** For those who have nobody to ask. */
-export const UNATTENDED: Logins = { promptingFor: () => "never", forwardsAgent: () => false };
+export const UNATTENDED: Logins = {
+  lends: false,
+  promptingFor: () => "never",
+  forwardsAgent: () => false,
+};
 
 /** How long to wait after `failures` dials in a row have failed, the last with `code`. */
 export function retryWait(host: Host, code: string, failures: number): number {

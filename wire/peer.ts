@@ -103,10 +103,10 @@ export class Peer {
     });
   }
 
-  close(): void {
+  close(isBroken?: boolean): void {
     if (this.closed) return;
     this.closed = true;
-    this.stream.close();
+    this.stream.close(isBroken);
   }
 
   #write(): void {

@@ -1,8 +1,7 @@
 /** `mux d complete`: what the completion scripts run at each Tab. */
 
 import { printable } from "../../term/screen/unicode.ts";
-import { loadGroups } from "../command_spec.ts";
-import { ROOT } from "../commands.ts";
+import { type CommandSpec, loadGroups } from "../command_spec.ts";
 import { print } from "../report.ts";
 import { replacementFor, splitLine } from "./bash_words.ts";
 import { namesFor } from "./names.ts";
@@ -26,11 +25,11 @@ function format(shell: Shell, { word, help }: Candidate, [line, piece = ""]: str
  * Prints one candidate a line, as `shell` wants it. zsh and fish pass the words up to the cursor;
  * bash passes the line up to the cursor, then the piece of it that it will replace.
  */
-export async function complete([name, ...typed]: string[]): Promise<number> {
+export async function complete(root: CommandSpec, [name, ...typed]: string[]): Promise<number> {
   const shell = checkShell(name);
   const words = (shell === "bash" ? splitLine(typed[0] ?? "").words : typed).slice(1);
   const current = words.pop() ?? "";
-  const position = locate(await loadGroups(ROOT, words), words, current), { lead } = position;
+  const position = locate(await loadGroups(root, words), words, current), { lead } = position;
   if (FILE_PLACEHOLDERS.includes(position.placeholder ?? "")) return WANTS_FILES;
   const names = new Set(await namesFor(position, current.slice(lead.length)));
   const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]

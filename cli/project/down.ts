@@ -21,7 +21,7 @@ interface Doomed {
 }
 
 async function findOn(line: string, created: CreatedSession[]): Promise<Doomed[]> {
-  const connection = await dialAmongOthers(parseHost(line), false).catch((error) => {
+  const connection = await dialAmongOthers(parseHost(line), {}).catch((error) => {
     if (codeOf(error) !== "no daemon") throw error;
   });
   if (!connection) return [];

@@ -3,18 +3,21 @@
 import type { Host } from "../../state/host.ts";
 import { codeOf } from "../../system/errors.ts";
 import type { Connection } from "../../wire/connection.ts";
-import { dial } from "../../wire/dial.ts";
+import { dial, type DialOptions } from "../../wire/dial.ts";
 import { terminalPrompting } from "../terminal.ts";
 
 let lastQuestion: Promise<unknown> = Promise.resolve();
 
 /** Dials without asking. A host that needs an answer then gets the terminal, in its turn. */
-export async function dialAmongOthers(host: Host, start: boolean): Promise<Connection> {
+export async function dialAmongOthers(
+  host: Host,
+  options: Pick<DialOptions, "start" | "lends">,
+): Promise<Connection> {
   try {
-    return await dial(host, { start });
+    return await dial(host, options);
   } catch (error) {
     if (codeOf(error) !== "refused" || terminalPrompting() !== "terminal") throw error;
-    const turn = lastQuestion.then(() => dial(host, { start, prompting: "terminal" }));
+    const turn = lastQuestion.then(() => dial(host, { ...options, prompting: "terminal" }));
     lastQuestion = turn.catch(() => {});
     return await turn;
   }

@@ -41,7 +41,12 @@ class Bringing {
   readonly connections = new Map<Host, Connection>();
   readonly created: CreatedSession[] = [];
 
-  constructor(readonly project: Project, readonly area: Rect, readonly isDry: boolean) {}
+  constructor(
+    readonly project: Project,
+    readonly area: Rect,
+    readonly isDry: boolean,
+    readonly lends: boolean,
+  ) {}
 
   /** Each session once, however many tabs have it. */
   async run(): Promise<Outcome[]> {
@@ -71,7 +76,10 @@ class Bringing {
     });
     let connection: Connection | undefined, existing: SessionInfo[] = [];
     try {
-      this.connections.set(host, connection = await dialAmongOthers(host, !this.isDry));
+      this.connections.set(
+        host,
+        connection = await dialAmongOthers(host, { start: !this.isDry, lends: this.lends }),
+      );
       existing = (await connection.list()).sessions;
     } catch (error) {
       if (!this.isDry || codeOf(error) !== "no daemon") {
@@ -135,7 +143,8 @@ export async function up(
   if (!dryRun) store.change(edit);
   await finishSaving(store);
 
-  const bringing = new Bringing(project, area, dryRun), { connections, created } = bringing;
+  const bringing = new Bringing(project, area, dryRun, opensWall),
+    { connections, created } = bringing;
   const sessions = (await bringing.run()).map((outcome) => ({
     ...outcome,
     host: names.proper(outcome.host),

@@ -1,56 +1,105 @@
-import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, rejects, strictEqual as equal } from "node:assert";
+import { namesIn } from "../../system/paths.ts";
+import { FakeClock } from "../../tests/support/clock.ts";
+import { until } from "../../tests/support/laptop.ts";
 import { readText } from "../files.ts";
-import type { Edit } from "./layout.ts";
+import { resizePane } from "./geometry.ts";
+import { allLeaves, editTree, renameTab } from "./layout.ts";
 import { LayoutStore } from "./store.ts";
 import { addPane } from "./tree.ts";
+import { MAX_UNDO_STEPS } from "./undo.ts";
 
-const ADD: Edit = (tree) => addPane(tree, { host: "box", session: "new" }, "", "beside");
+const ADD = editTree(
+  "main",
+  (tree) => addPane(tree, { host: "box", session: "new" }, "", "beside"),
+);
 
-/** A store whose saves fail until `mend` is called, because a folder is in the way of the draft. */
-function blockedStore(layout: string) {
-  const folder = Deno.makeTempDirSync(), notices: string[] = [];
+function storeOf(layout: string) {
+  const folder = Deno.makeTempDirSync(), notices: string[] = [], clock = new FakeClock();
   Deno.writeTextFileSync(`${folder}/hosts`, "box\n");
   Deno.writeTextFileSync(`${folder}/layout`, layout);
-  Deno.mkdirSync(`${folder}/layout.new`);
-  return Object.assign(new LayoutStore(folder), {
+  return Object.assign(new LayoutStore(folder, clock), {
+    clock,
     notices,
     onNotice: (text: string) => notices.push(text),
+    text: () => readText(`${folder}/layout`),
+    // A folder in the way of the draft fails every save.
+    block: () => Deno.mkdirSync(`${folder}/layout.new`),
     mend: () => Deno.removeSync(`${folder}/layout.new`),
     [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
   });
 }
 
-Deno.test("a failed save is reported once, and made as soon as it can be", () => {
-  using store = blockedStore("mux-layout 1\npane box#old\n");
-  store.change(ADD, "box#new");
-  store.refresh();
-  store.refresh();
-  equal(store.notices.length, 1);
+Deno.test("a failed save is reported once, and made by itself as soon as it can be", async () => {
+  using store = storeOf("mux-layout 1\npane box#old\n");
+  store.block();
+  store.change(ADD);
+  await store.saved();
+  await store.saved();
+  same(store.notices, [store.saveFailure]);
   match(store.saveFailure!, /^layout not saved/);
   store.mend();
-  store.refresh();
-  match(readText(store.path), /box#old\n.*box#new\nfocus 1/);
-  equal(store.saveFailure, undefined);
+  await store.clock.pass(1000);
+  await until(() => store.saveFailure === undefined, "the save");
+  match(store.text(), /box#old\n.*box#new\n/);
 });
 
-Deno.test("a retried save does not wait for a lock that another holds", () => {
-  using store = blockedStore("mux-layout 1\npane box#old\n");
-  store.change(ADD);
-  store.mend();
-  using lock = Deno.openSync(`${store.folder}/lock`);
+Deno.test("an edit shows at once while another holds the lock, and is saved over what that wrote", async () => {
+  using store = storeOf("mux-layout 1\npane box#old\n");
+  const lock = Deno.openSync(`${store.folder}/lock`, { create: true, write: true });
   lock.lockSync(true);
-  const start = performance.now();
-  store.refresh();
-  ok(performance.now() - start < 2000);
-  ok(store.saveFailure);
+  store.change(ADD);
+  equal(allLeaves(store.layout).length, 2);
+  await store.clock.pass(3500);
+  await store.saved();
+  match(store.saveFailure!, /another mux holds/);
+  Deno.writeTextFileSync(store.file.path, "mux-layout 1\npane box#theirs\n");
+  lock.close();
+  await store.saved();
+  match(store.text(), /box#theirs\n.*box#new\n/);
 });
 
-Deno.test("a refused layout is kept once, however often its replacement fails", () => {
-  using store = blockedStore("nonsense\n");
-  store.change(ADD);
-  store.change(ADD);
-  store.mend();
-  store.change(ADD);
-  const copies = [...Deno.readDirSync(store.folder)].filter(({ name }) => /rejected/.test(name));
-  same(copies.map(({ name }) => readText(`${store.folder}/${name}`)), ["nonsense\n"]);
+Deno.test("the steps of a drag are one write, and one step of undo", async () => {
+  const text = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 0\n";
+  using store = storeOf(text);
+  const step = editTree(
+    "main",
+    (tree) =>
+      resizePane(tree, { x: 0, y: 0, cols: 99, rows: 9 }, {
+        key: "box#a",
+        direction: "beside",
+        cells: 1,
+      }),
+  );
+  for (let i = 0; i < 20; i++) {
+    store.change(step, { isPartial: true });
+    await store.clock.pass(20);
+  }
+  equal(store.text(), text);
+  await store.clock.pass(300);
+  await until(() => store.text() !== text, "the write");
+  await store.undo();
+  equal(store.text(), text);
+});
+
+Deno.test("undo reaches back 50 layouts, and brings back a host that was forgotten", async () => {
+  using store = storeOf("mux-layout 1\npane box#old\n");
+  for (let i = 0; i < 55; i++) store.change(renameTab(i ? `t${i - 1}` : "main", `t${i}`));
+  await store.forget("box");
+  same([store.hosts, store.layout.tabs], [[], []]);
+  for (let i = 0; i < MAX_UNDO_STEPS; i++) await store.undo();
+  same([store.hosts.length, store.layout.tabs[0].name], [1, "t5"]);
+  await rejects(store.undo(), /nothing to undo/);
+});
+
+Deno.test("a refused layout is kept once, however often its replacement fails", async () => {
+  using store = storeOf("nonsense\n");
+  store.block();
+  for (const mends of [false, false, true]) {
+    if (mends) store.mend();
+    store.change(ADD);
+    await store.saved();
+  }
+  const copies = namesIn(store.folder).filter((name) => /rejected/.test(name));
+  same(copies.map((name) => readText(`${store.folder}/${name}`)), ["nonsense\n"]);
 });

@@ -2,14 +2,16 @@ import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
 import { cpSync } from "node:fs";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { BackendStore } from "../../state/backend_store.ts";
-import { readConfig } from "../../state/config.ts";
+import { allLeaves } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { keyOf, leavesOf } from "../../state/layout/tree.ts";
+import { keyOf } from "../../state/layout/tree.ts";
 import { fromWebStreams } from "../../system/byte_stream.ts";
 import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
 import { ansiText } from "../../term/painting/dump.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
+import { COMMANDS } from "../../wall/commands/table.ts";
+import { readSettings } from "../../wall/settings.ts";
 import { Connection } from "../../wire/connection.ts";
 import { FrameReader, PREAMBLE, writeFrame } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";
@@ -37,17 +39,17 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
     const store = new LayoutStore(desk.home);
     equal(store.refusal, undefined);
     same(store.hosts.map(({ kind }) => kind), ["sock", "ssh", "ssh", "quic"]);
-    same(leavesOf(store.layout.tree).map((leaf) => `${leaf.weight} ${keyOf(leaf)}`), [
+    same(allLeaves(store.layout).map((leaf) => `${leaf.weight} ${keyOf(leaf)}`), [
       "2 --sock /tmp/mux-1000/default.sock#0",
       "1 build#main",
       "3 ssh://me@old:2222#tmux:3f2a",
       "1 quic://gpu:4433#train",
     ]);
-    equal(store.layout.focus, "build#main");
+    same(store.layout.tabs.map(({ name, focus }) => [name, focus]), [["main", "build#main"]]);
     const [{ id, name, reference }] = new BackendStore(desk.home).descriptors();
     same([id, name, reference?.token], ["3f2a", "mux-3f2a", "6c1d0e5b"]);
-    const { bindings, history, mouse } = readConfig(desk.home);
-    same([bindings.prefix, bindings.actions.get("v"), history, mouse], [
+    const { keymap, config: { history, mouse } } = readSettings(COMMANDS, desk.home);
+    same([keymap.prefix, keymap.chords.get("v")?.name, history, mouse], [
       "C-a",
       "split_beside",
       500,

@@ -17,7 +17,7 @@ import { DAEMON_NOTES, PROTOCOL_VERSION } from "../../wire/protocol.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";
-import { becomes, shows } from "../support/panes.ts";
+import { becomes, isLive, shows } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { answers, ESCAPE, PREFIX, saveWall, untilLive } from "../support/remote.ts";
@@ -134,7 +134,7 @@ Deno.test("a daemon of another version is joined, if it speaks the protocol", as
   await using box = new Desk();
   using _daemon = new MockDaemon(`${box.home}/old.sock`, "an old title");
   const wall = box.open(["--sock", "old.sock", "-s", "main"]);
-  await shows(wall, "main", "[live]");
+  await isLive(wall, "main");
   wall.type(`${PREFIX}[`);
   await wall.waitFor(`the daemon (mock) is too old for this mux (${VERSION})`);
   match(await box.mux("ls"), /main .*an old title/);

@@ -323,7 +323,7 @@ Deno.test("two walls, the hub and mux hosts write at once, and lose and tear not
   await Promise.all([untilLive(walls[1], 1), hub.shows("a:live")]);
   const check = () => checkFiles(`${desk.env.XDG_STATE_HOME}/mux`, `${desk.local}#a`);
   let busy = true;
-  const watching = until(() => (check(), !busy), "the writers");
+  const watching = until(async () => (await check(), !busy), "the writers");
   const extras = ["x", "y", "z"].map((name) => `--sock ${desk.home}/${name}`);
   for (const host of extras) {
     const adding = desk.mux("hosts", "add", host), count = desk.saved().length;

@@ -19,8 +19,9 @@ import { MAX_FILE_BYTES, readText } from "../../state/files.ts";
 import { MAX_HOST_LENGTH } from "../../state/host.ts";
 import { MAX_HOSTS } from "../../state/hosts_file.ts";
 import { MAX_TABS } from "../../state/layout/layout.ts";
-import { MAX_SPLIT_DEPTH } from "../../state/layout/text.ts";
+import { MAX_FORWARDS, MAX_SPLIT_DEPTH } from "../../state/layout/text.ts";
 import { MAX_PANES, MAX_WEIGHT } from "../../state/layout/tree.ts";
+import { MAX_UNDO_STEPS } from "../../state/layout/undo.ts";
 import { MAX_LOG_BYTES } from "../../system/log.ts";
 import { BYTES_PER_LINE } from "../../term/history/history.ts";
 import { MAX_PARAMS, MAX_STRING_BYTES } from "../../term/parsing/parser.ts";
@@ -29,6 +30,7 @@ import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
 import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
+import { MAX_PAGES } from "../../web/routes.ts";
 import { MAX_CONVERSATIONS } from "../../wire/agent_tunnel.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { MAX_BANNER_BYTES, MAX_FRAME_BYTES } from "../../wire/frames.ts";
@@ -47,7 +49,10 @@ const STATED: Record<string, number> = {
   "Sessions in a daemon": MAX_SESSIONS,
   "Clients of a daemon": MAX_CLIENTS,
   "Attachments of a client": MAX_ATTACHMENTS,
-  "Panes in a wall": MAX_PANES,
+  "Panes in a tab": MAX_PANES,
+  "Tabs in a wall": MAX_TABS,
+  "Forwards of a tab": MAX_FORWARDS,
+  "Steps of undo": MAX_UNDO_STEPS,
   "Nesting of splits": MAX_SPLIT_DEPTH,
   "Weight of a pane": MAX_WEIGHT,
   "Hosts": MAX_HOSTS,
@@ -67,10 +72,9 @@ const STATED: Record<string, number> = {
   "Agent conversations of a client": MAX_CONVERSATIONS,
   "Agent conversations of a daemon": MAX_AGENT_RELAYS,
   "Unproved QUIC callers": MAX_STRANGERS,
-  "Browser tabs of a hub": MAX_TABS,
-  "A message from a tab": MAX_MESSAGE_LENGTH,
-  "History in a tab": MAX_PAGE_HISTORY_ROWS,
-  "Output that a tab has not read": MAX_UNSENT_BYTES,
+  "Pages of a hub": MAX_PAGES,
+  "A message from a page": MAX_MESSAGE_LENGTH,
+  "Output that a page has not read": MAX_UNSENT_BYTES,
   "An OSC or DCS string": MAX_STRING_BYTES,
   "Parameters of a sequence": MAX_PARAMS,
   "A title or notification": MAX_TITLE_LENGTH,
@@ -89,7 +93,7 @@ Deno.test("the page of limits states the numbers that the code has", () => {
 
 Deno.test("a session past the limit is refused before anything is started", () => {
   const registry = new Registry(), launch = { path: "/absent", argv: [], env: {}, cwd: "/" };
-  const create = () => registry.create("more", launch, { cols: 80, rows: 24 });
+  const create = () => registry.create("more", launch, { size: { cols: 80, rows: 24 } });
   for (let i = 0; i < MAX_SESSIONS; i++) registry.sessions.set(`s${i}`, {} as Session);
   throws(create, /the daemon is full: the limit is 512 sessions/);
 });

@@ -3,7 +3,7 @@ import { isCompiled } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
 import { MUX } from "../support/laptop.ts";
 import { everyCopyOf } from "../support/programs.ts";
-import { answers, PREFIX } from "../support/remote.ts";
+import { answers, PREFIX, untilLive } from "../support/remote.ts";
 
 /** All that the launcher may ask of a machine. */
 const TOOLS = ["sh", "mkdir", "mktemp", "tail", "tar", "gzip", "mv", "rm", "id"];
@@ -24,7 +24,7 @@ Deno.test("a copy of the executable works alone, with no Deno and no checkout", 
   const version = await box.run(["--version"], { program, env });
   same([version.code, version.stderr], [0, ""]);
   match(version.stdout, /^mux \d/);
-  await wall.waitFor("[live]");
+  await untilLive(wall, 1);
   await answers(wall);
   // The popups and the search worker are loaded apart from the rest.
   wall.type(`${PREFIX}?`);

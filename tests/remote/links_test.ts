@@ -6,9 +6,7 @@ import {
   strictEqual as equal,
 } from "node:assert";
 import * as fc from "fast-check";
-import { MuxError } from "../../system/errors.ts";
 import { ByteWriter, toBytes } from "../../term/bytes.ts";
-import { Link } from "../../wire/link.ts";
 import { Binary, DAEMON_NOTES, encodeBody } from "../../wire/protocol.ts";
 import { Laptop, until } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";
@@ -95,7 +93,7 @@ testWith(
     await answers(wall);
     relay.stall();
     relay.delayMs = 0;
-    await wall.waitFor("no answer for 7 s");
+    await wall.waitFor("no answer for 8 s");
     wall.type("too-late");
     await wall.waitFor("[keys dropped - the host is unreachable]");
     relay.restore();
@@ -104,26 +102,6 @@ testWith(
     doesNotMatch(await far.mux("a", "capture", "0"), /too-late/);
   },
 );
-
-/** The waits that a link chooses after each of `count` dials that fail with `code`. */
-async function redialWaits(code: string, count: number): Promise<number[]> {
-  const link = new Link({ kind: "ssh", line: "box" }, {
-    dial: () => Promise.reject(new MuxError("no", { code })),
-    hasPanes: () => true,
-    heard: () => {},
-  });
-  const waits: number[] = [], real = setTimeout;
-  Object.assign(globalThis, { setTimeout: (_: unknown, ms: number) => void waits.push(ms) });
-  for (let i = 0; i < count; i++) await link.open({}).catch(() => {});
-  Object.assign(globalThis, { setTimeout: real });
-  return waits;
-}
-
-Deno.test("redials back off, further after a refused login, and stop after a decline", async () => {
-  same(await redialWaits("lost", 9), [100, 200, 400, 800, 1600, 3200, 6400, 8000, 8000]);
-  same(await redialWaits("refused", 5), [10_000, 20_000, 40_000, 80_000, 120_000]);
-  same(await redialWaits("declined", 1), []);
-});
 
 /** A screen update of any size, whose rows are taken as they are. */
 function update(cols: number, rows: number, packed: Uint8Array[]): Uint8Array {

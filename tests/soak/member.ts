@@ -6,7 +6,7 @@ import type { Desk } from "../support/desk.ts";
 import type { Screen } from "../support/laptop.ts";
 import { becomes, paneOf } from "../support/panes.ts";
 import type { TcpRelay } from "../support/relay.ts";
-import { PREFIX, untilLive } from "../support/remote.ts";
+import { countLive, PREFIX, untilLive } from "../support/remote.ts";
 import type { Printer } from "./printer.ts";
 
 export class Member {
@@ -41,9 +41,8 @@ export class Member {
 
   async cutLink(): Promise<void> {
     this.link.cut();
-    // The lack of `[live]` proves nothing: a resize can push the rails off the screen.
     await this.wall!.waitFor((text) =>
-      /\[(connecting|unreachable)\]/.test(text) && !text.includes("[live]")
+      /\[(connecting|unreachable)\]/.test(text) && countLive(text) === 0
     );
     this.link.restore();
     await untilLive(this.wall!, this.printers.length);

@@ -3,8 +3,7 @@
 import { ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText, withLock } from "../../state/files.ts";
-import { HostsFile } from "../../state/hosts_file.ts";
-import { parseLayout } from "../../state/layout/text.ts";
+import { LayoutFile } from "../../state/layout/file.ts";
 import { contains } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
@@ -13,17 +12,14 @@ const WRITER = new URL("writer.ts", import.meta.url).pathname;
 const WRITERS = 3;
 
 /** Throws unless both files are whole, agree, and still hold the pane `key`. */
-export function checkFiles(folder: string, key: string): void {
+export async function checkFiles(folder: string, key: string): Promise<void> {
   // Without the lock first, as a wall reads them.
   for (const name of ["layout", "hosts"]) {
     const text = readText(`${folder}/${name}`);
     ok(text.endsWith("\n") && text.includes(key.split("#")[0]), `${name} is torn: ${text}`);
   }
-  withLock(folder, () => {
-    const hosts = new Set(new HostsFile(folder).load().map(({ line }) => line));
-    const text = readText(`${folder}/layout`);
-    ok(contains(parseLayout(text, hosts)?.tree, key), `${key} has gone from ${text}`);
-  });
+  const { layout, text } = await withLock(folder, () => new LayoutFile(folder).read());
+  ok(contains(layout?.tabs[0].tree, key), `${key} has gone from ${text}`);
 }
 
 /** Resolves to the number of kills after which a draft lay there, a sign that they hit saves. */
@@ -44,8 +40,8 @@ export async function killDuringSaves(kills: number, seed: number): Promise<numb
       writer.kill("SIGKILL");
       equal((await writer.status).signal, "SIGKILL");
       await writer.stdin.close();
-      withLock(folder, () => caught += Number(drafts.some((draft) => existsSync(draft))));
-      checkFiles(folder, `${host}#kept`);
+      await withLock(folder, () => caught += Number(drafts.some((draft) => existsSync(draft))));
+      await checkFiles(folder, `${host}#kept`);
     }
   };
   await Promise.all(Array.from({ length: WRITERS }, killInTurn));

@@ -1,5 +1,6 @@
 /** Adds panes on new hosts and forgets hosts, as a wall does, until it is killed: `FOLDER SEED`. */
 
+import { editTree, MAIN_TAB } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
 import { addPane } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
@@ -11,8 +12,10 @@ Deno.stdin.read(new Uint8Array(1)).then(() => Deno.exit(1));
 console.log("ready");
 for (;;) {
   const host = `--sock ${store.folder}/${dice.below(20)}.sock`;
-  if (dice.below(2)) store.forget(host);
-  else store.change((tree) => addPane(tree, { host, session: `${dice.below(3)}` }, "", "beside"));
+  const leaf = { host, session: `${dice.below(3)}` };
+  if (dice.below(2)) await store.forget(host);
+  else store.change(editTree(MAIN_TAB, (tree) => addPane(tree, leaf, "", "beside")));
+  await store.saved();
   // Lets the others have the lock.
   await delay(0);
 }

@@ -6,7 +6,7 @@ import type { Descriptor } from "../../state/backend_store.ts";
 import { toText } from "../../term/bytes.ts";
 import type { Laptop, Screen } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";
-import { answers, PREFIX, stateFile } from "./remote.ts";
+import { answers, PREFIX, stateFile, untilLive } from "./remote.ts";
 import { Sshd, type SshdOptions } from "./sshd.ts";
 
 export const STAND_INS = new URL("stand_ins", import.meta.url).pathname;
@@ -95,7 +95,7 @@ export async function detach(wall: Screen): Promise<void> {
 /** Opens a wall and waits for the shell of its focused pane. */
 export async function opened(box: Laptop, args: string[]): Promise<Screen> {
   const wall = box.open(args);
-  await wall.waitFor("[live]");
+  await untilLive(wall, 1);
   await wall.waitFor(PROMPT);
   await answers(wall);
   return wall;

@@ -10,7 +10,7 @@ import type { Size } from "../../term/screen/cell.ts";
 
 const DIST = new URL("../../dist", import.meta.url).pathname;
 export const MUX = `${DIST}/mux`;
-const SIZE = { cols: 150, rows: 30 };
+const SIZE = { cols: 150, rows: 31 };
 /** Enough for a loaded machine. The variable makes a failing test fail sooner. */
 const PATIENCE_MS = Number(Deno.env.get("MUX_TEST_PATIENCE_MS") ?? 30_000);
 

@@ -3,6 +3,7 @@
 import { deepStrictEqual as same } from "node:assert";
 import { isDeepStrictEqual } from "node:util";
 import { type Screen, until } from "./laptop.ts";
+import { countLive } from "./remote.ts";
 
 /** A pane's rail, and the place and text of what is below it. */
 export interface Pane {
@@ -33,7 +34,7 @@ export function panesOf({ terminal }: Screen): Pane[] {
     ) {
       const cols = `${row}│`.slice(x).search(UPRIGHT);
       const below = panes.filter((pane) => pane.x <= x && x <= pane.x + pane.cols && pane.y > y);
-      const rows = Math.min(terminal.rows, ...below.map((pane) => pane.y - 1)) - y - 1;
+      const rows = Math.min(terminal.rows - 1, ...below.map((pane) => pane.y - 1)) - y - 1;
       const text = (y: number): string => line(y).translateToString(true, x, x + cols).trimEnd();
       panes[+number] = {
         session,
@@ -69,6 +70,16 @@ export function arranged(wall: Screen, ...wanted: string[]): Promise<void> {
 
 export function focusedOn(wall: Screen, session: string): Promise<void> {
   return becomes(() => panesOf(wall).find((pane) => pane.focused)?.session, session);
+}
+
+/** Waits until a pane's rail gives no state. */
+export function isLive(wall: Screen, session: string): Promise<void> {
+  return becomes(() => countLive(paneOf(wall, session)?.rail ?? ""), 1);
+}
+
+/** The bar, which is the last row. */
+export function barOf(wall: Screen): string {
+  return wall.text().split("\n").at(-1)!;
 }
 
 /** Waits until a pane's rail or text shows `wanted`. */

@@ -36,9 +36,17 @@ export function script(box: Laptop, body: string): string {
   return path;
 }
 
+/** The rails in `text` that give no state. */
+export function countLive(text: string): number {
+  const rails = [...text.matchAll(/[━─] \d+ \S*#[^━─\n]*/g)].map(([rail]) => rail);
+  return rails.filter((rail) =>
+    !/\[(connecting|gone|unreachable|choosing|detached|failed)\]/.test(rail)
+  ).length;
+}
+
 /** Waits until `count` panes are live. */
 export async function untilLive(wall: Screen, count: number): Promise<void> {
-  await wall.waitFor((text) => text.match(/\[live\]/g)?.length === count);
+  await wall.waitFor((text) => countLive(text) === count);
 }
 
 /** Waits until the shell in `pane`, or in the focused one, has done a sum. */

@@ -1,8 +1,8 @@
 /** `mux web` and Chromium, for tests and the benchmark. */
 
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import type { Tile } from "../../state/layout/geometry.ts";
 import { toText } from "../../term/bytes.ts";
+import type { ListedPane } from "../../web/hub.ts";
 import { type Laptop, until } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";
 
@@ -41,13 +41,13 @@ export class Hub implements AsyncDisposable {
     return { status: response.status, body: await response.json() };
   }
 
-  async tiles(): Promise<Tile[]> {
+  async tiles(): Promise<ListedPane[]> {
     return (await this.ask("GET", "/tiles")).body;
   }
 
   /** Waits until the panes are as `wanted` spells them: `SESSION:STATE`, with spaces between. */
-  async shows(wanted: string): Promise<Tile[]> {
-    let tiles: Tile[] = [];
+  async shows(wanted: string): Promise<ListedPane[]> {
+    let tiles: ListedPane[] = [];
     await until(async () => {
       tiles = await this.tiles();
       return tiles.map(({ session, state }) => `${session}:${state}`).join(" ") === wanted;

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
-import { arranged, becomes, shows } from "../support/panes.ts";
+import { arranged, becomes, isLive, shows } from "../support/panes.ts";
 import { PREFIX, saveWall, script, untilLive } from "../support/remote.ts";
 
 const REFUSALS = {
@@ -51,7 +51,7 @@ Deno.test("a new pane whose name turns out to be taken gets the next free one", 
   } finally {
     Deno.kill(wall.pid, "SIGCONT");
   }
-  await shows(wall, "2", "[live]");
+  await isLive(wall, "2");
   await becomes(() => box.saved(), ["a", "2"]);
   same((await box.list(box.otherSocket)).map(({ clients }) => clients), [0, 0, 1]);
 });

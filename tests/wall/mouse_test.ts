@@ -1,6 +1,6 @@
 import { deepStrictEqual as same, strictEqual as equal } from "node:assert";
 import { Desk } from "../support/desk.ts";
-import { arranged, becomes, focusedOn, shows } from "../support/panes.ts";
+import { arranged, becomes, focusedOn, isLive, shows } from "../support/panes.ts";
 import { PREFIX } from "../support/remote.ts";
 
 type Cell = [x: number, y: number];
@@ -35,7 +35,7 @@ Deno.test("dragging a rail resizes the panes, and is saved", async () => {
   await using box = new Desk();
   const wall = await box.wall(["a", "b"]);
   wall.type(`${PREFIX}2${PREFIX}-`);
-  await shows(wall, "0", "[live]");
+  await isLive(wall, "0");
   wall.type(drag([75, 5], [40, 7]) + drag([100, 15], [100, 22]));
   await arranged(wall, "a 40x29", "b 109x21", "*0 109x7");
   await box.sized("b", "109x21");

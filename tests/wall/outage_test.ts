@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { Desk } from "../support/desk.ts";
-import { arranged, becomes, shows } from "../support/panes.ts";
+import { arranged, becomes, isLive, shows } from "../support/panes.ts";
 import { answers, PREFIX, saveWall, untilLive } from "../support/remote.ts";
 
 Deno.test("a gone pane takes Enter and x, and swallows every other key", async () => {
@@ -27,7 +27,7 @@ Deno.test("a shell that is killed from outside is gone, and its pane joins a suc
   for (const name of signals) await shows(wall, name, "[gone]");
   equal(box.layout(), saved);
   await box.create("SIGHUP");
-  await shows(wall, "SIGHUP", "[live]");
+  await isLive(wall, "SIGHUP");
   await answers(wall);
 });
 
@@ -60,7 +60,7 @@ for (const how of ["stop --force", "SIGTERM", "SIGKILL"] as const) {
     await box.create("short", ["true"]);
     await box.create("b");
     await shows(wall, "a", "[gone]");
-    await shows(wall, "b", "[live]");
+    await isLive(wall, "b");
     wall.type(`${PREFIX}d`);
     equal(await wall.exited(), 0);
     equal(box.layout(), saved);

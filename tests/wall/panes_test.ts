@@ -26,7 +26,7 @@ testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the term
   equal(await first.exited(), 0);
 
   const second = box.open(["--sock", box.otherSocket, "-s", "build"]);
-  await shows(second, "build", "[live] [zoom]");
+  await shows(second, "build", "[zoom]");
   second.type(
     `${PREFIX}zecho step $((1)); until [ -e go ]; do sleep .1; done; seq 2 3; : > built\r`,
   );
@@ -143,10 +143,10 @@ Deno.test("an entry is zoomed to if the file has it, and else added beside the f
   await (await box.wall(["a", "b"])).close();
   await box.create("unlisted");
   const added = box.open(["-s", "fresh"]);
-  await shows(added, "fresh", "[live] [zoom]");
+  await shows(added, "fresh", "[zoom]");
   await added.close();
   const known = box.open(["--sock", "mux.sock", "-s", "b"]);
-  await shows(known, "b", "[live] [zoom]");
+  await shows(known, "b", "[zoom]");
   same(box.saved(), ["a", "fresh", "b"]);
 });
 
@@ -155,12 +155,12 @@ Deno.test("entries and the picker share the row out, and never squeeze a covered
   await box.create("a", ["sh", "-c", "trap 'stty size >> sizes' WINCH; while :; do read x; done"]);
   await (await box.wall(["a", "b"])).close();
   const wall = box.open(["-s", "c"]);
-  await shows(wall, "c", "[live] [zoom]");
+  await shows(wall, "c", "[zoom]");
   wall.type(`${PREFIX}1${PREFIX}z`);
   await arranged(wall, "*a 49x29", "c 50x29", "b 49x29");
   await box.sized("a", "49x29");
   wall.type(`${PREFIX}sc`);
-  await shows(wall, "0", "[live] [zoom]");
+  await shows(wall, "0", "[zoom]");
   wall.type(`${PREFIX}z`);
   await arranged(wall, "a 37x29", "*0 37x29", "c 36x29", "b 37x29");
   await becomes(() => Deno.readTextFileSync(`${box.home}/sizes`).endsWith("29 37\n"), true);
@@ -242,7 +242,7 @@ Deno.test("nothing that a session prints touches a rail or a neighbour", async (
   }
   doesNotMatch(wall.written().slice(start), /\x1b\[\d?[JK]/);
   await left.print("\x1b]2;my title\x07");
-  await shows(wall, "a", "local#a [live] my title");
+  await shows(wall, "a", "local#a my title");
 });
 
 Deno.test("open walls and closed ones follow a rename, until the name is used again", async () => {

@@ -92,6 +92,7 @@ export const SESSION_COMMANDS = {
         link = wall.links.to(host);
       checkSessionName(session);
       await link.reach({ prompt: true });
+      if (!link.sessionNamed(session)) await link.refresh();
       if (!link.sessionNamed(session)) {
         throw new MuxError(`no session named ${text}`, { hint: "`mux ls` lists the sessions" });
       }

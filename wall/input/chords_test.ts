@@ -1,5 +1,8 @@
 import { deepStrictEqual as same } from "node:assert";
+import { DEFAULT_CONFIG } from "../../state/config.ts";
+import { COMMANDS } from "../commands/table.ts";
 import { interpret, TYPING } from "./chords.ts";
+import { makeKeymap } from "./keymap.ts";
 
 /** Keys pressed half a second apart, `...` being a longer pause, and what each means. */
 const CASES: [name: string, keys: string, meanings: string][] = [
@@ -8,7 +11,12 @@ const CASES: [name: string, keys: string, meanings: string][] = [
   ["the prefix waits", "C-\\ ... d", "nothing detach"],
   ["the prefix twice types it", "C-\\ C-\\ d", "nothing type type"],
   ["an unbound key is swallowed", "C-\\ ~ a", "nothing nothing type"],
-  ["a digit picks a pane", "C-\\ 3 C-\\ 0", "nothing 2 nothing nothing"],
+  ["a digit picks a pane", "C-\\ 3 C-\\ 0", "nothing pane_number nothing nothing"],
+  [
+    "tabs step on with no prefix, but resizing does not follow",
+    "C-\\ > < L",
+    "nothing next_tab previous_tab type",
+  ],
   ["resize keys repeat", "C-\\ L L J", "nothing wider wider taller"],
   ["a pause ends the repeating", "C-\\ L ... L", "nothing wider type"],
   ["another key ends it and is typed", "C-\\ L x L", "nothing wider type type"],
@@ -20,13 +28,12 @@ for (const [name, keys, expected] of CASES) {
     let mode = TYPING;
     const meanings = keys.split(" ").flatMap((key, i) => {
       if (key === "...") return [];
-      const [next, meaning] = interpret(mode, key, i * 500, DEFAULT_BINDINGS);
+      const [next, meaning] = interpret(mode, key, i * 500, {
+        keymap: makeKeymap(DEFAULT_CONFIG, COMMANDS),
+        commands: COMMANDS,
+      });
       mode = next;
-      return meaning.kind === "act"
-        ? meaning.action
-        : meaning.kind === "pane"
-        ? meaning.index
-        : meaning.kind;
+      return meaning.kind === "run" ? meaning.invocation.name : meaning.kind;
     });
     same(meanings.join(" "), expected);
   });

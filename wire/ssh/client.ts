@@ -1,17 +1,16 @@
-/** Running a command on an ssh host, with OpenSSH or with the built-in client. */
+/** What running a command on an ssh host means, for OpenSSH and the built-in client alike. */
 
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
 import type { Prompting } from "../asking.ts";
 import { lastLine } from "../child.ts";
-import { openssh } from "./openssh.ts";
 
 export interface SshOptions {
   prompting: Prompting;
   /** Cancels the login; a stream that has been returned is ended by closing it. */
   signal?: AbortSignal;
-  /** A path for OpenSSH's control socket, by which other ssh commands can use this login. */
-  share?: string;
+  /** Others may use this login for as long as it lasts. Without it, one that is on offer is used. */
+  lends?: boolean;
   /** Run no `LocalCommand` and forward no agent, whatever the config says. */
   bare?: boolean;
 }
@@ -21,8 +20,12 @@ export interface Endpoint {
   /** `name:port`. */
   address: string;
   user: string;
-  /** The client can share a login, and the user's config has not arranged that already. */
-  canShare?: boolean;
+}
+
+/** A command's input and output. */
+export interface SshStream extends ByteStream {
+  /** OpenSSH's control socket, if the login is lent through one. */
+  readonly controlPath?: string;
 }
 
 /** What both clients do. */
@@ -32,7 +35,7 @@ export interface SshClient {
    * stream with a `failure`: one of {@link LOGIN_FAILURES} where one fits. A command that exits
    * non-zero fails with {@link commandFailure}.
    */
-  exec(destination: string, command: string, options: SshOptions): Promise<ByteStream>;
+  exec(destination: string, command: string, options: SshOptions): Promise<SshStream>;
   /** Resolves a destination without connecting. */
   resolve(destination: string): Promise<Endpoint>;
 }
@@ -74,25 +77,4 @@ export function commandFailure(stderr: string, status: number): MuxError | undef
 export function throughSh(script: string): string {
   if (/['\\!\n]/.test(script)) throw new Error("login shells disagree on ' \\ ! and newlines");
   return `exec sh -c '${script}'`;
-}
-
-function isOnPath(name: string): boolean {
-  return (Deno.env.get("PATH") ?? "").split(":").some((folder) => {
-    try {
-      return Deno.statSync(`${folder}/${name}`).isFile;
-    } catch {
-      return false;
-    }
-  });
-}
-
-/** Whether the built-in client is the one in use. */
-export function usesBuiltinSsh(): boolean {
-  const chosen = Deno.env.get("MUX_SSH");
-  return chosen ? chosen === "builtin" : !isOnPath("ssh");
-}
-
-/** OpenSSH, unless it is absent or `MUX_SSH` is `builtin`. */
-export async function sshClient(): Promise<SshClient> {
-  return usesBuiltinSsh() ? (await import("./builtin/client.ts")).builtinSsh : openssh;
 }

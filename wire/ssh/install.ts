@@ -5,7 +5,8 @@ import { MuxError } from "../../system/errors.ts";
 import { executablePath } from "../../system/program.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { INSTALLED_PATH } from "../transports/ssh.ts";
-import { sshClient, type SshOptions, throughSh } from "./client.ts";
+import { sshClient } from "./choice.ts";
+import { type SshOptions, throughSh } from "./client.ts";
 import { MarkedReader } from "./lines.ts";
 
 const PLATFORM = "mux-platform:";

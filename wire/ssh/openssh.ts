@@ -1,17 +1,19 @@
 /** The user's own OpenSSH, which knows their config, jump hosts, agents and security keys. */
 
-import type { ByteStream } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
+import { statOf } from "../../system/paths.ts";
 import { toText } from "../../term/bytes.ts";
 import { WOULD_ASK } from "../askpass/helper.ts";
-import { lastLine, spawnChild } from "../child.ts";
+import { type Explain, lastLine, spawnChild } from "../child.ts";
 import {
   commandFailure,
   type Endpoint,
   LOGIN_FAILURES,
   type SshClient,
   type SshOptions,
+  type SshStream,
 } from "./client.ts";
+import { findLogin, offerLogin } from "./loans.ts";
 
 /** ssh's own exit status; any other is the remote command's. */
 const SSH_FAILED = 255;
@@ -22,6 +24,9 @@ export const COMMON_OPTIONS: readonly string[] = [
   "-oClearAllForwardings=yes",
   "-oConnectTimeout=10",
 ];
+
+/** A lender is left to end with its last borrower, so it has to notice a dead link by itself. */
+const LENDING_OPTIONS = ["-oControlMaster=yes", "-oControlPersist=no", "-oServerAliveInterval=10"];
 
 const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
   [/IDENTIFICATION HAS CHANGED|has changed and you have requested/, "keyChanged"],
@@ -50,35 +55,66 @@ export function sshArgv(args: readonly string[]): string[] {
   return command ? ["/bin/sh", "-c", `${command} "$@"`, "ssh", ...args] : ["ssh", ...args];
 }
 
-export const openssh: SshClient = {
-  // deno-lint-ignore require-await
-  async exec(destination: string, command: string, options: SshOptions): Promise<ByteStream> {
-    const { prompting, share, bare } = options, isBatch = prompting === "never";
-    const args = [
-      "-T",
-      ...isBatch ? ["-o", "BatchMode=yes"] : [],
-      ...share ? ["-oControlMaster=yes", "-oControlPersist=no", `-oControlPath=${share}`] : [],
-      ...bare ? ["-a", "-oPermitLocalCommand=no"] : [],
-      ...COMMON_OPTIONS,
-      "--",
-      destination,
-      command,
-    ];
-    return spawnChild(
-      sshArgv(args),
-      prompting,
-      (stderr, status) => explain(stderr, status, isBatch),
-    );
-  },
+/** What ssh makes of `destination` and the user's config, by lower-case keyword. */
+async function settingsOf(destination: string): Promise<Map<string, string>> {
+  const [program, ...args] = sshArgv(["-G", "-oBatchMode=yes", "--", destination]);
+  const { stdout, stderr } = await new Deno.Command(program, { args }).output();
+  const settings = new Map(
+    [...toText(stdout).matchAll(/^(\w+) (.*)$/gm)].map(([, key, value]) => [key, value]),
+  );
+  if (settings.has("hostname") && settings.has("user")) return settings;
+  throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
+}
 
-  async resolve(destination: string): Promise<Endpoint> {
-    const [program, ...args] = sshArgv(["-G", "--", destination]);
-    const { stdout, stderr } = await new Deno.Command(program, { args }).output();
-    const [name, port, user, control] = ["hostname", "port", "user", "controlpath"]
-      .map((key) => new RegExp(`^${key} (.*)$`, "m").exec(toText(stdout))?.[1]);
-    if (!name || !user) {
-      throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
-    }
-    return { address: `${name}:${port}`, user, canShare: !control };
-  },
-};
+/** By destination. A user's own `ControlPath` shares the login already, and must not be overridden. */
+const mayLend = new Map<string, Promise<boolean>>();
+
+async function exec(destination: string, command: string, options: SshOptions): Promise<SshStream> {
+  const { prompting, lends, bare, signal } = options, isBatch = prompting === "never";
+  const check = (): Promise<boolean> =>
+    settingsOf(destination).then((settings) => !settings.has("controlpath"), () => false);
+  const isLending = lends && await mayLend.getOrInsertComputed(destination, check);
+  signal?.throwIfAborted();
+  const loan = isLending ? offerLogin("openssh", destination) : undefined;
+  const controlPath = loan?.path ?? (lends ? undefined : findLogin("openssh", destination));
+  const argv = sshArgv([
+    "-T",
+    ...isBatch ? ["-o", "BatchMode=yes"] : [],
+    ...loan ? LENDING_OPTIONS : controlPath ? ["-oControlMaster=no"] : [],
+    ...controlPath ? [`-oControlPath=${controlPath}`] : [],
+    ...bare ? ["-a", "-oPermitLocalCommand=no"] : [],
+    ...COMMON_OPTIONS,
+    "--",
+    destination,
+    command,
+  ]);
+  const explainExit: Explain = (stderr, status) => explain(stderr, status, isBatch);
+  if (!loan) return spawnChild(argv, prompting, explainExit);
+  // One that may ask on the terminal shares its hang-up, which would cut off the borrowers.
+  const deaf = prompting === "terminal" ? ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "ssh"] : [];
+  const child = spawnChild(
+    [...deaf, ...argv],
+    prompting,
+    explainExit,
+    () => statOf(loan.path) !== undefined,
+  );
+  return {
+    ...child,
+    controlPath,
+    close(isBroken?: boolean): void {
+      child.close(isBroken);
+      loan.close();
+    },
+  };
+}
+
+async function resolve(destination: string): Promise<Endpoint> {
+  const settings = await settingsOf(destination);
+  mayLend.set(destination, Promise.resolve(!settings.has("controlpath")));
+  return {
+    address: `${settings.get("hostname")}:${settings.get("port")}`,
+    user: settings.get("user")!,
+  };
+}
+
+export const openssh: SshClient = { exec, resolve };

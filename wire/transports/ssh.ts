@@ -2,7 +2,8 @@
 
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
-import { NOT_FOUND, sshClient, type SshOptions, throughSh } from "../ssh/client.ts";
+import { sshClient } from "../ssh/choice.ts";
+import { NOT_FOUND, type SshOptions, throughSh } from "../ssh/client.ts";
 
 /** Where `mux install` puts the executable. It is tried first, as it is seldom on a command's PATH. */
 export const INSTALLED_PATH = "$HOME/.local/bin/mux";
@@ -21,7 +22,7 @@ export async function connectSsh(destination: string, options: SshOptions): Prom
   return {
     read: (buffer) => stream.read(buffer),
     write: (bytes) => stream.write(bytes),
-    close: () => stream.close(),
+    close: (isBroken) => stream.close(isBroken),
     async failure(): Promise<Error | undefined> {
       const failure = await stream.failure?.();
       if (codeOf(failure) !== "not found") return failure;

@@ -5,19 +5,18 @@ import { delay } from "../../../system/clock.ts";
 import { toText } from "../../../term/bytes.ts";
 import { commandFailure, type Endpoint, type SshClient, type SshOptions } from "../client.ts";
 import { settingsFor } from "./config.ts";
-import { Login } from "./login.ts";
+import { borrow, lend } from "./lending.ts";
+import { Login, type Running } from "./login.ts";
 
 /** The reason for a failure is at the end of stderr. */
 const KEPT_STDERR = 8 * 1024;
 /** The exit status follows the end of the output closely, if it comes at all. */
 const STATUS_PATIENCE_MS = 600;
 
-async function exec(
-  destination: string,
-  command: string,
-  options: SshOptions,
-): Promise<ByteStream> {
-  const { login, channel, status } = await Login.run(destination, command, options);
+/** A running command as a stream. `release` is called once, when it no longer needs its login. */
+function streamOf(login: Login, { channel, status }: Running, release: () => void): ByteStream {
+  const done = Promise.withResolvers<void>();
+  done.promise.then(release);
   let stderr = "", ended = false, rest: Uint8Array = new Uint8Array(0);
   let wake = (): void => {};
   const writers = new Set<(error: Error) => void>();
@@ -30,7 +29,7 @@ async function exec(
   channel.on("readable", () => wake()).on("end", end);
   // A write that waits for the server's window is never called back once the channel is gone.
   login.over.then(failWriters);
-  status.then(() => (end(), failWriters(), login.close()));
+  status.then(() => (end(), failWriters(), done.resolve()));
   return {
     async read(buffer: Uint8Array): Promise<number | null> {
       while (rest.length === 0) {
@@ -50,7 +49,13 @@ async function exec(
         writers.add(reject);
         channel.write(bytes, () => (writers.delete(reject), resolve(bytes.length)));
       }),
-    close: () => (end(), failWriters(), login.close()),
+    close(isBroken?: boolean): void {
+      end();
+      failWriters();
+      if (isBroken) login.close();
+      else channel.resume().close();
+      done.resolve();
+    },
     async failure(): Promise<Error | undefined> {
       const waited = new AbortController();
       const code = await Promise.race([status, delay(STATUS_PATIENCE_MS, waited.signal)]);
@@ -58,6 +63,24 @@ async function exec(
       return typeof code === "number" ? commandFailure(stderr, code) : login.failure;
     },
   };
+}
+
+async function exec(
+  destination: string,
+  command: string,
+  options: SshOptions,
+): Promise<ByteStream> {
+  const borrowed = options.lends ? undefined : await borrow(destination, command);
+  if (borrowed) return borrowed;
+  const { login, ...running } = await Login.run(destination, command, options);
+  let users = 1;
+  const release = (): void => void (--users === 0 && login.close());
+  const stopLending = options.lends && lend(destination, async (command) => {
+    const running = await login.start(command, undefined, false);
+    users++;
+    return streamOf(login, running, release);
+  });
+  return streamOf(login, running, () => (stopLending && stopLending(), release()));
 }
 
 // deno-lint-ignore require-await

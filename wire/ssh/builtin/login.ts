@@ -89,8 +89,8 @@ export class Login {
       await login.#logIn(dialogue, options.keepAlive ?? false);
       const forwards = options.forwardAgent && settings.agent && !login.#check.doubtful;
       // A server that refuses the agent still runs the command.
-      const withAgent = forwards && await login.#start(command, options.pty, true).catch(() => {});
-      return { login, ...withAgent || await login.#start(command, options.pty, false) };
+      const withAgent = forwards && await login.start(command, options.pty, true).catch(() => {});
+      return { login, ...withAgent || await login.start(command, options.pty, false) };
     } catch (error) {
       login.#fail(error);
       throw login.failure;
@@ -164,7 +164,7 @@ export class Login {
     this.over.then(() => clearInterval(timer));
   }
 
-  #start(
+  start(
     command: string | undefined,
     pty: PseudoTtyOptions | undefined,
     agentForward: boolean,
