@@ -69,7 +69,12 @@ export class Inventory implements Disposable {
       windows: session?.windows,
       clients: session?.clients,
     }));
-    return [...(await this.connection?.list(true))?.sessions ?? [], ...rows];
+    const { sessions = [] } = await this.connection?.list(true) ?? {};
+    // These three serve the rails, and are no promise to scripts.
+    return [
+      ...sessions.map(({ folder: _, isTitleFresh: __, usedAt: ___, ...rest }) => rest),
+      ...rows,
+    ];
   }
 
   /** Ends the backend session `name`, if mux created it. */

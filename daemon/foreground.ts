@@ -17,6 +17,8 @@ export class Foreground {
   folder: string | undefined;
   /** The process that leads the job. */
   leader = 0;
+  /** A process has no words of its own until its `exec` is complete. */
+  startedWith: string[] | undefined;
   readonly #timer = new Timer(() => this.#lookAgain());
   #looks = 0;
   #isStirred = false;
@@ -38,7 +40,7 @@ export class Foreground {
   /** Brings it up to date now. */
   look(): void {
     const { pid, foreground } = this.pty;
-    const words = wordsOfProcess(foreground) ?? wordsOfProcess(pid);
+    const words = wordsOfProcess(foreground) ?? wordsOfProcess(pid) ?? this.startedWith;
     const folder = folderOfProcess(foreground) ?? folderOfProcess(pid);
     const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
     const command = isOwnShell ? undefined : commandLine(words);

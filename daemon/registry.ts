@@ -62,6 +62,7 @@ export class Registry implements SessionContext {
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
     session.carrier = carrier;
+    session.foreground.startedWith = launch.argv;
     this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;

@@ -147,6 +147,7 @@ export class Session implements Watched, TerminalHost {
       terminal,
       home,
       usedAt,
+      titledBy: this.#titledBy,
     };
   }
 
@@ -157,6 +158,8 @@ export class Session implements Watched, TerminalHost {
     const { home = session.home, usedAt = session.usedAt } = saved;
     Object.assign(session, { former, carrier, home, usedAt });
     Object.assign(session.attention, { mark, commandStart });
+    session.#titledBy = saved.titledBy ?? 0;
+    session.#listedTitle = terminal.title;
     if (saved.input.length > 0) session.write(saved.input);
     return session;
   }

@@ -1,5 +1,6 @@
 /** Reads the real terminal, and decides when unfinished input has waited long enough. */
 
+import { type Clock, Timer } from "../system/clock.ts";
 import { libc, wouldBlock } from "../system/libc.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
@@ -35,22 +36,27 @@ export class TtyReader implements Watched {
   readonly #parser: InputParser;
   readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   readonly #buffer = new Uint8Array(16 * 1024);
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #timer: Timer;
 
   constructor(
     onInput: (event: InputEvent) => void,
     readonly events: ReaderEvents,
     readonly areAnswersDue: () => boolean,
+    clock?: Clock,
   ) {
+    this.#timer = new Timer(() => {
+      this.#parser.expire();
+      events.inputDone();
+    }, clock);
     this.#parser = new InputParser(onInput);
   }
 
   serve(): number {
     const count = libc.read(this.fd, this.#buffer);
-    if (isOneCharacter(this.#buffer, count) && this.#timer === undefined) {
+    if (isOneCharacter(this.#buffer, count) && !this.#timer.isSet) {
       if (this.events.typed(this.#buffer.subarray(0, count))) return 0;
     }
-    if (count > 0) this.#take(this.#decoder.decode(this.#buffer.subarray(0, count), MORE_TO_COME));
+    if (count > 0) this.take(this.#buffer.subarray(0, count));
     else if (count === 0 || !wouldBlock()) {
       reactor.remove(this);
       this.events.leave(129);
@@ -58,16 +64,12 @@ export class TtyReader implements Watched {
     return 0;
   }
 
-  #take(text: string): void {
-    if (this.#timer !== undefined) this.#timer = void clearTimeout(this.#timer);
-    this.#parser.push(text);
+  take(bytes: Uint8Array): void {
+    this.#timer.clear();
+    this.#parser.push(this.#decoder.decode(bytes, MORE_TO_COME));
     this.events.inputDone();
     const { held } = this.#parser;
     if (held === "nothing") return;
-    this.#timer = setTimeout(() => {
-      this.#timer = undefined;
-      this.#parser.expire();
-      this.events.inputDone();
-    }, held === "key" && this.areAnswersDue() ? ANSWER_ESCAPE_MS : PATIENCE_MS[held]);
+    this.#timer.set(held === "key" && this.areAnswersDue() ? ANSWER_ESCAPE_MS : PATIENCE_MS[held]);
   }
 }

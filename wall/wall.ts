@@ -287,6 +287,8 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
     const follow = (tree: Tree): Tree =>
       isReused && contains(tree, keyOf(leaf)) ? tree : replacePane(tree, old, leaf);
     this.edit(editTree(pane.tabName, follow), { isSilent: true });
+    // Another pane may have been waiting for the old name.
+    if (pane instanceof SessionPane) queueMicrotask(() => this.heard(pane.link, false));
   }
 
   changed(): void {

@@ -23,7 +23,10 @@ jobs:
           - { platform: linux-arm64, runner: ubuntu-24.04-arm }
           - { platform: macos-arm64, runner: macos-15 }
     steps:
+      # With the history, since earlier releases are built and tested beside this one.
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
@@ -39,6 +42,9 @@ jobs:
         run: brew install tmux zellij mosh htop vttest fish
 
       - run: deno install --frozen
+      - run: deno fmt --check
+      - run: deno lint
+      - run: deno check main.ts scripts/*.ts && deno check web/page/main.ts
       # Ubuntu's is a snap. A script, not a link, since the browser looks for files beside itself.
       - name: Install Chromium
         run: |

@@ -75,6 +75,7 @@ const SessionFields = v.object({
   commandStart: v.optional(Whole),
   home: v.optional(v.string()),
   usedAt: v.optional(Whole),
+  titledBy: v.optional(Whole),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),
 });

@@ -12,14 +12,17 @@ import {
   STAND_INS,
 } from "../support/backends.ts";
 import { Laptop, until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
-import { answers, ESCAPE, PREFIX, saveWall, sessions, untilLive } from "../support/remote.ts";
-
-function useBuiltin(box: Laptop) {
-  Deno.mkdirSync(`${box.home}/.ssh`);
-  Deno.copyFileSync(`${box.home}/ssh_config`, `${box.home}/.ssh/config`);
-  box.env.MUX_SSH = "builtin";
-}
+import {
+  answers,
+  ESCAPE,
+  PREFIX,
+  saveWall,
+  sessions,
+  untilLive,
+  useBuiltin,
+} from "../support/remote.ts";
 
 for (const client of ["OpenSSH", "the built-in client"]) {
   testWith(
@@ -43,6 +46,8 @@ for (const client of ["OpenSSH", "the built-in client"]) {
         await detach(wall);
       }
       const wall = box.open([]);
+      await wall.waitFor("[zoom]");
+      wall.type(`${PREFIX}z`);
       await wall.waitFor(/#own.*#tmux:made.*#zellij:theirs/);
       await untilLive(wall, 3);
       for (const pane of [1, 2, 3]) {
@@ -83,6 +88,8 @@ for (const client of ["OpenSSH", "the built-in client"]) {
 
       equal((await box.run(["d", "stop"])).code, 0);
       wall = box.open([]);
+      await wall.waitFor("[zoom]");
+      wall.type(`${PREFIX}z`);
       await wall.waitFor(/\[failed\].*\[choosing\]/);
       await wall.waitFor("Attach to mux-");
       wall.type(`${PREFIX}1\r\r${PREFIX}2j\r`);
@@ -125,8 +132,8 @@ testWith(
     };
     await choose("a", ESCAPE, "[cancelled]");
     same(descriptors(box), []);
-    await choose("b", "jj\r", "#tmux:second [live]");
-    await choose("c", "\r", "#tmux:c [live]");
+    await choose("b", "jj\r", "#tmux:second ━");
+    await choose("c", "\r", "#tmux:c [zoom]");
     await choose("d", "Gkk\r", "#shell:");
     same(descriptors(box).map(({ reference }) => reference && "token" in reference), [
       false,
@@ -159,7 +166,7 @@ testWith(
     wall.type(`${PREFIX}1${PREFIX}x${PREFIX}s\r`);
     await wall.waitFor(/new name +tmux · 1 window\(s\) · 0 client\(s\) · created by mux/);
     wall.type("G\r");
-    await wall.waitFor("#tmux:new name [live]");
+    await wall.waitFor("#tmux:new name [zoom]");
     equal(far.sshd.logins(), 1);
     await wall.close();
     await until(async () => await far.sh("tmux list-clients") === "", "the carriers to end");
@@ -184,7 +191,7 @@ testWith(NEEDS, "a host with no mux offers the sessions that its probe finds", a
   wall.type("x");
   await wall.waitFor("mux did not create old");
   wall.type("\r");
-  await wall.waitFor("#tmux:old [live]");
+  await wall.waitFor("#tmux:old ━");
 });
 
 testWith(NEEDS, "a session renamed awkwardly is attached, and ended from the picker", async () => {
@@ -194,12 +201,12 @@ testWith(NEEDS, "a session renamed awkwardly is attached, and ended from the pic
   const odd = `-ż; "it's" #{pid} *`;
   await far.sh('tmux -u rename-session -- "$1"; tmux new -d -s z', odd.replace("#", "##"));
   const wall = await opened(box, []);
-  await wall.waitFor(`#tmux:${odd} [live]`);
+  await wall.waitFor(`#tmux:${odd} ━`);
   wall.type(`${PREFIX}s\r`);
   await wall.waitFor("created by mux");
   wall.type("x");
   await until(async () => (await far.tmuxNames()).join() === "z", "only that session to end");
-  same(descriptors(box), []);
+  await becomes(() => descriptors(box), []);
 });
 
 testWith(NEEDS, "the local machine is a backend host too", async () => {

@@ -1,14 +1,9 @@
 /** Backend panes when sessions, hosts, links and files change under them. */
 
-import {
-  deepStrictEqual as same,
-  doesNotMatch,
-  match,
-  ok,
-  strictEqual as equal,
-} from "node:assert";
+import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
 import { BackendBox, CREATE, descriptors, detach, NEEDS, opened } from "../support/backends.ts";
 import { Laptop, until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { answers, PREFIX, saveWall, stateFile, untilLive } from "../support/remote.ts";
@@ -22,12 +17,12 @@ testWith(
     const wall = await opened(box, ["box#main", ...CREATE]);
     wall.type("\x02d");
     await wall.waitFor("tmux:main is detached");
-    ok(descriptors(box)[0].detached);
+    await becomes(() => descriptors(box)[0].detached, true);
     wall.type("\r");
     await wall.waitFor("[main]");
     wall.type("exit\r");
     await wall.waitFor("The wall is empty");
-    same(descriptors(box), []);
+    await becomes(() => descriptors(box), []);
   },
 );
 
@@ -83,7 +78,8 @@ testWith(
       relay.cut();
       await wall.waitFor("box is unreachable");
       relay.restore();
-      await wall.waitFor(/\[live\][^]*\[main\]/);
+      await untilLive(wall, 1);
+      await wall.waitFor("[main]");
       await answers(wall);
     }
     same(await far.tmuxNames(), ["main"]);
@@ -98,7 +94,7 @@ testWith(
     await using box = new Laptop(far.sshd.clientConfig());
     await detach(await opened(box, ["box#main", ...CREATE]));
     const wall = await opened(box, ["-s", "here"]);
-    await wall.waitFor("#tmux:main [connecting]");
+    await wall.waitFor("1 box#tmux:main");
     equal(far.sshd.logins(), 1);
     const listed = JSON.parse((await box.run(["a", "list", "--host", "box", "--json"])).stdout);
     same(listed, [{ name: "main", backend: "tmux", managed: true, windows: 1, clients: 0 }]);
@@ -150,7 +146,7 @@ testWith(
     same(descriptors(box), saved);
     far.shadow("tmux");
     wall.type("\r");
-    await wall.waitFor("#tmux:main [live]");
+    await wall.waitFor("#tmux:main ━");
   },
 );
 

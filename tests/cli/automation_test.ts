@@ -25,7 +25,10 @@ Deno.test("new creates what it is told to, list describes it, and neither record
     await box.mux("a", "new", "job", "--json", "--size", "40x5", "--cwd", "work", "--", ...command),
   );
   await box.mux("a", "wait", "job", "--text", "ready");
-  const [plain, { id: _, ...job }] = JSON.parse(await box.mux("a", "list", "--json"));
+  const [plain, { id: _, command: running, ...job }] = JSON.parse(
+    await box.mux("a", "list", "--json"),
+  );
+  match(running, /^sh -c .* sh '--json \$HOME'$/);
   same([plain.cols, plain.rows, plain.cwd], [80, 24, box.home]);
   same(job, {
     name: "job",
@@ -246,7 +249,7 @@ Deno.test("every verb works on another host, and search and ls cover them all", 
   same(hits.map(({ host }: { host: string }) => host), [box.local, box.other]);
   match(
     await box.mux("ls"),
-    /mux\.sock:\n +near .*\n.*other\.sock:\n +far .*\n.*none\.sock: unreachable/,
+    /^local:\n +near .*\n.*other\.sock:\n +far .*\n.*none\.sock: unreachable/,
   );
   await far("end", "far");
   equal(await far("list", "--json"), "[]\n");

@@ -111,7 +111,7 @@ Deno.test("doctor describes the terminal, and refuses a dumb one", async () => {
   const open = (env: Record<string, string>) =>
     box.open(["-c", 'mux doctor; echo "status $?"; read -r _'], { program: "sh", env });
   const good = open({ LANG: "C.UTF-8" });
-  await good.waitFor(/^ok +terminal: xterm-256color, 150x30, .*\nok +daemon[^]*status 0/);
+  await good.waitFor(/^ok +terminal: xterm-256color, 150x31, .*\nok +daemon[^]*status 0/);
   await open({ LANG: "C" }).waitFor(/warning +locale: C is not UTF-8[^]*status 0/);
   await open({ TERM: "dumb" }).waitFor(/problem +terminal: TERM is dumb[^]*status 1/);
 });

@@ -43,8 +43,8 @@ Deno.test("over a slow link, every line of output is in the history once", async
 
 Deno.test("the client that is typed in sets the size, and looking never does", async () => {
   await using box = new Desk();
-  const large = await box.wall(["a"], { size: { cols: 160, rows: 40 } });
-  const small = await box.wall(["a"], { size: { cols: 65, rows: 35 } });
+  const large = await box.wall(["a"], { size: { cols: 160, rows: 41 } });
+  const small = await box.wall(["a"], { size: { cols: 65, rows: 36 } });
   await box.sized("a", "65x34");
   for (const [wall, size] of [[large, "39 160"], [small, "34 65"]] as const) {
     wall.type("clear; stty size\r");

@@ -27,7 +27,7 @@ testWith(["sshd"], "a passphrase is typed unseen, asked once, and kept nowhere",
   using other = new MockDaemon(`${box.home}/other.sock`);
   saveWall(box, ["box#main", `--sock ${other.path}#main`]);
   const wall = box.open([]);
-  await wall.waitFor(/\[live\][^]*box asks[^]*Enter passphrase/);
+  await wall.waitFor(/[^]*box asks[^]*Enter passphrase/);
   wall.type(passphrase);
   // Hidden typing changes nothing on screen, so a notice marks a frame drawn after it.
   other.send(DAEMON_NOTES.notice.type, encodeBody({ text: "repainted" }));

@@ -287,7 +287,7 @@ testWith(["sshd"], "ssh-terminal is a raw terminal that follows the window's siz
   ], { program: "sh" });
   await screen.waitFor(/[$#] $/m);
   screen.type("echo $TERM $(stty size)\r");
-  await screen.waitFor("xterm-256color 30 150");
+  await screen.waitFor("xterm-256color 31 150");
   const tty = Deno.readTextFileSync(`${box.home}/tty`).trim();
   await new Deno.Command("sh", { args: ["-c", 'stty rows 20 cols 99 <"$0"', tty] }).output();
   screen.type(`until [ "$(stty size)" = "20 99" ]; do :; done; echo re''sized\r`);

@@ -137,7 +137,7 @@ Deno.test("a hostile daemon can neither crash the wall nor draw outside its pane
   const row = toBytes(`${cell}${link}\u009b${"\x03@".repeat(5)}${"@".repeat(400)}`);
   daemon.send(DAEMON_NOTES.label.type, encodeBody({ title: escapes + "@".repeat(400) }));
   daemon.send(Binary.screen, update(300, 100, Array(100).fill(row)));
-  await until(() => wall.text().split("\n").at(-1)!.includes("@"), "the hostile screen");
+  await until(() => wall.text().split("\n").at(-2)!.includes("@"), "the hostile screen");
   same(neighbour(), before);
 
   const noise = await fc.sample(fc.uint8Array({ minLength: 1 }), { seed: 3, numRuns: 3 });

@@ -114,7 +114,7 @@ Deno.test("a bad layout is named with its line and cause, and kept before it is 
     const wall = box.open(["-s", "new"], { size: { cols: 300, rows: 10 } });
     const message = `layout ignored (${box.layoutPath}): ${lines.at(-1)}`;
     await wall.waitFor(`[${message}`);
-    await arranged(wall, "*new 300x9");
+    await arranged(wall, "*new 300x8");
     await detach(wall);
     const [first, second] = wall.text().split("\n");
     equal(first, `mux: ${message}`);
@@ -126,13 +126,13 @@ Deno.test("a bad layout is named with its line and cause, and kept before it is 
 
 Deno.test("a layout of a newer version is never replaced", async () => {
   await using box = new Desk();
-  box.write(box.layoutPath, "mux-layout 2\ngrid 3x3\n");
+  box.write(box.layoutPath, "mux-layout 3\ngrid 3x3\n");
   const wall = box.open(["-s", "a"]);
-  await wall.waitFor(`[layout ignored (${box.layoutPath}): mux-layout 2`);
+  await wall.waitFor(`[layout ignored (${box.layoutPath}): mux-layout 3`);
   wall.type(`${PREFIX}|`);
   await untilLive(wall, 2);
   await detach(wall);
-  same([box.layout(), stateFile(box, "layout.rejected")], ["mux-layout 2\ngrid 3x3\n", ""]);
+  same([box.layout(), stateFile(box, "layout.rejected")], ["mux-layout 3\ngrid 3x3\n", ""]);
 });
 
 Deno.test("a blank layout is no layout, and hosts alone give an empty wall and the picker", async () => {
@@ -145,7 +145,7 @@ Deno.test("a blank layout is no layout, and hosts alone give an empty wall and t
   const second = box.open([]);
   await second.waitFor("1 session");
   second.type(ESCAPE);
-  await second.waitFor((text) => /^\s*The wall is empty\..*\s*$/.test(text));
+  await second.waitFor((text) => /^\s*The wall is empty\..*\s*Ctrl.*$/.test(text));
   await detach(second);
   doesNotMatch(first.written() + second.written(), /ignored/);
   same([box.saved(), stateFile(box, "layout.rejected")], [[], ""]);
@@ -186,9 +186,14 @@ Deno.test("an open wall takes in outside edits, and leaves an invalid file alone
   same(await box.names(), ["0", "a", "b", "c"]);
 });
 
-Deno.test("a 65th pane is refused before anything is dialled", async () => {
+Deno.test("a pane that no tab has room for is refused before anything is dialled", async () => {
   await using box = new Desk();
-  saveWall(box, Array.from({ length: 64 }, (_, i) => `${box.other}#${i}`), [box.other]);
+  saveWall(box, [], [box.other]);
+  const full = `tab main\nbeside\n${
+    Array.from({ length: 64 }, (_, i) => ` pane ${box.other}#${i}\n`).join("")
+  }`;
+  const others = Array.from({ length: 63 }, (_, i) => `tab t${i}\npane ${box.other}#0\n`);
+  box.write(box.layoutPath, `mux-layout 2\n${full}${others.join("")}`);
   const size = { cols: 400, rows: 10 }, entry = box.open(["-s", "more"], { size });
   equal(await entry.exited(), 1);
   match(entry.text(), /^mux: the wall is full/);
@@ -197,7 +202,7 @@ Deno.test("a 65th pane is refused before anything is dialled", async () => {
   wall.type(`${PREFIX}-`);
   await wall.waitFor("[the wall is full");
   same([box.saved().length, existsSync(box.socket), existsSync(box.otherSocket)], [
-    64,
+    127,
     false,
     false,
   ]);
@@ -220,7 +225,7 @@ Deno.test("a mistake in the config is reported with its line and the nearest val
   await using box = new Desk();
   const cases = {
     'mouse = true\nprefx = "C-a"': ":2: unknown key `prefx`; did you mean `prefix`?",
-    '# keys\r\n[keys]\r\n\r\nzom = "f"': ":4: unknown key `zom`; did you mean `zoom`?",
+    '# keys\r\n[keys]\r\n\r\nzom = "f"': ":4: unknown command `zom`; did you mean `zoom`?",
     '[colours]\nfocus = "gren"': ":2: unknown colour `gren`; did you mean `green`?",
     '\nhistory = "many"': ":2: `history` must be a whole number",
     '[keys]\nzoom = "f"\nhelp = "f"': ":3: `f` is the prefix, or is bound twice",
@@ -243,7 +248,7 @@ Deno.test("the config sets the prefix, keys, colours, mouse, shell and history",
       '[keys]\nsplit_beside = "v"\n[colours]\nfocus = "green"\n',
   );
   const wall = box.open([]);
-  await shows(wall, "0", /Ctrl-a \? for help[^]*200/);
+  await wall.waitFor(/200[^]*Ctrl-a \+ +v split/);
   equal(wall.terminal.buffer.active.getLine(0)!.getCell(0)!.getFgColor(), 2);
   equal(wall.terminal.modes.mouseTrackingMode, "none");
   equal((await box.mux("a", "capture", "0", "--scrollback")).split("\n")[0], "123");

@@ -12,7 +12,7 @@ const DIST = new URL("../../dist", import.meta.url).pathname;
 export const MUX = `${DIST}/mux`;
 const SIZE = { cols: 150, rows: 31 };
 /** Enough for a loaded machine. The variable makes a failing test fail sooner. */
-const PATIENCE_MS = Number(Deno.env.get("MUX_TEST_PATIENCE_MS") ?? 30_000);
+export const PATIENCE_MS = Number(Deno.env.get("MUX_TEST_PATIENCE_MS") ?? 30_000);
 
 type Env = Record<string, string>;
 

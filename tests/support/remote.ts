@@ -82,3 +82,10 @@ export async function pair(box: Laptop, port: number, code: string): Promise<str
   equal((await box.run(["pair", host], { stdin: code })).code, 0);
   return host;
 }
+
+/** Has `box` use the built-in ssh client, with the same config. */
+export function useBuiltin(box: Laptop): void {
+  Deno.mkdirSync(`${box.home}/.ssh`);
+  Deno.copyFileSync(`${box.home}/ssh_config`, `${box.home}/.ssh/config`);
+  box.env.MUX_SSH = "builtin";
+}

@@ -3,7 +3,7 @@
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { toText } from "../../term/bytes.ts";
 import type { ListedPane } from "../../web/hub.ts";
-import { type Laptop, until } from "./laptop.ts";
+import { type Laptop, PATIENCE_MS, until } from "./laptop.ts";
 import { everyCopyOf } from "./programs.ts";
 
 /** A running `mux web`. */
@@ -74,6 +74,7 @@ export class Tab implements AsyncDisposable {
   readonly complaints: string[] = [];
 
   private constructor(readonly page: Page) {
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.complaints.push(error.message));
     page.on("console", (entry) => entry.type() === "error" && this.complaints.push(entry.text()));
   }
@@ -94,7 +95,7 @@ export class Tab implements AsyncDisposable {
 
   /** The text that is in front in a pane. */
   row(session: string, text: string | RegExp) {
-    return this.pane(session).locator(".screen:last-of-type .xterm-rows > div", { hasText: text })
+    return this.pane(session).locator(".row", { hasText: text })
       .first();
   }
 
@@ -108,7 +109,7 @@ export class Tab implements AsyncDisposable {
   }
 
   async focusIs(session: string): Promise<void> {
-    await this.pane(session).and(this.page.locator(".focused:focus-within")).waitFor();
+    await this.pane(session).and(this.page.locator(".focused")).waitFor();
   }
 
   async chord(key: string): Promise<void> {
@@ -124,14 +125,20 @@ export class Tab implements AsyncDisposable {
       const type = i === 0 ? "touchStart" : "touchMove";
       await input.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y }] });
     }
-    await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    // The finger rests before it lifts, so that nothing is flung.
+    const timestamp = Date.now() / 1000 + 1;
+    await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp });
   }
 
   clipboard(): Promise<string> {
     return this.page.evaluate("navigator.clipboard.readText()");
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.page.context().close();
+  async [Symbol.asyncDispose](): Promise<void> {
+    const folder = Deno.env.get("MUX_TEST_SCREENSHOTS");
+    if (folder && !this.page.isClosed()) {
+      await this.page.screenshot({ path: `${folder}/${Date.now()}.png` });
+    }
+    await this.page.context().close();
   }
 }

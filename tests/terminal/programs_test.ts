@@ -72,6 +72,7 @@ async function compare(bare: Screen, wall: Screen, top: number, steps: Step[]): 
 /** Runs the shell command `command` both ways. */
 async function bothWays(box: Desk, command: string, steps: Step[]): Promise<Screen[]> {
   box.env.COLORTERM = "truecolor";
+  box.write(box.configPath, 'bar = "off"');
   const program = script(box, `${command}\necho finished; read line`);
   const bare = box.open([], { program, size });
   const wall = box.open(["-s", "a"], {
@@ -237,6 +238,7 @@ testWith(
     await using box = new Desk();
     writeSample(box);
     box.env.COLORTERM = "truecolor";
+    box.write(box.configPath, 'bar = "off"');
     const start = tmux(box, "set -g status off\nset -g default-shell /bin/sh");
     const program = script(box, `TERM=xterm-256color ${VIM}`);
     const bare = box.open([], { program: script(box, `${start} new ${program}`), size });

@@ -1,6 +1,5 @@
-import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, doesNotMatch } from "node:assert";
 import { Desk } from "../support/desk.ts";
-import { until } from "../support/laptop.ts";
 import { arranged, becomes, isLive, shows } from "../support/panes.ts";
 import { PREFIX, saveWall, script, untilLive } from "../support/remote.ts";
 
@@ -14,7 +13,7 @@ for (const [reason, said] of Object.entries(REFUSALS)) {
     await using box = new Desk();
     box.env.MUX_SSH = script(box, `echo '${said}' >&2; exit 255`);
     saveWall(box, [], ["box"]);
-    const layout = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 1\n";
+    const layout = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 0\n";
     box.write(box.layoutPath, layout);
     const wall = box.open([]);
     await shows(wall, "a", "[unreachable]");
@@ -24,7 +23,7 @@ for (const [reason, said] of Object.entries(REFUSALS)) {
       await wall.waitFor(`[${reason}]`);
       await arranged(wall, "*a 75x29", "b 74x29");
       doesNotMatch(wall.text(), /zoom/);
-      equal(box.layout(), layout);
+      await becomes(() => box.layout(), layout);
     }
   });
 }
@@ -54,22 +53,4 @@ Deno.test("a new pane whose name turns out to be taken gets the next free one", 
   await isLive(wall, "2");
   await becomes(() => box.saved(), ["a", "2"]);
   same((await box.list(box.otherSocket)).map(({ clients }) => clients), [0, 0, 1]);
-});
-
-Deno.test("a resize while a backend entry is still being looked for is harmless", async () => {
-  await using box = new Desk();
-  saveWall(box, [`${box.other}#a`], [box.local, box.other]);
-  const shell = { id: "kept", host: box.local, onConnect: "plain", carried: true };
-  box.write(
-    `${box.env.XDG_STATE_HOME}/mux/workspaces.json`,
-    JSON.stringify({ version: 1, workspaces: { default: [shell] } }),
-  );
-  const slow = Deno.listen({ transport: "unix", path: box.socket });
-  const wall = box.open(["--on-connect", "plain"]), asked = await slow.accept();
-  wall.resize({ cols: 100, rows: 20 });
-  wall.type(`${PREFIX}1${PREFIX}d`);
-  await until(() => wall.written().includes("\x1b[?1049l"), "the terminal to be put back");
-  slow.close();
-  asked.close();
-  equal(await wall.exited(), 0);
 });

@@ -1,6 +1,7 @@
-import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
 import { Laptop, until } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";
+import { isLive } from "../support/panes.ts";
 import { answers, PREFIX, saveWall, sessions, stateFile, untilLive } from "../support/remote.ts";
 
 const REFUSAL = /1 other client\(s\) attached to main - press again/;
@@ -11,6 +12,7 @@ Deno.test("a session that only this pane holds ends at one press, even if it ign
   await untilLive(wall, 1);
   wall.type("trap '' HUP TERM; echo deaf-$((1+1)); while :; do sleep 1; done\r");
   await wall.waitFor("deaf-2");
+  await until(() => stateFile(box, "layout").includes("#main"), "the pane to be saved");
   wall.type(`${PREFIX}X`);
   await until(() => !stateFile(box, "layout").includes("#main"), "the pane to leave");
   same(await sessions(box), []);
@@ -67,7 +69,7 @@ Deno.test("removing a pane ends nothing, and works on one that never connected",
   wall.type(`${PREFIX}x${PREFIX}1${PREFIX}x`);
   await wall.waitFor("[pane removed - the session is still on its daemon]");
   await answers(wall);
-  doesNotMatch(stateFile(box, "layout"), /#lost|#main/);
+  await until(() => !/#lost|#main/.test(stateFile(box, "layout")), "the save");
   same((await sessions(box)).sort(), ["kept", "main"]);
 });
 
@@ -79,6 +81,6 @@ Deno.test("a daemon that ignores the request is called too old, and the pane sta
   await untilLive(wall, 1);
   wall.type(`${PREFIX}X`);
   await wall.waitFor("[daemon too old to end a session]");
-  match(wall.text(), /#main \[live\]/);
+  await isLive(wall, "main");
   equal(daemon.attachments.length, 1);
 });

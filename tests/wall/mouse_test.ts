@@ -75,7 +75,7 @@ Deno.test("the wheel scrolls the pane under it, and lets go at the bottom", asyn
   await shows(wall, "b", /\[scroll 6\/71\].*\nline 65\n/);
   await focusedOn(wall, "a");
   wall.type(report(WHEEL_DOWN, [100, 10]).repeat(3));
-  await shows(wall, "b", /\[live\] ─+\nline 71\n/);
+  await shows(wall, "b", /#b [^[]*\nline 71\n/);
   equal(probe.input(), "");
   await probe.print("\x1b[?1049h\x1b[?1hpager");
   await wall.waitFor("pager");

@@ -15,7 +15,7 @@ Deno.test("a gone pane takes Enter and x, and swallows every other key", async (
   ok(!wall.text().includes("junk"));
   wall.type(`${PREFIX}2x`);
   await arranged(wall, "*a 150x29");
-  same([box.saved(), await box.names()], [["a"], ["a"]]);
+  await becomes(async () => [box.saved(), await box.names()], [["a"], ["a"]]);
 });
 
 Deno.test("a shell that is killed from outside is gone, and its pane joins a successor", async () => {
@@ -83,7 +83,8 @@ Deno.test("a frozen daemon delays no focus move and no other pane, and comes bac
   } finally {
     Deno.kill(pid, "SIGCONT");
   }
-  await shows(wall, "far", /\[live\][^]*sum\d+/);
+  await isLive(wall, "far");
+  await shows(wall, "far", /sum\d+/);
   await answers(wall, 1);
 });
 

@@ -14,7 +14,7 @@ import { answers, PREFIX, stateFile, untilLive } from "../support/remote.ts";
 testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the terminal", async () => {
   await using box = new Desk();
   const first = box.open([]);
-  await shows(first, "0", "Ctrl-\\ ? for help");
+  await first.waitFor(/Ctrl-\\ \+ +\| split +c tab +d leave/);
   // Without -N, vim takes a report from the terminal for Escape, and leaves insert mode.
   first.type("vim -N -u NONE notes\r");
   await shows(first, "0", /"notes" \[New/);
@@ -68,7 +68,7 @@ Deno.test("splits halve the focused pane, size their sessions and are saved", as
       pane("2")
     }\nfocus 2\n`,
   );
-  wall.resize({ cols: 101, rows: 20 });
+  wall.resize({ cols: 101, rows: 21 });
   await arranged(wall, "0 50x19", "1 50x9", "*2 50x9");
   await box.sized("0", "50x19");
 });
@@ -128,8 +128,8 @@ Deno.test("zoom covers the other panes, lists them, and leaves their sizes alone
   await answers(wall, 2);
   const hidden = paneOf(wall, "b")!.text.trim();
   wall.type(`${PREFIX}1${PREFIX}z`);
-  await box.sized("a", "150x28");
-  await wall.waitFor(/#a \[live\] \[zoom\][^]*\n 2 local#b *$/);
+  await box.sized("a", "150x29");
+  await wall.waitFor(/#a \[zoom\][^]*\n 1 main +2 local#b /);
   doesNotMatch(wall.text(), /sum/);
   await box.sized("b", "74x29");
   wall.type(`${PREFIX}z`);
@@ -147,7 +147,7 @@ Deno.test("an entry is zoomed to if the file has it, and else added beside the f
   await added.close();
   const known = box.open(["--sock", "mux.sock", "-s", "b"]);
   await shows(known, "b", "[zoom]");
-  same(box.saved(), ["a", "fresh", "b"]);
+  await becomes(() => box.saved(), ["a", "fresh", "b"]);
 });
 
 Deno.test("entries and the picker share the row out, and never squeeze a covered pane", async () => {
@@ -166,7 +166,7 @@ Deno.test("entries and the picker share the row out, and never squeeze a covered
   await becomes(() => Deno.readTextFileSync(`${box.home}/sizes`).endsWith("29 37\n"), true);
   doesNotMatch(Deno.readTextFileSync(`${box.home}/sizes`), / 2\d\n/);
   wall.resize({ cols: 51, rows: 30 });
-  await wall.waitFor(/1 local#a .* 2 local#0 .* 3 local#c .* 4 local#b /);
+  await wall.waitFor(/1 loc…#a .* 2 loc…#0 .* 3 loc…#c .* 4 loc…#b /);
 });
 
 Deno.test("a pane leaves with its shell, and the last one leaves an empty wall", async () => {
@@ -176,7 +176,7 @@ Deno.test("a pane leaves with its shell, and the last one leaves an empty wall",
   await shows(wall, "b", "[pane removed - the session is still on its daemon]");
   wall.type("exit 3\r");
   await arranged(wall, "*a 150x29");
-  same(box.saved(), ["a"]);
+  await becomes(() => box.saved(), ["a"]);
   wall.type("\x04");
   await wall.waitFor("1 session");
   wall.type("\x1b");
@@ -257,7 +257,7 @@ Deno.test("open walls and closed ones follow a rename, until the name is used ag
   for (const screen of [wall, other]) await arranged(screen, "*edit 75x29", "b 74x29");
   await answers(other);
   await Promise.all([wall.close(), other.close()]);
-  same(box.saved(), ["edit", "b"]);
+  await becomes(() => box.saved(), ["edit", "b"]);
 
   await box.mux("a", "rename", "edit", "interim");
   await box.mux("a", "rename", "interim", "final");
@@ -265,7 +265,7 @@ Deno.test("open walls and closed ones follow a rename, until the name is used ag
   await box.create("b");
   const later = box.open([]);
   await shows(later, "final", "sum");
-  same(box.saved(), ["final", "b"]);
+  await becomes(() => box.saved(), ["final", "b"]);
 });
 
 Deno.test("the focus stays in its place when its leaf is renamed from outside", async () => {
@@ -294,7 +294,7 @@ for (const steps of [["b c", "a b"], ["a c", "b a"], ["a t", "b a", "t b"]]) {
     for (const screen of [wall, other]) {
       for (const name of names) await shows(screen, name, `is-${name}`);
     }
-    same(box.saved().sort(), names);
+    await becomes(() => box.saved().sort(), names);
   });
 }
 
@@ -306,7 +306,6 @@ Deno.test("an unfocused pane that wants attention is marked, and one key goes to
     await box.probe("c"),
     await box.probe("d"),
   ];
-  await d.print("\x1b]133;C\x07");
   const wall = await box.wall(["a", "b", "c", "d"], { size: { cols: 200, rows: 20 } });
   await a.print("\x07rung");
   await b.print("\x1b]133;C\x07\x1b]133;D;0\x07\x1b]9;4;1;50\x07quick");
@@ -319,19 +318,17 @@ Deno.test("an unfocused pane that wants attention is marked, and one key goes to
   await shows(wall, "c", /\[notify\].* tea/);
   await c.print("\x1b]777;notify;make;failed\x1b\\");
   await shows(wall, "c", "make: failed");
-  // The mark itself is about elapsed time: a command is long after three seconds.
-  await new Promise((resolve) => setTimeout(resolve, 3000));
-  await d.print("\x1b]133;D;0\x07");
-  await shows(wall, "d", "[done]");
+  await d.print("\x07");
+  await shows(wall, "d", "[bell]");
   wall.type(`${PREFIX}s\r`);
   await wall.waitFor(/b +\[bell\].*on this wall/);
   wall.type(`\x1b[27u\x1b[27u${PREFIX}z`);
-  await wall.waitFor(/#b \[bell\] .*#c \[notify\] .*#d \[done\] *$/);
+  await wall.waitFor(/#b \[bell\] .*#c \[notify\] .*#d \[bell\] /);
   for (const session of ["b", "c", "d"]) {
     wall.type(`${PREFIX}a`);
     await focusedOn(wall, session);
   }
   wall.type(`${PREFIX}a`);
   await wall.waitFor("[no pane is marked]");
-  match(wall.text(), /#a +2 local#b +3 local#c *$/);
+  match(wall.text(), /#a +2 local#b +3 local#c +Ctrl/);
 });

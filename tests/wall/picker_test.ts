@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { Laptop, until } from "../support/laptop.ts";
+import { isLive } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import {
   answers,
@@ -33,7 +34,7 @@ testWith(
     same({ clients, cols, rows }, { clients: 0, cols: 61, rows: 17 });
 
     wall.type("\r");
-    await wall.waitFor("box#train [live]");
+    await isLive(wall, "train");
     await answers(wall);
     match(stateFile(box, "layout"), /box#train/);
     wall.type(`${PREFIX}s\r`);
@@ -59,7 +60,7 @@ testWith(
     await wall.waitFor(/> box +2 sessions/);
     same(stateFile(box, "hosts").trim().split("\n").slice(1), ["box"]);
     wall.type("c");
-    await wall.waitFor("box#1 [live]");
+    await isLive(wall, "1");
 
     wall.type(`${PREFIX}sGx`);
     await wall.waitFor("[forgot box - its sessions run on]");

@@ -4,7 +4,7 @@ import type { Screen } from "../support/laptop.ts";
 import { becomes, paneOf, shows } from "../support/panes.ts";
 import { answers, ESCAPE, PREFIX } from "../support/remote.ts";
 
-const size = { cols: 60, rows: 11 };
+const size = { cols: 60, rows: 12 };
 const LINES = Array.from({ length: 500 }, (_, i) => `line ${i + 1}\r\n`).join("");
 
 function topIs(wall: Screen, wanted: string): Promise<void> {
@@ -133,11 +133,11 @@ Deno.test("the history is rewrapped when the pane changes width", async () => {
   await using box = new Desk();
   const long = "0123456789".repeat(10);
   const { wall } = await wallShowing(box, `${long}\r\n${LINES}`);
-  wall.resize({ cols: 120, rows: 11 });
+  wall.resize({ cols: 120, rows: 12 });
   await box.sized("a", "120x10");
   wall.type(`${PREFIX}[g`);
   await topIs(wall, long);
-  wall.resize({ cols: 30, rows: 6 });
+  wall.resize({ cols: 30, rows: 7 });
   await box.sized("a", "30x5");
   wall.type(`Vy${PREFIX}[gjjjv$y`);
   await becomes(() => wall.copies, [`${long}\n`, long.slice(90)]);

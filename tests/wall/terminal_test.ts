@@ -65,7 +65,7 @@ Deno.test("a 1x1 terminal takes every chord, and shows the wall once it has grow
   wall.type("\x15: > typed\r");
   await until(() => existsSync(`${box.home}/typed`), "the keys to arrive");
   wall.resize({ cols: 80, rows: 24 });
-  await arranged(wall, "*0 80x23");
+  await arranged(wall, "*0 80x22");
   await answers(wall);
 });
 
@@ -81,8 +81,8 @@ Deno.test("shrinking the terminal hides panes and never edits the layout", async
   await using box = new Desk();
   const wall = await box.wall(["a", "b", "c"]), saved = box.layout();
   wall.resize({ cols: 5, rows: 10 });
-  await box.sized("a", "2x9");
-  wall.resize({ cols: 150, rows: 30 });
+  await box.sized("a", "2x8");
+  wall.resize({ cols: 150, rows: 31 });
   await arranged(wall, "*a 49x29", "b 50x29", "c 49x29");
   wall.type(`${PREFIX}d`);
   await wall.exited();
@@ -96,7 +96,7 @@ Deno.test("a wall that opens too small for its panes saves nothing", async () =>
     [..."abc"].map((name) => ` pane ${box.local}#${name}\n`).join("")
   }`;
   box.write(box.layoutPath, saved);
-  const wall = box.open([], { size: { cols: 100, rows: 4 } });
+  const wall = box.open([], { size: { cols: 100, rows: 5 } });
   await wall.waitFor(/\[1 hidden\][^]*\[layout not saved: .*\]/);
   wall.type(`${PREFIX}x${PREFIX}d`);
   equal(await wall.exited(), 0);
@@ -115,10 +115,10 @@ Deno.test("a nested mux leaves out its own session, and sets no size until typed
   box.write(`${inner}/mux/hosts`, box.local);
   box.write(`${inner}/mux/layout`, layout);
   wall.type(`XDG_STATE_HOME=${inner} mux; echo left $?\r`);
-  await wall.waitFor(/#b \[live\][^]*\[layout not saved: this mux runs inside a\]/);
+  await wall.waitFor(/#b [^]*\[layout not saved: this mux runs inside a\]/);
   await box.sized("b", "80x24");
   await answers(wall);
-  await box.sized("b", "150x28");
+  await box.sized("b", "150x27");
   wall.type(`${PREFIX}${PREFIX}d`);
   await shows(wall, "a", "left 0");
   equal(Deno.readTextFileSync(`${inner}/mux/layout`), layout);

@@ -53,7 +53,7 @@ testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes
   same(desk.saved(), ["a", "0", "b"]);
   await untilLive(wall, 3);
   const widths = await Promise.all(["a", "0", "b"].map((name) => tab.pane(name).boundingBox()));
-  same(widths.map((box) => Math.round(box!.width)), [320, 320, 640]);
+  same(widths.map((box) => Math.round(box!.width / 320)), [1, 1, 2]);
 
   same(tab.complaints, []);
   await page.close();
@@ -70,7 +70,7 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   const long = "0123456789".repeat(12);
   await probe.print(`${long}\r\n\x1b[38;2;1;2;3m👨‍👩‍👧 ❤️ ready\x1b[0m\r\n\x1b[?1h\x1b[?2004h`);
   await tab.shows("p", "ready");
-  const colour = "getComputedStyle([...document.querySelectorAll('.xterm-rows span')]" +
+  const colour = "getComputedStyle([...document.querySelectorAll('.row span')]" +
     ".find((span) => span.textContent.includes('ready'))).color";
   equal(await page.evaluate(colour), "rgb(1, 2, 3)");
   const metrics = await page.context().newCDPSession(page);
@@ -118,7 +118,9 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
     const { x, y } = (await tab.row("p", text).boundingBox())!;
     await mouse.move(x + 12, y + 200);
     await mouse.move(x + 12, y + 8);
-    await page.locator(".xterm-cursor-pointer").waitFor();
+    await page.locator(".on-link").waitFor({
+      state: /script|file/.test(text) ? "detached" : "visible",
+    });
     await mouse.click(x + 12, y + 8);
   }
   same(await page.evaluate("opened"), ["https://example.test/named", "http://example.test/plain"]);
@@ -126,16 +128,15 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   await probe.print(lines(300));
   await tab.shows("p", "line 299.");
   await mouse.wheel(0, -2000);
-  await tab.row("p", "line 299.").waitFor({ state: "detached" });
-  await tab.pane("p").getByText("scrollback").waitFor();
-  await keyboard.press("Home");
+  await tab.pane("p").getByText(/^scroll [1-9]/).waitFor();
+  await mouse.wheel(0, -20_000);
   await tab.shows("p", "line 0.");
-  await probe.print("newer");
-  await tab.pane("p").getByText("newer").waitFor({ state: "attached" });
+  await probe.print("newer\x1b]2;printed\x07");
+  await tab.pane("p").getByText("printed").waitFor();
   await tab.shows("p", "line 0.");
-  await keyboard.press("Escape");
-  await tab.shows("p", "newer");
+  // Typing goes back to the prompt, and is not lost on the way.
   await keyboard.type("z");
+  await tab.shows("p", "newer");
   await probe.receives("z");
   same(tab.complaints, []);
 });
@@ -203,15 +204,15 @@ testWith(
     await tab.swipe([300, 150], [100, 180]);
     await tab.holds("document.querySelector('.focused .screen').scrollLeft > 0");
     const row = (await tab.row("p", "line 299.").boundingBox())!.height;
-    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.swipe([100, 200], [100, 200 + row * 30]);
     await tab.shows("p", "line 250.");
-    await tab.swipe([100, 100], [100, 100 + row * 30]);
+    await tab.swipe([100, 200], [100, 200 + row * 30]);
     await tab.shows("p", "line 220.");
     await tap("Escape");
     await probe.print("\x1b[?1049hpager");
     await tab.shows("p", "pager");
-    await tab.swipe([100, 300], [100, 300 - row * 5.5]);
-    await probe.receives("\x1b[B".repeat(5));
+    await tab.swipe([100, 300], [100, 300 - row * 8]);
+    await probe.receives("\x1b[B".repeat(6));
     equal((await desk.session("p")).cols, 80);
 
     for (const name of ["Escape", "Tab", "Up", "Ctrl", "Left", "Ctrl"]) await tap(name);
@@ -244,24 +245,24 @@ testWith(
     await probe.print(lines(50));
     await using hub = await Hub.start(desk);
     await using tab = await open(hub.url, { viewport: { width: 800, height: 200 } });
-    const { page } = tab, { mouse } = page, panned = "document.querySelector('.screen').scrollTop";
+    const { page } = tab,
+      { mouse } = page,
+      panned = "document.querySelector('.pane .screen').scrollTop";
     await tab.shows("p", "line 49.");
-    await tab.holds(`${panned} > 0`);
-    await mouse.move(6, 60);
+    await mouse.move(3, 60);
+    await probe.print("\x1b[?1049h\x1b[?1h\x1b[Hpager\x1b[24Hend");
+    await tab.shows("p", "end");
     await mouse.wheel(0, -500);
-    await tab.holds(`${panned} === 0`);
-    await probe.print("\x1b[?1049h\x1b[?1hpager");
+    await tab.holds(`${panned} < 0`);
     await tab.shows("p", "pager");
-    await page.evaluate("new Promise(requestAnimationFrame)");
-    equal(await page.evaluate(panned), 0);
-
     const row = (await tab.row("p", "pager").boundingBox())!.height;
+    await until(async () => (await tab.row("p", "pager").boundingBox())!.y > 40, "the top row");
     await mouse.wheel(0, -row * 4.5);
-    await probe.receives("\x1bOA".repeat(4));
+    await probe.receives("\x1bOA".repeat(3));
     await probe.print("\x1b[?1000h\x1b[?1006hmouse");
     await tab.shows("p", "mouse");
-    await mouse.wheel(0, -row * 6);
-    await probe.receives("\x1b[<64;1;1M".repeat(2));
+    await mouse.wheel(0, -row * 5);
+    await probe.receives("\x1b[<64;1;2M".repeat(2));
     equal((await desk.session("p")).rows, 24);
     same(tab.complaints, []);
   },
@@ -269,7 +270,7 @@ testWith(
 
 testWith(
   [...NEEDS, "sshd", "tmux"],
-  "the keyboard alone works a backend's chooser and the top bar, and buttons leave it in the pane",
+  "the keyboard alone works a backend's chooser, and buttons leave it in the pane",
   async () => {
     await using far = await BackendBox.start();
     await using desk = new Desk();
@@ -286,8 +287,10 @@ testWith(
     await page.getByText("Attach to two").waitFor();
     await tab.chord("1");
     await tab.focusIs("a");
-    await tab.chord("s");
-    for (const key of ["ArrowRight", "Enter", "ArrowDown"]) await keyboard.press(key);
+    await tab.chord("2");
+    await page.getByText("Attach to two").waitFor();
+    await keyboard.press("ArrowDown");
+    await page.locator(".choices button:nth-child(2)[aria-current=true]").waitFor();
     const chosen = await page.locator(".choices [aria-current=true]").textContent();
     const name = /^Attach to (\w+)/.exec(chosen!)![1];
     equal(await page.locator(".choices button").nth(1).textContent(), chosen);
@@ -296,7 +299,7 @@ testWith(
 
     await tab.chord("s");
     await keyboard.press("Escape");
-    for (const name of ["Light or dark", "Keys", "Close"]) {
+    for (const name of ["Light or dark", "Go to", "Esc close"]) {
       await page.getByRole("button", { name, exact: true }).click();
     }
     await keyboard.type("echo sum$((20+22))\n");

@@ -6,8 +6,15 @@ import {
   strictEqual as equal,
 } from "node:assert";
 import { readText } from "../../state/files.ts";
-import { MAX_TABS } from "../../state/layout/layout.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
+import { unpackRows } from "../../term/history/transcript.ts";
+import { WHEEL_DOWN } from "../../term/input/mouse.ts";
+import { plainText } from "../../term/painting/dump.ts";
+import { Mirror } from "../../term/sync/screen_sync.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { SCREEN_HEADER_BYTES } from "../../web/frames.ts";
+import type { HubMessage, PageMessage } from "../../web/messages.ts";
+import { MAX_PAGES } from "../../web/routes.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";
@@ -30,13 +37,29 @@ async function raw(hub: Hub, line: string, headers: Record<string, string>) {
   return toText(answer.subarray(0, await connection.read(answer) ?? 0));
 }
 
+/** A page of 80x24 that takes each scene, but no screen. */
 async function connect(hub: Hub) {
   const socket = new WebSocket(`ws://${hub.url.host}/socket?token=${hub.token}`);
-  const heard: string[] = [];
-  socket.onmessage = ({ data }) => heard.push(JSON.parse(data).kind);
+  const heard: string[] = [], messages: HubMessage[] = [], mirror = new Mirror();
+  const say = (message: PageMessage) => socket.send(JSON.stringify(message));
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }) => {
+    if (typeof data !== "string") {
+      mirror.apply(new Uint8Array(data, SCREEN_HEADER_BYTES));
+      return heard.push("screen");
+    }
+    const message = JSON.parse(data);
+    messages.push(message);
+    heard.push(message.kind);
+    if (message.kind === "welcome") {
+      say({ kind: "open", size: { cols: 80, rows: 24 }, isNarrow: false });
+    }
+    if (message.kind === "scene") say({ kind: "taken" });
+  };
   const closed = new Promise<number>((resolve) => socket.onclose = ({ code }) => resolve(code));
-  await until(() => heard.includes("wall") || socket.readyState > WebSocket.OPEN, "a welcome");
-  return { socket, heard, closed, say: (message: object) => socket.send(JSON.stringify(message)) };
+  await until(() => heard.includes("scene") || socket.readyState > WebSocket.OPEN, "a scene");
+  const input = (...inputs: ViewerInput[]) => say({ kind: "input", inputs });
+  return { socket, heard, messages, mirror, closed, say, input };
 }
 
 Deno.test("/tiles lists the layout, follows edits, and never gives an id twice", async () => {
@@ -158,7 +181,7 @@ Deno.test("a malformed or oversized message closes that socket only", async () =
     ["{", 4007],
     ["null", 4007],
     [new Uint8Array(4), 4007],
-    ['{"kind":"room","id":1,"cols":1e9,"rows":5}', 4007],
+    ['{"kind":"reshape","size":{"cols":1e9,"rows":5},"isNarrow":false}', 4007],
     [JSON.stringify({ kind: "input", id: 1, text: "x".repeat(1_000_000) }), 4009],
   ];
   for (const [message, code] of faults) {
@@ -166,12 +189,16 @@ Deno.test("a malformed or oversized message closes that socket only", async () =
     socket.send(message);
     equal(await closed, code);
   }
-  steady.say({ kind: "input", id: 99, text: "for a pane that has left" });
+  steady.input(
+    { kind: "card", pane: 99 },
+    commandInput("nothing"),
+    commandInput("tab", { tab: 7 }),
+  );
   steady.say({ kind: "ping" });
   await until(() => steady.heard.includes("pong"), "a pong");
 
   const crowd = [steady];
-  while (crowd.length < MAX_TABS) crowd.push(await connect(hub));
+  while (crowd.length < MAX_PAGES) crowd.push(await connect(hub));
   same((await connect(hub)).heard, []);
   for (const { socket } of crowd) socket.close();
   await Promise.all(crowd.map(({ closed }) => closed));
@@ -185,35 +212,34 @@ Deno.test("a tab that gives no receipts is sent no more, and gets the newest scr
   await desk.mux("a", "run", "a", "--", "seq 30000 | tail -n 20000; echo done");
   tab.say({ kind: "ping" });
   await until(() => tab.heard.includes("pong"), "a pong");
-  equal(tab.heard.filter((kind) => kind === "paint").length, 2);
-  let output = "";
-  tab.socket.onmessage = ({ data }) => {
-    output += JSON.parse(data).output ?? "";
-    tab.say({ kind: "taken", id: 1 });
-  };
+  equal(tab.heard.filter((kind) => kind === "screen").length, 2);
   tab.say({ kind: "taken", id: 1 });
-  await until(() => output.includes("30000"), "the newest screen");
+  await until(() => tab.mirror.lines.map(plainText).includes("30000"), "the newest screen");
   tab.socket.close();
   await tab.closed;
 });
 
-Deno.test("histories that are asked for together all arrive whole", async () => {
-  await using desk = await deskWith("a", "b");
-  for (const name of ["a", "b"]) await desk.mux("a", "run", name, "--", "seq 3000");
+Deno.test("two pages look back in one pane, each in a history of its own", async () => {
+  await using desk = await deskWith("a");
   await using hub = await Hub.start(desk);
-  await hub.shows("a:live b:live");
-  const tabs = [await connect(hub), await connect(hub)], histories: string[] = [];
-  for (const { socket, say } of tabs) {
-    socket.onmessage = ({ data }) => {
-      const { kind, output } = JSON.parse(data);
-      if (kind === "history") histories.push(output);
-    };
-    for (const id of [1, 2]) say({ kind: "history", id });
+  await hub.shows("a:live");
+  const pages = [await connect(hub), await connect(hub)], lengths = [];
+  for (const { input, messages } of pages) {
+    await desk.mux("a", "run", "a", "--", "seq 3000");
+    input({ kind: "scrolled", pane: 1, top: 0 });
+    const history = () => messages.findLast((message) => message.kind === "scene")!.histories[1];
+    await until(() => history() !== undefined, "the history");
+    lengths.push(history().length);
   }
-  await until(() => histories.length === 4, "four histories");
-  same(histories.map((text) => text.match(/^\d+\r$/gm)?.length), [3000, 3000, 3000, 3000]);
-  for (const { socket } of tabs) socket.close();
-  await Promise.all(tabs.map(({ closed }) => closed));
+  same(lengths, [3002, 6003]);
+  for (const { say, heard, messages, socket, closed } of pages) {
+    say({ kind: "rows", pane: 1, page: 1 });
+    await until(() => heard.includes("rows"), "the rows");
+    const { packed } = messages.find((message) => message.kind === "rows")!;
+    equal(plainText(unpackRows(Uint8Array.fromBase64(packed), 80, 1)[0]), "128");
+    socket.close();
+    await closed;
+  }
 });
 
 Deno.test("a read-only hub passes on no key, wheel, size, Enter or +", async () => {
@@ -224,12 +250,11 @@ Deno.test("a read-only hub passes on no key, wheel, size, Enter or +", async () 
   await using hub = await Hub.start(desk, "--read-only");
   await hub.shows("a:live absent:gone");
   const tab = await connect(hub);
-  tab.say({ kind: "room", id: 1, cols: 20, rows: 5 });
-  tab.say({ kind: "input", id: 1, text: "typed" });
-  tab.say({ kind: "wheel", id: 1, steps: 1, x: 0, y: 0 });
-  tab.say({ kind: "revive", id: 2 });
-  tab.say({ kind: "history", id: 1 });
-  await until(() => tab.heard.includes("history"), "the history");
+  const wheel = { action: "press", button: WHEEL_DOWN, mods: 0, x: 1, y: 1 } as const;
+  tab.input({ kind: "key", key: { name: "x", mods: 0 } }, { kind: "mouse", mouse: wheel });
+  tab.input({ kind: "paste", text: "pasted", first: true, last: true }, { kind: "card", pane: 2 });
+  tab.input(commandInput("split_beside"));
+  await until(() => JSON.stringify(tab.messages).includes("this wall is read-only"), "the refusal");
   equal((await hub.ask("POST", "/tiles/1")).status, 403);
   await desk.mux("a", "send", "a", "only this");
   await probe.receives("only this");

@@ -42,6 +42,11 @@ export class PaneElement {
     // First, so that a button on the rail acts on this pane.
     element.addEventListener("click", () => this.#focus(), true);
     screen.box.onpointerdown = (event) => this.#press(event);
+    screen.box.onmousedown = (event) => {
+      if (event.detail !== 3) return;
+      event.preventDefault();
+      screen.selectLine(screen.cellUnder(event).y);
+    };
     screen.box.onpointermove = (event) => this.#hover(event);
     screen.box.onclick = (event) => this.#click(event);
     screen.box.oncontextmenu = (event) => !this.#isProgramsMouse(event);
@@ -142,7 +147,8 @@ export class PaneElement {
       screen.isPressed = false;
       const text = selectedText(screen);
       if (text) copy(text).catch(() => {});
-      screen.releaseIfDone();
+      // After the click, which the browser drops if its row has been drawn afresh.
+      setTimeout(() => screen.releaseIfDone());
     }, { once: true });
   }
 

@@ -117,7 +117,10 @@ export class ScreenView {
     this.frozen = this.#reportedTop = undefined;
     this.#drawn.clear();
     this.#rows.replaceChildren();
+    // A box that cannot scroll for a moment loses the rest of a flick.
+    this.box.style.overflow = "hidden";
     this.box.scrollTop = 0;
+    requestAnimationFrame(() => this.box.style.overflow = "");
     this.#draw();
   }
 
@@ -126,13 +129,14 @@ export class ScreenView {
     if (!view) return this.frozen && this.release();
     // The hub has not heard yet that the page has let go.
     if (!this.#isHeld && !view.caret) return;
-    if (this.frozen?.view.serial !== view.serial) this.#freeze(view);
+    const isNew = this.frozen?.view.serial !== view.serial;
+    if (isNew) this.#freeze(view);
     const isMoved = view.top !== undefined && view.top !== this.frozen!.view.top;
     this.frozen!.view = view;
     this.#draw();
     if (isMoved) {
       this.box.scrollTop = (view.top! - this.#end) * this.#cell.height + this.box.clientHeight;
-    }
+    } else if (isNew && this.box.scrollTop < 0) this.#scrolled();
   }
 
   cellUnder({ clientX, clientY }: Pick<MouseEvent, "clientX" | "clientY">): Point {
@@ -145,6 +149,15 @@ export class ScreenView {
 
   rowAt(y: number): Row | undefined {
     return this.#drawn.get(y)?.row ?? this.frozen?.row(y);
+  }
+
+  /** Selects the line that row `y` is part of. To the browser, each row is a line. */
+  selectLine(y: number): void {
+    let first = y, last = y;
+    while (this.#drawn.get(first - 1)?.row.wrapped) first--;
+    while (this.#drawn.get(last)?.row.wrapped && this.#drawn.has(last + 1)) last++;
+    const [start, end] = [first, last].map((y) => this.#drawn.get(y)?.element);
+    if (start && end) getSelection()?.setBaseAndExtent(start, 0, end, end.childNodes.length);
   }
 
   /** The browser's selection, if it is in these rows: from its first cell up to, but not with, its last. */

@@ -66,14 +66,22 @@ async function settingsOf(destination: string): Promise<Map<string, string>> {
   throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
 }
 
-/** By destination. A user's own `ControlPath` shares the login already, and must not be overridden. */
+/** By destination. */
 const mayLend = new Map<string, Promise<boolean>>();
+
+/** A user's own `ControlPath` shares the login already, and must not be overridden. */
+async function lacksControlPath(destination: string): Promise<boolean> {
+  // A wrapper may ask or log in whatever its flags, so it is never run just to find out.
+  if (!/^(\S*\/)?ssh(\s|$)/.test(Deno.env.get("MUX_SSH") || "ssh")) return true;
+  return await settingsOf(destination).then(
+    (settings) => !settings.has("controlpath"),
+    () => false,
+  );
+}
 
 async function exec(destination: string, command: string, options: SshOptions): Promise<SshStream> {
   const { prompting, lends, bare, signal } = options, isBatch = prompting === "never";
-  const check = (): Promise<boolean> =>
-    settingsOf(destination).then((settings) => !settings.has("controlpath"), () => false);
-  const isLending = lends && await mayLend.getOrInsertComputed(destination, check);
+  const isLending = lends && await mayLend.getOrInsertComputed(destination, lacksControlPath);
   signal?.throwIfAborted();
   const loan = isLending ? offerLogin("openssh", destination) : undefined;
   const controlPath = loan?.path ?? (lends ? undefined : findLogin("openssh", destination));

@@ -1,0 +1,176 @@
+import { deepStrictEqual as same, match, strictEqual as equal } from "node:assert";
+import { existsSync } from "node:fs";
+import { Desk } from "../support/desk.ts";
+import { Laptop, until } from "../support/laptop.ts";
+import { arranged, becomes, focusedOn } from "../support/panes.ts";
+import { testWith } from "../support/programs.ts";
+import { answers, PREFIX, saveWall, untilLive, useBuiltin } from "../support/remote.ts";
+import { Sshd } from "../support/sshd.ts";
+
+async function tabsOf(box: Desk): Promise<string[]> {
+  const tabs: { name: string; panes: { host: string; session: string }[] }[] = JSON.parse(
+    await box.mux("w", "list", "--json"),
+  );
+  return tabs.map(({ name, panes }) =>
+    [name, ...panes.map(({ host, session }) => `${host}#${session}`)].join(" ")
+  );
+}
+
+Deno.test("mux w edits the layout with no wall open, and refuses what needs one", async () => {
+  await using box = new Desk();
+  for (const name of ["a", "b"]) await box.create(name);
+  await box.mux("w", "add", "a");
+  await box.mux("w", "add", "local#b", "--tab", "api");
+  same(
+    JSON.parse(
+      await box.mux("w", "split", "b", "--below", "--name", "c", "--json", "--", "sleep", "9"),
+    ),
+    { tab: "api", host: "local", session: "c" },
+  );
+  await box.mux("w", "move", "a", "--tab", "api");
+  await box.mux("w", "tile", "rows", "--tab", "api");
+  match(box.layout(), /^tab api\n +stacked\n( +pane local#.\n){3} +focus/m);
+  await box.mux("w", "remove", "b");
+  same(await tabsOf(box), ["api local#a local#c"]);
+  for (let i = 0; i < 3; i++) await box.mux("w", "undo");
+  same(await tabsOf(box), ["main local#a", "api local#b local#c"]);
+  await box.refuses(["w", "focus", "a"], 1, /needs an open wall/);
+  await box.refuses(["w", "add", "absent"], 1, /no session named absent/);
+  await box.refuses(["w", "tile", "round"], 2, /one of grid/);
+  await box.refuses(["w", "move", "a", "--tab", "no good"], 2, /bad tab name/);
+});
+
+Deno.test("mux w commands the viewer that was last typed in, and splits the pane that it runs in", async () => {
+  await using box = new Desk();
+  const first = await box.wall(["a", "b"]), second = box.open([]);
+  await untilLive(second, 2);
+  for (const [wall, other] of [[second, first], [first, second]]) {
+    await answers(wall, 1);
+    await becomes(async () => (await box.run(["w", "focus", "b"])).code, 0);
+    await focusedOn(wall, "b");
+    await answers(other, 1);
+  }
+  await box.mux("a", "run", "b", "--", "mux w split --below --name under");
+  await arranged(second, "*a 75x29", "b 74x14", "under 74x14");
+});
+
+const AWKWARD = `it's a "#1" $dir`;
+
+Deno.test("a folder or command arrives as written, and what save prints brings up the same wall", async () => {
+  await using box = new Desk();
+  Deno.mkdirSync(`${box.home}/repo/${AWKWARD}`, { recursive: true });
+  const lines = [
+    "\ufeffmux-layout 2 ",
+    "",
+    "tab api",
+    "\tbeside",
+    "\t\tpane 2 local#edit",
+    `\t\t\tcwd ${AWKWARD}`,
+    `\t\t\trun grep -e 'a  "b" # c'`,
+    "\t\tpane local#tests",
+  ];
+  box.write(`${box.home}/repo/mux.layout`, lines.join("\r\n"));
+  match(await box.mux("up", "repo/mux.layout", "--dry-run"), /would create local#edit/);
+  same([box.layout(), existsSync(box.socket)], ["", false]);
+  const look = async () => (await box.list()).map(({ name, cwd, command }) => [name, cwd, command]);
+  const wanted = [["edit", `${box.home}/repo/${AWKWARD}`, `grep -e 'a  "b" # c'`], [
+    "tests",
+    `${box.home}/repo`,
+    undefined,
+  ]];
+  await box.mux("up", "repo/mux.layout");
+  await becomes(look, wanted);
+  const saved = await box.mux("w", "save");
+  box.write(`${box.home}/mux.layout`, saved);
+  await box.refuses(["down", "repo/mux.layout"], 1, /--force/);
+  await box.mux("down", "repo/mux.layout", "--force");
+  same([await tabsOf(box), await box.names()], [[], []]);
+  await box.mux("up");
+  await becomes(look, wanted);
+  equal(await box.mux("w", "save"), saved);
+});
+
+Deno.test("a project file with a mistake gets its line and cause, and nothing is created", async () => {
+  await using box = new Desk();
+  await box.refuses(["up"], 2, /no such file/);
+  box.write(
+    `${box.home}/mux.layout`,
+    "mux-layout 2\ntab a\n pane local#a\ntab b\n pane -oProxyCommand=x#b\n",
+  );
+  await box.refuses(["up"], 2, /mux\.layout:5: /);
+  same([box.layout(), existsSync(box.hostsPath), existsSync(box.socket)], ["", false, false]);
+});
+
+Deno.test("a line of the hosts file is still that host when it is also a new command", async () => {
+  await using box = new Desk();
+  saveWall(box, [], ["up"]);
+  await box.refuses(["up"], 1, /connection refused/);
+  await box.refuses(["up", "--dry-run"], 2, /no such file/);
+});
+
+testWith(
+  ["sshd"],
+  "a project comes up over two hosts twice with nothing doubled, and down ends only its own",
+  async () => {
+    await using one = await Sshd.start();
+    await using two = await Sshd.start();
+    await using box = new Desk();
+    box.write(
+      `${box.home}/ssh_config`,
+      `${one.clientConfig().replace("Host box", "Host one")}${
+        two.clientConfig().replace("Host box", "Host two")
+      }Host *\n HostName 127.0.0.1\n Port 1\n`,
+    );
+    await two.mux("a", "new", "theirs");
+    box.write(
+      `${box.home}/mux.layout`,
+      "mux-layout 2\ntab api\n beside\n  pane one#edit\n   run echo once >> ~/ran\n  pane local#tests\ntab ml\n beside\n  pane two#train\n  pane two#theirs\n  pane dark#x\n",
+    );
+    for (let run = 0; run < 2; run++) {
+      await box.refuses(["up"], 1, /^mux: dark#x: connection refused\n$/);
+      same(await tabsOf(box), ["api one#edit local#tests", "ml two#train two#theirs dark#x"]);
+      equal(await one.mux("a", "run", "edit", "--", "cat ~/ran"), "once\n");
+    }
+    const wall = box.open(["up"]);
+    await arranged(wall, "*edit 75x29", "tests 74x29");
+    await answers(wall);
+    await box.mux("down", "--force");
+    await wall.waitFor("The wall is empty");
+    same([await box.names(), await one.mux("a", "list")], [[], ""]);
+    match(await two.mux("a", "list"), /^theirs .*\n$/);
+  },
+);
+
+for (const client of ["OpenSSH", "the built-in client"]) {
+  testWith(
+    ["sshd"],
+    `scripts use an open wall's login, and outlast the wall, with ${client}`,
+    async () => {
+      await using far = await Sshd.start({ passphrase: "sesame" });
+      await using box = new Laptop(far.clientConfig());
+      if (client !== "OpenSSH") useBuiltin(box);
+      const wall = box.open(["box#main"]);
+      await wall.waitFor(/passphrase/i);
+      wall.type("sesame\r");
+      await untilLive(wall, 1);
+      match((await box.run(["ls"])).stdout, /^box:\n +main/m);
+      const env = { MUX_SSH: `ssh -q -F ${box.home}/ssh_config` };
+      match((await box.run(["ls"], { env })).stdout, /box: unreachable/);
+      const running = box.run([
+        "a",
+        "run",
+        "box#main",
+        "--",
+        "echo begun; read word; echo got-$word",
+      ]);
+      await wall.waitFor("begun");
+      wall.type(`${PREFIX}d`);
+      await until(() => wall.written().includes("\x1b[?1049l"), "the wall to close");
+      if (client === "OpenSSH") await wall.close();
+      await far.mux("a", "send", "main", "it", "--key", "Enter");
+      match((await running).stdout, /got-it/);
+      equal(await wall.exited(), 0);
+      equal(far.logins(), 1);
+    },
+  );
+}
