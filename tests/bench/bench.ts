@@ -5,7 +5,7 @@ import { everyCopyOf } from "../support/programs.ts";
 import { adoptOrphans, Family } from "./processes.ts";
 import { Rig, type RigOptions } from "./rig.ts";
 import { Samples } from "./samples.ts";
-import { BARE, MUX, type Subject, TMUX, ZELLIJ } from "./subjects.ts";
+import { BARE, MUX, OLDER, type Subject, TMUX, ZELLIJ } from "./subjects.ts";
 
 /** Adds values to a measure, for the subject whose turn it is. */
 export type Recorder = (measure: string, ...values: number[]) => void;
@@ -20,13 +20,16 @@ export class Bench {
   /** Under /tmp, because the path of a socket must be short. */
   readonly folder: string = Deno.makeTempDirSync({ dir: "/tmp", prefix: "mux-bench-" });
   /** mux, and those of its peers that are installed. */
-  readonly multiplexers: readonly Subject[] = [
-    MUX,
-    ...[TMUX, ZELLIJ].filter(({ name }) => everyCopyOf(name).length > 0),
-  ];
+  readonly multiplexers: readonly Subject[];
   readonly failures: string[] = [];
 
-  constructor(readonly quick: boolean) {
+  /** `older` is the executable of an earlier build. */
+  constructor(readonly quick: boolean, readonly rounds: number, older?: string) {
+    this.multiplexers = [
+      MUX,
+      ...older ? [{ ...MUX, name: OLDER, command: [older] }] : [],
+      ...[TMUX, ZELLIJ].filter(({ name }) => everyCopyOf(name).length > 0),
+    ];
     adoptOrphans();
     const everything = new Family();
     addEventListener("unload", () => {
@@ -53,7 +56,7 @@ export class Bench {
 
   /** Lets mux unpack itself and zellij compile its plugins, which each does once in a lifetime. */
   async warmUp(): Promise<void> {
-    await this.race({ subjects: this.multiplexers }, (rig) => rig.client.pause(1000));
+    await this.race({ subjects: this.multiplexers, rounds: 1 }, (rig) => rig.client.pause(1000));
   }
 
   /**
@@ -61,16 +64,19 @@ export class Bench {
    * machine's moods over all of them. A subject that fails is left without figures.
    */
   async race(
-    { subjects = [...this.multiplexers, BARE], rounds = 1, ...options }: RaceOptions,
+    { subjects = [...this.multiplexers, BARE], rounds = this.rounds, ...options }: RaceOptions,
     turn: (rig: Rig, record: Recorder) => Promise<void>,
   ): Promise<Samples> {
     const samples = new Samples();
-    for (let round = 0; round < rounds; round++) {
-      for (const subject of subjects) {
+    for (let round = 0; round < Math.min(rounds, this.rounds); round++) {
+      for (const subject of round % 2 ? subjects.toReversed() : subjects) {
         try {
           using rig = new Rig(subject, this.folder, options);
           await rig.start();
-          await turn(rig, (measure, ...values) => samples.add(measure, subject.name, values));
+          await turn(
+            rig,
+            (measure, ...values) => samples.add(measure, subject.name, round, values),
+          );
         } catch (error) {
           this.failures.push(`${subject.name}: ${messageOf(error)}`);
         }

@@ -1,10 +1,12 @@
 /**
  * Races dist/mux against the tmux and zellij on the PATH, and prints Markdown.
  *
- *     deno task bench [--quick] [SUITE...]
+ *     deno task bench [--quick] [--rounds N] [--against COMMIT] [SUITE...]
  */
 
+import { parseArgs } from "node:util";
 import { messageOf } from "../../system/errors.ts";
+import { buildCommit } from "../support/builds.ts";
 import { Bench } from "./bench.ts";
 import { heading, type Row, table } from "./report.ts";
 
@@ -18,6 +20,8 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   interrupt: ["Ctrl-C", () => import("./suites/interrupt.ts")],
   attach: ["Attach", () => import("./suites/attach.ts")],
   memory: ["Memory", () => import("./suites/memory.ts")],
+  idle: ["At rest", () => import("./suites/idle.ts")],
+  tabs: ["Tabs", () => import("./suites/tabs.ts")],
   scrollback: ["Scrolling and searching", () => import("./suites/scrollback.ts")],
   history: ["The cost of history", () => import("./suites/history.ts")],
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
@@ -27,13 +31,23 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   web: ["In a browser", () => import("./suites/web.ts")],
 };
 
-const asked = Deno.args.filter((word) => word !== "--quick");
+const { values: { quick = false, rounds = quick ? "1" : "7", against }, positionals: asked } =
+  parseArgs({
+    options: {
+      quick: { type: "boolean" },
+      rounds: { type: "string" },
+      against: { type: "string" },
+    },
+    allowPositionals: true,
+  });
 if (Deno.build.os !== "linux" || asked.some((name) => !Object.hasOwn(SUITES, name))) {
-  console.error(`usage, on Linux: deno task bench [--quick] [${Object.keys(SUITES).join("|")}]...`);
+  console.error(
+    `usage, on Linux: deno task bench [OPTION...] [${Object.keys(SUITES).join("|")}]...`,
+  );
   Deno.exit(2);
 }
 
-const bench = new Bench(Deno.args.includes("--quick"));
+const bench = new Bench(quick, Number(rounds), against && await buildCommit(against));
 console.log(heading(bench));
 await bench.warmUp();
 for (const name of asked.length > 0 ? asked : Object.keys(SUITES)) {

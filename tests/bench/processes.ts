@@ -1,11 +1,10 @@
 /** Finding, weighing and ending the processes that the benchmark started. Linux only. */
 
 import { libc } from "../../daemon/libc.ts";
+import { namesIn } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 
 const PR_SET_CHILD_SUBREAPER = 36n;
-/** The unit of the times in `/proc/PID/stat`. */
-const TICK_MS = 10;
 
 /** Makes a server that detaches a child of this process, so that its descent stays known. */
 export function adoptOrphans(): void {
@@ -62,7 +61,12 @@ export function megabytesOf(pids: readonly number[]): number {
   return pids.reduce((sum, pid) => sum + kib(pid), 0) * 1024 / 1e6;
 }
 
-/** User and system time so far. */
+/** The time that their living threads have run. The scheduler's count sees wakings that ticks miss. */
 export function cpuMsOf(pids: readonly number[]): number {
-  return pids.map(statOf).reduce((sum, fields) => sum + fields[11] + fields[12], 0) * TICK_MS;
+  const times = pids.flatMap((pid) =>
+    namesIn(`/proc/${pid}/task`).map((thread) =>
+      parseInt(about(pid, `task/${thread}/schedstat`)) || 0
+    )
+  );
+  return times.reduce((sum, ns) => sum + ns, 0) / 1e6;
 }

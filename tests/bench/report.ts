@@ -5,13 +5,14 @@ import { toText } from "../../term/bytes.ts";
 import type { Bench } from "./bench.ts";
 import { SIZE } from "./client.ts";
 import { HISTORY_LINES } from "./rig.ts";
-import type { Figures } from "./samples.ts";
-import type { Target } from "./targets.ts";
+import { type Outcome, valuesOf } from "./samples.ts";
+import { OLDER } from "./subjects.ts";
+import { type Target, timesPeer } from "./targets.ts";
 
 export interface Row {
   /** With its unit. */
   measure: string;
-  figures: Figures;
+  figures: Outcome;
   targets?: readonly Target[];
 }
 
@@ -20,18 +21,37 @@ function format(value: number | undefined): string {
   return Math.abs(value) >= 100 ? value.toFixed(0) : value.toPrecision(3);
 }
 
-function judge(target: Target, figures: Figures): string[] {
-  const limit = target.limit(figures);
-  if (Number.isNaN(limit - figures.mux)) return [target.text, "-", "not judged"];
-  return [target.text, format(limit), figures.mux <= limit ? "met" : "**missed**"];
+/** All but the lowest and highest sixth of `values`, which one bad moment of the machine's can spoil. */
+function middleOf(values: readonly number[]): [low: number, high: number] {
+  const sorted = values.toSorted((a, b) => a - b), spared = Math.floor((values.length + 1) / 6);
+  return [sorted[spared], sorted[sorted.length - 1 - spared]];
+}
+
+function cellOf({ figures, rounds }: Outcome, subject: string): string {
+  const values = valuesOf(rounds, subject);
+  return format(figures[subject]) +
+    (values.length > 1 ? ` (${middleOf(values).map(format).join("-")})` : "");
+}
+
+/** Each round is judged on its own figures. Unless the middle rounds agree, the run cannot tell. */
+function judge(target: Target, { figures, rounds }: Outcome): string[] {
+  const excesses = rounds.map((round) => round.mux - target.limit(round)).filter(Number.isFinite);
+  if (excesses.length === 0) return [target.text, "-", "not judged"];
+  const [low, high] = middleOf(excesses);
+  return [
+    target.text,
+    format(target.limit(figures)),
+    high <= 0 ? "met" : low > 0 ? "**missed**" : "too close",
+  ];
 }
 
 /** A column for each subject that has a figure, and a line for each target. */
 export function table(rows: readonly Row[]): string {
-  const subjects = [...new Set(rows.flatMap(({ figures }) => Object.keys(figures)))];
+  const subjects = [...new Set(rows.flatMap(({ figures: { figures } }) => Object.keys(figures)))];
   const head = ["Measure", ...subjects, "Target", "Limit", "Result"];
-  const body = rows.flatMap(({ measure, figures, targets = [] }) => {
-    const cells = [measure, ...subjects.map((name) => format(figures[name]))];
+  const body = rows.flatMap(({ measure, figures, targets: own = [] }) => {
+    const cells = [measure, ...subjects.map((name) => cellOf(figures, name))];
+    const targets = OLDER in figures.figures ? [...own, timesPeer(1.1, OLDER)] : own;
     if (targets.length === 0) return [[...cells, "", "", ""]];
     return targets.map((target, i) => [
       ...cells.map((cell) => i === 0 ? cell : ""),
@@ -44,7 +64,7 @@ export function table(rows: readonly Row[]): string {
 }
 
 /** The machine, the versions and the terms of the race. */
-export function heading({ multiplexers, folder, quick }: Bench): string {
+export function heading({ multiplexers, folder, quick, rounds }: Bench): string {
   const versions = multiplexers.map(({ name, command: [program] }) => {
     const args = [name === "tmux" ? "-V" : "--version"];
     const env = { XDG_CACHE_HOME: `${folder}/cache` };
@@ -57,6 +77,7 @@ export function heading({ multiplexers, folder, quick }: Bench): string {
     `- Versions: ${versions.join(", ")}, Deno ${Deno.version.deno}`,
     `- A ${SIZE.cols}x${SIZE.rows} terminal, ${HISTORY_LINES} lines of history and medians, ` +
     "unless a row says otherwise",
+    `- Up to ${rounds} rounds; in brackets, their range without the extremes`,
     ...quick ? ["- **A quick run: its sizes are too small to judge by**"] : [],
   ].join("\n");
 }

@@ -1,28 +1,48 @@
-/** What a race measured. */
+/** What a race measured, round by round. */
 
 /** One number for each subject, by name. */
 export type Figures = Readonly<Record<string, number>>;
 
+/** A figure for each subject, which is the median of those of its `rounds`. */
+export interface Outcome {
+  figures: Figures;
+  rounds: readonly Figures[];
+}
+
+/** The smallest of `values` that `percent` of them do not exceed. */
+export function percentileOf(values: readonly number[], percent: number): number {
+  return values.toSorted((a, b) =>
+    a - b
+  )[Math.max(0, Math.ceil(values.length * percent / 100) - 1)];
+}
+
+export function valuesOf(rounds: readonly Figures[], subject: string): number[] {
+  return rounds.flatMap((figures) => figures[subject] ?? []);
+}
+
 export class Samples {
-  readonly #measures = new Map<string, Record<string, number[]>>();
+  /** By measure, then round, then subject. */
+  readonly #measures = new Map<string, Record<string, number[]>[]>();
 
-  add(measure: string, subject: string, values: readonly number[]): void {
-    const bySubject = this.#measures.get(measure) ?? {};
-    (bySubject[subject] ??= []).push(...values);
-    this.#measures.set(measure, bySubject);
+  add(measure: string, subject: string, round: number, values: readonly number[]): void {
+    const rounds = this.#measures.getOrInsert(measure, []);
+    ((rounds[round] ??= {})[subject] ??= []).push(...values);
   }
 
-  /** The smallest sample that `percent` of the samples do not exceed. */
-  percentile(measure: string, percent: number): Figures {
-    return Object.fromEntries(
-      Object.entries(this.#measures.get(measure) ?? {}).map(([subject, values]) => [
-        subject,
-        values.toSorted((a, b) => a - b)[Math.ceil(values.length * percent / 100) - 1],
-      ]),
+  percentile(measure: string, percent: number): Outcome {
+    const rounds = (this.#measures.get(measure) ?? []).flat().map((round) =>
+      Object.fromEntries(
+        Object.entries(round).map(([subject, values]) => [subject, percentileOf(values, percent)]),
+      )
     );
+    const subjects = new Set(rounds.flatMap(Object.keys));
+    const figures = Object.fromEntries(
+      subjects.values().map((name) => [name, percentileOf(valuesOf(rounds, name), 50)]),
+    );
+    return { figures, rounds };
   }
 
-  median(measure: string): Figures {
+  median(measure: string): Outcome {
     return this.percentile(measure, 50);
   }
 }

@@ -24,6 +24,13 @@ export const MUX: Subject = {
   detach: [PREFIX, "d"],
 };
 
+/** The name of an earlier build of mux, when one is in the race. */
+export const OLDER = "older mux";
+
+export function isMux({ name }: Subject): boolean {
+  return name === MUX.name || name === OLDER;
+}
+
 export const TMUX: Subject = {
   name: "tmux",
   command: ["tmux", "-S", "./tmux.sock", "-f", "tmux.conf", "new-session", "-A", "-s", "0"],

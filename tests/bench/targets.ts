@@ -1,6 +1,6 @@
 /** What mux's figure is judged against. Less is always better. */
 
-import type { Figures } from "./samples.ts";
+import type { Figures, Outcome } from "./samples.ts";
 
 export interface Target {
   text: string;
@@ -26,12 +26,12 @@ export function timesBestPeer(factor: number): Target {
 }
 
 /** Against mux's own figure in another case. */
-export function timesOwn(factor: number, name: string, { mux }: Figures): Target {
+export function timesOwn(factor: number, name: string, { figures: { mux } }: Outcome): Target {
   return atMost(factor * mux, `${factor}x ${name}`);
 }
 
-export function unchangedFrom(name: string, figures: Figures): Target {
-  return timesOwn(NOISE, name, figures);
+export function unchangedFrom(name: string, outcome: Outcome): Target {
+  return timesOwn(NOISE, name, outcome);
 }
 
 /** A hope, beyond the targets. */

@@ -7,11 +7,11 @@ import { cpuMsOf, megabytesOf } from "../processes.ts";
 import type { Row } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { createSessions } from "../sessions.ts";
-import { EXECUTABLE, MUX, TMUX, ZELLIJ } from "../subjects.ts";
+import { isMux, TMUX, ZELLIJ } from "../subjects.ts";
 import { atMost, timesOwn } from "../targets.ts";
 
 async function create(rig: Rig, names: string[], bench: Bench): Promise<void> {
-  if (rig.subject === MUX) return createSessions(rig, names);
+  if (isMux(rig.subject)) return createSessions(rig, names);
   const lines = names.map((name) => `new-session -d -s ${name} -x ${SIZE.cols} -y ${SIZE.rows}\n`);
   const file = bench.file("sessions", lines.join(""));
   await rig.open([...TMUX.command.slice(0, 3), "source-file", file]).exited();
@@ -19,8 +19,8 @@ async function create(rig: Rig, names: string[], bench: Bench): Promise<void> {
 
 /** Each wall has a layout of its own, or all would show every pane. */
 function join(rig: Rig, name: string): Client {
-  return rig.subject === MUX
-    ? rig.open([EXECUTABLE, "-s", name], { XDG_STATE_HOME: `${rig.home}/${name}` })
+  return isMux(rig.subject)
+    ? rig.open([...rig.subject.command, "-s", name], { XDG_STATE_HOME: `${rig.home}/${name}` })
     : rig.open([...TMUX.command.slice(0, -1), name]);
 }
 
@@ -28,7 +28,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
   const sessions = bench.size(200, 10), clients = bench.size(50, 3), keys = bench.size(150, 20);
   const names = Array.from({ length: sessions - 1 }, (_, i) => `s${i}`);
   const subjects = bench.multiplexers.filter((subject) => subject !== ZELLIJ);
-  const samples = await bench.race({ subjects }, async (rig, record) => {
+  const samples = await bench.race({ subjects, rounds: 3 }, async (rig, record) => {
     const first = rig.client, all = [first];
     const server = rig.family.multiplexer().filter((pid) => pid !== first.pid);
     record("alone", ...await rig.echoTimes(keys));
@@ -43,7 +43,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
       await rig.client.expect(PROMPT);
     }
     for (const client of all) await client.pause(5);
-    await first.pause(bench.size(3000, 500));
+    await first.pause(bench.size(15_000, 500));
     const idleMs = bench.size(6000, 1000);
     const groups = Object.entries({ server, clients: all.map(({ pid }) => pid) })
       .map(([name, pids]) => ({ name, pids, start: cpuMsOf(pids) }));

@@ -11,7 +11,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
     kind,
     path: bench.file(kind, corpus(line, megabytes)),
   }));
-  const samples = await bench.race({ rounds: bench.size(3, 1) }, async (rig, record) => {
+  const samples = await bench.race({}, async (rig, record) => {
     for (const { kind, path } of files) record(kind, (await rig.run(`cat ${path}`)).ms / 1000);
   });
   return files.map(({ kind }) => ({

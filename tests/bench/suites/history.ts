@@ -4,16 +4,16 @@ import type { Bench } from "../bench.ts";
 import { plainLines } from "../corpus.ts";
 import { megabytesOf } from "../processes.ts";
 import type { Row } from "../report.ts";
-import type { Figures } from "../samples.ts";
+import type { Outcome } from "../samples.ts";
 import { createSessions } from "../sessions.ts";
 import { EXECUTABLE, MUX } from "../subjects.ts";
 import { atMost, timesOwn } from "../targets.ts";
 
 /** Several sessions are filled, so that their growth stands out from the heap's own. */
-async function costOf(bench: Bench, history: number): Promise<Figures> {
+async function costOf(bench: Bench, history: number): Promise<Outcome> {
   const names = Array.from({ length: bench.size(10, 3) }, (_, i) => `s${i}`);
   const path = bench.file("history", plainLines(history).join(""));
-  const samples = await bench.race({ subjects: [MUX], history }, async (rig, record) => {
+  const samples = await bench.race({ subjects: [MUX], history, rounds: 3 }, async (rig, record) => {
     const daemon = rig.family.multiplexer().filter((pid) => pid !== rig.client.pid);
     await createSessions(rig, names);
     // The first fill also pays for compiling the emulator.

@@ -36,12 +36,10 @@ export async function measure(bench: Bench): Promise<Row[]> {
   }));
   const samples = await bench.race({}, async (rig, record) => {
     await rig.split();
-    for (let round = 0; round < bench.size(3, 1); round++) {
-      for (const { name, path } of plays) {
-        const { ms, bytes } = await rig.run(`cat ${path}`);
-        record(`${name}, ms`, ms);
-        record(`${name}, kB to the terminal`, bytes / 1000);
-      }
+    for (const { name, path } of plays) {
+      const { ms, bytes } = await rig.run(`cat ${path}`);
+      record(`${name}, ms`, ms);
+      record(`${name}, kB to the terminal`, bytes / 1000);
     }
   });
   return plays.flatMap(({ name }) => [`${name}, ms`, `${name}, kB to the terminal`])

@@ -54,7 +54,7 @@ async function manyHosts(bench: Bench): Promise<Row[]> {
       using rig = new Rig(wallOn(hosts), bench.folder, { env });
       const client = rig.open();
       const record = (step: string, ...values: number[]): void =>
-        samples.add(`${step} ${name}`, MUX.name, values);
+        samples.add(`${step} ${name}`, MUX.name, round, values);
       await client.expect(`#${live[0]} `);
       record("first paint", client.age);
       await client.expect(PROMPT);
@@ -92,18 +92,21 @@ async function oneLink(bench: Bench): Promise<Row[]> {
   const megabytes = bench.size(32, 1), path = bench.file("ASCII", corpus(LINES.ASCII, megabytes));
   const env = { MUX_SSH: `ssh -F ${config}` }, idleSeconds = bench.size(10, 2);
 
-  const samples = await bench.race({ subjects, env, relayed: true }, async (rig, record) => {
-    for (let round = 0; round < bench.size(3, 1); round++) {
-      const before = relay.bytes.down;
-      record("time", (await rig.run(`cat ${path}`)).ms / 1000);
-      record("sent", (relay.bytes.down - before) / 1000);
-    }
-    if (rig.subject.name !== MUX.name) return;
-    await rig.client.pause(1500);
-    const total = (): number => relay.bytes.up + relay.bytes.down, before = total();
-    await rig.client.pause(idleSeconds * 1000);
-    record("idle", (total() - before) / idleSeconds);
-  });
+  const samples = await bench.race(
+    { subjects, env, relayed: true, rounds: 1 },
+    async (rig, record) => {
+      for (let round = 0; round < bench.size(3, 1); round++) {
+        const before = relay.bytes.down;
+        record("time", (await rig.run(`cat ${path}`)).ms / 1000);
+        record("sent", (relay.bytes.down - before) / 1000);
+      }
+      if (rig.subject.name !== MUX.name) return;
+      await rig.client.pause(1500);
+      const total = (): number => relay.bytes.up + relay.bytes.down, before = total();
+      await rig.client.pause(idleSeconds * 1000);
+      record("idle", (total() - before) / idleSeconds);
+    },
+  );
   return [{
     measure: `${megabytes} MB flood, against \`ssh -t HOST tmux\`, s`,
     figures: samples.median("time"),

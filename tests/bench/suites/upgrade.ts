@@ -84,7 +84,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
     { subjects },
     (rig, record) => underCounter(rig, upgrades, record),
   );
-  const typed = await bench.race({ subjects }, async (rig, record) => {
+  const typed = await bench.race({ subjects, rounds: 3 }, async (rig, record) => {
     const names = Array.from({ length: sessions - 1 }, (_, i) => `s${i}`);
     await createSessions(rig, names);
     await fillHistories(rig, names, path);

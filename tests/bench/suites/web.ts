@@ -2,6 +2,7 @@
 
 import type { Browser } from "playwright-core";
 import { toBytes, toText } from "../../../term/bytes.ts";
+import { encodeBody } from "../../../wire/protocol.ts";
 import { Hub, launchChromium, Tab } from "../../support/web.ts";
 import type { Bench } from "../bench.ts";
 import { SIZE } from "../client.ts";
@@ -28,7 +29,7 @@ const WATCHER = `
     observer.observe(document, { childList: true, characterData: true, subtree: true });
   });
   globalThis.painted = when(() =>
-    [...document.querySelectorAll(".xterm-rows")]
+    [...document.querySelectorAll(".pane .screen")]
       .filter((rows) => rows.textContent.includes("${PROMPT}")).length === ${PANES.length}
   ).then(() => new Promise((resolve) =>
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
@@ -78,7 +79,7 @@ async function echoTimes({ page }: Tab, count: number): Promise<number[]> {
   const times: number[] = [];
   for (let i = 0; i < count; i++) {
     await page.evaluate(`{
-      const rows = document.querySelector(".focused .xterm-rows");
+      const rows = document.querySelector(".focused .screen");
       const echoes = () => rows.textContent.split("X").length, before = echoes();
       globalThis.echoed = when(() => echoes() > before).then((now) => now - pressed);
     } 0`);
@@ -91,7 +92,7 @@ async function echoTimes({ page }: Tab, count: number): Promise<number[]> {
   return times;
 }
 
-/** Opens a WebSocket, and reads nothing after the answer. */
+/** Opens a WebSocket and a viewer, and reads nothing after the answer. */
 async function stalledTab(hub: Hub): Promise<Deno.Conn> {
   const connection = await Deno.connect({ hostname: "127.0.0.1", port: Number(hub.url.port) });
   await connection.write(toBytes(
@@ -102,6 +103,9 @@ async function stalledTab(hub: Hub): Promise<Deno.Conn> {
   const answer = new Uint8Array(12);
   await connection.read(answer);
   if (!toText(answer).endsWith("101")) throw new Error(`the hub answered ${toText(answer)}`);
+  const open = encodeBody({ kind: "open", size: SIZE, isNarrow: false });
+  // One short text frame, under a mask of zeros.
+  await connection.write(Uint8Array.of(0x81, 0x80 | open.length, 0, 0, 0, 0, ...open));
   return connection;
 }
 
@@ -109,7 +113,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
   const megabytes = bench.size(32, 1), keys = bench.size(150, 30), floods = bench.size(5, 1);
   const flood = bench.file("flood", corpus(LINES.ASCII, megabytes));
   const screenful = bench.file("screenful", corpus(LINES.colour, 0.02));
-  const samples = await bench.race({ subjects: [MUX] }, async (rig, record) => {
+  const samples = await bench.race({ subjects: [MUX], rounds: 1 }, async (rig, record) => {
     await using hub = await serveWall(rig, screenful);
     const weightAfterFloods = async (): Promise<number> => {
       const args = ["a", "run", "h", "--", `cat ${`${flood} `.repeat(floods)}`];
