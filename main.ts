@@ -1,3 +1,4 @@
-import { main } from "./cli/main.ts";
+import { programFor } from "./cli/programs/choice.ts";
 
-await main(Deno.args);
+// The build leaves each program beside this file.
+await import(new URL(`${programFor(Deno.args)}.js`, import.meta.url).href);

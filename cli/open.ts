@@ -11,6 +11,8 @@ import {
 import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { openWall } from "../tui/open_wall.ts";
 import type { Entry } from "../wall/entry.ts";
+import { install } from "./install.ts";
+import { runPiped } from "./piped.ts";
 import { hasTerminal } from "./terminal.ts";
 
 export interface OpenOptions {
@@ -77,7 +79,7 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
       throw new MuxError("a backend pane needs a terminal", { status: BAD_INPUT });
     }
     if (entry) checkSessionName(entry.session);
-    return (await import("./piped.ts")).runPiped(entry ?? { host: socketHost(), session: "0" });
+    return runPiped(entry ?? { host: socketHost(), session: "0" });
   }
   try {
     return await openWall({ entry, tab: options.tab });
@@ -86,7 +88,7 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
     if (codeOf(error) !== "no mux" || !confirm(`There is no mux on ${line}. Install it there?`)) {
       throw error;
     }
-    await (await import("./install.ts")).install(line!);
+    await install(line!);
     return openWall({ entry, tab: options.tab });
   }
 }

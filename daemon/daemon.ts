@@ -2,7 +2,7 @@
 
 import type { Identity } from "../state/pairing.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
-import { delay } from "../system/clock.ts";
+import { delay, Timer } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
 import { C } from "../system/platform.ts";
@@ -55,7 +55,8 @@ export class Daemon implements DaemonServices {
     this.#listener = new SocketListener(socketPath, admit, saved?.listener);
     this.agent = new AgentSocket(`${socketPath}.agent`, saved?.agent.listener);
     Deno.addSignalListener("SIGCHLD", () => this.#stopping || this.registry.reap());
-    setInterval(() => this.#beat(), BEAT_MS);
+    const beating = new Timer(() => (beating.set(BEAT_MS), this.#beat()));
+    beating.set(BEAT_MS);
     if (saved) this.#resume(saved);
   }
 

@@ -18,7 +18,7 @@ export class Foreground {
   /** The process that leads the job. */
   leader = 0;
   /** A process has no words of its own until its `exec` is complete. */
-  startedWith: string[] | undefined;
+  startedWith: readonly string[] | undefined;
   readonly #timer = new Timer(() => this.#lookAgain());
   #looks = 0;
   #isStirred = false;

@@ -1,5 +1,6 @@
 /** One program on a pty, its emulated screen, and the views that show it. */
 
+import { Timer } from "../system/clock.ts";
 import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
@@ -76,13 +77,13 @@ export class Session implements Watched, TerminalHost {
   usedAt: number = Math.floor(Date.now() / 1000);
   #firstLine: FirstLine | undefined;
   /** Set while nothing has the terminal open. */
-  #reopenCheck: ReturnType<typeof setTimeout> | undefined;
+  readonly #reopenCheck = new Timer(() => this.updateInterest());
   #listedTitle = "";
   /** The job that was in front when the title last changed. */
   #titledBy = 0;
   #listedMark: Mark | undefined;
-  #killTimer: ReturnType<typeof setTimeout> | undefined;
-  #nextTurn: ReturnType<typeof setTimeout> | undefined;
+  readonly #kill = new Timer(() => this.pty.signal(C.SIGKILL));
+  readonly #nextTurn = new Timer(() => this.settle());
 
   constructor(
     readonly id: number,
@@ -225,7 +226,7 @@ export class Session implements Watched, TerminalHost {
     let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
     for (const view of this.views) if (view.holdsBack) interest &= ~C.POLLIN;
     if (this.#output.backlog) interest &= ~C.POLLIN;
-    if (this.#reopenCheck !== undefined) interest = 0;
+    if (this.#reopenCheck.isSet) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
     reactor.refresh();
@@ -242,7 +243,7 @@ export class Session implements Watched, TerminalHost {
 
   settle(): void {
     this.#output.parse();
-    if (this.#output.backlog) this.#nextTurn ??= setTimeout(() => this.#takeTurn(), 0);
+    if (this.#output.backlog) this.#nextTurn.ensure(0);
     this.updateInterest();
     for (const view of this.views) view.update();
     this.foreground.stirred();
@@ -276,7 +277,7 @@ export class Session implements Watched, TerminalHost {
     this.ending = true;
     this.pty.signal(C.SIGHUP);
     this.pty.signal(C.SIGTERM);
-    this.#killTimer = setTimeout(() => this.pty.signal(C.SIGKILL), END_GRACE_MS);
+    this.#kill.set(END_GRACE_MS);
   }
 
   /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
@@ -284,7 +285,7 @@ export class Session implements Watched, TerminalHost {
     const { signal } = exit;
     let left = FINAL_READS;
     do this.#output.parse(Infinity); while (left-- > 0 && this.#read() > 0);
-    for (const timer of [this.#killTimer, this.#nextTurn, this.#reopenCheck]) clearTimeout(timer);
+    for (const timer of [this.#kill, this.#nextTurn, this.#reopenCheck]) timer.clear();
     const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
     const ended = this.ending || !killed;
     this.foreground.stop();
@@ -300,21 +301,13 @@ export class Session implements Watched, TerminalHost {
   #read(): number {
     const bytes = this.#output.read();
     if (!bytes) {
-      this.#reopenCheck ??= setTimeout(() => {
-        this.#reopenCheck = undefined;
-        this.updateInterest();
-      }, REOPEN_CHECK_MS);
+      this.#reopenCheck.ensure(REOPEN_CHECK_MS);
       this.updateInterest();
     }
     if (!bytes?.length) return 0;
     this.#firstLine?.heard();
     for (const view of this.views) if (view.output === "raw") view.pass(bytes);
     return bytes.length;
-  }
-
-  #takeTurn(): void {
-    this.#nextTurn = undefined;
-    this.settle();
   }
 
   #resize(size: Size): void {

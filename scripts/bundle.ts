@@ -1,5 +1,6 @@
 /** What both kinds of executable are made from: the bundled program. */
 
+import { PROGRAMS } from "../cli/programs/choice.ts";
 import { licenceNotices } from "./licences.ts";
 
 export const BUNDLE_FOLDER = "dist/bundle";
@@ -67,13 +68,15 @@ async function bundlePage(): Promise<void> {
  */
 export async function bundle(): Promise<void> {
   await run("rm", ["-rf", BUNDLE_FOLDER]);
-  await run(Deno.execPath(), [
+  const options = [
     ...BUNDLE,
     "--code-splitting",
-    ...LEFT_OUT.map((name) => `--external=${name}`),
     `--outdir=${BUNDLE_FOLDER}`,
-    "main.ts",
-  ]);
+    ...LEFT_OUT.map((name) => `--external=${name}`),
+  ];
+  for (const entry of ["main.ts", ...PROGRAMS.map((name) => `cli/programs/${name}.ts`)]) {
+    await run(Deno.execPath(), [...options, entry]);
+  }
   rewriteForStartUp();
   await bundlePage();
   replaceMapsWithLicences();

@@ -1,5 +1,7 @@
 /** Time and timers. Code that waits takes a {@link Clock}, so that a test can run it at once. */
 
+import { reactor } from "./reactor.ts";
+
 export interface Clock {
   /** Milliseconds since some fixed moment. */
   now(): number;
@@ -7,33 +9,10 @@ export interface Clock {
   after(ms: number, action: () => void): () => void;
 }
 
-/** A timer this short would be noticeably late if it waited for the reactor. */
-const SHORT_MS = 100;
-const shortTimers = new Set<{ due: number }>();
-
 export const realClock: Clock = {
   now: () => performance.now(),
-  after(ms, action) {
-    const entry = { due: performance.now() + ms };
-    if (ms <= SHORT_MS) shortTimers.add(entry);
-    const timer = setTimeout(() => {
-      shortTimers.delete(entry);
-      action();
-    }, ms);
-    return () => {
-      shortTimers.delete(entry);
-      clearTimeout(timer);
-    };
-  },
+  after: (ms, action) => reactor.after(ms, action),
 };
-
-/** The whole milliseconds until the next short timer is due, or `most` if that is sooner. */
-export function untilNextTimer(most: number): number {
-  if (shortTimers.size === 0) return most;
-  const now = performance.now();
-  for (const { due } of shortTimers) most = Math.min(most, Math.max(0, Math.ceil(due - now)));
-  return most;
-}
 
 /** One action that can be scheduled, put off and called off. */
 export class Timer {

@@ -3,10 +3,12 @@
  *
  * At rest it waits on a pool thread. While someone types or a program floods, it waits on the main
  * thread instead, which spares each keystroke two thread switches. Such a wait ends as soon as the
- * runtime has work of its own, or a short timer is due.
+ * runtime has work of its own.
+ *
+ * It keeps the timers too: it has to know them to wait, and the runtime's take 8 ms to load.
  */
 
-import { untilNextTimer } from "./clock.ts";
+import { Alarms } from "./alarms.ts";
 import { fcntl, libc, makePrivate, systemError } from "./libc.ts";
 import { C } from "./platform.ts";
 
@@ -14,7 +16,7 @@ import { C } from "./platform.ts";
 const SLICE_MS = 3;
 /** A read this large means that more is on its way. */
 const BUSY_BYTES = 1024;
-/** The longest wait on the main thread, and so the most that a long timer can be late. */
+/** The longest wait on the main thread, and so the most that one of the runtime's timers can be late. */
 const LONGEST_WAIT_MS = 8;
 /** The wait for an echo, or for more of a flood. */
 const MOMENT_MS = 1;
@@ -49,9 +51,12 @@ export interface Watched {
   settle?(): void;
 }
 
-/** It runs for as long as it has something to watch. What one of those throws goes to no other. */
+/** It runs for as long as it has something to watch or a timer. What one of those throws goes to no other. */
 class Reactor {
   readonly #all = new Set<Watched>();
+  readonly #alarms = new Alarms();
+  /** When the wait on the pool thread ends by itself; 0 if there is no such wait. */
+  #waitsUntil = 0;
   #polled: Watched[] = [];
   /** Two words for each `pollfd`. */
   #table = new Int32Array(0);
@@ -86,6 +91,17 @@ class Reactor {
     this.#stale = true;
   }
 
+  /** Calls `action` in `ms`, unless the function that is returned is called first. */
+  after(ms: number, action: () => void): () => void {
+    const due = performance.now() + ms, cancel = this.#alarms.add(due, action);
+    if (due < this.#waitsUntil) this.refresh();
+    if (!this.#running) this.#run();
+    return () => {
+      cancel();
+      if (this.#all.size === 0) this.refresh();
+    };
+  }
+
   /** A key has been passed on, and its echo will come through here. */
   typed(): void {
     this.#typingUntil = performance.now() + TYPING_MS;
@@ -96,25 +112,39 @@ class Reactor {
     this.#running = true;
     // Nothing is served before the caller has finished setting it up.
     await undefined;
-    for (let isFlooded = false; this.#all.size > 0;) {
+    for (let isFlooded = false; this.#all.size > 0 || this.#alarms.soonest < Infinity;) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
       const isHere: boolean = isFlooded ||
         (performance.now() < this.#typingUntil && (this.#runtimeQueue ??= findRuntimeQueue()) >= 0);
       this.#echoDue = false;
       table[2 * RUNTIME] = isHere ? this.#runtimeQueue ?? -1 : -1;
-      const patience = isEcho || isFlooded ? MOMENT_MS : untilNextTimer(LONGEST_WAIT_MS);
+      const { soonest } = this.#alarms, left = Math.max(0, Math.ceil(soonest - performance.now()));
+      this.#waitsUntil = isHere ? 0 : soonest;
       const ready: number = isHere
-        ? libc.poll(table, table.length / 2, patience)
-        : await libc.pollOnThread(table, table.length / 2, -1);
+        ? libc.poll(
+          table,
+          table.length / 2,
+          Math.min(left, isEcho || isFlooded ? MOMENT_MS : LONGEST_WAIT_MS),
+        )
+        : await libc.pollOnThread(table, table.length / 2, Math.min(left, 2 ** 31 - 1));
+      this.#waitsUntil = 0;
       table[2 * RUNTIME] = -1;
       isFlooded = ready > 0 && !this.#stale && this.#slice();
+      if (this.#alarms.soonest <= performance.now()) await this.#ring();
       // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
       await undefined;
       const needsTurn = this.#echoDue ? isEcho : isHere;
       if (needsTurn) await new Promise((resolve) => setImmediate(resolve));
     }
     this.#running = false;
+  }
+
+  /** What each action has queued is done before the next. */
+  async #ring(): Promise<void> {
+    for (const action of this.#alarms.takeDue(performance.now())) {
+      await Promise.try(() => void action()).catch(reportError);
+    }
   }
 
   #rebuild(): void {

@@ -1,5 +1,6 @@
 /** The folder in the cache that the single-file executable has unpacked this program into. */
 
+import { Timer } from "./clock.ts";
 import { folderOf } from "./paths.ts";
 import { executablePath, isLaunched } from "./program.ts";
 
@@ -52,14 +53,13 @@ export function keepUnpacked(): void {
   try {
     source = Deno.openSync(executablePath());
   } catch { /* Then only an upgrade can make up for a deleted cache. */ }
-  const pruneAfter = (ms: number): void =>
-    Deno.unrefTimer(setTimeout(() => {
-      pruneAfter(PRUNE_MS);
-      try {
-        prune(folderOf(home));
-      } catch { /* The cache has been deleted. */ }
-    }, ms));
-  pruneAfter(FIRST_PRUNE_MS);
+  const pruning = new Timer(() => {
+    pruning.set(PRUNE_MS);
+    try {
+      prune(folderOf(home));
+    } catch { /* The cache has been deleted. */ }
+  });
+  pruning.set(FIRST_PRUNE_MS);
 }
 
 /** Keeps this version for a moment after the process has gone. */

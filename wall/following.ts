@@ -10,7 +10,7 @@ import { readSettings } from "./settings.ts";
 import type { Wall } from "./wall.ts";
 
 /** None of it is needed for the first paint. */
-const START_MS = 30;
+const START_MS = 60;
 
 function reloadSettings(wall: Wall): void {
   try {
@@ -31,6 +31,8 @@ export function keepOpen(wall: Wall): () => void {
   const stops = [wall.clock.after(START_MS, () => {
     stops.push(watchFiles([store.file.path, store.file.hosts.path, config], look));
     look();
+    // The runtime loads this on first use, which must not be the first key's.
+    setImmediate(() => {});
     try {
       stops.push(serveControl(wall));
     } catch (error) {

@@ -1,5 +1,6 @@
 /** A time limit on a login that does not count the user's time to answer. */
 
+import { Timer } from "../system/clock.ts";
 import type { Prompting } from "./asking.ts";
 
 /** Aborts its signal when the time is up, or when `outer` aborts. */
@@ -7,7 +8,7 @@ export class Deadline implements Disposable {
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   readonly #follow = (): void => this.#controller.abort(this.outer?.reason);
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #timer = new Timer(() => this.#controller.abort(this.late()));
   #holds = 1;
 
   constructor(readonly ms: number, readonly late: () => Error, readonly outer?: AbortSignal) {
@@ -33,11 +34,10 @@ export class Deadline implements Disposable {
 
   #hold(): void {
     this.#holds++;
-    clearTimeout(this.#timer);
+    this.#timer.clear();
   }
 
   #release(): void {
-    if (--this.#holds > 0) return;
-    this.#timer = setTimeout(() => this.#controller.abort(this.late()), this.ms);
+    if (--this.#holds === 0) this.#timer.set(this.ms);
   }
 }

@@ -4,10 +4,14 @@ import type { Host } from "../state/host.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
 import { MuxError } from "../system/errors.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
+import { serveAgent } from "./agent_tunnel.ts";
 import type { Prompting } from "./asking.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
+import { connectQuic } from "./transports/quic.ts";
 import { connectOrStart, connectSocket } from "./transports/socket.ts";
+import { connectSsh } from "./transports/ssh.ts";
+import { connectVia } from "./transports/via.ts";
 
 export interface DialOptions {
   /** Start a local daemon that is not running. A proxy starts one when a session is created. */
@@ -40,20 +44,17 @@ const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> }
   ssh: {
     patienceMs: 15_000,
     canAsk: true,
-    open: async ({ line }, options) =>
-      (await import("./transports/ssh.ts")).connectSsh(line, options),
+    open: ({ line }, options) => connectSsh(line, options),
   },
   quic: {
     patienceMs: 5000,
     canAsk: false,
-    open: async ({ name, port }, { signal }) =>
-      (await import("./transports/quic.ts")).connectQuic(name, port, signal),
+    open: ({ name, port }, { signal }) => connectQuic(name, port, signal),
   },
   via: {
     patienceMs: 30_000,
     canAsk: true,
-    open: async ({ command }, { prompting }) =>
-      (await import("./transports/via.ts")).connectVia(command, prompting),
+    open: ({ command }, { prompting }) => Promise.resolve(connectVia(command, prompting)),
   },
 };
 
@@ -71,7 +72,7 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
   if (!isLocal) await restoreUnpacked();
   const stream = await transport.open(host, { start, prompting, lends, signal: deadline.signal });
   const connection = await Connection.open(stream, isLocal, deadline.signal);
-  if (forwardAgent && !isLocal) (await import("./agent_tunnel.ts")).serveAgent(connection);
+  if (forwardAgent && !isLocal) serveAgent(connection);
   return connection;
 }
 

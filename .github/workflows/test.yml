@@ -44,7 +44,7 @@ jobs:
       - run: deno install --frozen
       - run: deno fmt --check
       - run: deno lint
-      - run: deno check main.ts scripts/*.ts && deno check web/page/main.ts
+      - run: deno check main.ts cli/programs/*.ts scripts/*.ts && deno check web/page/main.ts
       # Ubuntu's is a snap. A script, not a link, since the browser looks for files beside itself.
       - name: Install Chromium
         run: |

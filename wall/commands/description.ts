@@ -42,8 +42,8 @@ export type ArgumentsOf<S extends ArgumentSpecs> = {
 export interface CommandDescription {
   help: string;
   args?: ArgumentSpecs;
-  /** Its default keys after the prefix; as a table, each with the words of its arguments. */
-  keys?: readonly string[] | Readonly<Record<string, string>>;
+  /** Its default keys after the prefix; as a table, each with its arguments. */
+  keys?: readonly string[] | Readonly<Record<string, Invocation["args"]>>;
   /** For a moment afterwards, the keys of this group work without the prefix. */
   repeats?: "resize" | "tabs";
   /**

@@ -33,8 +33,10 @@ function focusIfAny(viewer: Viewer, pane: Pane | undefined): void {
 }
 
 /** Each digit from 1 up, after `modifier`, with itself as the argument. */
-export function digitKeys(modifier = ""): Record<string, string> {
-  return Object.fromEntries([..."123456789"].map((digit) => [modifier + digit, digit]));
+export function digitKeys(modifier = ""): Record<string, { number: number }> {
+  return Object.fromEntries(
+    [..."123456789"].map((digit) => [modifier + digit, { number: +digit }]),
+  );
 }
 
 export const FOCUS_COMMANDS = {

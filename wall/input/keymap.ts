@@ -22,10 +22,8 @@ export interface Keymap {
 function defaultChords(commands: Descriptions, isTmux: boolean): Map<string, Invocation> {
   const chords = new Map<string, Invocation>();
   for (const [name, { keys = [] }] of Object.entries(commands)) {
-    const entries = Array.isArray(keys) ? keys.map((key) => [key, ""]) : Object.entries(keys);
-    for (const [key, words] of entries) {
-      chords.set(key, words ? parseInvocation(`${name} ${words}`, commands) : { name, args: {} });
-    }
+    const entries = Array.isArray(keys) ? keys.map((key) => [key, {}]) : Object.entries(keys);
+    for (const [key, args] of entries) chords.set(key, { name, args });
   }
   if (!isTmux) return chords;
   for (const key of chords.keys()) if (/^M-\d$/.test(key)) chords.delete(key);
@@ -81,7 +79,9 @@ export function describeKey(key: string): string {
 
 /** The keys of `bindings` that run the command `name` with no arguments. */
 export function keysOf(bindings: Keymap["chords"], name: string): string[] {
-  return [...bindings].filter(([, bound]) => formatInvocation(bound) === name).map(([key]) => key);
+  return [...bindings].filter(([, bound]) =>
+    name.startsWith(bound.name) && formatInvocation(bound) === name
+  ).map(([key]) => key);
 }
 
 /** How to run the command `name`, as people write it. */

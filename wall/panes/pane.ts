@@ -98,8 +98,10 @@ export abstract class Pane {
     readonly owner: PaneOwner,
   ) {
     this.#steadying = new Timer(() => {
-      this.steadySize = this.#sessionSize;
-      owner.changed();
+      const sizes = [this.steadySize ?? this.size, this.steadySize = this.#sessionSize];
+      // No rail mentions a size that is the pane's own.
+      const isNews = this.#showings.size > 1 || sizes.some((size) => !isSameSize(size, this.size));
+      if (isNews) owner.changed();
     }, owner.clock);
   }
 

@@ -33,5 +33,5 @@ export async function sshClient(): Promise<SshClient> {
 export async function outlastBorrowers(onWait: () => void): Promise<void> {
   if (!hasUsedBuiltin) return;
   const cancel = realClock.after(200, onWait);
-  await (await import("./builtin/lending.ts")).loansReturned().finally(cancel);
+  await (await import("./builtin/client.ts")).loansReturned().finally(cancel);
 }

@@ -90,3 +90,5 @@ async function resolve(destination: string): Promise<Endpoint> {
 }
 
 export const builtinSsh: SshClient = { exec, resolve };
+
+export { loansReturned } from "./lending.ts";
