@@ -4,7 +4,7 @@ import type { Rect } from "../state/layout/geometry.ts";
 import { drawText, fit, widthOf } from "../term/painting/text.ts";
 import { BOLD, INVERSE, type Pen } from "../term/screen/cell.ts";
 import { blankRows, Row } from "../term/screen/row.ts";
-import { commandInput } from "../wall/input/input.ts";
+import { commandInput } from "../wall/input/viewer_input.ts";
 import { TROUBLED } from "../wall/panes/status.ts";
 import type { Hint } from "../wall/popups/popup.ts";
 import type { BarView } from "../wall/scene.ts";

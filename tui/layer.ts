@@ -5,7 +5,7 @@ import type { Painter } from "../term/painting/painter.ts";
 import { drawText, widthOf } from "../term/painting/text.ts";
 import type { Pen } from "../term/screen/cell.ts";
 import { blankRows, type Row } from "../term/screen/row.ts";
-import type { ViewerInput } from "../wall/input/input.ts";
+import type { ViewerInput } from "../wall/input/viewer_input.ts";
 
 /** Rows, and the rectangle that they fill. */
 export interface Layer extends Rect {

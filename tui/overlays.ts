@@ -6,7 +6,7 @@ import { drawText, widthOf } from "../term/painting/text.ts";
 import type { Size } from "../term/screen/cell.ts";
 import { Row } from "../term/screen/row.ts";
 import type { ScreenSource } from "../term/sync/screen_sync.ts";
-import type { ViewerInput } from "../wall/input/input.ts";
+import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import { KEY_COLUMN_WIDTH, keyColumns } from "../wall/popups/help.ts";
 import type { Hint, ListRow, PopupView } from "../wall/popups/popup.ts";
 import type { CardView, PaneView } from "../wall/scene.ts";

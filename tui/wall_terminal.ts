@@ -2,7 +2,8 @@
 
 import type { InputEvent } from "../term/input/input_parser.ts";
 import { LEFT_BUTTON, type Mouse } from "../term/input/mouse.ts";
-import { commandInput, Input } from "../wall/input/input.ts";
+import { Input } from "../wall/input/input.ts";
+import { commandInput } from "../wall/input/viewer_input.ts";
 import type { PreparedWall } from "../wall/opening.ts";
 import type { Alert, Pane } from "../wall/panes/pane.ts";
 import type { FrontEnd, Viewer } from "../wall/viewer.ts";

@@ -106,6 +106,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   /** Hears every notice, as the hub's own terminal does. */
   onNotice: (text: string) => void = () => {};
   #isStarted = false;
+  #isClosed = false;
   #reportedStore = false;
 
   constructor(readonly store: LayoutStore, readonly options: WallOptions) {
@@ -207,6 +208,8 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   /** Removes a pane. It detaches and ends nothing. One that this wall added gives back what it took. */
   leave(pane: Pane): void {
+    // Closing fails every creation that is under way, and those sessions may well exist.
+    if (this.#isClosed) return;
     if (pane instanceof SessionPane && this.floats.delete(pane)) {
       pane.close();
       return this.#adopt();
@@ -242,6 +245,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   /** Detaches every pane, for good, and finishes saving. */
   async close(): Promise<void> {
     this.#isStarted = false;
+    this.#isClosed = true;
     this.store.onReload = () => {};
     this.#hiddenAttach.clear();
     for (const pane of [...this.panes, ...this.floats]) pane.close();

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { formatLayout } from "../state/layout/format.ts";
 import { covers } from "../state/layout/geometry.ts";
+import { allLeaves } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
 import { keyOf, leavesOf } from "../state/layout/tree.ts";
 import { plainText } from "../term/painting/dump.ts";
@@ -83,6 +84,14 @@ Deno.test("keys typed at a new pane before its session exists arrive in order", 
   await using stage = new Stage(["main one#a"]);
   await (await stage.seat()).press("P | l s Enter");
   same([stage.one.sessions.get("a")!.typed, stage.one.sessions.get("0")!.typed], ["", "ls\r"]);
+});
+
+Deno.test("a wall that closes while a session is being created keeps its pane", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const { viewer } = await stage.seat(), splitting = viewer.run({ name: "split_beside", args: {} });
+  await stage.wall.store.saved();
+  await Promise.all([stage.wall.close(), splitting]);
+  equal(allLeaves(new LayoutStore(stage.folder).layout).length, 2);
 });
 
 Deno.test("sessions that are added go into a grid, and then a new tab, before any is left unusable", async () => {

@@ -31,6 +31,8 @@ testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the term
     `${PREFIX}zecho step $((1)); until [ -e go ]; do sleep .1; done; seq 2 3; : > built\r`,
   );
   await shows(second, "build", "step 1");
+  await shows(second, "0", /#0 vim[^]*not saved yet/);
+  await shows(second, "1", "#1 htop");
   const before = panesOf(second), sessions = await box.list();
   await second.close();
   box.write(`${box.home}/go`, "");
@@ -40,7 +42,7 @@ testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the term
   await shows(third, "build", /other\.sock#build[^]*step 1\n2\n3\n/);
   await shows(third, "1", "Tasks:");
   await becomes(() => paneOf(third, "0"), before[0]);
-  const places = (panes: typeof before) => panes.map((pane) => ({ ...pane, text: "" }));
+  const places = (panes: typeof before) => panes.map((pane) => ({ ...pane, text: "", rail: "" }));
   same(places(panesOf(third)), places(before));
   same((await box.list()).map(({ pid }) => pid), sessions.map(({ pid }) => pid));
   third.type(`${PREFIX}1, but now\x1b:wq\r`);

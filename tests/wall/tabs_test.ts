@@ -68,6 +68,7 @@ Deno.test("tabs are clicked and dragged on the bar, and a new wall opens as the 
   wall.type(click(9, 30, 1));
   await wall.waitFor(" 1 two  2 one ");
   wall.type(`${PREFIX}l${PREFIX}z`);
+  await shows(wall, "c", "[zoom]");
   await detach(wall);
   match(wall.written(), /\x1b\[22;2t[^]*\x1b\]2;local#c - mux\x07[^]*\x1b\[23;2t/);
   await shows(box.open([]), "c", "[zoom]");

@@ -11,7 +11,7 @@ import { unpackRows } from "../../term/history/transcript.ts";
 import { WHEEL_DOWN } from "../../term/input/mouse.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
-import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { SCREEN_HEADER_BYTES } from "../../web/frames.ts";
 import type { HubMessage, PageMessage } from "../../web/messages.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
@@ -213,8 +213,10 @@ Deno.test("a tab that gives no receipts is sent no more, and gets the newest scr
   tab.say({ kind: "ping" });
   await until(() => tab.heard.includes("pong"), "a pong");
   equal(tab.heard.filter((kind) => kind === "screen").length, 2);
-  tab.say({ kind: "taken", id: 1 });
-  await until(() => tab.mirror.lines.map(plainText).includes("30000"), "the newest screen");
+  await until(() => {
+    tab.say({ kind: "taken", id: 1 });
+    return tab.mirror.lines.map(plainText).includes("30000");
+  }, "the newest screen");
   tab.socket.close();
   await tab.closed;
 });

@@ -1,26 +1,10 @@
 /** The one way in for all that a viewer's user does, from a terminal or a page. */
 
-import type { InputEvent } from "../../term/input/input_parser.ts";
-import type { Invocation } from "../commands/description.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "../viewer.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";
-
-/** Keys, pastes and the mouse as a terminal reports them; and what a front end knows was clicked. */
-export type ViewerInput =
-  | Exclude<InputEvent, { kind: "answer" }>
-  | { kind: "command"; invocation: Invocation }
-  /** A front end that scrolls by itself has left a pane's live screen, or with no `top` come back. */
-  | { kind: "scrolled"; pane: number; top?: number | "unknown" }
-  /** A row of the popup's list. */
-  | { kind: "pick"; index: number }
-  /** A pane's card: a row of its chooser or, with none, its Enter. */
-  | { kind: "card"; pane: number; choice?: { generation: number; index: number } };
-
-export function commandInput(name: string, args: Invocation["args"] = {}): ViewerInput {
-  return { kind: "command", invocation: { name, args } };
-}
+import type { ViewerInput } from "./viewer_input.ts";
 
 export class Input {
   readonly #keyboard: Keyboard;

@@ -1,6 +1,6 @@
 /** The bar at the top of the page: tabs, the panes that are covered, and the mode. */
 
-import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
 import type { BarView } from "../../wall/scene.ts";
 import { button, fill, find, make } from "./dom.ts";

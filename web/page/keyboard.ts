@@ -1,7 +1,7 @@
 /** Turns the browser's keys, composed text and pastes into input. What they mean is the wall's to say. */
 
 import { ALT, CTRL, formatKey, type Key, SHIFT } from "../../term/input/keys.ts";
-import type { ViewerInput } from "../../wall/input/input.ts";
+import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import { button, find } from "./dom.ts";
 
 /** A long paste goes in parts that the hub takes. None ends between CR and LF. */

@@ -2,7 +2,7 @@
 
 import { ByteReader, toText } from "../../term/bytes.ts";
 import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
-import { commandInput, type ViewerInput } from "../../wall/input/input.ts";
+import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { PREVIEW_ID, SCREEN_HEADER_BYTES } from "../frames.ts";
 import type { HubMessage, PageMessage } from "../messages.ts";
 import { drawBar } from "./bar.ts";

@@ -2,7 +2,7 @@
 
 import { type Mouse, MOUSE_ALT, NO_BUTTON, WHEEL_DOWN, WHEEL_UP } from "../../term/input/mouse.ts";
 import { MAX_SIZE, type Point } from "../../term/screen/cell.ts";
-import type { ViewerInput } from "../../wall/input/input.ts";
+import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { ScreenView } from "./screen.ts";
 
 /** Most programs scroll this far for each notch. */

@@ -1,6 +1,6 @@
 /** Draws a popup's view model. Its keys go to the wall like any others. */
 
-import type { ViewerInput } from "../../wall/input/input.ts";
+import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { Hint, ListRow, PopupView } from "../../wall/popups/popup.ts";
 import { CELL } from "./cell.ts";
 import { button, fill, find, make } from "./dom.ts";
