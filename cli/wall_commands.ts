@@ -10,7 +10,13 @@ import { printResult } from "./report.ts";
 import { terminalPrompting } from "./terminal.ts";
 
 function placeholderOf(name: string, { kind }: ArgumentSpec): string {
-  return { session: "pane", folder: "dir", host: "line", name: "new-name" }[kind as string] ?? name;
+  return {
+    session: "pane",
+    folder: "dir",
+    host: "line",
+    name: "new-name",
+    "tab name": "new-name",
+  }[kind as string] ?? name;
 }
 
 function specOf(name: string, { help, args = {} }: CommandDescription): CommandSpec {

@@ -1,6 +1,6 @@
 /** Pointing at the line of a mistake in `config.toml`. */
 
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import { splitLines } from "./files.ts";
 
 /** A mistake at a path of keys. */
@@ -12,6 +12,9 @@ export class Mistake extends Error {
 
 /** What to say of a name that does not exist, with the nearest one that does. */
 export function didYouMean(what: string, word: string, valid: readonly string[]): string {
+  if (valid.length <= 4 && distance(word, closest(word, valid)) > 2) {
+    return `${what} \`${word}\`; choose from ${valid.join(", ")}`;
+  }
   // By edits alone, `split` is nearer to `paste` than to `split_beside`.
   const longer = valid.filter((name) => name.includes(word));
   return `${what} \`${word}\`; did you mean \`${

@@ -13,6 +13,7 @@ const symbols = Deno.dlopen(C.library, {
   read: { parameters: [INT, BYTES, "usize"], result: INT },
   write: { parameters: [INT, BYTES, "usize"], result: INT },
   close: { parameters: [INT], result: INT },
+  getsid: { parameters: [INT], result: INT },
   pipe: { parameters: [BYTES], result: INT },
   socket: { parameters: [INT, INT, INT], result: INT },
   connect: { parameters: [INT, BYTES, "u32"], result: INT },

@@ -61,9 +61,9 @@ function tabItems({ tabs }: BarView, cols: number, theme: Theme): Item[] {
   };
   for (let from = 0, to = items.length;;) {
     const shown = [
-      ...rest(tabs.slice(0, from), ` <${from}`, from - 1),
+      ...rest(tabs.slice(0, from), ` +${from}`, from - 1),
       ...items.slice(from, to),
-      ...rest(tabs.slice(to), ` ${items.length - to}>`, to),
+      ...rest(tabs.slice(to), ` +${items.length - to}`, to),
     ];
     if (to - from <= 1 || widthOfItems(shown) <= cols) return shown;
     if (current - from > to - 1 - current) from++;
@@ -137,7 +137,12 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
   const listed = widthOfItems(covered) <= forCovered
     ? covered
     : fitting(wanting, afterTabs - widthOfItems(mode));
-  const shown = fitting(hints, afterTabs - widthOfItems(listed));
+  const forHints = afterTabs - widthOfItems(listed), first = fitting(hints, forHints);
+  // With room for few, the one that leads to all the others is among them.
+  const help = hints[1 + bar.hints.findIndex(({ command }) => command === "help")];
+  const shown = first.includes(help) || bar.mode === "scrollback"
+    ? first
+    : fitting([...first.slice(0, Math.max(1, first.length - 1)), help], forHints);
   const right = [...status, ...shown.length > 1 ? shown : mode];
 
   const line = new Row(cols), targets: Target[] = [{ x: 0, y, cols, rows: 1 }];

@@ -5,8 +5,9 @@ import type { Descriptor } from "../state/backend_store.ts";
 import { parseHost } from "../state/host.ts";
 import { allLeaves, checkLimits, type Edit } from "../state/layout/layout.ts";
 import { keyOf, type Leaf } from "../state/layout/tree.ts";
-import { waitAtMost } from "../system/clock.ts";
+import { delay, waitAtMost } from "../system/clock.ts";
 import { codeOf, MuxError } from "../system/errors.ts";
+import { absolute } from "../system/paths.ts";
 import type { Link } from "../wire/link.ts";
 import type { Creation } from "../wire/protocol.ts";
 import { BackendPane } from "./panes/backend_pane.ts";
@@ -19,6 +20,7 @@ import type { Wall } from "./wall.ts";
 const NAMING_ATTEMPTS = 8;
 /** A session is created after its pane has been saved, unless the lock is held for longer than this. */
 const SAVE_PATIENCE_MS = 300;
+const QUICK_COMMAND_MS = 100;
 
 /** How a new pane comes onto the wall. */
 export interface Arrival {
@@ -59,6 +61,14 @@ async function claim(wall: Wall, leaf: Leaf, arrival: Arrival): Promise<SessionP
   return isLost ? undefined : pane;
 }
 
+/** A script's command can end before any wall has heard of its session, and so would leave a `gone` pane. */
+async function leaveIfOver(wall: Wall, pane: SessionPane): Promise<void> {
+  await delay(QUICK_COMMAND_MS, undefined, wall.clock);
+  await pane.link.refresh();
+  const { link: { status }, identity } = pane;
+  if (status.kind === "answered" && status.listing.ended.includes(identity!.id)) wall.leave(pane);
+}
+
 /**
  * Adds a pane on a new session of `link`'s host, by default under the lowest free number. The pane
  * is saved first, so that no session is left that no wall names.
@@ -86,6 +96,7 @@ export async function createPane(
   for (;;) {
     try {
       await pane.create(creation);
+      if (!wall.attaches && creation.command) await leaveIfOver(wall, pane);
       return pane;
     } catch (error) {
       const code = codeOf(error);
@@ -124,6 +135,9 @@ export async function createLike(
     return pane;
   }
   const link = wall.links.to(model?.host ?? parseHost(wall.names.local));
-  const cwdOf = creation.cwd === undefined ? model?.leaf.session : undefined;
-  return await createPane(wall, link, arrival, { ...creation, cwdOf });
+  const { cwd } = creation;
+  const place = cwd === undefined
+    ? { cwdOf: model?.leaf.session }
+    : { cwd: link.host.kind === "sock" ? absolute(cwd) : cwd };
+  return await createPane(wall, link, arrival, { ...creation, ...place });
 }

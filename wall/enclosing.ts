@@ -2,6 +2,7 @@
 
 import { socketHost } from "../state/host.ts";
 import { MuxError } from "../system/errors.ts";
+import { libc } from "../system/libc.ts";
 import { dial } from "../wire/dial.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
 import type { SessionIdentity } from "./panes/session_pane.ts";
@@ -9,19 +10,27 @@ import type { SessionIdentity } from "./panes/session_pane.ts";
 export interface EnclosingSession extends SessionIdentity {
   /** Its name, then those that it had before. */
   names: string[];
+  /** This process is on its terminal, rather than behind tmux, sudo or the like, or started from there. */
+  sharesTerminal: boolean;
 }
 
-/** The session named by `MUX_SOCK` and `MUX_SESSION`, if it exists. */
+/** The session of `MUX_SOCK` whose terminal this is, or else the one that `MUX_SESSION` names. */
 export async function findEnclosingSession(): Promise<EnclosingSession | undefined> {
   const name = Deno.env.get("MUX_SESSION");
   const connection = name ? await dial(socketHost()).catch(() => undefined) : undefined;
   if (!connection) return undefined;
   try {
-    const session = (await connection.list()).sessions.find((session) =>
-      session.name === name || session.former?.includes(name!)
-    );
+    const { sessions } = await connection.list(), leader = libc.getsid(0);
+    const session = sessions.find(({ pid }) => pid === leader) ??
+      sessions.find((session) => session.name === name || session.former?.includes(name!));
     const { instance } = connection.hello;
-    return session && { instance, id: session.id, names: [session.name, ...session.former ?? []] };
+    return session &&
+      {
+        instance,
+        id: session.id,
+        names: [session.name, ...session.former ?? []],
+        sharesTerminal: session.pid === leader,
+      };
   } finally {
     connection.close();
   }

@@ -5,10 +5,15 @@ import type { SessionPane } from "./panes/session_pane.ts";
 import type { Tab, Wall } from "./wall.ts";
 
 /** Each tab's floating shell is a session with this before the tab's name. */
-export const FLOAT_STEM = "float-";
+const FLOAT_STEM = "float-";
 
 export function floatingShellName(tab: string): string {
   return (FLOAT_STEM + tab).slice(0, 64);
+}
+
+/** How the sessions of the commands that float over `tab` begin. */
+export function commandFloatStem(tab: string): string {
+  return `${floatingShellName(tab).slice(0, 56)}.run`;
 }
 
 export class Floats {

@@ -15,6 +15,7 @@ const START_MS = 60;
 function reloadSettings(wall: Wall): void {
   try {
     wall.reconfigure(readSettings(COMMANDS));
+    wall.notify("config reloaded");
   } catch (error) {
     wall.notify(`config not changed: ${messageOf(error)}`);
   }

@@ -19,6 +19,10 @@ import type { Size } from "../term/screen/cell.ts";
 /** No entry, picker or script leaves a pane smaller than this. */
 const USABLE: Size = { cols: 30, rows: 6 };
 
+/** Ends the name of a tab that takes what another has no room for. */
+const OVERFLOW = /\.more(-\d+)?$/;
+const LONGEST_STEM = 50;
+
 /** An edit that adds a pane, and the tab that gets it. */
 export interface Placement {
   tab: string;
@@ -85,15 +89,15 @@ export function placeInTab(
 /** The tabs that have taken what tab `name` had no room for, after that tab itself. */
 export function overflowOf(layout: Layout, name: string): string[] {
   const isOverflow = (other: string): boolean =>
-    other.startsWith(`${name}-`) && /^\d+$/.test(other.slice(name.length + 1));
+    other !== name && other.replace(OVERFLOW, "") === name.slice(0, LONGEST_STEM);
   return [name, ...layout.tabs.map((tab) => tab.name).filter(isOverflow)];
 }
 
 /** As {@link placeInTab}, or failing that in a new tab. */
 export function placeUsably(layout: Layout, leaf: Leaf, spot: Spot, area: Rect): Placement {
-  const stem = tabNamed(layout, spot.tab.replace(/-\d+$/, ""))?.name ?? spot.tab;
+  const stem = spot.tab.replace(OVERFLOW, "").slice(0, LONGEST_STEM);
   const later = overflowOf(layout, stem).slice(1).filter((tab) => tab !== spot.tab);
   const spots = [spot, ...later.map((tab) => ({ tab, anchor: "" }))];
   return spots.values().map((spot) => placeInTab(layout, leaf, spot, area)).find(Boolean) ??
-    placeInNewTab(layout, leaf, stem);
+    placeInNewTab(layout, leaf, `${stem}.more`);
 }

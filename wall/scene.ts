@@ -100,15 +100,19 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
 
 /** A program's own title says most, but a shell's is stale while a command runs. */
 function activityOf({ mark, title, info }: Pane): string {
+  const command = info?.command?.replace(
+    /^\/bin\/sh -c '(.*)'$/,
+    (_, line) => line.replaceAll("'\\''", "'"),
+  );
   return mark?.text ||
-    (info?.command && !info.isTitleFresh ? info.command : title || info?.command) || "";
+    (command && !info?.isTitleFresh ? command : title || command) || "";
 }
 
 function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView {
   const { arrangement: { tiled, zoomed }, tab, broadcast, wall, options } = viewer;
   const focused = pane === viewer.focused, hidden = zoomed ? 0 : tab!.panes.length - tiled.length;
   const { cols = 0, rows = 0 } = pane.steadySize ?? {};
-  const inBroadcast = broadcast !== undefined && !pane.isFloat && !broadcast.leftOut.has(pane);
+  const inBroadcast = broadcast?.members.has(pane) ?? false;
   const tags = [
     inBroadcast && "broadcast",
     viewer.scrollbacks.get(pane)?.tag,

@@ -3,7 +3,7 @@
 import type { Config } from "../state/config.ts";
 import { MAIN_TAB } from "../state/layout/layout.ts";
 import type { ViewerMemory } from "../state/viewer_memory.ts";
-import { messageOf } from "../system/errors.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
 import type { Size } from "../term/screen/cell.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
@@ -50,10 +50,10 @@ export interface CommandRunner {
   run(viewer: Viewer, invocation: Invocation): unknown;
 }
 
-/** Typing that goes to all of a tab's panes but those left out. */
+/** Typing that goes to several panes of a tab. One that comes later is left out until it is let in. */
 export interface Broadcast {
   tab: Tab;
-  leftOut: Set<Pane>;
+  members: Set<Pane>;
 }
 
 /** Commands change it through its methods, and front ends read it through a scene. */
@@ -163,7 +163,9 @@ export class Viewer implements WallObserver {
     try {
       await work();
     } catch (error) {
-      this.notify(messageOf(error));
+      // The rule that a name has broken is in the hint.
+      const hint = error instanceof MuxError && error.status === BAD_INPUT && error.hint;
+      this.notify(messageOf(error) + (hint ? ` - ${hint}` : ""));
     }
   }
 
@@ -199,12 +201,14 @@ export class Viewer implements WallObserver {
 
   /** The panes that get what is typed in `pane`. */
   audienceOf(pane: Pane): Pane[] {
-    const { tab, leftOut } = this.broadcast ?? {};
-    const members = tab?.panes.filter((member) => !leftOut!.has(member)) ?? [];
-    return members.includes(pane) ? members : [pane];
+    const { tab, members } = this.broadcast ?? {};
+    // Nothing is typed where it cannot be seen.
+    return members?.has(pane)
+      ? tab!.panes.filter((one) => members.has(one) && this.#showing.has(one))
+      : [pane];
   }
 
-  /** The scrollback of `pane`, opened now if it is live and has none. */
+  /** The scrollback of `pane`, opened now if it is live and has none. A new one is transient. */
   lookBack(pane: Pane | undefined): Scrollback | undefined {
     if (!pane?.attachment?.open) return undefined;
     return this.scrollbacks.getOrInsertComputed(pane, () =>
@@ -284,15 +288,10 @@ export class Viewer implements WallObserver {
   }
 
   #showPanes(): void {
-    const { layers, tiled } = this.arrangement, before = this.#showing;
+    const { layers } = this.arrangement, before = this.#showing;
     const sizes = new Map<Pane, Size>(
       layers.map(({ pane, body: { cols, rows } }) => [pane, { cols, rows }]),
     );
-    // Each pane of a broadcast needs its own modes, which come only with its screen.
-    for (const pane of this.broadcast?.tab.panes ?? []) {
-      const tile = tiled.find(({ key }) => key === pane.key);
-      if (tile && !sizes.has(pane)) sizes.set(pane, { cols: tile.cols, rows: tile.rows - 1 });
-    }
     this.#showing = new Set(sizes.keys());
     const { passive = false, isScript = false } = this.options;
     for (const [pane, size] of sizes) pane.show(this, size, passive || isScript);

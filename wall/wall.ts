@@ -33,6 +33,7 @@ import type { Prompting } from "../wire/asking.ts";
 import { dial } from "../wire/dial.ts";
 import type { Dialler, Link, LinkOwner, Logins } from "../wire/link.ts";
 import { CLIENT_NOTES } from "../wire/protocol.ts";
+import { isEnclosing } from "./enclosing.ts";
 import { Links } from "./links.ts";
 import { BackendPane } from "./panes/backend_pane.ts";
 import { matchPanes } from "./panes/matching.ts";
@@ -237,9 +238,9 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   /** Whether `name` on `link` is the session that this process runs inside. */
   isEnclosing(link: Link, name: string): boolean {
-    const { status } = link, { enclosing } = this.options;
-    return status.kind === "answered" && enclosing?.instance === status.instance &&
-      link.sessionNamed(name)?.id === enclosing.id;
+    const { status, sessions } = link;
+    return status.kind === "answered" &&
+      isEnclosing(this.options.enclosing, status.instance, sessions, name);
   }
 
   /** Detaches every pane, for good, and finishes saving. */
@@ -269,7 +270,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   heard(link: Link, changed: boolean): void {
     for (const pane of this.#sessionPanes().filter((pane) => pane.link === link)) {
-      if (this.isEnclosing(link, pane.name)) {
+      if (this.attaches && this.isEnclosing(link, pane.name)) {
         this.stopSaving(`this mux runs inside ${pane.name}`);
         this.leave(pane);
       } else if (pane.isShown || pane.state !== "connecting") pane.hear();

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { formatLayout } from "../state/layout/format.ts";
 import { covers } from "../state/layout/geometry.ts";
-import { allLeaves } from "../state/layout/layout.ts";
+import { allLeaves, editTree } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
-import { keyOf, leavesOf } from "../state/layout/tree.ts";
+import { keyOf, leavesOf, mapPanes } from "../state/layout/tree.ts";
 import { plainText } from "../term/painting/dump.ts";
 import { listOf, property } from "../tests/support/fuzz.ts";
 import { until } from "../tests/support/laptop.ts";
@@ -103,7 +103,7 @@ Deno.test("sessions that are added go into a grid, and then a new tab, before an
     ok(seat.scene.panes.every(({ body }) => body.cols >= 30 && body.rows >= 6), seat.shown);
   }
   same(stage.wall.tabs.map(({ name, panes }) => [name, panes.length]), [["main", 6], [
-    "main-2",
+    "main.more",
     3,
   ]]);
 });
@@ -146,8 +146,8 @@ Deno.test("the floating shell is kept while hidden, and a float that runs a comm
   same([seat.shown, stage.two.sessions.get("float-main")!.typed], ["a *float-main", "xz"]);
   await seat.press("P t");
   await seat.run("shell float -- make all");
-  same(stage.two.sessions.get("float-run.0")!.creation!.command, ["/bin/sh", "-c", "make all"]);
-  stage.two.exit("float-run.0");
+  same(stage.two.sessions.get("float-main.run0")!.creation!.command, ["/bin/sh", "-c", "make all"]);
+  stage.two.exit("float-main.run0");
   await stage.settle();
   same([seat.shown, stage.tabs], ["*a", ["main two#a"]]);
 });
@@ -160,6 +160,34 @@ Deno.test("the palette finds a command by its words, and asks for what that lack
   await seat.type("rename tab");
   await seat.press("Enter a p i Enter");
   same([stage.tabs, seat.scene.popup], [["api one#a"], undefined]);
+});
+
+Deno.test("a prompt does nothing once the pane that it was for has left", async () => {
+  await using stage = new Stage(["main one#a one#b"]);
+  const seat = await stage.seat();
+  await seat.press("P , x");
+  stage.one.exit("a");
+  await stage.settle();
+  await seat.press("Enter");
+  same(stage.tabs, ["main one#b"]);
+});
+
+Deno.test("a pane that comes during a broadcast is left out of it", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const seat = await stage.seat(), other = await stage.seat();
+  await seat.press("P b");
+  await other.press("P |");
+  await seat.press("x");
+  same([...stage.one.sessions.values()].map(({ typed }) => typed), ["x", ""]);
+});
+
+Deno.test("removing a new pane keeps what its neighbours have been given since", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const seat = await stage.seat();
+  await seat.press("P |");
+  stage.wall.edit(editTree("main", (tree) => mapPanes(tree, (pane) => ({ ...pane, run: "make" }))));
+  await seat.press("P x");
+  same(allLeaves(stage.wall.store.layout).map(({ run }) => run), ["make"]);
 });
 
 Deno.test("the keys show after a pause with the prefix pending", async () => {

@@ -3,9 +3,15 @@
 import { stateFolder } from "../../state/folders.ts";
 import { type Host, isSessionName, parseHost } from "../../state/host.ts";
 import { flatten, type Rect } from "../../state/layout/geometry.ts";
-import { allLeaves, checkLimits, tabNamed } from "../../state/layout/layout.ts";
-import { keyOf, type Leaf, type PaneNode } from "../../state/layout/tree.ts";
-import { changeCreated, createdBy, type CreatedSession } from "../../state/projects.ts";
+import { allLeaves, checkLimits, editTree, inOrder, tabNamed } from "../../state/layout/layout.ts";
+import {
+  keyOf,
+  type Leaf,
+  type PaneNode,
+  replacePane,
+  type Tree,
+} from "../../state/layout/tree.ts";
+import { changeCreated, createdBy } from "../../state/projects.ts";
 import { codeOf, FAILED, messageOf } from "../../system/errors.ts";
 import { folderOf } from "../../system/paths.ts";
 import type { Size } from "../../term/screen/cell.ts";
@@ -39,7 +45,8 @@ interface Outcome {
 /** The hosts and sessions of one run. */
 class Bringing {
   readonly connections = new Map<Host, Connection>();
-  readonly created: CreatedSession[] = [];
+  /** The present names of the project's sessions that have been renamed, by their keys in it. */
+  readonly renamed = new Map<string, Leaf>();
 
   constructor(
     readonly project: Project,
@@ -88,9 +95,13 @@ class Bringing {
     }
     return Promise.all(leaves.map(async (leaf) => {
       // Its pane follows a rename, so a session under the old name would be a second one.
-      if (
-        existing.some(({ name, former }) => name === leaf.session || former?.includes(leaf.session))
-      ) return outcome(leaf, "exists");
+      const found = existing.find(({ name, former }) =>
+        name === leaf.session || former?.includes(leaf.session)
+      );
+      if (found && found.name !== leaf.session) {
+        this.renamed.set(keyOf(leaf), { host: leaf.host, session: found.name });
+      }
+      if (found) return outcome(leaf, "exists");
       if (this.isDry) return outcome(leaf, "would create");
       return await this.#create(connection!, leaf, sizes.get(keyOf(leaf)) ?? DEFAULT_SIZE).then(
         () => outcome(leaf, "created"),
@@ -109,7 +120,9 @@ class Bringing {
     });
     const { id } = await attachment.ready;
     attachment.detach();
-    this.created.push({ host: leaf.host, instance: connection.hello.instance, id });
+    const created = { host: leaf.host, instance: connection.hello.instance, id };
+    // At once, since a slow host may yet have this run interrupted.
+    await changeCreated(stateFolder(), this.project.path, (old) => [...old, created]);
   }
 }
 
@@ -132,24 +145,32 @@ export async function up(
     ...opensWall ? shareOut(terminalSize(), "bottom").area : viewer?.size ?? UNSEEN_SIZE,
   };
   const edit = addProject(project, area), [first] = project.layout.tabs;
-  const added = project.layout.tabs.flatMap((tab) =>
-    missingPanes(store.layout, tab).map(({ host, session }) => ({
-      tab: tab.name,
-      host: names.proper(host),
-      session,
-    }))
-  );
+  const before = store.layout;
   checkLimits(edit(store.layout));
   if (!dryRun) store.change(edit);
   await finishSaving(store);
 
   const bringing = new Bringing(project, area, dryRun, opensWall),
-    { connections, created } = bringing;
+    { connections, renamed } = bringing;
   const sessions = (await bringing.run()).map((outcome) => ({
     ...outcome,
     host: names.proper(outcome.host),
   }));
-  if (created.length > 0) await changeCreated(folder, project.path, (old) => [...old, ...created]);
+  const follow = (tree: Tree): Tree =>
+    [...renamed].reduce((tree, [key, leaf]) => replacePane(tree, key, leaf), tree);
+  if (!dryRun && renamed.size > 0) {
+    store.change(inOrder(...store.layout.tabs.map(({ name }) => editTree(name, follow))), {
+      isSilent: true,
+    });
+    await finishSaving(store);
+  }
+  const added = project.layout.tabs.flatMap((tab) =>
+    missingPanes(before, { ...tab, tree: follow(tab.tree)! }).map(({ host, session }) => ({
+      tab: tab.name,
+      host: names.proper(host),
+      session,
+    }))
+  );
   const failures = sessions.flatMap(({ host, session, error }) =>
     error === undefined ? [] : `${host}#${session}: ${error}`
   );

@@ -153,7 +153,10 @@ function lendBack(node: Tree, key: string): Tree {
 export function withdrawPane(tree: Tree, key: string, before: Tree): Tree {
   const unsplit = removePane(lendBack(tree, key), key);
   const isAsBefore = looksAlike(unsplit, before) || looksAlike(removePane(tree, key), before);
-  return isAsBefore ? before : unsplit;
+  if (!isAsBefore) return unsplit;
+  // Only the shape is the old one: the panes' folders and commands may have changed since.
+  const present = new Map(leavesOf(tree).map((leaf) => [keyOf(leaf), leaf]));
+  return mapPanes(before, (old) => ({ ...present.get(keyOf(old))!, weight: old.weight }));
 }
 
 /** Puts `leaf` in the place of the pane `key`. If the tree has it already, that pane just goes. */

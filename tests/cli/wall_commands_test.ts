@@ -2,7 +2,7 @@ import { deepStrictEqual as same, match, strictEqual as equal } from "node:asser
 import { existsSync } from "node:fs";
 import { Desk } from "../support/desk.ts";
 import { Laptop, until } from "../support/laptop.ts";
-import { arranged, becomes, focusedOn } from "../support/panes.ts";
+import { arranged, becomes, focusedOn, isLive } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { answers, PREFIX, saveWall, untilLive, useBuiltin } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
@@ -52,6 +52,44 @@ Deno.test("mux w commands the viewer that was last typed in, and splits the pane
   }
   await box.mux("a", "run", "b", "--", "mux w split --below --name under");
   await arranged(second, "*a 75x29", "b 74x14", "under 74x14");
+});
+
+Deno.test("mux w sees and edits the whole wall from inside one of its panes", async () => {
+  await using box = new Desk();
+  for (const name of ["a", "c", "0"]) await box.create(name);
+  Deno.mkdirSync(`${box.home}/deep/er`, { recursive: true });
+  await box.mux("w", "add", "a");
+  const saved = await box.mux(
+    "a",
+    "run",
+    "a",
+    "--",
+    "cd deep; mux w add c; mux w split; mux w new_tab t --cwd er; mux w save",
+  );
+  const wall = box.open(["-t", "main"]);
+  await box.mux("a", "rename", "a", "b");
+  await isLive(wall, "b");
+  await becomes(() => box.saved()[0], "b");
+  await box.create("a");
+  await box.mux("a", "run", "b", "--", "mux w split -- true; mux w remove 1; mux w split --name d");
+  same(await tabsOf(box), ["main local#b local#d local#c", "t local#2"]);
+  match(saved, /local#a\n +cwd \S+\/deep\n[^]*local#2\n +cwd \S+\/deep\/er\n/);
+});
+
+Deno.test("a second up follows a rename, and leaves a tab of a like name alone", async () => {
+  await using box = new Desk();
+  await box.create("b");
+  await box.mux("w", "add", "b", "--tab", "api-2");
+  box.write(
+    `${box.home}/mux.layout`,
+    "mux-layout 2\ntab api\n beside\n  pane local#one\n  pane local#b\n",
+  );
+  await box.mux("up");
+  await box.mux("a", "rename", "one", "uno");
+  for (let run = 0; run < 2; run++) await box.mux("up");
+  same(await tabsOf(box), ["api-2 local#b", "api local#uno local#b"]);
+  await box.mux("down", "--force");
+  same([await tabsOf(box), await box.names()], [["api-2 local#b"], ["b"]]);
 });
 
 const AWKWARD = `it's a "#1" $dir`;

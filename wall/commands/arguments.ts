@@ -46,9 +46,8 @@ function checkValue(name: string, spec: ArgumentSpec, value: unknown): unknown {
     : [Text, "some text"];
   const { success, output } = v.safeParse(schema, value);
   if (!success) refuse(`${name} must be ${wanted}`);
-  if (kind === "name" || kind === "tab") {
-    checkSessionName(output as string, kind === "tab" ? kind : undefined);
-  }
+  if (kind === "name") checkSessionName(output as string);
+  if (kind === "tab" || kind === "tab name") checkSessionName(output as string, "tab");
   return Array.isArray(output) && output.length === 0 ? undefined : output;
 }
 

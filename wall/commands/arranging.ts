@@ -6,15 +6,9 @@ import {
   ARRANGEMENTS,
   nextArrangement,
 } from "../../state/layout/arrangements.ts";
-import { resizePane } from "../../state/layout/geometry.ts";
+import { neighbours, resizePane } from "../../state/layout/geometry.ts";
 import { editTree, freeTabName, inOrder } from "../../state/layout/layout.ts";
-import {
-  type Direction,
-  evenOut,
-  removePane,
-  swapPanes,
-  type Tree,
-} from "../../state/layout/tree.ts";
+import { type Direction, evenOut, removePane, swapPanes } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
 import type { Pane } from "../panes/pane.ts";
 import { placeAt, placeInTab } from "../placement.ts";
@@ -36,19 +30,21 @@ import { tabNameFor } from "./tabs.ts";
 /** Cells for one press; a cell is about twice as tall as it is wide. */
 const RESIZE_STEP: Record<Direction, number> = { beside: 2, stacked: 1 };
 
+function resize(viewer: Viewer, direction: Direction, cells: number): void {
+  const [{ key, tabName }] = panesNamed(viewer, undefined), { area } = viewer.arrangement;
+  viewer.wall.edit(editTree(tabName, (tree) => resizePane(tree, area, { key, direction, cells })), {
+    isPartial: true,
+  });
+  viewer.setZoom(false);
+}
+
 function resizing(help: string, key: string, direction: Direction, sign: number): Command {
   return command({
     help,
     args: { cells: { kind: "number", help: "by how many cells" } },
     keys: [key],
     repeats: "resize",
-    run(viewer, { cells = RESIZE_STEP[direction] }) {
-      const [{ key, tabName }] = panesNamed(viewer, undefined), { area } = viewer.arrangement;
-      const resize = (tree: Tree): Tree =>
-        resizePane(tree, area, { key, direction, cells: sign * cells });
-      viewer.wall.edit(editTree(tabName, resize), { isPartial: true });
-      viewer.setZoom(false);
-    },
+    run: (viewer, { cells = RESIZE_STEP[direction] }) => resize(viewer, direction, sign * cells),
   });
 }
 
@@ -82,6 +78,29 @@ export const ARRANGING_COMMANDS = {
   narrower: resizing("narrower", "H", "beside", -1),
   taller: resizing("taller", "J", "stacked", 1),
   shorter: resizing("shorter", "K", "stacked", -1),
+  move_border: command({
+    help: "move the pane's border",
+    args: {
+      side: {
+        kind: "choice",
+        choices: ["left", "right", "up", "down"],
+        help: "which way",
+        required: true,
+      },
+      cells: { kind: "number", help: "by how many cells" },
+    },
+    repeats: "resize",
+    run(viewer, { side, cells = 1 }) {
+      const { tiled } = viewer.arrangement,
+        tile = tiled.find(({ key }) => key === viewer.focus.pane?.key);
+      const [direction, far] = /left|right/.test(side)
+        ? ["beside", "right"] as const
+        : ["stacked", "down"] as const;
+      // The last pane has only its near border to move.
+      const hasFarBorder = tile !== undefined && neighbours(tiled, tile, far).length > 0;
+      resize(viewer, direction, (side === far) === hasFarBorder ? cells : -cells);
+    },
+  }),
   swap_previous: command({
     help: "swap with previous pane",
     keys: ["{"],
@@ -153,6 +172,10 @@ export const ARRANGING_COMMANDS = {
     help: "undo a layout change",
     keys: ["u"],
     scope: "layout",
-    run: ({ wall }) => wall.store.undo(),
+    async run(viewer) {
+      await viewer.wall.store.undo();
+      viewer.notify("undone");
+      return { json: {}, lines: ["undone"] };
+    },
   }),
 };

@@ -8,8 +8,9 @@ export type ArgumentKind =
   | "host"
   | "tab"
   | "tabs"
-  /** A new name for a session or a tab. */
+  /** A new name for a session, or for a tab. */
   | "name"
+  | "tab name"
   | "folder"
   | "number"
   | "choice"

@@ -9,7 +9,7 @@ import { lastLine } from "../../wire/child.ts";
 import type { Link } from "../../wire/link.ts";
 import type { Creation } from "../../wire/protocol.ts";
 import { freeSessionName } from "../creation.ts";
-import { FLOAT_STEM, floatingShellName } from "../floats.ts";
+import { commandFloatStem, floatingShellName } from "../floats.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer.ts";
 import { command, launchWords, PANE, panesNamed, tabOf } from "./command.ts";
@@ -40,17 +40,22 @@ async function openFloat(
 async function runInBackground({ focused }: Viewer, [program, ...args]: string[]): Promise<void> {
   const cwd = focused?.host.kind === "sock" ? focused.info?.cwd : undefined;
   const options = {
-    args,
     cwd,
     stdin: "null",
     stdout: "null",
     stderr: "piped",
     detached: true,
   } as const;
-  const { success, code, stderr } = await new Deno.Command(program, options).output();
+  const child = new Deno.Command("/bin/sh", {
+    ...options,
+    args: ["-c", 'exec "$@"', "sh", program, ...args],
+  }).spawn();
+  let stderr = "";
+  for await (const chunk of child.stderr) stderr = (stderr + toText(chunk)).slice(-1024);
+  const { success, code } = await child.status;
   if (!success) {
     throw new MuxError(
-      `${args.at(-1) ?? program}: ${lastLine(toText(stderr)) ?? `status ${code}`}`,
+      `${args.at(-1) ?? program}: ${lastLine(stderr) ?? `status ${code}`}`,
     );
   }
 }
@@ -67,6 +72,13 @@ export const FLOATING_COMMANDS = {
           linkFor(viewer),
           ...tab.panes.flatMap(({ host }) => wall.links.get(host.line) ?? []),
         ];
+        // A command that was left running in a float comes back before the shell.
+        for (const link of links) {
+          const left = link.sessions.find((one) =>
+            one.name.startsWith(commandFloatStem(tab.name)) && !one.clients
+          );
+          if (left) return openFloat(viewer, link, left.name, { orJoin: true });
+        }
         return openFloat(viewer, links.find((link) => link.sessionNamed(name)) ?? links[0], name, {
           orJoin: true,
         });
@@ -90,9 +102,14 @@ export const FLOATING_COMMANDS = {
       if (place === "background") await runInBackground(viewer, command);
       else if (place === "pane") await splitPane(viewer, viewer.focus.pane, "beside", { command });
       else if (place === "float") {
-        await openFloat(viewer, link, freeSessionName(viewer.wall, link, `${FLOAT_STEM}run.`), {
-          command,
-        });
+        await openFloat(
+          viewer,
+          link,
+          freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name)),
+          {
+            command,
+          },
+        );
       } else {
         const name = freeTabName(viewer.wall.store.layout, nameOf(words[0].split(" ")[0]));
         await createInNewTab(viewer, name, { command });
@@ -103,18 +120,21 @@ export const FLOATING_COMMANDS = {
     help: "type in all panes, or stop",
     keys: ["b"],
     run(viewer) {
-      viewer.broadcast = viewer.broadcast ? undefined : { tab: tabOf(viewer), leftOut: new Set() };
-      viewer.arranged();
+      viewer.broadcast = viewer.broadcast
+        ? undefined
+        : { tab: tabOf(viewer), members: new Set(tabOf(viewer).panes) };
+      if (viewer.broadcast) viewer.setZoom(false);
+      else viewer.redraw();
     },
   }),
   broadcast_pane: command({
-    help: "pane out of or into that",
+    help: "pane out of the broadcast",
     args: { pane: PANE },
     keys: ["B"],
     run(viewer, args) {
-      const [pane] = panesNamed(viewer, args.pane), leftOut = viewer.broadcast?.leftOut;
-      if (!leftOut) throw new MuxError("there is no broadcast");
-      if (!leftOut.delete(pane)) leftOut.add(pane);
+      const [pane] = panesNamed(viewer, args.pane), members = viewer.broadcast?.members;
+      if (!members) throw new MuxError("there is no broadcast");
+      if (!members.delete(pane)) members.add(pane);
       viewer.redraw();
     },
   }),

@@ -73,7 +73,11 @@ export const FOCUS_COMMANDS = {
     args: { number: { kind: "number", help: "the pane's number", required: true } },
     keys: digitKeys(),
     scope: "view",
-    run: (viewer, { number }) => focusIfAny(viewer, viewer.tab?.panes[number - 1]),
+    run(viewer, { number }) {
+      const pane = viewer.tab?.panes[number - 1];
+      if (!pane) throw new MuxError(`there is no pane ${number}`);
+      viewer.focusOn(pane);
+    },
   }),
   focus: command({
     help: "focus a pane by name",

@@ -12,6 +12,7 @@ import { command } from "./command.ts";
 /** Keys that are still waiting may close the pane's scrollback, and then this opens another. */
 function lookBack(viewer: Viewer, pane: Pane | undefined, searches: boolean): void {
   const closesPane = !viewer.scrollbacks.has(pane!), back = viewer.lookBack(pane);
+  if (back && closesPane) back.transient = false;
   back?.step(() => {
     back.transient = false;
     return searches && startSearch(true, closesPane)(back);

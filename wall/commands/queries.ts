@@ -40,7 +40,11 @@ async function asProject(wall: Wall, tabs: readonly Tab[]): Promise<Layout> {
     return {
       ...pane,
       cwd,
-      run: isAsking || command.length >= MAX_COMMAND_LENGTH ? undefined : command,
+      run: isAsking || command.length >= MAX_COMMAND_LENGTH
+        ? undefined
+        : command && pane.run?.includes(command)
+        ? pane.run
+        : command,
     };
   };
   return {

@@ -5,7 +5,6 @@ import { fits } from "../../state/layout/geometry.ts";
 import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { addPane, type Direction } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
-import { absolute } from "../../system/paths.ts";
 import { createLike } from "../creation.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
@@ -74,8 +73,7 @@ export const SESSION_COMMANDS = {
     scope: "layout",
     async run(viewer, { pane, below, name, cwd, command }) {
       const model = pane === undefined ? viewer.focus.pane : panesNamed(viewer, pane)[0];
-      const isHere = cwd !== undefined && (model?.host.kind ?? "sock") === "sock";
-      const creation = { name, cwd: isHere ? absolute(cwd) : cwd, command: launchWords(command) };
+      const creation = { name, cwd, command: launchWords(command) };
       return answerWith(await splitPane(viewer, model, below ? "stacked" : "beside", creation));
     },
   }),

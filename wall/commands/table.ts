@@ -42,8 +42,11 @@ export function runCommand(
       status: BAD_INPUT,
     });
   }
-  const goOn = (value: unknown): Promise<void> =>
-    viewer.run({ name, args: { ...args, [missing]: value } });
+  const { focused } = viewer;
+  const goOn = (value: unknown): unknown =>
+    viewer.focused === focused
+      ? viewer.run({ name, args: { ...args, [missing]: value } })
+      : viewer.notify("nothing done - the pane that this was for has left");
   viewer.popups.open(askFor(viewer, specs[missing], goOn));
 }
 

@@ -103,7 +103,7 @@ export const TAB_COMMANDS = {
   rename_tab: command({
     help: "rename the tab",
     args: {
-      name: { kind: "name", help: "the tab's new name", required: true },
+      name: { kind: "tab name", help: "the tab's new name", required: true },
       tab: { ...TAB, named: true },
     },
     keys: ["."],

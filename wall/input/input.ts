@@ -71,8 +71,7 @@ export class Input {
   #follow({ pane: id, top }: ViewerInput & { kind: "scrolled" }): void {
     const { viewer } = this, pane = this.#shownPane(id), open = viewer.scrollbacks.get(pane!);
     if (top === undefined) return open?.step(() => open.transient && open.close());
-    const back = open ?? viewer.lookBack(pane);
-    if (back && !open) back.transient = true;
+    const back = viewer.lookBack(pane);
     if (top !== "unknown") back?.step(() => back.follow(top));
   }
 

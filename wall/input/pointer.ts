@@ -115,17 +115,11 @@ export class Pointer {
       if (modes & ALTERNATE_SCROLL) this.#send(pane, toBytes(arrows), true);
       return;
     }
-    if (up) back ??= this.#lookBack(pane);
+    if (up) back ??= this.viewer.lookBack(pane);
     back?.step(() => {
       back.scroll(up ? -WHEEL_ROWS : WHEEL_ROWS, true);
       this.#closeIfDone(back);
     });
-  }
-
-  #lookBack(pane: Pane): Scrollback | undefined {
-    const open = this.viewer.scrollbacks.get(pane), back = open ?? this.viewer.lookBack(pane);
-    if (back && !open) back.transient = true;
-    return back;
   }
 
   #closeIfDone(back: Scrollback): void {
@@ -167,7 +161,7 @@ export class Pointer {
     };
     this.#drag = count === 1 ? { kind: "select", pane, from, started: false } : undefined;
     if (count === 1) this.endFlash();
-    const back = this.#flash = count > 1 ? this.#lookBack(pane) : undefined;
+    const back = this.#flash = count > 1 ? this.viewer.lookBack(pane) : undefined;
     back?.step(async () => {
       const clicked = { x: from.x, y: back.top + from.y };
       const [start, end] = count === 2 ? await wordAround(back.rows, clicked) : [clicked, clicked];
@@ -214,7 +208,7 @@ export class Pointer {
     const { from, started } = drag;
     if (!started && to.x === from.x && to.y === from.y) return;
     drag.started = true;
-    const back = this.#lookBack(drag.pane);
+    const back = this.viewer.lookBack(drag.pane);
     back?.step(async () => {
       if (!started) {
         this.#selectFrom(

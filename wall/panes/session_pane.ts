@@ -86,8 +86,11 @@ export class SessionPane extends Pane {
     if (this.#closed || this.attachment?.open || this.link.status.kind === "connecting") return;
     const [next, effect] = nextStatus(this.#status, this.#sighting());
     if (effect === "attach" && this.#retry.isSet) return;
-    if (effect === "attach" && this.link.connection) this.#join(this.link.connection);
-    else this.forgetTyping();
+    if (effect === "attach" && this.link.connection) {
+      // It may exit before the attach gets there, which is an end all the same.
+      this.identity = { instance: this.link.connection.hello.instance, id: this.info!.id };
+      this.#join(this.link.connection);
+    } else this.forgetTyping();
     this.#setStatus(next);
     if (effect === "ask again") this.link.refresh();
     if (effect === "leave") this.owner.leave(this);

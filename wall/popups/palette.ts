@@ -17,7 +17,11 @@ export function palette(viewer: Viewer): Menu {
       ),
       ...keysOf(direct, words).map(describeKey),
     ];
-    return { id: words, label, notes: [...keys, words], choose: () => viewer.run(invocation) };
+    const choices = Object.values(descriptions[invocation.name].args ?? {}).flatMap((
+      { choices = [] },
+    ) => choices);
+    const usage = words === invocation.name ? [words, choices.join("|")].join(" ").trim() : words;
+    return { id: words, label, notes: [...keys, usage], choose: () => viewer.run(invocation) };
   };
   const items = [
     ...Object.entries(descriptions).filter(([, { scope }]) =>

@@ -48,8 +48,8 @@ export class Scrollback {
   followed: number | undefined;
   cursor: Point = { x: 0, y: 0 };
   search: Search | undefined;
-  /** Opened by the mouse, so it closes by itself at the bottom, and at any typing. */
-  transient = false;
+  /** Until a command asks for its keys, it closes by itself at the bottom, and at any typing. */
+  transient = true;
   pages!: Pages;
   readonly rows: RowSource = (y) => this.pages.fetch(y);
   #anchor: { kind: SelectionKind; anchor: Point } | undefined;

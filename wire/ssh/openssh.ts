@@ -15,6 +15,8 @@ import {
 } from "./client.ts";
 import { findLogin, offerLogin } from "./loans.ts";
 
+/** Reading the config is quick, unless it has a `Match exec` that hangs. */
+const RESOLVE_PATIENCE_MS = 5000;
 /** ssh's own exit status; any other is the remote command's. */
 const SSH_FAILED = 255;
 
@@ -58,7 +60,10 @@ export function sshArgv(args: readonly string[]): string[] {
 /** What ssh makes of `destination` and the user's config, by lower-case keyword. */
 async function settingsOf(destination: string): Promise<Map<string, string>> {
   const [program, ...args] = sshArgv(["-G", "-oBatchMode=yes", "--", destination]);
-  const { stdout, stderr } = await new Deno.Command(program, { args }).output();
+  const { stdout, stderr } = await new Deno.Command(program, {
+    args,
+    signal: AbortSignal.timeout(RESOLVE_PATIENCE_MS),
+  }).output();
   const settings = new Map(
     [...toText(stdout).matchAll(/^(\w+) (.*)$/gm)].map(([, key, value]) => [key, value]),
   );
