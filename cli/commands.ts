@@ -163,7 +163,10 @@ export const ROOT: CommandSpec = {
       }),
       daemonVerb("run", "run it in the foreground"),
       daemonVerb("stop", "stop it", { flags: "--force", help: "even while sessions run" }),
-      daemonVerb("status", "say whether it runs", JSON_OUTPUT),
+      daemonVerb("status", "say whether it runs", JSON_OUTPUT, {
+        flags: "--reset",
+        help: "start the gauge of its longest step again",
+      }),
       {
         usage: "upgrade [executable]",
         help: "have it become this mux, or the one named, while its sessions run on",

@@ -16,6 +16,7 @@ export interface DaemonOptions {
   json?: boolean;
   force?: boolean;
   quic?: string;
+  reset?: boolean;
 }
 
 function socketOf({ sock }: DaemonOptions): string {
@@ -83,7 +84,16 @@ export function status(options: DaemonOptions): Promise<void> {
   return withConnection(socketHost(socket), {}, async (connection) => {
     const { pid, version, instance } = connection.hello;
     const sessions = (await connection.list()).sessions.length;
-    printResult(options.json, { pid, version, sessions, socket, instance }, [
+    const gauges = connection.peer.capabilities.has("status")
+      ? await connection.request("status", { reset: options.reset })
+      : undefined;
+    printResult(options.json, {
+      ...{ pid, version, sessions, socket, instance },
+      longest_step_ms: gauges?.longestStepMs,
+      attachments: gauges?.attachments,
+      history_bytes: gauges?.historyBytes,
+      history_budget: gauges?.historyBudget,
+    }, [
       `mux ${version} is running on ${socket}: pid ${pid}, ${sessions} session(s)`,
     ]);
   });

@@ -5,7 +5,7 @@ import { findEnclosingSession } from "../wall/enclosing.ts";
 import { dialEntry, type Entry } from "../wall/entry.ts";
 import { DEFAULT_SIZE } from "../wall/panes/pane.ts";
 import { Attachment } from "../wire/attachment.ts";
-import { writeOut } from "./report.ts";
+import { streamOut } from "./report.ts";
 import { typeStream } from "./typing.ts";
 
 /** Returns the shell's exit status. The end of stdin ends nothing. */
@@ -18,11 +18,11 @@ export async function runPiped(entry: Entry): Promise<number> {
     output: "raw",
     holder: true,
   }, {
-    output: writeOut,
+    output: streamOut,
     note: (note) => note.kind === "exited" && exit.resolve(note.status),
     lost: () => exit.reject(new MuxError("the connection to the daemon was lost")),
   });
   // A failure to type shows as an exit or a lost connection.
   attachment.ready.then(() => typeStream(attachment, Deno.stdin.readable)).catch(() => {});
-  return (await Promise.all([attachment.ready, exit.promise]))[1];
+  return (await Promise.all([attachment.ready, exit.promise]).finally(streamOut))[1];
 }

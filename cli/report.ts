@@ -1,5 +1,6 @@
 /** How commands print results and failures. */
 
+import { delay } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
@@ -17,6 +18,22 @@ export function writeOut(bytes: Uint8Array): void {
       if (!(error instanceof Deno.errors.WouldBlock)) throw error;
     }
   }
+}
+
+let lastWrite: Promise<void> = Promise.resolve();
+
+/** As {@link writeOut}, after all earlier calls, but a reader that pauses does not stop the process. */
+export function streamOut(bytes: Uint8Array = new Uint8Array(0)): Promise<void> {
+  const copy = bytes.slice();
+  return lastWrite = lastWrite.then(async () => {
+    for (let at = 0; at < copy.length;) {
+      at += await Deno.stdout.write(copy.subarray(at)).catch(async (error) => {
+        if (error instanceof Deno.errors.BrokenPipe) Deno.exit(BROKEN_PIPE);
+        if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+        return await delay(1), 0;
+      });
+    }
+  });
 }
 
 /** Prints each of `lines`. */

@@ -194,8 +194,7 @@ export class Client implements Caller {
       case "release":
         return view?.session.release(view);
       case "thaw":
-        if (view) view.frozen = undefined;
-        return;
+        return view?.thaw();
       case "seen":
         return view?.session.markSeen();
       case "colours":

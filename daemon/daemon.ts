@@ -7,6 +7,7 @@ import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
 import { C } from "../system/platform.ts";
 import { SocketStream } from "../system/socket_stream.ts";
+import { inTurns } from "../system/turns.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { BEAT_MS } from "../wire/heartbeat.ts";
@@ -24,6 +25,7 @@ import { Registry } from "./registry.ts";
 import { Searcher } from "./search/searcher.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
+import { Spool } from "./upgrade/spool.ts";
 import { tryOut } from "./upgrade/trial.ts";
 
 /** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
@@ -81,13 +83,17 @@ export class Daemon implements DaemonServices {
     checkHeadroom("upgrade");
     this.#upgrading = true;
     try {
+      using spool = new Spool(this.socketPath);
       const proof = await tryOut(executable, this.#save());
+      // The second time for what was printed during the first.
+      for (let left = 2; left > 0; left--) await inTurns(spool.fill(this.#save()));
+      await this.searcher.rest();
       this.#checkSettled();
       this.#quic?.dismissClients();
       const handOver = (): never => {
         this.#checkSettled();
         log(`handing over to ${executable}`);
-        return become(proof, this.#save());
+        return become(proof, this.#save(), spool);
       };
       // Inside a timer's own call, nothing has been read that has not been acted on.
       return await new Promise<never>((resolve) => {
@@ -117,7 +123,9 @@ export class Daemon implements DaemonServices {
   }
 
   #checkSettled(): void {
-    const ending = this.registry.sessions.values().find((session) => session.ending);
+    const ending = this.registry.sessions.values().find((session) =>
+      session.ending || session.hasExited
+    );
     if (!ending && !this.#stopping) return;
     throw new MuxError(ending ? `session ${ending.name} is ending` : "the daemon is stopping", {
       code: "busy",
@@ -126,6 +134,8 @@ export class Daemon implements DaemonServices {
   }
 
   #save(): Handover {
+    // The sessions first, whose views may have more to send.
+    const saved = this.registry.save();
     const clients = [...this.#clients].flatMap((client) => client.save() ?? []);
     return {
       socket: this.socketPath,
@@ -134,7 +144,7 @@ export class Daemon implements DaemonServices {
       agent: this.agent.save(),
       quic: this.#quic && { address: this.#quic.address, identity: this.#quic.identity },
       clients,
-      ...this.registry.save(),
+      ...saved,
     };
   }
 
@@ -188,6 +198,7 @@ export class Daemon implements DaemonServices {
     if (this.#stopping) return;
     for (const client of this.#clients) contain("a client failed", () => client.beat());
     this.publisher.publish();
+    contain("history was not shed", () => this.registry.keepBudget());
     const troubles: unknown[] = [];
     const attempt = (repair: () => void): void => {
       try {

@@ -1,8 +1,9 @@
 /** What runs in front in a session, and where. It is looked up after output, and never by polling. */
 
 import { Timer } from "../system/clock.ts";
+import { nameOf } from "../system/paths.ts";
 import { commandLine } from "../system/shell_words.ts";
-import { folderOfProcess, wordsOfProcess } from "./processes.ts";
+import { folderOfProcess, isScript, wordsOfProcess } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 
 /** A new job starts a moment after the echo of its Enter, and may print nothing. */
@@ -17,6 +18,8 @@ export class Foreground {
   folder: string | undefined;
   /** The process that leads the job. */
   leader = 0;
+  /** What the session's own process last ran. */
+  program = "";
   /** A process has no words of its own until its `exec` is complete. */
   startedWith: readonly string[] | undefined;
   readonly #timer = new Timer(() => this.#lookAgain());
@@ -40,7 +43,9 @@ export class Foreground {
   /** Brings it up to date now. */
   look(): void {
     const { pid, foreground } = this.pty;
-    const words = wordsOfProcess(foreground) ?? wordsOfProcess(pid) ?? this.startedWith;
+    const own = wordsOfProcess(pid) ?? (this.program ? undefined : this.startedWith);
+    const words = (foreground === pid ? own : wordsOfProcess(foreground)) ?? own;
+    if (own) this.program = isScript(own) ? "a script" : nameOf(own[0]).replace(/^-/, "");
     const folder = folderOfProcess(foreground) ?? folderOfProcess(pid);
     const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
     const command = isOwnShell ? undefined : commandLine(words);

@@ -4,6 +4,7 @@
  */
 
 import { MuxError } from "../system/errors.ts";
+import { log } from "../system/log.ts";
 import { C } from "../system/platform.ts";
 import { cString, libc } from "./libc.ts";
 
@@ -25,6 +26,7 @@ export function shortageFor(thing: keyof typeof NEEDED): MuxError | undefined {
   }
   for (const fd of taken) libc.close(fd);
   if (taken.length === NEEDED[thing]) return undefined;
+  log(`another ${thing} was refused: too few file descriptors are left`);
   return new MuxError(`the daemon has too few file descriptors left for another ${thing}`, {
     hint: "end a session or close a client; the limit is the `ulimit -Hn` it was started with",
   });

@@ -10,6 +10,10 @@ const INT = "i32", BYTES = "buffer";
 const symbols = Deno.dlopen(C.library, {
   open: { parameters: [BYTES, INT], result: INT },
   dup2: { parameters: [INT, INT], result: INT },
+  dup: { parameters: [INT], result: INT },
+  pread: { parameters: [INT, BYTES, "usize", "i64"], result: INT },
+  getrlimit: { parameters: [INT, BYTES], result: INT },
+  alarm: { parameters: ["u32"], result: INT },
   lseek: { parameters: [INT, "i64", INT], result: INT },
   flock: { parameters: [INT, INT], result: INT },
   mkstemp: { parameters: [BYTES], result: INT },

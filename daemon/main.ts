@@ -3,13 +3,15 @@
 import { messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
 import { invocation, onUncaught, VERSION } from "../system/program.ts";
+import { inTurns } from "../system/turns.ts";
 import { markUnpacked } from "../system/unpacked.ts";
 import { LISTENING } from "../wire/transports/socket.ts";
 import { Daemon } from "./daemon.ts";
 import { dropInheritedDescriptors } from "./descriptors.ts";
 import { IGNORED_SIGNALS } from "./signals.ts";
 import { receiveHandover, settleIn } from "./upgrade/exec.ts";
-import type { Handover, OnDamage } from "./upgrade/handover.ts";
+import type { Handover, HandoverReading } from "./upgrade/handover.ts";
+import { SpoolReader } from "./upgrade/spool.ts";
 import type { Proof } from "./upgrade/trial.ts";
 
 function serve(daemon: Daemon): Promise<never> {
@@ -36,9 +38,9 @@ export function runDaemon(socketPath: string): Promise<never> {
   return running;
 }
 
-function handoverOnStdin(onDamage?: OnDamage): Handover {
+function handoverOnStdin(reading: HandoverReading): Handover {
   try {
-    return receiveHandover(onDamage);
+    return receiveHandover(reading);
   } catch (error) {
     throw new MuxError(`mux ${VERSION} cannot read the hand-over: ${messageOf(error)}`);
   }
@@ -46,17 +48,22 @@ function handoverOnStdin(onDamage?: OnDamage): Handover {
 
 /** Reads the hand-over on stdin, and says how a daemon becomes this program. */
 export function proveResumption(): Proof {
-  const { registry: { instance }, sessions } = handoverOnStdin();
+  const { registry: { instance }, sessions } = handoverOnStdin({});
   markUnpacked();
   return { instance, sessions: sessions.length, ...invocation(["d", "resume"]) };
 }
 
 /** Carries on as the daemon that has just become this program. */
 export function resumeDaemon(): Promise<never> {
-  // There is no way back now, so a screen that cannot be read must not cost any program its life.
-  const handover = handoverOnStdin((name, error) => log(`session ${name} lost its screen`, error));
+  const spool = new SpoolReader();
+  const handover = handoverOnStdin({
+    blockAt: (shape, place) => spool.get(shape, place),
+    // There is no way back now, so a screen that cannot be read must not cost any program its life.
+    onDamage: (name, error) => log(`session ${name} lost its screen`, error),
+  });
   const running = serve(new Daemon(handover.socket, handover));
   settleIn(handover);
+  inTurns(spool.drain());
   log(`mux ${VERSION} has taken over ${handover.sessions.length} session(s)`);
   return running;
 }

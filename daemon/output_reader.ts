@@ -1,5 +1,6 @@
 /** Takes a program's output into its terminal: in batches, and never for long at a time. */
 
+import { Timer } from "../system/clock.ts";
 import { contain } from "../system/log.ts";
 import type { Terminal } from "../term/terminal.ts";
 import type { Pty } from "./pty.ts";
@@ -14,6 +15,21 @@ const TURN_MS = 4;
 const batch = new Uint8Array(BATCH_BYTES);
 let batched = 0;
 let holder: OutputReader | undefined;
+
+/** Those with a backlog share one turn at a time, so that many of them cost others no more than one. */
+const waiting = new Set<() => void>();
+const nextTurn = new Timer(() => {
+  const [first] = waiting;
+  waiting.delete(first);
+  if (waiting.size > 0) nextTurn.set(0);
+  first?.();
+});
+
+/** Calls `action` when its turn comes. */
+export function awaitTurn(action: () => void): void {
+  waiting.add(action);
+  nextTurn.ensure(0);
+}
 
 /** One session's output. */
 export class OutputReader {
@@ -37,16 +53,23 @@ export class OutputReader {
     return batch.subarray(batched, batched += count);
   }
 
-  /** Gives the terminal what has been read, for one turn or `ms`. */
-  parse(ms: number = TURN_MS): void {
+  /** What has been read and not parsed. */
+  get unparsed(): Uint8Array {
+    return this.backlog ?? batch.slice(0, holder === this ? batched : 0);
+  }
+
+  /** Gives the terminal what has been read, for one turn. */
+  parse(): void {
     const bytes = holder === this ? batch.subarray(0, batched) : this.backlog;
     if (holder === this) [holder, batched] = [undefined, 0];
     this.backlog = undefined;
     if (!bytes) return;
-    const deadline = performance.now() + ms;
+    const deadline = performance.now() + TURN_MS;
     contain("a session lost some output", () => {
       const taken = this.terminal.write(bytes, () => performance.now() > deadline);
-      if (taken < bytes.length) this.backlog = bytes.slice(taken);
+      if (taken < bytes.length) {
+        this.backlog = bytes.buffer === batch.buffer ? bytes.slice(taken) : bytes.subarray(taken);
+      }
     });
   }
 }

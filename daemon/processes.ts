@@ -63,7 +63,12 @@ export function nameOfProcess(pid: number): string {
 
 /** Whether the shell `pid` was started on a script or a command line, rather than for a person. */
 export function runsScript(pid: number): boolean {
-  const words = wordsOfProcess(pid) ?? [], [, first] = words;
+  return isScript(wordsOfProcess(pid) ?? []);
+}
+
+/** Whether a shell that is started with `words` runs a script or a command line. */
+export function isScript(words: readonly string[]): boolean {
+  const [, first] = words;
   // Busybox takes the shell's name as its first word.
   return words.some((word, i) => i > 0 && /^-[a-z]*c[a-z]*$/.test(word)) ||
     (first !== undefined && !/^([-+]|a?sh$)/.test(first));

@@ -123,6 +123,11 @@ export class Pty {
     return (this.#localFlags & C.ICANON) !== 0;
   }
 
+  /** A line is being read with the echo off, as a password is. */
+  get readsSecret(): boolean {
+    return (this.#localFlags & (C.ICANON | C.ECHO)) === C.ICANON;
+  }
+
   get #localFlags(): number {
     libc.tcgetattr(this.fd, settings);
     return settings[C.localFlagsWord];

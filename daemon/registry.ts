@@ -1,12 +1,14 @@
 /** The daemon's sessions, by name. */
 
 import { checkSessionName } from "../state/host.ts";
-import { MuxError } from "../system/errors.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
+import type { Size } from "../term/screen/cell.ts";
 import { Terminal } from "../term/terminal.ts";
 import type { Creation, Listing } from "../wire/protocol.ts";
 import { checkHeadroom } from "./headroom.ts";
-import { type Launch, Pty, statusOf } from "./pty.ts";
+import { HistoryBudget } from "./history_budget.ts";
+import { type Exit, type Launch, Pty, statusOf } from "./pty.ts";
 import { Session, type SessionContext } from "./session.ts";
 import type { Handover } from "./upgrade/handover.ts";
 
@@ -17,6 +19,15 @@ const REMEMBERED_EXITS = 256;
 
 /** How many renames a closed wall can miss and still follow. */
 const MAX_FORMER_NAMES = 64;
+
+function spawn(name: string, launch: Launch, size: Size): Pty {
+  try {
+    return Pty.spawn(launch, size);
+  } catch (error) {
+    log(`session ${name} was refused: ${messageOf(error)}`);
+    throw error;
+  }
+}
 
 /** Creates, finds, lists and collects sessions. */
 export class Registry implements SessionContext {
@@ -31,6 +42,7 @@ export class Registry implements SessionContext {
   /** The colours of the last terminal seen, for sessions that none has shown yet. */
   colours: Readonly<Record<string, string>> = {};
 
+  readonly budget: HistoryBudget = new HistoryBudget();
   /** Told of each session that lists would show otherwise, or no longer show. */
   onChange: (session: Session) => void = () => {};
 
@@ -60,9 +72,10 @@ export class Registry implements SessionContext {
     checkHeadroom("session");
     const terminal = new Terminal(size, history);
     terminal.colours = this.colours;
-    const session = new Session(++this.lastId, name, Pty.spawn(launch, size), terminal, this);
+    const session = new Session(++this.lastId, name, spawn(name, launch, size), terminal, this);
     session.carrier = carrier;
     session.foreground.startedWith = launch.argv;
+    session.foreground.look();
     this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;
@@ -110,10 +123,13 @@ export class Registry implements SessionContext {
   save(): Pick<Handover, "registry" | "sessions"> {
     const { instance, revision, lastId, ended, exits, colours } = this;
     const sessions = [...this.sessions.values()].map((session) => session.save());
-    return { registry: { instance, revision, lastId, ended, exits, colours }, sessions };
+    const historyMemory = this.budget.megabytes;
+    const registry = { instance, revision, lastId, ended, exits, colours, historyMemory };
+    return { registry, sessions };
   }
 
-  resume(fields: Handover["registry"], sessions: Handover["sessions"]): void {
+  resume({ historyMemory, ...fields }: Handover["registry"], sessions: Handover["sessions"]): void {
+    this.budget.megabytes = historyMemory;
     Object.assign(this, fields);
     for (const saved of sessions) {
       contain(`session ${saved.name} was not resumed`, () => {
@@ -126,20 +142,30 @@ export class Registry implements SessionContext {
   /** Removes the sessions whose programs have exited. */
   reap(): void {
     for (const session of this.sessions.values()) {
-      const exit = session.pty.reap();
+      const exit = session.hasExited ? undefined : session.pty.reap();
       if (!exit) continue;
-      this.sessions.delete(session.name);
-      this.exits = [...this.exits.slice(1 - REMEMBERED_EXITS), {
-        name: session.name,
-        status: statusOf(exit),
-      }];
-      this.touch(session);
       contain(`session ${session.name} did not finish cleanly`, () => {
-        if (!session.finish(exit)) return;
-        this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), session.id];
+        session.finish(exit, (ended) => this.#remove(session, exit, ended));
       });
-      const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
-      log(`session ${session.name} finished with ${how}`);
     }
+  }
+
+  /** Sheds history if there is too much of it. */
+  keepBudget(): void {
+    const sessions = [...this.sessions.values()];
+    this.budget.enforce(
+      sessions.map((session) => session.terminal.screen.history),
+      sessions.flatMap((session) => [...session.views].flatMap((view) => view.pin ?? [])),
+    );
+  }
+
+  #remove(session: Session, exit: Exit, ended: boolean): void {
+    const { name, id } = session;
+    this.sessions.delete(name);
+    this.exits = [...this.exits.slice(1 - REMEMBERED_EXITS), { name, status: statusOf(exit) }];
+    if (ended) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), id];
+    this.touch(session);
+    const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
+    log(`session ${name} finished with ${how}`);
   }
 }

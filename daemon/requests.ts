@@ -4,18 +4,15 @@ import { type Config, readConfig } from "../state/config.ts";
 import { configFolder } from "../state/folders.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
-import { ByteWriter, toBytes } from "../term/bytes.ts";
+import { reactor } from "../system/reactor.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
-import { nameOfProcess, runsScript } from "./processes.ts";
-import { planRun } from "./run_script.ts";
+import { readPlainText, readRows } from "./reading.ts";
+import { grep, seek } from "./search/queries.ts";
 import { compilePattern } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
-import { type Frozen, View } from "./view.ts";
-
-/** Packed rows in one reply; small enough not to hold up the other channels for long. */
-const MAX_ROWS_BYTES = 256 * 1024;
+import { View } from "./view.ts";
 
 type Handlers = {
   [N in RequestName]: (
@@ -34,7 +31,8 @@ function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Caller)
     MUX_SESSION: name,
     ...agent.variables,
   });
-  const { shell, history } = sessionConfig(base);
+  const { shell, history, history_memory } = sessionConfig(base);
+  registry.budget.megabytes = history_memory;
   const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
   neighbour?.look();
   const cwd = neighbour?.folder ?? create.cwd;
@@ -53,10 +51,6 @@ function sessionConfig(env: Record<string, string>): Partial<Config> {
     log(`config ignored: ${messageOf(error)}`);
     return {};
   }
-}
-
-function frozenOf(view: View): Frozen {
-  return view.frozen ?? view.freeze(true);
 }
 
 /** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
@@ -81,15 +75,27 @@ export const HANDLERS: Handlers = {
     return { id: session.id, pid: session.pty.pid };
   },
 
-  rows({ attachment, freeze, from, count }, client) {
-    const view = client.view(attachment);
-    const { transcript, ...shape } = freeze ? view.freeze(freeze === "all") : frozenOf(view);
-    const out = new ByteWriter();
-    for (const row of transcript.packedRows(from, from + count)) {
-      out.raw(row);
-      if (out.length > MAX_ROWS_BYTES) break;
-    }
-    return { length: transcript.length, ...shape, packed: out.view().toBase64() };
+  async rows({ attachment, freeze, from, count }, client) {
+    const view = client.view(attachment), { transcript, ...shape } = await view.frozen(freeze);
+    const packed = readRows(transcript, from, count, view.isPlain).toBase64();
+    return { length: transcript.length, ...shape, packed };
+  },
+
+  async text({ attachment, from }, client) {
+    return readPlainText((await client.view(attachment).frozen()).transcript, from);
+  },
+
+  status({ reset }, { daemon: { registry } }) {
+    const sessions = [...registry.sessions.values()];
+    const histories = sessions.map(({ terminal }) => terminal.screen.history);
+    const longestStepMs = Math.round(reactor.longestStepMs * 10) / 10;
+    if (reset) reactor.longestStepMs = 0;
+    return {
+      longestStepMs,
+      attachments: sessions.reduce((sum, { views }) => sum + views.size, 0),
+      historyBytes: histories.reduce((sum, { weight }) => sum + weight, 0),
+      historyBudget: Math.round(registry.budget.bytes),
+    };
   },
 
   async room({ attachment }, client) {
@@ -101,31 +107,27 @@ export const HANDLERS: Handlers = {
     return { address: await daemon.listenQuic(identity, address) };
   },
 
-  search({ attachment, pattern, ignoreCase, from, backward }, client) {
-    const query = {
-      kind: "search",
-      pattern: compilePattern(pattern, ignoreCase),
-      from,
-      backward,
-    } as const;
-    return client.daemon.searcher.run(frozenOf(client.view(attachment)).transcript, query);
+  async search({ attachment, pattern, ignoreCase, from, backward }, client) {
+    const view = client.view(attachment), compiled = compilePattern(pattern, ignoreCase);
+    const { transcript } = await view.frozen();
+    return client.daemon.searcher.run(
+      view.signal,
+      (ask) => seek(ask, transcript, compiled, from, backward),
+    );
   },
 
-  grep({ attachment, pattern, from }, client) {
-    const query = { kind: "grep", pattern: compilePattern(pattern, false), from } as const;
-    return client.daemon.searcher.run(frozenOf(client.view(attachment)).transcript, query);
+  async grep({ attachment, pattern, from }, client) {
+    const view = client.view(attachment), compiled = compilePattern(pattern, false);
+    const { transcript } = await view.frozen();
+    return client.daemon.searcher.run(view.signal, (ask) => grep(ask, transcript, compiled, from));
   },
 
-  run({ attachment, words, token }, client) {
+  async run({ attachment, words, token }, client) {
     const view = client.view(attachment), path = `${client.daemon.socketPath}.${token}`;
-    const { foreground } = view.session.pty, program = nameOfProcess(foreground);
-    const { script, typed } = planRun(program, words, token, path);
-    if (runsScript(foreground)) {
-      throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
-    }
-    Deno.writeTextFileSync(path, script, { createNew: true, mode: 0o600 });
+    view.session.flushFirstLine();
+    await view.session.runs.start({ words, token, path }, view.signal);
     view.scripts.push(path);
-    view.session.type(toBytes(typed));
+    view.session.foreground.expectChange();
     return {};
   },
 

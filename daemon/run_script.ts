@@ -65,6 +65,10 @@ const DIALECTS = new Map<string, Dialect>([
   }],
 ]);
 
+export function takesRuns(program: string): boolean {
+  return DIALECTS.has(program);
+}
+
 /** What to store at `path`, and what to type. One word is a command line; several are quoted. */
 export function planRun(
   program: string,

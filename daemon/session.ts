@@ -15,11 +15,15 @@ import {
   type SessionInfo,
 } from "../wire/protocol.ts";
 import { Attention } from "./attention.ts";
+import { isRealExit } from "./exit_cause.ts";
 import { FirstLine } from "./first_line.ts";
 import { Foreground } from "./foreground.ts";
+import type { Pin } from "./history_budget.ts";
 import { InputQueue } from "./input_queue.ts";
-import { OutputReader } from "./output_reader.ts";
+import { awaitTurn, OutputReader } from "./output_reader.ts";
 import { type Exit, Pty, statusOf } from "./pty.ts";
+import { Runs, type RunTarget } from "./runs.ts";
+import { TypedLine } from "./typed_line.ts";
 import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
@@ -53,10 +57,11 @@ export interface SessionView {
   pass(bytes: Uint8Array): void;
   finish(status: number, ended: boolean): void;
   save(): SavedView | undefined;
+  readonly pin: Pin | undefined;
 }
 
 /** A session. */
-export class Session implements Watched, TerminalHost {
+export class Session implements Watched, TerminalHost, RunTarget {
   readonly fd: number;
   readonly input: InputQueue;
   readonly #output: OutputReader;
@@ -75,6 +80,10 @@ export class Session implements Watched, TerminalHost {
   home: string = homeFolder();
   /** See {@link SessionInfo}. */
   usedAt: number = Math.floor(Date.now() / 1000);
+  readonly typed: TypedLine = new TypedLine();
+  readonly runs: Runs = new Runs(this);
+  /** Set once the program has exited, while its last output is still being parsed. */
+  #leaving: { exit: Exit; reads: number; done: (ended: boolean) => void } | undefined;
   #firstLine: FirstLine | undefined;
   /** Set while nothing has the terminal open. */
   readonly #reopenCheck = new Timer(() => this.updateInterest());
@@ -83,7 +92,11 @@ export class Session implements Watched, TerminalHost {
   #titledBy = 0;
   #listedMark: Mark | undefined;
   readonly #kill = new Timer(() => this.pty.signal(C.SIGKILL));
-  readonly #nextTurn = new Timer(() => this.settle());
+  readonly #takeTurn = (): void => {
+    this.#output.parse();
+    if (this.#leaving) this.#drain();
+    else this.settle();
+  };
 
   constructor(
     readonly id: number,
@@ -104,6 +117,14 @@ export class Session implements Watched, TerminalHost {
   /** The views that count as clients. */
   get holders(): SessionView[] {
     return [...this.views].filter((view) => view.holder);
+  }
+
+  get hasExited(): boolean {
+    return this.#leaving !== undefined;
+  }
+
+  get isRunningCommand(): boolean {
+    return this.attention.commandStart !== undefined;
   }
 
   describe(detailed: boolean): SessionInfo {
@@ -129,7 +150,6 @@ export class Session implements Watched, TerminalHost {
   }
 
   save(): SavedSession {
-    this.#output.parse(Infinity);
     this.#firstLine?.type();
     const { id, name, former, fd, pty: { pid }, carrier, terminal, home, usedAt } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
@@ -149,6 +169,8 @@ export class Session implements Watched, TerminalHost {
       home,
       usedAt,
       titledBy: this.#titledBy,
+      run: this.runs.current,
+      unparsed: this.#output.unparsed,
     };
   }
 
@@ -161,7 +183,12 @@ export class Session implements Watched, TerminalHost {
     Object.assign(session.attention, { mark, commandStart });
     session.#titledBy = saved.titledBy ?? 0;
     session.#listedTitle = terminal.title;
+    session.runs.current = saved.run;
     if (saved.input.length > 0) session.write(saved.input);
+    if (saved.unparsed.length > 0) {
+      session.#output.backlog = saved.unparsed;
+      session.settle();
+    }
     return session;
   }
 
@@ -197,15 +224,22 @@ export class Session implements Watched, TerminalHost {
   /** Types `text` once the shell is ready for it. */
   typeFirst(text: string): void {
     this.#firstLine = new FirstLine(text, this.pty, (bytes) => {
+      this.typed.note(bytes, this.pty.foreground);
       this.write(bytes);
       this.foreground.expectChange();
     });
+  }
+
+  /** Something else is about to be typed, which has to come after any line that waits. */
+  flushFirstLine(): void {
+    this.#firstLine?.type();
   }
 
   /** As {@link write}, for what someone has typed. */
   type(bytes: Uint8Array): boolean {
     this.#firstLine?.type();
     const accepted = this.write(bytes), now = Math.floor(Date.now() / 1000);
+    this.typed.note(bytes, this.pty.foreground);
     if (bytes[bytes.length - 1] === 0x0d) this.foreground.expectChange();
     if (now - this.usedAt >= USE_SECONDS) {
       this.usedAt = now;
@@ -226,7 +260,7 @@ export class Session implements Watched, TerminalHost {
     let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
     for (const view of this.views) if (view.holdsBack) interest &= ~C.POLLIN;
     if (this.#output.backlog) interest &= ~C.POLLIN;
-    if (this.#reopenCheck.isSet) interest = 0;
+    if (this.#reopenCheck.isSet || this.#leaving) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
     reactor.refresh();
@@ -242,8 +276,8 @@ export class Session implements Watched, TerminalHost {
   }
 
   settle(): void {
-    this.#output.parse();
-    if (this.#output.backlog) this.#nextTurn.ensure(0);
+    if (!this.#output.backlog) this.#output.parse();
+    if (this.#output.backlog) awaitTurn(this.#takeTurn);
     this.updateInterest();
     for (const view of this.views) view.update();
     this.foreground.stirred();
@@ -261,6 +295,7 @@ export class Session implements Watched, TerminalHost {
   }
 
   event(event: TerminalEvent): void {
+    if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
     this.attention.note(event, Date.now());
     for (const view of this.views) view.alert(event);
   }
@@ -275,27 +310,39 @@ export class Session implements Watched, TerminalHost {
   end(): void {
     if (this.ending) return;
     this.ending = true;
+    if (this.#leaving) return;
     this.pty.signal(C.SIGHUP);
     this.pty.signal(C.SIGTERM);
     this.#kill.set(END_GRACE_MS);
   }
 
-  /** Passes on the last output and the exit. Returns whether the shell ended, rather than was killed. */
-  finish(exit: Exit): boolean {
-    const { signal } = exit;
-    let left = FINAL_READS;
-    do this.#output.parse(Infinity); while (left-- > 0 && this.#read() > 0);
-    for (const timer of [this.#kill, this.#nextTurn, this.#reopenCheck]) timer.clear();
-    const killed = signal === C.SIGHUP || signal === C.SIGTERM || signal === C.SIGKILL;
-    const ended = this.ending || !killed;
+  /** Passes on the last output, in turns, then the exit. `done` learns whether the shell ended, or was killed. */
+  finish(exit: Exit, done: (ended: boolean) => void): void {
+    this.#leaving = { exit, reads: FINAL_READS, done };
+    for (const timer of [this.#kill, this.#reopenCheck]) timer.clear();
     this.foreground.stop();
     this.#firstLine?.cancel();
     this.input.discard();
     reactor.remove(this);
+    this.#takeTurn();
+  }
+
+  #drain(): void {
+    const leaving = this.#leaving!, output = this.#output;
+    if (leaving.reads < 0) return;
+    if (output.backlog || (leaving.reads-- > 0 && this.#read() > 0)) {
+      return awaitTurn(this.#takeTurn);
+    }
+    leaving.reads = -1;
+    this.#reopenCheck.clear();
     this.pty.close();
-    for (const view of this.views) view.finish(statusOf(exit), ended);
+    const { lines, y } = this.terminal.screen;
+    const shown = lines.slice(0, y + 1).findLast((row) => row.textEnd() > 0)?.text() ?? "";
+    const ended = this.ending ||
+      isRealExit(leaving.exit, this.foreground.program, this.typed.dismisses(this.pty.pid, shown));
+    leaving.done(ended);
+    for (const view of this.views) view.finish(statusOf(leaving.exit), ended);
     this.views.clear();
-    return ended;
   }
 
   #read(): number {

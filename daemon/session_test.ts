@@ -29,6 +29,6 @@ Deno.test("a session is read again once the output that another's turn left over
     first.settle();
     ok(first.interest & C.POLLIN);
   } finally {
-    for (const session of [first, second]) session.finish({ code: 0, signal: 0 });
+    for (const session of [first, second]) session.finish({ code: 0, signal: 0 }, () => {});
   }
 });

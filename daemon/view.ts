@@ -1,14 +1,26 @@
 /** One attachment of a client to a session, and the pacing of what it is sent. */
 
 import { Timer } from "../system/clock.ts";
+import { MuxError } from "../system/errors.ts";
+import { inTurns } from "../system/turns.ts";
 import { ByteWriter } from "../term/bytes.ts";
 import type { Transcript } from "../term/history/transcript.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
 import { SYNCHRONISED } from "../term/screen/modes.ts";
 import type { TerminalEvent } from "../term/screen/terminal_state.ts";
 import { ScreenSender } from "../term/sync/screen_sync.ts";
+import type { Terminal } from "../term/terminal.ts";
 import type { Peer } from "../wire/peer.ts";
-import { Binary, type CheckedParams, DAEMON_NOTES, type Mark } from "../wire/protocol.ts";
+import {
+  Binary,
+  type CheckedParams,
+  DAEMON_NOTES,
+  type Mark,
+  SKIPS_ADDITIONS,
+} from "../wire/protocol.ts";
+import type { Pin } from "./history_budget.ts";
+import { cString, libc } from "./libc.ts";
+import { type FeedOwner, RawFeed } from "./raw_feed.ts";
 import type { Session, SessionView } from "./session.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
@@ -19,8 +31,7 @@ const SAVED_UPDATES = 3;
 const KEYSTROKE_UPDATES = 8;
 /** Screen bytes in flight: all that Ctrl-C can be stuck behind on a slow link. */
 const SCREEN_WINDOW = 16 * 1024;
-/** Raw bytes in flight before the session's program is made to wait. */
-const RAW_WINDOW = 1024 * 1024;
+
 /** A program that opens a synchronised update and never closes it is shown anyway. */
 const SYNC_PATIENCE_MS = 200;
 /** What an update costs when none of the last one is left on the screen: nobody reads that fast. */
@@ -36,6 +47,12 @@ export interface Frozen {
   scrolled?: number;
 }
 
+export function freezeTerminal(terminal: Terminal, withHistory: boolean): Frozen {
+  const { cols, rows, column: x, y } = terminal.screen;
+  const transcript = terminal.transcript(withHistory);
+  return { transcript, size: { cols, rows }, cursor: { x, y }, scrolled: terminal.scrolled | 0 };
+}
+
 /** How a client wants to be attached. */
 export type ViewParams = Pick<
   CheckedParams<"attach">,
@@ -43,14 +60,16 @@ export type ViewParams = Pick<
 >;
 
 /** The daemon's end of an attachment. */
-export class View implements SessionView {
+export class View implements SessionView, FeedOwner {
   readonly output: "screen" | "raw" | "none";
   readonly holder: boolean;
   passive: boolean;
   /** Nobody sees it, so it is sent marks and alerts, but no screens. */
   #hidden: boolean;
   size: Size | undefined;
-  frozen: Frozen | undefined;
+  #frozen: Frozen | "dropped" | undefined;
+  readonly #raw: RawFeed | undefined;
+  readonly #closed = new AbortController();
   #sender = new ScreenSender();
   #inFlight = 0;
   #behind = false;
@@ -78,9 +97,30 @@ export class View implements SessionView {
     ({ output: this.output, holder: this.holder, size: this.size } = params);
     this.#hidden = params.hidden;
     this.passive = params.passive || params.hidden;
+    if (this.output === "raw") this.#raw = new RawFeed(this);
   }
   get holdsBack(): boolean {
-    return this.output === "raw" && this.#inFlight >= RAW_WINDOW;
+    return this.#raw?.holdsBack ?? false;
+  }
+
+  get isLossless(): boolean {
+    return this.holder || this.scripts.length > 0;
+  }
+
+  /** Aborts when it is closed, and work that was begun for it should stop. */
+  get signal(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** The client knows only the row marks of the first release. */
+  get isPlain(): boolean {
+    return !this.peer.capabilities.has(SKIPS_ADDITIONS);
+  }
+
+  get pin(): Pin | undefined {
+    const frozen = this.#frozen;
+    if (typeof frozen !== "object") return undefined;
+    return { pinned: frozen.transcript.blocks, unpin: () => this.#frozen = "dropped" };
   }
 
   /** Undefined if its connection cannot outlive an upgrade. */
@@ -88,17 +128,20 @@ export class View implements SessionView {
     const { channel, output, holder, passive, size, scripts } = this,
       client = this.peer.fd;
     if (client === undefined) return undefined;
-    const frozen = this.frozen && { size: this.frozen.size, cursor: this.frozen.cursor };
+    this.#raw?.flush();
+    const held = typeof this.#frozen === "object" ? this.#frozen : undefined;
+    const frozen = held && { size: held.size, cursor: held.cursor };
     const fields = { client, channel, output, holder, passive, size, scripts, frozen };
-    const { transcript } = this.frozen ?? {};
-    return { ...fields, hidden: this.#hidden, inFlight: this.#inFlight, transcript };
+    const inFlight = this.#raw?.inFlight ?? this.#inFlight;
+    return { ...fields, hidden: this.#hidden, inFlight, transcript: held?.transcript };
   }
 
   /** Carries on from `saved`, with a whole screen. */
   resume({ inFlight, scripts, frozen, transcript }: SavedView): void {
     this.#inFlight = inFlight;
     this.scripts = scripts;
-    this.frozen = frozen && { ...frozen, transcript: transcript! };
+    if (this.#raw) this.#raw.inFlight = inFlight;
+    this.#frozen = frozen && { ...frozen, transcript: transcript! };
     this.#title = undefined;
     this.session.views.add(this);
     this.session.updateInterest();
@@ -135,15 +178,25 @@ export class View implements SessionView {
 
   /** Sends raw output. */
   pass(bytes: Uint8Array): void {
+    this.#raw!.pass(bytes);
+  }
+
+  send(bytes: Uint8Array): void {
     this.peer.send(Binary.output, this.channel, bytes);
-    this.#inFlight += bytes.length;
-    if (this.holdsBack) this.session.updateInterest();
+  }
+
+  missed(bytes: number): void {
+    this.notify(`${bytes} bytes of output were missed while this was not reading`);
+  }
+
+  changed(): void {
+    this.session.updateInterest();
   }
 
   taken(bytes: number): void {
+    if (this.#raw) return this.#raw.taken(bytes);
     this.#inFlight = Math.max(0, this.#inFlight - bytes);
-    if (this.output === "raw") this.session.updateInterest();
-    else if (this.#behind) this.update();
+    if (this.#behind) this.update();
   }
 
   type(bytes: Uint8Array): void {
@@ -162,16 +215,21 @@ export class View implements SessionView {
     if (!this.passive) this.session.fitTo(this);
   }
 
-  freeze(withHistory: boolean): Frozen {
-    const terminal = this.session.terminal;
-    const { cols, rows, column: x, y } = terminal.screen;
-    const transcript = terminal.transcript(withHistory);
-    return this.frozen = {
-      transcript,
-      size: { cols, rows },
-      cursor: { x, y },
-      scrolled: terminal.scrolled | 0,
-    };
+  /** Its transcript, once the rows of that are counted. It takes a new one if asked to, or if it has none. */
+  async frozen(freeze?: "screen" | "all"): Promise<Frozen> {
+    if (freeze || !this.#frozen) {
+      this.#frozen = freezeTerminal(this.session.terminal, freeze !== "screen");
+    }
+    const frozen = this.#frozen;
+    if (frozen === "dropped") {
+      throw new MuxError("the daemon has let go of that history, for want of memory");
+    }
+    await inTurns(frozen.transcript.count(), this.signal);
+    return frozen;
+  }
+
+  thaw(): void {
+    this.#frozen = undefined;
   }
 
   notify(text: string): void {
@@ -182,6 +240,7 @@ export class View implements SessionView {
   finish(status: number, ended: boolean): void {
     // Its last words may be why it failed.
     this.#hidden = false;
+    this.#raw?.flush();
     if (this.output === "screen" && !this.peer.congested) this.#send();
     this.peer.note(DAEMON_NOTES.exited, this.channel, { status, ended });
     this.#stop();
@@ -194,8 +253,10 @@ export class View implements SessionView {
 
   #stop(): void {
     this.#timer.clear();
+    this.#raw?.close();
+    this.#closed.abort(new MuxError("the session has gone", { code: "no session" }));
     this.onClose();
-    for (const path of this.scripts) Deno.remove(path).catch(() => {});
+    for (const path of this.scripts) libc.unlink(cString(path));
   }
 
   #timeToWait(): number {
@@ -223,7 +284,7 @@ export class View implements SessionView {
   #sendScreen(): void {
     const terminal = this.session.terminal;
     scratch.length = 0;
-    this.#sender.write(terminal, scratch);
+    this.#sender.write(terminal, scratch, this.isPlain);
     this.peer.send(Binary.screen, this.channel, scratch.view());
     this.#inFlight += scratch.length;
     this.#behind = this.#sender.unfinished;

@@ -106,6 +106,7 @@ export const ConfigFile = table({
   keymap: oneOf(["mux", "tmux"], "unsupported keymap"),
   bar: oneOf(["bottom", "top", "off"], "unsupported bar"),
   history: upTo(MAX_HISTORY_LINES),
+  history_memory: upTo(1024 * 1024),
   shell: Text,
   mouse: Flag,
   keys: Bindings,

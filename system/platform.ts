@@ -67,6 +67,7 @@ const MACOS: Platform = {
 const COMMON = {
   O_RDWR: 2,
   SEEK_SET: 0,
+  RLIMIT_DATA: 2,
   LOCK_EX: 2,
   LOCK_NB: 4,
   AF_UNIX: 1,

@@ -22,6 +22,12 @@ const LONGEST_WAIT_MS = 8;
 const MOMENT_MS = 1;
 /** After a key, another is expected for this long. */
 const TYPING_MS = 1000;
+/**
+ * The runtime ends a pool thread that has been idle for 10 s, and the whole process if it then
+ * cannot start another, as at the user's limit of processes. So one is kept in work.
+ */
+const POOL_REST_MS = 2000;
+
 const ONE_BYTE = new Uint8Array(1);
 
 /** The table's first entries: the pipe that interrupts a wait, and the runtime's queue of events. */
@@ -53,6 +59,9 @@ export interface Watched {
 
 /** It runs for as long as it has something to watch or a timer. What one of those throws goes to no other. */
 class Reactor {
+  /** The longest that anything has kept the main thread from its descriptors. */
+  longestStepMs = 0;
+  #pooledAt = 0;
   readonly #all = new Set<Watched>();
   readonly #alarms = new Alarms();
   /** When the wait on the pool thread ends by itself; 0 if there is no such wait. */
@@ -112,14 +121,23 @@ class Reactor {
     this.#running = true;
     // Nothing is served before the caller has finished setting it up.
     await undefined;
-    for (let isFlooded = false; this.#all.size > 0 || this.#alarms.soonest < Infinity;) {
+    for (
+      let isFlooded = false, wokeAt = Infinity;
+      this.#all.size > 0 || this.#alarms.soonest < Infinity;
+    ) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
       const isHere: boolean = isFlooded ||
         (performance.now() < this.#typingUntil && (this.#runtimeQueue ??= findRuntimeQueue()) >= 0);
       this.#echoDue = false;
       table[2 * RUNTIME] = isHere ? this.#runtimeQueue ?? -1 : -1;
-      const { soonest } = this.#alarms, left = Math.max(0, Math.ceil(soonest - performance.now()));
+      const { soonest } = this.#alarms, now = performance.now();
+      const left = Math.max(0, Math.ceil(soonest - now));
+      this.longestStepMs = Math.max(this.longestStepMs, now - wokeAt);
+      if (isHere && now - this.#pooledAt > POOL_REST_MS) {
+        this.#pooledAt = now;
+        libc.pollOnThread(null, 0, 0);
+      }
       this.#waitsUntil = isHere ? 0 : soonest;
       const ready: number = isHere
         ? libc.poll(
@@ -128,6 +146,7 @@ class Reactor {
           Math.min(left, isEcho || isFlooded ? MOMENT_MS : LONGEST_WAIT_MS),
         )
         : await libc.pollOnThread(table, table.length / 2, Math.min(left, 2 ** 31 - 1));
+      wokeAt = performance.now();
       this.#waitsUntil = 0;
       table[2 * RUNTIME] = -1;
       isFlooded = ready > 0 && !this.#stale && this.#slice();

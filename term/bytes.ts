@@ -71,8 +71,15 @@ export class ByteWriter {
   }
 }
 
+/** Where long data is read from a piece at a time. A piece is valid until the next is asked for. */
+export interface PieceSource {
+  i32(): number;
+  raw(count: number): Uint8Array;
+  block(): Uint8Array;
+}
+
 /** Reads what {@link ByteWriter} wrote, and throws past the end. */
-export class ByteReader {
+export class ByteReader implements PieceSource {
   constructor(readonly bytes: Uint8Array, public offset = 0) {}
 
   get done(): boolean {

@@ -1,6 +1,7 @@
 /** The emulator: bytes in, a screen and answers out. */
 
-import { packBlock, Transcript } from "./history/transcript.ts";
+import { packBlocks } from "./history/block_writer.ts";
+import { Transcript } from "./history/transcript.ts";
 import { runCsi, softReset } from "./parsing/csi.ts";
 import { printLines } from "./parsing/flood.ts";
 import { type Params, Parser, type ParserSink } from "./parsing/parser.ts";
@@ -17,6 +18,8 @@ import { TerminalState } from "./screen/terminal_state.ts";
 const FLOOD_BYTES = 2048;
 /** Between steps of this size, the clock is looked at and the fast lane is tried. */
 const STEP_BYTES = 256;
+/** Two bytes can touch every cell, so a step is shorter on a screen where it could touch more than this. */
+const STEP_CELLS = 4 * 1024 * 1024;
 
 /** One emulated terminal. */
 export class Terminal extends TerminalState implements ParserSink {
@@ -25,9 +28,10 @@ export class Terminal extends TerminalState implements ParserSink {
   /** Takes a program's output, or as much as it can until `isLate` holds. Returns how much. */
   write(bytes: Uint8Array, isLate?: () => boolean): number {
     const { parser } = this, end = bytes.length;
+    const step = Math.min(STEP_BYTES, STEP_CELLS / (this.screen.cols * this.screen.rows) | 0);
     let at = 0;
     do {
-      let stop = Math.min(at + STEP_BYTES, end);
+      let stop = Math.min(at + step, end);
       const line = end - at < FLOOD_BYTES ? 0 : bytes.subarray(at, stop).lastIndexOf(0x0a) + 1;
       if (line > 0) stop = at + line;
       parser.write(bytes, at, stop);
@@ -43,8 +47,7 @@ export class Terminal extends TerminalState implements ParserSink {
   /** The screen as it is now, after the history if that is wanted. */
   transcript(withHistory: boolean): Transcript {
     const { history, lines, cols } = this.screen;
-    if (withHistory) history.rewrap(cols);
-    return new Transcript([...(withHistory ? history.blocks() : []), packBlock(lines)]);
+    return new Transcript([...(withHistory ? history.blocks() : []), ...packBlocks(lines)], cols);
   }
 
   ascii(bytes: Uint8Array, at: number, end: number): number {

@@ -2,7 +2,16 @@
 
 import type { Config } from "../state/config.ts";
 import type { Colour } from "../state/config_schema.ts";
-import { BASIC, BOLD, DIM, INDEXED, INVERSE, type Pen, RGB } from "../term/screen/cell.ts";
+import {
+  BASIC,
+  BOLD,
+  DIM,
+  INDEXED,
+  INVERSE,
+  NO_EXTRA,
+  type Pen,
+  RGB,
+} from "../term/screen/cell.ts";
 
 type Role = keyof Config["colours"];
 export type Theme = Record<Role, Pen>;
@@ -17,7 +26,7 @@ export function makeTheme(colours: Config["colours"], coloured: boolean): Theme 
   const pen = (role: Role, usual: Colour, flags: number): Pen => ({
     fg: (coloured ? colourWord(colours[role] ?? usual) : 0) | flags,
     bg: 0,
-    extra: "",
+    extra: NO_EXTRA,
   });
   return {
     rail: pen("rail", "default", colours.rail ? 0 : DIM),

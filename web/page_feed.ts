@@ -1,7 +1,7 @@
 /** What one page is sent of its viewer: the scene, the screens in it, and pages of history. */
 
 import { ByteWriter } from "../term/bytes.ts";
-import { packBlock } from "../term/history/transcript.ts";
+import { packRows } from "../term/history/row_codec.ts";
 import { type Mirror, ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Pane } from "../wall/panes/pane.ts";
 import { SessionPane } from "../wall/panes/session_pane.ts";
@@ -73,7 +73,7 @@ export class PageFeed {
     if (!back?.pages) return;
     const from = page * HISTORY_PAGE_ROWS,
       to = Math.min(from + HISTORY_PAGE_ROWS, back.pages.shape.length);
-    const packed = packBlock(await Array.fromAsync(back.attachment.stream(from, to))).bytes
+    const packed = packRows(await Array.fromAsync(back.attachment.stream(from, to)))
       .toBase64();
     this.send({ kind: "rows", pane: id, serial: serialOf(back), page, packed });
   }

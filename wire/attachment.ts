@@ -1,7 +1,7 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
 import { toBytes } from "../term/bytes.ts";
-import { unpackRows } from "../term/history/transcript.ts";
+import { unpackRows } from "../term/history/row_codec.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
 import type { Row } from "../term/screen/row.ts";
 import { Mirror } from "../term/sync/screen_sync.ts";

@@ -11,5 +11,6 @@ const REPLY_PATIENCE_MS = 3000;
 /** Asks the daemon to end a session, and waits for its answer. */
 export function requestEnd(connection: Connection, params: Params<"end">): Promise<Result<"end">> {
   const reply = connection.request("end", params);
+  if (connection.peer.capabilities.has("end")) return reply;
   return within(REPLY_PATIENCE_MS, reply, () => new MuxError("daemon too old to end a session"));
 }

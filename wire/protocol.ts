@@ -163,6 +163,25 @@ export const REQUESTS = {
       packed: v.string(),
     }),
   },
+  /** The text of the transcript's rows from `from` up to `next`, as a capture prints them. */
+  text: {
+    type: 0x18,
+    reply: 0x9b,
+    params: v.object({ attachment: Count, from: Count }),
+    result: v.object({ text: v.string(), next: Count }),
+  },
+  /** The daemon's gauges. `reset` starts that of the longest step again. */
+  status: {
+    type: 0x19,
+    reply: 0x9c,
+    params: v.object({ reset: Flag }),
+    result: v.object({
+      longestStepMs: v.number(),
+      attachments: Count,
+      historyBytes: Count,
+      historyBudget: Count,
+    }),
+  },
   /** Answered when the attachment's input has arrived and its session can take more. */
   room: { type: 0x0c, reply: 0x8c, params: v.object({ attachment: Count }), result: Nothing },
   /** Listens for QUIC on `address`, or with none, changes the keys of a daemon that does. */

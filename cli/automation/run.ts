@@ -4,7 +4,7 @@ import { delay } from "../../system/clock.ts";
 import { codeOf } from "../../system/errors.ts";
 import { concatBytes, toText } from "../../term/bytes.ts";
 import type { Attachment } from "../../wire/attachment.ts";
-import { printResult, writeOut } from "../report.ts";
+import { printResult, streamOut } from "../report.ts";
 import { RunOutput } from "./run_output.ts";
 import { endOf, type VerbOptions, withSession } from "./target.ts";
 import { withTimeout } from "./timeout.ts";
@@ -39,11 +39,12 @@ export async function run(
 ): Promise<number> {
   const token = crypto.getRandomValues(new Uint8Array(8)).toHex();
   const kept: Uint8Array[] = [];
-  const cutter = new RunOutput(token, options.json ? (bytes) => kept.push(bytes) : writeOut);
+  const cutter = new RunOutput(token, options.json ? (bytes) => kept.push(bytes) : streamOut);
   const finished = Promise.withResolvers<number>(), end = endOf();
-  const output = (bytes: Uint8Array): void => {
+  const output = (bytes: Uint8Array): Promise<void> => {
     cutter.take(bytes);
     if (cutter.status !== undefined) finished.resolve(cutter.status);
+    return streamOut();
   };
   const status = await withTimeout(
     options.timeout,
@@ -57,7 +58,7 @@ export async function run(
         );
         return Promise.race([finished.promise, end.status.finally(() => cutter.flush())]);
       }),
-  );
+  ).finally(streamOut);
   printResult(options.json, { name, status, output: toText(concatBytes(kept)) });
   return status;
 }

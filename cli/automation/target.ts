@@ -6,6 +6,7 @@ import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
+import { reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
 
 /** The options that every verb takes. */
@@ -71,7 +72,10 @@ export function endOf(): { status: Promise<number>; events: AttachmentEvents } {
   return {
     status: promise,
     events: {
-      note: (note) => note.kind === "exited" && resolve(note.status),
+      note(note): void {
+        if (note.kind === "exited") resolve(note.status);
+        if (note.kind === "notice") reportFailure(note.text);
+      },
       lost: () => reject(new MuxError("the connection to the daemon was lost")),
     },
   };

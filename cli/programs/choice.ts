@@ -7,10 +7,9 @@ export const PROGRAMS = ["wall", "daemon", "commands"] as const;
 
 /** The wall and the daemon skip the parser, which costs 70 ms and 10 MB that they would keep. */
 export function programFor(args: readonly string[]): typeof PROGRAMS[number] {
-  if ("WorkerGlobalScope" in globalThis) return "daemon";
   if (args.length === 0) return "wall";
   const line = args.slice(0, 3).join(" ");
-  return (line === "d run --sock" && args.length === 4) || /^d (proxy|resume)$/.test(line)
+  return (line === "d run --sock" && args.length === 4) || /^d (proxy|resume|search)$/.test(line)
     ? "daemon"
     : "commands";
 }

@@ -1,14 +1,12 @@
-/** A transcript as text, and regular expressions over it. */
+/** Regular expressions over a part of a transcript. Lines match whole, however they are wrapped. */
 
 import { ByteWriter, toText } from "../../term/bytes.ts";
 import { unpackText } from "../../term/history/row_codec.ts";
-import { type RowBlock, Transcript } from "../../term/history/transcript.ts";
+import { lowerBound, type Transcript } from "../../term/history/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
 
-/** Matches sent on each side of the one found, for highlighting. */
-const NEARBY_MATCHES = 400;
-/** Text in one answer to `grep`: escaped for JSON, it still fits a frame. */
-const MAX_GREP_CHARACTERS = 512 * 1024;
+/** Text in one answer to `grep`: escaped for JSON, two of them still fit a frame. */
+export const MAX_GREP_CHARACTERS = 256 * 1024;
 
 /** A row, and a UTF-16 offset into its text. */
 export interface Place {
@@ -16,41 +14,59 @@ export interface Place {
   offset: number;
 }
 
-/** The index of the first item that is at least `value`. */
-function lowerBound(sorted: ArrayLike<number>, value: number): number {
-  let low = 0, high = sorted.length;
-  while (low < high) {
-    const middle = low + high >> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
+/** What can be asked about a part. Rows count from its start. */
+export type Question =
+  | { kind: "count"; before?: Place }
+  | { kind: "places"; skip: number; take: number }
+  | { kind: "grep"; from: number };
+
+export interface Answers {
+  /** `earlier` of the matches start before the place given. */
+  count: { total: number; earlier: number };
+  places: Result<"search">["matches"];
+  grep: Result<"grep">;
+}
+
+/** Visits each line without its trailing blanks, and where it starts, until `visit` gives false. */
+function eachLine(
+  text: string,
+  start: number,
+  visit: (line: string, start: number) => boolean,
+): void {
+  while (start < text.length) {
+    const found = text.indexOf("\n", start), end = found < 0 ? text.length : found;
+    if (!visit(text.slice(start, end).trimEnd(), start)) return;
+    start = end + 1;
   }
-  return low;
 }
 
-/** The next match that is not empty. */
-function nextMatch(pattern: RegExp, line: string): RegExpExecArray | null {
-  let match;
-  while ((match = pattern.exec(line))?.[0] === "") pattern.lastIndex++;
-  return match;
+/** Visits both ends of each match that is not empty. Nothing is kept: there can be millions. */
+function eachMatch(
+  text: string,
+  pattern: RegExp,
+  visit: (start: number, end: number) => boolean,
+): void {
+  eachLine(text, 0, (line, start) => {
+    pattern.lastIndex = 0;
+    for (let match; (match = pattern.exec(line));) {
+      if (match[0] === "") pattern.lastIndex++;
+      else if (!visit(start + match.index, start + pattern.lastIndex)) return false;
+    }
+    return true;
+  });
 }
 
-function firstMatch(pattern: RegExp, line: string): RegExpExecArray | null {
-  pattern.lastIndex = 0;
-  return nextMatch(pattern, line);
-}
+/** Finding rows means wrapping them, which is done only for a part that needs it. */
+class RowIndex {
+  readonly text: string;
+  readonly #starts: Int32Array;
 
-/** Searches whole lines, however they are wrapped. */
-export class TextIndex {
-  readonly #text: string;
-  readonly #rowStarts: Int32Array;
-
-  constructor(blocks: readonly RowBlock[]) {
-    const transcript = new Transcript(blocks);
-    const out = new ByteWriter(blocks.reduce((sum, block) => sum + block.bytes.length, 0));
-    this.#rowStarts = new Int32Array(transcript.length);
+  constructor(transcript: Transcript) {
+    const out = new ByteWriter();
+    this.#starts = new Int32Array(transcript.length);
     let units = 0, row = 0;
     for (const packed of transcript.packedRows(0, transcript.length)) {
-      this.#rowStarts[row++] = units;
+      this.#starts[row++] = units;
       const from = out.length;
       unpackText(packed, out);
       units += out.length - from;
@@ -58,74 +74,71 @@ export class TextIndex {
         if (bytes[at] >= 0x80) units += bytes[at] < 0xc0 ? -1 : bytes[at] >= 0xf0 ? 1 : 0;
       }
     }
-    this.#text = toText(out.view());
+    this.text = toText(out.view());
   }
 
-  /** The first match before `from`, or from it on, wrapping at the ends; and those around it. */
-  seek(pattern: RegExp, from: Place, backward: boolean): Result<"search"> {
-    const position = (this.#rowStarts[from.row] ?? Infinity) + from.offset;
-    // Nothing is kept for each match: a full history can hold a hundred million.
-    const lineStarts: number[] = [], totals: number[] = [];
-    let total = 0, earlier = 0;
-    this.#eachLine((line, start) => {
-      const before = total;
-      for (let match = firstMatch(pattern, line); match; match = nextMatch(pattern, line)) {
-        total++;
-        if (start + match.index < position) earlier++;
-      }
-      if (total > before) {
-        lineStarts.push(start);
-        totals.push(total);
-      }
-      return true;
-    });
-    const index = total === 0 ? 0 : (earlier + (backward ? total - 1 : 0)) % total;
-    const first = Math.max(0, index - NEARBY_MATCHES);
-    const end = Math.min(total, index + NEARBY_MATCHES);
-    const matches: Result<"search">["matches"] = [];
-    for (let i = lowerBound(totals, first + 1); first + matches.length < end; i++) {
-      const start = lineStarts[i], line = this.#lineAt(start).trimEnd();
-      let match = firstMatch(pattern, line);
-      for (let n = totals[i - 1] ?? 0; match && n < end; n++, match = nextMatch(pattern, line)) {
-        if (n < first) continue;
-        const last = this.#placeOf(start + pattern.lastIndex - 1);
-        matches.push({ start: this.#placeOf(start + match.index), last });
-      }
-    }
-    return { total, index, first, matches };
+  positionOf({ row, offset }: Place): number {
+    return (this.#starts[row] ?? Infinity) + offset;
   }
 
-  /** The matching lines from row `from` on. If they do not fit, `next` is where to go on. */
-  grep(pattern: RegExp, from: number): Result<"grep"> {
-    const result: Result<"grep"> = { lines: [] };
-    let size = 0;
-    this.#eachLine((text, start) => {
-      pattern.lastIndex = 0;
-      if (!pattern.test(text)) return true;
-      const { row } = this.#placeOf(start);
-      if (size > MAX_GREP_CHARACTERS) result.next = row;
-      else result.lines.push({ row, text: text.slice(0, MAX_GREP_CHARACTERS) });
-      size += text.length + 24;
-      return result.next === undefined;
-    }, this.#rowStarts[from] ?? Infinity);
-    return result;
+  placeOf(position: number): Place {
+    const row = lowerBound(this.#starts, position + 1) - 1;
+    return { row, offset: position - this.#starts[row] };
   }
+}
 
-  #eachLine(visit: (line: string, start: number) => boolean, start = 0): void {
-    while (start < this.#text.length) {
-      const line = this.#lineAt(start);
-      if (!visit(line.trimEnd(), start)) return;
-      start += line.length + 1;
-    }
-  }
+const scratch = new ByteWriter();
 
-  #lineAt(start: number): string {
-    const end = this.#text.indexOf("\n", start);
-    return this.#text.slice(start, end < 0 ? undefined : end);
-  }
+function textOf({ blocks }: Transcript): string {
+  scratch.length = 0;
+  for (const block of blocks) unpackText(block.content.bytes, scratch);
+  return toText(scratch.view());
+}
 
-  #placeOf(position: number): Place {
-    const row = lowerBound(this.#rowStarts, position + 1) - 1;
-    return { row, offset: position - this.#rowStarts[row] };
-  }
+function count(part: Transcript, pattern: RegExp, before?: Place): Answers["count"] {
+  const index = before && new RowIndex(part), position = index?.positionOf(before!) ?? 0;
+  let total = 0, earlier = 0;
+  eachMatch(index?.text ?? textOf(part), pattern, (start) => {
+    total++;
+    if (start < position) earlier++;
+    return true;
+  });
+  return { total, earlier };
+}
+
+function places(part: Transcript, pattern: RegExp, skip: number, take: number): Answers["places"] {
+  const index = new RowIndex(part), found: Answers["places"] = [];
+  eachMatch(index.text, pattern, (start, end) => {
+    if (skip-- <= 0) found.push({ start: index.placeOf(start), last: index.placeOf(end - 1) });
+    return found.length < take;
+  });
+  return found;
+}
+
+function matchingLines(part: Transcript, pattern: RegExp, from: number): Answers["grep"] {
+  const result: Answers["grep"] = { lines: [] };
+  const matches = (line: string): boolean => (pattern.lastIndex = 0, pattern.test(line));
+  let hasAny = false, size = 0;
+  eachLine(textOf(part), 0, (line) => !(hasAny = matches(line)));
+  if (!hasAny) return result;
+  const index = new RowIndex(part);
+  eachLine(index.text, index.positionOf({ row: from, offset: 0 }), (text, start) => {
+    if (!matches(text)) return true;
+    const { row } = index.placeOf(start);
+    if (size > MAX_GREP_CHARACTERS) result.next = row;
+    else result.lines.push({ row, text: text.slice(0, MAX_GREP_CHARACTERS) });
+    size += text.length + 24;
+    return result.next === undefined;
+  });
+  return result;
+}
+
+export function answer(
+  part: Transcript,
+  pattern: RegExp,
+  question: Question,
+): Answers[Question["kind"]] {
+  if (question.kind === "count") return count(part, pattern, question.before);
+  if (question.kind === "grep") return matchingLines(part, pattern, question.from);
+  return places(part, pattern, question.skip, question.take);
 }

@@ -1,20 +1,24 @@
-/** Runs searches one at a time on a thread that exists only while they are wanted. */
+/** Runs searches in a process that exists only while they are wanted. They take turns, part by part. */
 
-import { delay, within } from "../../system/clock.ts";
+import { Timer, within } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
+import { log } from "../../system/log.ts";
+import { invocation } from "../../system/program.ts";
 import { restoreUnpacked } from "../../system/unpacked.ts";
+import { ByteWriter, concatBytes, toText } from "../../term/bytes.ts";
+import { writeBlock } from "../../term/history/block.ts";
 import type { Transcript } from "../../term/history/transcript.ts";
-import type { Result } from "../../wire/protocol.ts";
+import { encodeBody } from "../../wire/protocol.ts";
 import { checkHeadroom } from "../headroom.ts";
-import type { Message, Query } from "./worker.ts";
+import type { Heading } from "./helper.ts";
+import type { Question } from "./index.ts";
+import type { Ask } from "./queries.ts";
 
 const PATIENCE_MS = 20_000;
-/** The thread and its copy of the text are let go after this long unused. */
+/** The process is let go after this long unused. */
 const IDLE_MS = 20_000;
 export const MAX_PATTERN_LENGTH = 1000;
 export const MAX_WAITING_SEARCHES = 32;
-/** Blocks copied between turns of the event loop: about a millisecond's worth. */
-const BLOCKS_PER_TURN = 16;
 
 /** The expression, or an error that says what is wrong with it. */
 export function compilePattern(source: string, ignoreCase: boolean): RegExp {
@@ -28,67 +32,107 @@ export function compilePattern(source: string, ignoreCase: boolean): RegExp {
   }
 }
 
+class Helper {
+  readonly #child: Deno.ChildProcess;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #output: ReadableStreamDefaultReader<Uint8Array>;
+  readonly #question = new ByteWriter();
+
+  constructor() {
+    const { argv: [program, ...args], env } = invocation(["d", "search"]);
+    const options = { args, env, stdin: "piped", stdout: "piped", stderr: "null" } as const;
+    this.#child = new Deno.Command(program, options).spawn();
+    this.#input = this.#child.stdin.getWriter();
+    this.#output = this.#child.stdout.getReader();
+  }
+
+  async ask(
+    { blocks, cols }: Transcript,
+    { source, flags }: RegExp,
+    question: Question,
+  ): Promise<unknown> {
+    const out = this.#question, parts: Uint8Array[] = [];
+    out.length = 0;
+    out.block(
+      encodeBody({ source, flags, cols, blocks: blocks.length, question } satisfies Heading),
+    );
+    for (const block of blocks) writeBlock(block, out);
+    await this.#input.write(out.view()).catch(() => {});
+    while (parts.at(-1)?.at(-1) !== 0x0a) {
+      const { value } = await this.#output.read();
+      if (!value) throw await this.#failure();
+      parts.push(value);
+    }
+    return JSON.parse(toText(concatBytes(parts)));
+  }
+
+  async stop(): Promise<void> {
+    try {
+      this.#child.kill("SIGKILL");
+    } catch { /* It has gone already. */ }
+    await Promise.allSettled([this.#input.abort(), this.#output.cancel(), this.#child.status]);
+  }
+
+  async #failure(): Promise<Error> {
+    const { signal } = await this.#child.status;
+    return signal === "SIGALRM"
+      ? new MuxError("the regular expression ran for too long, and was stopped")
+      : new Error("its process died, perhaps for want of memory or of threads");
+  }
+}
+
 /** The daemon's searches. */
 export class Searcher {
-  #worker: Worker | undefined;
-  #indexed: Transcript | undefined;
+  #helper: Helper | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  #waiting = 0;
-  #idle: ReturnType<typeof setTimeout> | undefined;
+  #running = 0;
+  readonly #idle = new Timer(() => this.stop());
 
-  run<Q extends Query>(transcript: Transcript, query: Q): Promise<Result<Q["kind"]>> {
-    if (this.#waiting >= MAX_WAITING_SEARCHES) throw new MuxError("too many searches at once");
-    this.#waiting++;
-    const result = this.#queue.then(() => this.#ask(transcript, query));
-    this.#queue = result.catch(() => this.#stop()).then(() => {
-      this.#waiting--;
-      this.#idle = setTimeout(() => this.#stop(), IDLE_MS);
-    });
-    return result as Promise<Result<Q["kind"]>>;
-  }
-
-  async #ask(transcript: Transcript, query: Query): Promise<unknown> {
-    clearTimeout(this.#idle);
-    if (!this.#worker) {
-      await restoreUnpacked();
-      checkHeadroom("search");
-      // The program's own entry point knows a worker when it runs in one.
-      this.#worker = new Worker(Deno.mainModule, { type: "module" });
-      await this.#answer("the search did not start");
+  /** Runs `search`, which stops as soon as `signal` aborts. */
+  async run<T>(signal: AbortSignal, search: (ask: Ask) => Promise<T>): Promise<T> {
+    if (this.#running >= MAX_WAITING_SEARCHES) throw new MuxError("too many searches at once");
+    this.#running++;
+    this.#idle.clear();
+    const ask = (...question: Parameters<Helper["ask"]>): Promise<unknown> => {
+      const answered = this.#queue.then(() => this.#ask(signal, question));
+      this.#queue = answered.catch(() => {});
+      return answered;
+    };
+    try {
+      return await search(ask as Ask);
+    } finally {
+      if (--this.#running === 0) this.#idle.set(IDLE_MS);
     }
-    if (this.#indexed !== transcript) {
-      for (const [i, block] of transcript.blocks.entries()) {
-        this.#post({ kind: "block", block });
-        if (i % BLOCKS_PER_TURN === BLOCKS_PER_TURN - 1) await delay(0);
-      }
-      this.#post({ kind: "index" });
-      await this.#answer("the history is too large to search");
-      this.#indexed = transcript;
+  }
+
+  /** Ends the process, unless a search needs it. */
+  async rest(): Promise<void> {
+    if (this.#running === 0) await this.stop();
+  }
+
+  async stop(): Promise<void> {
+    const helper = this.#helper;
+    this.#helper = undefined;
+    await helper?.stop();
+  }
+
+  async #ask(signal: AbortSignal, question: Parameters<Helper["ask"]>): Promise<unknown> {
+    if (!this.#helper) await restoreUnpacked();
+    signal.throwIfAborted();
+    const abandon = (): void => void this.stop();
+    signal.addEventListener("abort", abandon);
+    try {
+      if (!this.#helper) checkHeadroom("search");
+      const answered = (this.#helper ??= new Helper()).ask(...question);
+      return await within(PATIENCE_MS, answered, () => new Error("it did not answer"));
+    } catch (error) {
+      await this.stop();
+      signal.throwIfAborted();
+      if (error instanceof MuxError) throw error;
+      log(`a search failed: ${messageOf(error)}`);
+      throw new MuxError(`the search failed: ${messageOf(error)}`);
+    } finally {
+      signal.removeEventListener("abort", abandon);
     }
-    this.#post(query);
-    const answer = await this.#answer("the search did not answer");
-    if (answer) return answer;
-    throw new MuxError("the regular expression ran for too long, and was stopped");
-  }
-
-  #post(message: Message): void {
-    this.#worker!.postMessage(message);
-  }
-
-  #answer(late: string): Promise<unknown> {
-    const worker = this.#worker!;
-    const answer = new Promise((resolve, reject) => {
-      worker.onmessage = (event) => resolve(event.data);
-      worker.onerror = (event) => {
-        event.preventDefault();
-        reject(new MuxError(`the search failed: ${event.message}`));
-      };
-    });
-    return within(PATIENCE_MS, answer, () => new MuxError(late));
-  }
-
-  #stop(): void {
-    this.#worker?.terminate();
-    this.#worker = this.#indexed = undefined;
   }
 }

@@ -2,49 +2,23 @@
 
 import { fcntl, systemError } from "../../system/libc.ts";
 import { C } from "../../system/platform.ts";
-import { ByteWriter } from "../../term/bytes.ts";
-import { checkSocketPath } from "../../wire/transports/socket.ts";
+import { DescriptorSource } from "../descriptor_io.ts";
 import { cEnvironment, cString, cStrings, libc } from "../libc.ts";
 import { IGNORED_SIGNALS } from "../signals.ts";
-import {
-  descriptorsOf,
-  type Handover,
-  type OnDamage,
-  readHandover,
-  writeHandover,
-} from "./handover.ts";
+import { descriptorsOf, type Handover, type HandoverReading, readHandover } from "./handover.ts";
+import type { Spool } from "./spool.ts";
 import type { Proof } from "./trial.ts";
 
 const STDIN = 0;
 
-function replaceStdin(fd: number): void {
+function emptyStdin(): void {
+  const fd = libc.open(cString("/dev/null"), C.O_RDWR);
   libc.dup2(fd, STDIN);
   libc.close(fd);
 }
 
-function emptyStdin(): void {
-  replaceStdin(libc.open(cString("/dev/null"), C.O_RDWR));
-}
-
-/** The file is its owner's alone, and has lost its name before anything is written to it. */
-function putOnStdin(handover: Handover): void {
-  checkSocketPath(handover.socket);
-  const name = cString(`${handover.socket}.XXXXXX`), fd = libc.mkstemp(name);
-  if (fd < 0) throw systemError("cannot write the hand-over");
-  libc.unlink(name);
-  replaceStdin(fd);
-  for (let record of writeHandover(handover)) {
-    while (record.length > 0) {
-      const count = libc.write(STDIN, record, record.length);
-      if (count < 0) throw systemError("cannot write the hand-over");
-      record = record.subarray(count);
-    }
-  }
-  libc.lseek(STDIN, 0n, C.SEEK_SET);
-}
-
 /** Does not return. If it throws, nothing has changed. */
-export function become({ argv, env }: Proof, handover: Handover): never {
+export function become({ argv, env }: Proof, handover: Handover, spool: Spool): never {
   const kept = descriptorsOf(handover), mask = new Uint8Array(C.SIGSET_BYTES);
   const words = [
     cString(argv[0]),
@@ -52,7 +26,8 @@ export function become({ argv, env }: Proof, handover: Handover): never {
     cEnvironment({ ...Deno.env.toObject(), ...env }),
   ] as const;
   try {
-    putOnStdin(handover);
+    spool.finish(handover);
+    libc.dup2(spool.fd, STDIN);
     for (const fd of kept) fcntl(fd, C.F_SETFD, 0);
     // Until the new program listens for them, these would end the process.
     const fatal = new Uint8Array(C.SIGSET_BYTES);
@@ -69,17 +44,8 @@ export function become({ argv, env }: Proof, handover: Handover): never {
 }
 
 /** Reads the hand-over that is on stdin. */
-export function receiveHandover(onDamage?: OnDamage): Handover {
-  const buffer = new ByteWriter();
-  const handover = readHandover((count) => {
-    const bytes = buffer.reserve(count).subarray(0, count);
-    for (let at = 0; at < count;) {
-      const got = libc.read(STDIN, bytes.subarray(at), count - at);
-      if (got <= 0) throw new RangeError("it ends too soon");
-      at += got;
-    }
-    return bytes;
-  }, onDamage);
+export function receiveHandover(reading: HandoverReading): Handover {
+  const handover = readHandover(new DescriptorSource(STDIN), reading);
   emptyStdin();
   return handover;
 }

@@ -1,18 +1,22 @@
 /**
  * What a daemon hands to the executable that takes its place. It is a run of records, each after
  * its length: the format's name, the daemon, each client, then each session. Descriptors go by
- * number, since they stay open.
+ * number, since they stay open, and blocks of history by their place in the spool.
  */
 
 import * as v from "valibot";
-import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
+import { ByteReader, ByteWriter, type PieceSource, toBytes, toText } from "../../term/bytes.ts";
+import { type Block, type BlockShape, readShape, writeShape } from "../../term/history/block.ts";
+import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
-import { readBlocks, readTerminal, writeBlocks, writeTerminal } from "../../term/sync/snapshot.ts";
+import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
 import { decodeBody, encodeBody } from "../../wire/protocol.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
-const FORMAT = "mux-handover 1";
+const FORMAT = "mux-handover 2";
+/** It has each block's rows where the block is named, and no unparsed output. */
+const FIRST_FORMAT = "mux-handover 1";
 
 const Whole = v.pipe(v.number(), v.safeInteger());
 const Size = v.object({ cols: Whole, rows: Whole });
@@ -36,6 +40,7 @@ const DaemonFields = v.object({
     ended: v.array(Whole),
     exits: v.array(v.object({ name: v.string(), status: Whole })),
     colours: Texts,
+    historyMemory: v.optional(Whole),
   }),
   counts: v.object({ clients: Whole, sessions: Whole }),
 });
@@ -76,6 +81,7 @@ const SessionFields = v.object({
   home: v.optional(v.string()),
   usedAt: v.optional(Whole),
   titledBy: v.optional(Whole),
+  run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),
 });
@@ -89,6 +95,7 @@ export type SavedView = v.InferOutput<typeof ViewFields> & { transcript?: Transc
 export type SavedSession = Omit<v.InferOutput<typeof SessionFields>, "views"> & {
   views: SavedView[];
   input: Uint8Array;
+  unparsed: Uint8Array;
   terminal: Terminal;
 };
 export type Handover = Omit<v.InferOutput<typeof DaemonFields>, "counts"> & {
@@ -96,8 +103,18 @@ export type Handover = Omit<v.InferOutput<typeof DaemonFields>, "counts"> & {
   sessions: SavedSession[];
 };
 
-/** Told of a session whose screen and history cannot be read, and are replaced by blank ones. */
-export type OnDamage = (session: string, error: unknown) => void;
+export interface HandoverReading {
+  /** The block at a place in the spool. A trial has none, and keeps no history. */
+  blockAt?(shape: BlockShape, place: number): Block;
+  /** Told of a session whose screen and history cannot be read, and are replaced by blank ones. */
+  onDamage?(session: string, error: unknown): void;
+}
+
+/** Its history, then each frozen transcript. */
+export function blocksOf({ terminal, views }: SavedSession): (readonly Block[])[] {
+  const frozen = views.flatMap(({ transcript }) => transcript ? [transcript.blocks] : []);
+  return [terminal.screen.history.wholeBlocks(), ...frozen];
+}
 
 /** The descriptors that have to stay open. */
 export function descriptorsOf({ listener, locks, agent, clients, sessions }: Handover): number[] {
@@ -105,14 +122,26 @@ export function descriptorsOf({ listener, locks, agent, clients, sessions }: Han
   return [listener, agent.listener ?? [], Object.values(locks), held].flat();
 }
 
-/** The records of `handover`. Each is valid until the next is asked for. */
-export function* writeHandover({ clients, sessions, ...daemon }: Handover): Generator<Uint8Array> {
+/** The records of `handover`. `placeOf` puts a block in the spool. */
+export function* writeHandover(
+  { clients, sessions, ...daemon }: Handover,
+  placeOf: (block: Block) => number,
+): Generator<Uint8Array> {
   const out = new ByteWriter();
   const record = (fill: () => void): Uint8Array => {
     out.length = 4;
     fill();
     new DataView(out.bytes.buffer).setInt32(0, out.length - 4);
-    return out.view();
+    return out.view().slice();
+  };
+  const writeBlocks = (blocks: readonly Block[]): void => {
+    out.i32(blocks.length);
+    for (const block of blocks) {
+      const place = placeOf(block);
+      writeShape(block.shape, out);
+      out.i32(place / 2 ** 30 | 0);
+      out.i32(place % 2 ** 30);
+    }
   };
   const counts = { clients: clients.length, sessions: sessions.length };
   yield record(() => out.raw(toBytes(FORMAT)));
@@ -120,18 +149,67 @@ export function* writeHandover({ clients, sessions, ...daemon }: Handover): Gene
   for (const { unread, unsent, ...fields } of clients) {
     yield record(() => [encodeBody(fields), unread, unsent].forEach((part) => out.block(part)));
   }
-  for (const { input, terminal, views, ...fields } of sessions) {
+  for (const session of sessions) {
+    const { input, unparsed, terminal, views, ...fields } = session;
     yield record(() => {
       const described = views.map((view) => ({ ...view, transcript: undefined }));
       out.block(encodeBody({ ...fields, views: described }));
       out.block(input);
+      out.block(unparsed);
       writeTerminal(terminal, out);
-      for (const { transcript } of views) if (transcript) writeBlocks(transcript.blocks, out);
+      blocksOf(session).forEach(writeBlocks);
     });
   }
 }
 
-function readClient(from: ByteReader): SavedClient {
+/** One record, read a piece at a time, since it may hold a whole history. */
+class RecordSource implements PieceSource {
+  #left: number;
+
+  constructor(readonly source: PieceSource) {
+    this.#left = source.i32();
+  }
+
+  raw(count: number): Uint8Array {
+    if (count < 0 || count > this.#left) throw new RangeError("truncated data");
+    this.#left -= count;
+    return this.source.raw(count);
+  }
+
+  i32(): number {
+    return new ByteReader(this.raw(4)).i32();
+  }
+
+  block(): Uint8Array {
+    return this.raw(this.i32());
+  }
+
+  skipRest(): void {
+    while (this.#left > 0) this.raw(Math.min(this.#left, 1024 * 1024));
+  }
+}
+
+function readBlocks(
+  from: PieceSource,
+  isFirstFormat: boolean,
+  { blockAt }: HandoverReading,
+): Block[] {
+  const blocks: Block[] = [];
+  for (let left = from.i32(); left > 0; left--) {
+    if (isFirstFormat) {
+      const rows = from.block();
+      if (blockAt) blocks.push(...measureBlocks(rows));
+      // Where each row ends, which measuring has found.
+      from.raw(4 * from.i32());
+    } else {
+      const shape = readShape(from), place = from.i32() * 2 ** 30 + from.i32();
+      if (blockAt) blocks.push(blockAt(shape, place));
+    }
+  }
+  return blocks;
+}
+
+function readClient(from: PieceSource): SavedClient {
   return {
     ...decodeBody(ClientFields, from.block()),
     unread: from.block().slice(),
@@ -139,33 +217,55 @@ function readClient(from: ByteReader): SavedClient {
   };
 }
 
-function readSession(from: ByteReader, onDamage?: OnDamage): SavedSession {
+function readSession(
+  from: PieceSource,
+  isFirstFormat: boolean,
+  reading: HandoverReading,
+): SavedSession {
   const fields = decodeBody(SessionFields, from.block());
   const input = from.block().slice();
+  const unparsed = isFirstFormat ? new Uint8Array(0) : from.block().slice();
   try {
-    const terminal = readTerminal(from);
+    const terminal = readTerminal(from),
+      blocks = (): Block[] => readBlocks(from, isFirstFormat, reading);
+    terminal.screen.history.adopt(blocks());
     const views = fields.views.map((view) =>
-      view.frozen ? { ...view, transcript: new Transcript(readBlocks(from)) } : view
+      view.frozen ? { ...view, transcript: new Transcript(blocks(), view.frozen.size.cols) } : view
     );
-    return { ...fields, input, terminal, views };
+    return { ...fields, input, unparsed, terminal, views };
   } catch (error) {
-    if (!onDamage) throw error;
-    onDamage(fields.name, error);
+    if (!reading.onDamage) throw error;
+    reading.onDamage(fields.name, error);
     const views = fields.views.map((view) => ({ ...view, frozen: undefined }));
     const size = views.findLast((view) => view.size && !view.passive)?.size;
-    return { ...fields, input, terminal: new Terminal(size ?? { cols: 80, rows: 24 }), views };
+    return {
+      ...fields,
+      input,
+      unparsed,
+      terminal: new Terminal(size ?? { cols: 80, rows: 24 }),
+      views,
+    };
   }
 }
 
-/** Reads a hand-over from `take`, which gives exactly the bytes asked for, or throws. */
-export function readHandover(take: (count: number) => Uint8Array, onDamage?: OnDamage): Handover {
-  const next = (): ByteReader => new ByteReader(take(new ByteReader(take(4)).i32()));
-  const format = toText(next().bytes);
-  if (format !== FORMAT) throw new RangeError(`it reads ${FORMAT}, not ${format.slice(0, 40)}`);
-  const { counts, ...daemon } = decodeBody(DaemonFields, next().bytes);
+export function readHandover(source: PieceSource, reading: HandoverReading): Handover {
+  const format = toText(source.block());
+  if (format !== FORMAT && format !== FIRST_FORMAT) {
+    throw new RangeError(`it reads ${FORMAT}, not ${format.slice(0, 40)}`);
+  }
+  const { counts, ...daemon } = decodeBody(DaemonFields, source.block());
+  const records = <T>(length: number, read: (from: PieceSource) => T): T[] =>
+    Array.from({ length }, () => {
+      const record = new RecordSource(source), item = read(record);
+      record.skipRest();
+      return item;
+    });
   return {
     ...daemon,
-    clients: Array.from({ length: counts.clients }, () => readClient(next())),
-    sessions: Array.from({ length: counts.sessions }, () => readSession(next(), onDamage)),
+    clients: records(counts.clients, readClient),
+    sessions: records(
+      counts.sessions,
+      (from) => readSession(from, format === FIRST_FORMAT, reading),
+    ),
   };
 }

@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, ok, throws } from "node:assert";
 import { ByteReader, concatBytes } from "../../term/bytes.ts";
+import type { Block } from "../../term/history/block.ts";
 import { between, property } from "../../tests/support/fuzz.ts";
 import { readHandover, writeHandover } from "./handover.ts";
 
@@ -7,13 +8,16 @@ const RECORDED = Deno.readFileSync(
   new URL("../../tests/compatibility/0.1.0/handover", import.meta.url),
 );
 
+const spool: Block[] = [];
+
 function read(bytes: Uint8Array) {
-  const from = new ByteReader(bytes);
-  return readHandover((count) => from.raw(count));
+  return readHandover(new ByteReader(bytes), { blockAt: (_, place) => spool[place] });
 }
 
 function written(bytes: Uint8Array) {
-  return concatBytes([...writeHandover(read(bytes)).map((record) => record.slice())]);
+  const placeOf = (block: Block) =>
+    spool.includes(block) ? spool.indexOf(block) : spool.push(block) - 1;
+  return concatBytes([...writeHandover(read(bytes), placeOf)]);
 }
 
 Deno.test("a hand-over that is read and written again stays the same", () => {

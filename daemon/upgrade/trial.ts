@@ -10,7 +10,7 @@ import { decodeBody } from "../../wire/protocol.ts";
 import { libc } from "../libc.ts";
 import { type Handover, writeHandover } from "./handover.ts";
 
-/** Covers its first unpacking, on a slow disk. */
+/** Covers its first unpacking, on a slow disk. It is given no history, so that does not count. */
 const PATIENCE_SECONDS = 30;
 const MAX_ANSWER_BYTES = 64 * 1024;
 
@@ -33,7 +33,7 @@ async function beginningOf(stream: ReadableStream<Uint8Array>): Promise<Uint8Arr
 
 async function examine(child: Deno.ChildProcess, handover: Handover): Promise<Proof> {
   // Each session is written as it is when its turn comes, so typing goes on meanwhile.
-  const records = ReadableStream.from(writeHandover(handover).map((record) => record.slice()));
+  const records = ReadableStream.from(writeHandover(handover, () => 0));
   records.pipeTo(child.stdin).catch(() => {});
   const [stdout, stderr, { code, signal }] = await Promise.all([
     beginningOf(child.stdout),

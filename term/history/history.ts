@@ -1,197 +1,140 @@
-/** The rows that have scrolled off the screen, packed into chunks. */
+/** The rows that have scrolled off the screen, as they were printed. They are wrapped again only where someone looks. */
 
-import { ByteReader, ByteWriter } from "../bytes.ts";
-import { MAX_SIZE } from "../screen/cell.ts";
-import { Row } from "../screen/row.ts";
-import { Rewrapper } from "./rewrap.ts";
-import { END_WRAPPED, packRow, unpackRow } from "./row_codec.ts";
-import { type RowBlock, Transcript } from "./transcript.ts";
+import type { Row } from "../screen/row.ts";
+import { type Block, WRAPS } from "./block.ts";
+import { BlockWriter, type PackedRows } from "./block_writer.ts";
 
-/** Large enough that bookkeeping vanishes, small enough that an idle session holds little. */
-const CHUNK_BYTES = 48 * 1024;
 /** Bounds endless lines and per-cell colours; a 200-column line of those takes about this much. */
 export const BYTES_PER_LINE = 2048;
-
-class Chunk {
-  out = new ByteWriter();
-  /** Where each row ends. */
-  ends: number[] = [];
-  /** A transcript reads this chunk, so its bytes must not be overwritten. */
-  shared = false;
-
-  startOf(index: number): number {
-    return index === 0 ? 0 : this.ends[index - 1];
-  }
-
-  isWrapped(index: number): boolean {
-    return this.out.bytes[this.ends[index] - 1] === END_WRAPPED;
-  }
-}
+/** So that a short history still holds a long line. */
+const LEAST_BUDGET = 4 * 1024 * 1024;
+export const MAX_HISTORY_BYTES = 1024 * 1024 * 1024;
 
 /** Keeps the newest `limit` lines. A line that wraps counts once, so narrowing loses nothing. */
 export class History {
-  /** The rows held. */
-  length = 0;
   /** Counts every row that scrolled in, so that a reader can tell how many are new. */
   pushed = 0;
-  /** The width of every row, or 0 after a resize: rewrapping waits until someone reads. */
-  cols = 0;
-  #chunks: Chunk[] = [];
-  /** Rows of the first chunk that have been dropped. */
-  #skip = 0;
+  /** The most bytes that it holds. */
+  readonly budget: number;
+  /** The oldest may begin with lines that are past the limit, until someone reads. */
+  #sealed: Block[] = [];
+  #open = new BlockWriter();
+  /** Of the sealed blocks. */
   #lines = 0;
-  #bytes = 0;
-  #spare: Chunk | undefined;
+  #weight = 0;
+  #spent: Block | undefined;
 
-  constructor(readonly limit: number) {}
-
-  push(row: Row): void {
-    this.#noteWidth(row.cols);
-    const chunk = this.#openChunk();
-    packRow(row, chunk.out);
-    this.#added(chunk, chunk.out.length);
-    this.#trim();
-    this.pushed++;
+  constructor(readonly limit: number) {
+    const wanted = Math.max(limit * BYTES_PER_LINE, LEAST_BUDGET);
+    this.budget = limit === 0 ? 0 : Math.min(wanted, MAX_HISTORY_BYTES);
   }
 
-  /** Pushes the first `count` packed rows of `bytes`; row `i` ends at `ends[i]`. */
-  pushPacked(bytes: Uint8Array, ends: readonly number[], count: number, cols: number): void {
-    if (count > 0) this.#noteWidth(cols);
-    for (let i = 0, start = 0; i < count; start = ends[i - 1]) {
-      const chunk = this.#openChunk(), shift = chunk.out.length - start;
-      let last = i;
-      while (last + 1 < count && shift + ends[last] < CHUNK_BYTES) last++;
-      chunk.out.raw(bytes.subarray(start, ends[last]));
-      while (i <= last) this.#added(chunk, shift + ends[i++]);
-      this.#trim();
-    }
-    this.pushed += count;
+  /** Bytes of memory. */
+  get weight(): number {
+    return this.#weight + this.#open.weight;
   }
 
-  /** Takes over rows that a history with the same limit held; row `i` ends at `ends[i]`. */
-  pushBlock(bytes: Uint8Array, ends: number[]): void {
-    const chunk = new Chunk();
-    chunk.out.bytes = bytes;
-    chunk.out.length = bytes.length;
-    chunk.ends = ends;
-    for (let i = 0; i < ends.length; i++) if (!chunk.isWrapped(i)) this.#lines++;
-    this.#chunks.push(chunk);
-    this.#bytes += bytes.length;
-    this.length += ends.length;
-    this.cols = 0;
+  get isEmpty(): boolean {
+    this.#trimExactly();
+    return this.weight === 0;
   }
 
   /** Whether the newest row continues on the screen. */
   get endsMidLine(): boolean {
-    const chunk = this.#chunks.at(-1);
-    return this.length > 0 && chunk!.isWrapped(chunk!.ends.length - 1);
+    return (this.#open.rows > 0 ? this.#open : this.#sealed.at(-1))?.endsMidLine ?? false;
   }
 
-  /** Takes the newest row back, in a row just wide enough. */
-  pop(): Row {
-    const chunk = this.#chunks.at(-1)!;
-    if (chunk.shared) {
-      chunk.out.bytes = chunk.out.bytes.slice();
-      chunk.ends = [...chunk.ends];
-      chunk.shared = false;
+  push(row: Row): void {
+    this.pushed++;
+    if (this.limit === 0) return;
+    this.#open.add(row);
+    if (this.#open.isFull) this.#seal();
+  }
+
+  /** Pushes the first `count` of `rows`, which were wrapped at `cols`. */
+  pushPacked(rows: PackedRows, count: number, cols: number): void {
+    this.pushed += count;
+    for (let next = 0; next < count && this.limit > 0;) {
+      next = this.#open.addPacked(rows, next, count, cols);
+      if (this.#open.isFull) this.#seal();
     }
-    const start = chunk.startOf(chunk.ends.length - 1);
-    const row = new Row(Math.min(chunk.out.length - start, MAX_SIZE.cols));
-    unpackRow(new ByteReader(chunk.out.bytes, start), row);
-    this.#bytes -= chunk.out.length - start;
-    if (!row.wrapped) this.#lines--;
-    chunk.out.length = start;
-    chunk.ends.pop();
-    if (--this.length === 0) this.clear();
-    else if (chunk.ends.length === 0) this.#chunks.pop();
-    return row;
+  }
+
+  /** Takes over the blocks of another history, before any row has been pushed. */
+  adopt(blocks: readonly Block[]): void {
+    for (const block of blocks) {
+      block.isShared = true;
+      this.#count(block, 1);
+      this.#sealed.push(block);
+    }
+    this.shed(this.budget);
+  }
+
+  /** Takes the newest row back. Ask {@link isEmpty} first. */
+  pop(): Row {
+    if (this.#open.rows === 0) this.#open.addBlock(this.#count(this.#sealed.pop()!, -1));
+    return this.#open.pop();
   }
 
   clear(): void {
-    this.#chunks = [];
-    this.length =
-      this.#skip =
-      this.#lines =
-      this.#bytes =
-        0;
+    this.#sealed = [];
+    this.#open = new BlockWriter();
+    this.#lines = this.#weight = 0;
   }
 
   /** The rows as they are stored, whatever their widths. Later changes do not affect the result. */
-  blocks(): RowBlock[] {
-    return this.#chunks.map((chunk, index) => {
-      chunk.shared = true;
-      const from = index === 0 ? this.#skip : 0;
-      return { bytes: chunk.out.view(), ends: chunk.ends, from, to: chunk.ends.length };
-    });
+  blocks(): Block[] {
+    this.#trimExactly();
+    return this.wholeBlocks();
   }
 
-  /** Wraps every line at `cols`. */
-  rewrap(cols: number): void {
-    if (this.cols === cols) return;
-    const old = new Transcript(this.blocks());
-    const pushed = this.pushed;
-    this.clear();
-    const source = new Row(MAX_SIZE.cols);
-    const rewrapper = new Rewrapper(cols, (row) => (this.push(row), row));
-    for (const packed of old.packedRows(0, old.length)) {
-      const fits = packed.length <= cols + 1 && packed[packed.length - 1] !== END_WRAPPED;
-      if (fits && !rewrapper.midLine) {
-        const chunk = this.#openChunk();
-        chunk.out.raw(packed);
-        this.#added(chunk, chunk.out.length);
-        this.#trim();
-      } else {
-        unpackRow(new ByteReader(packed), source);
-        rewrapper.add(source);
-      }
-    }
-    rewrapper.finish(true);
-    this.cols = cols;
-    this.pushed = pushed;
+  /** As {@link blocks}, but the oldest is not cut at the limit, and so stays the same block. */
+  wholeBlocks(): Block[] {
+    for (const block of this.#sealed) block.isShared = true;
+    return this.#open.rows > 0 ? [...this.#sealed, this.#open.copy()] : [...this.#sealed];
   }
 
-  #openChunk(): Chunk {
-    const count = this.#chunks.length;
-    if (count > 0 && this.#chunks[count - 1].out.length < CHUNK_BYTES) {
-      return this.#chunks[count - 1];
-    }
-    const chunk = this.#spare ?? new Chunk();
-    // After the first chunk, more is sure to come: skip the doubling.
-    if (count > 0) chunk.out.reserve(CHUNK_BYTES + 4096);
-    this.#spare = undefined;
-    this.#chunks.push(chunk);
-    return chunk;
-  }
-
-  #noteWidth(cols: number): void {
-    if (this.length === 0) this.cols = cols;
-    else if (cols !== this.cols) this.cols = 0;
-  }
-
-  #added(chunk: Chunk, end: number): void {
-    const index = chunk.ends.push(end) - 1;
-    this.#bytes += end - chunk.startOf(index);
-    this.length++;
-    if (!chunk.isWrapped(index)) this.#lines++;
-  }
-
-  #trim(): void {
-    while (this.#lines > this.limit || this.#bytes > this.limit * BYTES_PER_LINE) {
-      this.#dropOldest();
+  /** Drops the oldest blocks that are past the limit, or that make it weigh more than `weight`. */
+  shed(weight: number): void {
+    for (let oldest; (oldest = this.#sealed[0]);) {
+      const isPast = oldest.shape.lines > 0 ? this.#excess >= oldest.shape.lines : this.#excess > 0;
+      // The start of a line that is kept must not go with the line before it.
+      const isWanted = !isPast || (this.#excess === oldest.shape.lines && oldest.endsMidLine);
+      if (isWanted && this.weight <= weight) return;
+      this.#count(this.#sealed.shift()!, -1);
+      if (!oldest.isShared) this.#spent = oldest;
     }
   }
 
-  #dropOldest(): void {
-    const chunk = this.#chunks[0];
-    const index = this.#skip++;
-    this.#bytes -= chunk.ends[index] - chunk.startOf(index);
-    this.length--;
-    if (!chunk.isWrapped(index)) this.#lines--;
-    if (this.#skip < chunk.ends.length) return;
-    this.#chunks.shift();
-    this.#skip = 0;
-    if (chunk.shared) return;
-    chunk.out.length = chunk.ends.length = 0;
-    this.#spare = chunk;
+  get #excess(): number {
+    return this.#lines + this.#open.lines - this.limit;
+  }
+
+  #seal(): void {
+    this.#sealed.push(this.#count(this.#open.seal(this.#spent), 1));
+    this.#spent = undefined;
+    this.shed(this.budget);
+  }
+
+  #count(block: Block, sign: 1 | -1): Block {
+    this.#lines += sign * block.shape.lines;
+    this.#weight += sign * block.weight;
+    return block;
+  }
+
+  #trimExactly(): void {
+    if (this.#excess <= 0) return;
+    this.shed(this.budget);
+    const excess = this.#excess, oldest = this.#sealed[0] ?? this.#open.copy();
+    if (excess <= 0) return;
+    const { words } = oldest.content;
+    let from = 0;
+    for (let left = excess; left > 0; from++) if (!(words[from] & WRAPS)) left--;
+    const rest = new BlockWriter().addBlock(oldest, from);
+    if (this.#sealed.length === 0) this.#open = rest;
+    else {
+      this.#count(oldest, -1);
+      this.#sealed[0] = this.#count(rest.copy(), 1);
+    }
   }
 }

@@ -24,6 +24,8 @@ export class Rewrapper {
   add(source: Row, cursorX = -1): void {
     const end = Math.max(source.textEnd(), cursorX);
     let from = 0;
+    if (this.#x >= this.cols && end > 0) this.#endRow(true);
+    this.#row.note |= source.note;
     while (from < end) {
       if (this.#x >= this.cols) this.#endRow(true);
       let count = Math.min(end - from, this.cols - this.#x);

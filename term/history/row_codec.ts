@@ -3,18 +3,23 @@
  * below as marks. A plain row costs one byte more than its text.
  */
 
-import { type ByteReader, type ByteWriter, toBytes, toText } from "../bytes.ts";
+import { ByteReader, ByteWriter, toBytes, toText } from "../bytes.ts";
 import {
   CELL_WORDS,
   CODE_MASK,
+  COLOUR_MASK,
   EXTRA_SHIFT,
   FIRST_CLUSTER,
+  formatExtra,
+  makeExtra,
+  NO_EXTRA,
+  parseExtra,
   type Pen,
   plainPen,
   TAIL,
   WIDE,
 } from "../screen/cell.ts";
-import type { Row } from "../screen/row.ts";
+import { MAX_ROW_LINK_LENGTH, Row } from "../screen/row.ts";
 import { MAX_CLUSTER_LENGTH, printable } from "../screen/unicode.ts";
 
 export const BLANK = 0;
@@ -32,11 +37,13 @@ export const END_WRAPPED = 11;
 
 /** Marks from here up have a 16-bit length after them, so that a reader can skip those it does not know. */
 const FIRST_ADDED_MARK = 12;
+/** Then an underline colour, for the link that is in force. */
+const UNDERLINE = 12;
+/** Then the row's note. It comes first in its row. */
+export const NOTE = 13;
 
 /** A style mark, a wide mark and four bytes of UTF-8. */
 const MAX_CELL_BYTES = 14;
-/** Link bytes kept per row: eight links of the longest kind, or hundreds of usual ones. */
-const EXTRA_BUDGET = 32 * 1024;
 
 function putCode(bytes: Uint8Array, at: number, code: number): number {
   if (code < 0x80) {
@@ -75,14 +82,21 @@ function putCluster(bytes: Uint8Array, start: number, cluster: string): number {
   return at;
 }
 
-/** Appends `row` to `out`. */
-export function packRow(row: Row, out: ByteWriter): void {
+function putNumber(out: ByteWriter, mark: number, value: number): void {
+  out.u8(mark);
+  out.u16(4);
+  out.i32(value);
+}
+
+/** Appends `row` to `out`. With `isPlain` it has only the marks that the first release knew. */
+export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
+  if (row.note !== 0 && !isPlain) putNumber(out, NOTE, row.note);
   const cells = row.cells;
   const end = row.used * CELL_WORDS;
   const room = row.used * MAX_CELL_BYTES + row.clusters.length * MAX_CLUSTER_LENGTH * 3 + 1;
   let bytes = out.reserve(room);
   let at = out.length;
-  let fg = 0, bg = 0, extra = 0, budget = EXTRA_BUDGET;
+  let fg = 0, bg = 0, extra = 0, link = "", budget = MAX_ROW_LINK_LENGTH;
   for (let i = 0; i < end; i += CELL_WORDS) {
     const content = cells[i];
     if (cells[i + 1] !== fg || cells[i + 2] !== bg) {
@@ -98,12 +112,17 @@ export function packRow(row: Row, out: ByteWriter): void {
     if (content & TAIL) continue;
     if (content >>> EXTRA_SHIFT !== extra) {
       extra = content >>> EXTRA_SHIFT;
-      const text = toBytes(budget > 0 ? row.extraAt(i / CELL_WORDS) : "");
-      budget -= text.length;
+      const wanted = row.extraAt(i / CELL_WORDS);
       out.length = at;
-      out.u8(EXTRA);
-      out.u16(text.length);
-      out.raw(text);
+      if (wanted.link === link && !isPlain) putNumber(out, UNDERLINE, wanted.underline);
+      else {
+        const text = toBytes(budget > 0 ? formatExtra(wanted) : "");
+        budget -= text.length;
+        out.u8(EXTRA);
+        out.u16(text.length);
+        out.raw(text);
+        link = wanted.link;
+      }
       bytes = out.reserve(room);
       at = out.length;
     }
@@ -122,6 +141,10 @@ function takeCode(lead: number, from: ByteReader): number {
   let code = more === 0 ? 0 : lead & 63 >> more;
   while (more-- > 0) code = code << 6 | from.u8() & 63;
   return code < 0xa0 || code >= FIRST_CLUSTER || (code & ~0x7ff) === 0xd800 ? 0xfffd : code;
+}
+
+function takeNumber(from: ByteReader): number {
+  return new ByteReader(from.raw(from.u16())).i32();
 }
 
 function takeWord(from: ByteReader): number {
@@ -152,7 +175,7 @@ export function unpackRow(from: ByteReader, row: Row): void {
   const pen = plainPen();
   let x = 0, wide = 0;
   for (;;) {
-    if (!wide && pen.extra === "") x = takeAscii(from, row, x, pen);
+    if (!wide && pen.extra === NO_EXTRA) x = takeAscii(from, row, x, pen);
     const byte = from.u8();
     let code = byte;
     if (byte >= 0x7f) code = takeCode(byte, from);
@@ -166,7 +189,13 @@ export function unpackRow(from: ByteReader, row: Row): void {
           pen.bg = takeWord(from);
           continue;
         case EXTRA:
-          pen.extra = printable(toText(from.raw(from.u16())));
+          pen.extra = parseExtra(printable(toText(from.raw(from.u16()))));
+          continue;
+        case UNDERLINE:
+          pen.extra = makeExtra(takeNumber(from) & COLOUR_MASK, pen.extra.link);
+          continue;
+        case NOTE:
+          row.note = takeNumber(from);
           continue;
         case NEXT_WIDE:
           wide = WIDE;
@@ -195,19 +224,68 @@ function cleanCluster(cluster: string): string {
   return printable(cluster.slice(0, MAX_CLUSTER_LENGTH).toWellFormed()) || " ";
 }
 
+/** `rows`, one after another. */
+export function packRows(rows: readonly Row[]): Uint8Array {
+  const out = new ByteWriter();
+  for (const row of rows) packRow(row, out);
+  return out.view();
+}
+
+/** Every packed row in `bytes`, as rows of `cols` cells. */
+export function unpackRows(bytes: Uint8Array, cols: number, limit: number): Row[] {
+  const rows: Row[] = [];
+  for (const reader = new ByteReader(bytes); !reader.done && rows.length < limit;) {
+    const row = new Row(cols);
+    unpackRow(reader, row);
+    rows.push(row);
+  }
+  return rows;
+}
+
+/** The bytes that follow the mark at `at`, and are neither text nor further marks. */
+function operandLength(bytes: Uint8Array, at: number): number {
+  const mark = bytes[at];
+  if (mark === EXTRA || mark >= FIRST_ADDED_MARK) return 2 + (bytes[at + 1] << 8 | bytes[at + 2]);
+  return mark === STYLE ? 8 : mark === CLUSTER ? 1 : 0;
+}
+
+/** Tells `visit` the width of each character of the packed row at `at`. Returns where the row ends. */
+export function walkRow(
+  bytes: Uint8Array,
+  at: number,
+  visit: (span: number, isText: boolean) => void,
+): number {
+  for (let span = 1; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === END || byte === END_WRAPPED) return at + 1;
+    if (byte === NEXT_WIDE) span = 2;
+    else if (byte < 0x20 && byte !== BLANK && byte !== CLUSTER) at += operandLength(bytes, at);
+    else if ((byte & 0xc0) !== 0x80) {
+      visit(span, byte !== BLANK);
+      span = 1;
+      if (byte === CLUSTER) at += 1 + bytes[at + 1];
+    }
+  }
+  throw new RangeError("a row has no end");
+}
+
 /** Appends the UTF-8 text of the packed rows in `bytes` to `out`, with a newline after each line. */
 export function unpackText(bytes: Uint8Array, out: ByteWriter): void {
   const text = out.reserve(bytes.length);
-  let at = out.length;
+  // Blanks after a row's last character are only padding.
+  let at = out.length, padding = 0, paddedTo = -1;
   for (let i = 0; i < bytes.length; i++) {
     const byte = bytes[i];
-    if (byte >= 0x20 || byte === END) text[at++] = byte;
-    else if (byte === BLANK) text[at++] = 0x20;
-    else if (byte === STYLE) i += 8;
-    else if (byte === CLUSTER) i += 1;
-    else if (byte === EXTRA || byte >= FIRST_ADDED_MARK) {
-      i += 2 + (bytes[i + 1] << 8 | bytes[i + 2]);
-    }
+    if (byte >= 0x20) text[at++] = byte;
+    else if (byte === BLANK) {
+      if (paddedTo !== at) padding = at;
+      text[at++] = 0x20;
+      paddedTo = at;
+    } else if (byte === END || byte === END_WRAPPED) {
+      if (paddedTo === at) at = padding;
+      paddedTo = -1;
+      if (byte === END) text[at++] = byte;
+    } else i += operandLength(bytes, i);
   }
   out.length = at;
 }

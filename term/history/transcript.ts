@@ -1,52 +1,103 @@
-/** A frozen run of packed rows: what scrolling, searching and capturing read. */
+/** A frozen run of rows at one width: what scrolling, searching and capturing read. */
 
 import { ByteReader, ByteWriter } from "../bytes.ts";
+import { MAX_SIZE } from "../screen/cell.ts";
 import { Row } from "../screen/row.ts";
-import { packRow, unpackRow } from "./row_codec.ts";
+import { type Block, cellsIn, HAS_WIDE, WRAPS } from "./block.ts";
+import type { PackedRows } from "./block_writer.ts";
+import { Rewrapper } from "./rewrap.ts";
+import { packRow, unpackRow, walkRow } from "./row_codec.ts";
 
-/** Packed rows `from` up to `to` of `bytes`; row `i` ends at `ends[i]`. */
-export interface RowBlock {
-  bytes: Uint8Array;
-  ends: readonly number[];
-  from: number;
-  to: number;
+/** Whether the rows of `block` are already what wrapping at `cols` would make. */
+function suits({ shape }: Block, cols: number): boolean {
+  return shape.cols === cols || (shape.lines === shape.rows && shape.widest <= cols);
 }
 
-/** Packs `rows` into a block. */
-export function packBlock(rows: readonly Row[]): RowBlock {
-  const out = new ByteWriter();
-  const ends = rows.map((row) => (packRow(row, out), out.length));
-  return { bytes: out.view(), ends, from: 0, to: rows.length };
-}
-
-/** Every packed row in `bytes`, as rows of `cols` cells. */
-export function unpackRows(bytes: Uint8Array, cols: number, limit: number): Row[] {
-  const rows: Row[] = [];
-  for (const reader = new ByteReader(bytes); !reader.done && rows.length < limit;) {
-    const row = new Row(cols);
-    unpackRow(reader, row);
-    rows.push(row);
+/** How many rows {@link rewrapped} makes. */
+function countRows(block: Block, cols: number): number {
+  if (suits(block, cols)) return block.shape.rows;
+  const { words } = block.content;
+  let rows = 0, x = 0;
+  for (let i = 0; i < words.length; i++) {
+    let left = cellsIn(words[i]);
+    if (words[i] & HAS_WIDE && x + left > cols) {
+      walkRow(block.packed(i), 0, (span) => {
+        if ((left -= span) < 0) return;
+        if (x > 0 && x + span > cols) [rows, x] = [rows + 1, 0];
+        if (span <= cols) x += span;
+      });
+    } else if ((x += left) > cols) {
+      rows += Math.floor((x - 1) / cols);
+      x = (x - 1) % cols + 1;
+    }
+    if (!(words[i] & WRAPS)) rows++, x = 0;
   }
-  return rows;
+  return x > 0 ? rows + 1 : rows;
 }
 
-/** Rows numbered from 0, oldest first. */
-export class Transcript {
-  readonly length: number;
+function rewrapped(block: Block, cols: number): PackedRows {
+  const out = new ByteWriter(block.shape.size), ends: number[] = [];
+  const source = new Row(MAX_SIZE.cols);
+  const rewrapper = new Rewrapper(cols, (row) => (packRow(row, out), ends.push(out.length), row));
+  for (const from = new ByteReader(block.content.bytes); !from.done;) {
+    unpackRow(from, source);
+    rewrapper.add(source);
+  }
+  rewrapper.finish(true);
+  return { bytes: out.bytes, ends, words: [] };
+}
 
-  constructor(readonly blocks: readonly RowBlock[]) {
-    this.length = blocks.reduce((sum, block) => sum + block.to - block.from, 0);
+/** Rows numbered from 0, oldest first. A line longer than a block has a short row where that ends. */
+export class Transcript {
+  /** The number of the first row of each block that has been counted, and of the row after those. */
+  readonly #starts: number[] = [0];
+  #last: { block: Block; rows: PackedRows } | undefined;
+
+  constructor(readonly blocks: readonly Block[], readonly cols: number) {}
+
+  /** Counts the rows a block at a time, for a caller that must not do it all at once. */
+  *count(): Generator<void> {
+    for (const starts = this.#starts; starts.length <= this.blocks.length; yield) {
+      starts.push(starts.at(-1)! + countRows(this.blocks[starts.length - 1], this.cols));
+    }
+  }
+
+  get length(): number {
+    return this.startOf(this.blocks.length);
+  }
+
+  /** The number of the first row of block `index`. */
+  startOf(index: number): number {
+    if (index >= this.#starts.length) { for (const _ of this.count()); }
+    return this.#starts[index];
   }
 
   /** The bytes of each row from `from` up to `to`. */
   *packedRows(from: number, to: number): Generator<Uint8Array> {
-    let first = 0;
-    for (const block of this.blocks) {
-      const end = Math.min(block.to, block.from + to - first);
-      for (let i = block.from + Math.max(0, from - first); i < end; i++) {
-        yield block.bytes.subarray(i === 0 ? 0 : block.ends[i - 1], block.ends[i]);
+    to = Math.min(to, this.length);
+    for (let index = lowerBound(this.#starts, from + 1) - 1; from < to; index++) {
+      const block = this.blocks[index], first = this.#starts[index];
+      const rows = suits(block, this.cols) ? undefined : this.#rewrap(block);
+      for (const end = Math.min(to, this.#starts[index + 1]); from < end; from++) {
+        const i = from - first;
+        yield rows?.bytes.subarray(rows.ends[i - 1] ?? 0, rows.ends[i]) ?? block.packed(i);
       }
-      first += block.to - block.from;
     }
   }
+
+  #rewrap(block: Block): PackedRows {
+    if (this.#last?.block !== block) this.#last = { block, rows: rewrapped(block, this.cols) };
+    return this.#last.rows;
+  }
+}
+
+/** The index of the first item that is at least `value`. */
+export function lowerBound(sorted: ArrayLike<number>, value: number): number {
+  let low = 0, high = sorted.length;
+  while (low < high) {
+    const middle = low + high >> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

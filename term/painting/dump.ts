@@ -1,7 +1,7 @@
 /** Rows as text for people and scripts. */
 
 import { formatPenChange, FULL_SUPPORT } from "../parsing/sgr.ts";
-import { plainPen } from "../screen/cell.ts";
+import { isSameExtra, plainPen } from "../screen/cell.ts";
 import type { Row } from "../screen/row.ts";
 
 /** The row's text without trailing blanks. */
@@ -27,7 +27,7 @@ function ansiCells(row: Row, end: number): string {
   for (let x = 0; x < end; x++) {
     if (row.isTail(x)) continue;
     const next = row.penAt(x);
-    if (next.fg !== pen.fg || next.bg !== pen.bg || next.extra !== pen.extra) {
+    if (next.fg !== pen.fg || next.bg !== pen.bg || !isSameExtra(next.extra, pen.extra)) {
       text += formatPenChange(pen, next, FULL_SUPPORT);
     }
     text += row.textAt(x) || " ";

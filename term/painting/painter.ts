@@ -6,6 +6,8 @@ import {
   CODE_MASK,
   COLOUR_MASK,
   FIRST_CLUSTER,
+  isSameExtra,
+  NO_EXTRA,
   type Pen,
   plainPen,
   type Point,
@@ -29,7 +31,7 @@ function sameCell(a: Row, b: Row, x: number): boolean {
   const content = a.cells[at];
   if (content >>> 0 < FIRST_CLUSTER) return (content || 0x20) === (b.cells[at] || 0x20);
   return (content & WIDE) === (b.cells[at] & WIDE) && a.textAt(x) === b.textAt(x) &&
-    a.extraAt(x) === b.extraAt(x);
+    isSameExtra(a.extraAt(x), b.extraAt(x));
 }
 
 /**
@@ -87,7 +89,7 @@ export class Painter {
       if (this.#wanted[y].stamp === 0 || this.#shown[y].stamp !== y + 1) this.#paintRow(y);
     }
     this.#top = this.#bottom = 0;
-    if (this.#pen.extra !== "") this.#setPen(plainPen());
+    if (this.#pen.extra !== NO_EXTRA) this.#setPen(plainPen());
     if (cursor) this.#moveTo(cursor.x, cursor.y);
     const out = this.#out;
     this.#out = "";
@@ -112,7 +114,8 @@ export class Painter {
       }
       this.#advanceTo(row, x, y);
       const pen = this.#pen;
-      if (cells[at + 1] !== pen.fg || cells[at + 2] !== pen.bg || row.extraAt(x) !== pen.extra) {
+      const isStyled = cells[at + 1] === pen.fg && cells[at + 2] === pen.bg;
+      if (!isStyled || !isSameExtra(row.extraAt(x), pen.extra)) {
         this.#setPen(row.penAt(x));
       }
       const blanks = (content | 0x20) === 0x20 ? this.#blankRun(row, shown, x, end) : 0;
@@ -158,7 +161,7 @@ export class Painter {
   /** Moves right by rewriting a few unchanged characters, when that is shorter than a sequence. */
   #advanceTo(row: Row, x: number, y: number): void {
     const pen = this.#pen;
-    if (y === this.#y && this.#x >= 0 && x - this.#x < 4 && pen.extra === "") {
+    if (y === this.#y && this.#x >= 0 && x - this.#x < 4 && pen.extra === NO_EXTRA) {
       for (const cells = row.cells; this.#x < x; this.#x++) {
         const at = this.#x * CELL_WORDS;
         if (cells[at] >>> 7 || cells[at + 1] !== pen.fg || cells[at + 2] !== pen.bg) break;

@@ -2,7 +2,7 @@
 
 import { ByteReader } from "../bytes.ts";
 import { unpackRow } from "../history/row_codec.ts";
-import { COLOUR_MASK } from "../screen/cell.ts";
+import { COLOUR_MASK, NO_EXTRA } from "../screen/cell.ts";
 import { AUTOWRAP, INSERT } from "../screen/modes.ts";
 import { rotate } from "../screen/row.ts";
 import type { Screen } from "../screen/screen.ts";
@@ -15,7 +15,8 @@ function isAtFoot(screen: Screen): boolean {
   const { x, y, rows, top, bottom, pen, modes } = screen, row = screen.lines[y];
   return x === 0 && y === rows - 1 && top === 0 && bottom === rows && screen.cols > 1 &&
     row.used === 0 && !row.wrapped && (modes & (AUTOWRAP | INSERT)) === AUTOWRAP &&
-    screen.charsets[screen.shift] === "B" && pen.extra === "" && (pen.bg & COLOUR_MASK) === 0;
+    screen.charsets[screen.shift] === "B" && pen.extra === NO_EXTRA && row.note === 0 &&
+    (pen.bg & COLOUR_MASK) === 0;
 }
 
 /** Prints the ordinary lines that start at `at`, if it can, and returns where it stopped. */
@@ -26,7 +27,7 @@ export function printLines(screen: Screen, bytes: Uint8Array, at: number, end: n
   const { count, ends, out } = packer, shown = Math.min(count, foot), passed = count - shown;
   if (screen.page === 0) {
     for (let y = 0; y < shown; y++) history.push(lines[y]);
-    history.pushPacked(out.bytes, ends, passed, screen.cols);
+    history.pushPacked({ bytes: out.bytes, ends, words: packer.words }, passed, screen.cols);
   }
   if (shown < foot) rotate(lines, 0, foot, shown);
   const rest = new ByteReader(out.bytes, passed === 0 ? 0 : ends[passed - 1]);

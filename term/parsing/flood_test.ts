@@ -1,8 +1,9 @@
-import { deepStrictEqual as same, ok } from "node:assert";
 import * as fc from "fast-check";
+import { deepStrictEqual as same, ok } from "node:assert";
 import { clusters, sequences, stateOf, styles, words } from "../../tests/support/emulator.ts";
 import { between, listOf, property } from "../../tests/support/fuzz.ts";
 import { concatBytes, toBytes } from "../bytes.ts";
+import { Transcript } from "../history/transcript.ts";
 import { Terminal } from "../terminal.ts";
 import { printLines } from "./flood.ts";
 
@@ -43,7 +44,7 @@ Deno.test("the fast lane takes text, colours, tabs and emoji, and stops before a
   const ordinary = "plain and wrapped\r\n\x1b[31mred\x1b[m\x1b[K\tx\r\n漢 ❤\ufe0f 👩‍💻 e\u0301\r\n";
   const bytes = toBytes(`${ordinary}up\x1b[A\r\nmore\r\n`);
   same(printLines(screen, bytes, 0, bytes.length), toBytes(ordinary).length);
-  same(screen.history.length, 4);
+  same(new Transcript(screen.history.blocks(), screen.cols).length, 4);
 });
 
 Deno.test("a write that runs late stops early, and the rest can follow", () => {

@@ -4,8 +4,9 @@
  */
 
 import { ByteWriter } from "../bytes.ts";
+import { HAS_WIDE, WIDTH_SHIFT, WRAPS } from "../history/block.ts";
 import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE } from "../history/row_codec.ts";
-import { COLOUR_MASK, type Pen, plainPen } from "../screen/cell.ts";
+import { COLOUR_MASK, NO_EXTRA, type Pen, plainPen } from "../screen/cell.ts";
 import {
   joins,
   LEAST_PICTOGRAPH,
@@ -50,12 +51,17 @@ export class LinePacker {
   readonly out: ByteWriter = new ByteWriter(0);
   /** Where each of the first `count` rows ends in `out`. */
   readonly ends: number[] = [];
+  /** The rest of what a block keeps of each. */
+  readonly words: number[] = [];
   count = 0;
   #output: DataView = new DataView(this.out.bytes.buffer);
   readonly #params = new Params();
   readonly #pen = plainPen();
   #cols = 0;
   #x = 0;
+  /** Where the row's text ends, and whether any of it is wide. */
+  #textEnd = 0;
+  #wide = 0;
   /** The style that the row has been written in so far. */
   #fg = 0;
   #bg = 0;
@@ -75,13 +81,8 @@ export class LinePacker {
     let done = at, rows = 0;
     Object.assign(this.#pen, pen);
     this.#cols = tabs.length;
-    this.count =
-      out.length =
-      this.#x =
-      this.#fg =
-      this.#bg =
-      this.#first =
-        0;
+    this.count = out.length = 0;
+    this.#startRow();
     // No step looks more than four bytes ahead without checking.
     while (at !== UNKNOWN && at + 4 <= end) {
       if (out.length + room > out.bytes.length) {
@@ -105,13 +106,15 @@ export class LinePacker {
   /** False if the next row would not start blank, because a background is set. */
   #endRow(mark: number): boolean {
     this.out.bytes[this.out.length++] = mark;
+    this.words[this.count] = this.#textEnd << WIDTH_SHIFT | this.#wide | (mark === END ? 0 : WRAPS);
     this.ends[this.count++] = this.out.length;
-    this.#x =
-      this.#fg =
-      this.#bg =
-      this.#first =
-        0;
+    this.#startRow();
     return (this.#pen.bg & COLOUR_MASK) === 0;
+  }
+
+  #startRow(): void {
+    this.#x = this.#textEnd = this.#wide = 0;
+    this.#fg = this.#bg = this.#first = 0;
   }
 
   #style(fg: number, bg: number): void {
@@ -156,7 +159,10 @@ export class LinePacker {
         isStyled = true;
       }
       cell = to;
-      if (width === 2) output.setUint8(to++, NEXT_WIDE);
+      if (width === 2) {
+        output.setUint8(to++, NEXT_WIDE);
+        this.#wide = HAS_WIDE;
+      }
       output.setInt32(to, four, true);
       if (x + 4 <= cols && isPrintableAscii(four)) {
         const most = Math.min(cols - x, end - at) - 4;
@@ -174,7 +180,7 @@ export class LinePacker {
       to += size;
       at += size;
     }
-    this.#x = x;
+    this.#x = this.#textEnd = x;
     this.out.length = to;
     this.#cell = cell;
     this.#first = this.#last = first;
@@ -202,7 +208,7 @@ export class LinePacker {
     if (bytes[at] === 0x4b && params.get(0) === 0 && (pen.bg & COLOUR_MASK) === 0) return at + 1;
     if (bytes[at] !== 0x6d) return UNKNOWN;
     applySgr(pen, params);
-    return pen.extra === "" ? at + 1 : UNKNOWN;
+    return pen.extra === NO_EXTRA ? at + 1 : UNKNOWN;
   }
 
   #isAlone(): boolean {
@@ -216,7 +222,8 @@ export class LinePacker {
     if (out.bytes[this.#cell] !== NEXT_WIDE && widens(this.#first, code)) {
       if (this.#x === this.#cols || pen.fg !== this.#fg || pen.bg !== this.#bg) return false;
       this.#insert(this.#cell, NEXT_WIDE);
-      this.#x++;
+      this.#textEnd = ++this.#x;
+      this.#wide = HAS_WIDE;
     }
     const start = out.bytes[this.#cell] === NEXT_WIDE ? this.#cell + 1 : this.#cell;
     if (this.#isAlone()) {

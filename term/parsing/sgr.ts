@@ -10,13 +10,12 @@ import {
   INDEXED,
   INVERSE,
   ITALIC,
-  joinExtra,
   KIND_MASK,
+  makeExtra,
   OVERLINE,
   type Pen,
   PROTECTED,
   RGB,
-  splitExtra,
   STRIKE,
   UNDERLINE_MASK,
   UNDERLINE_SHIFT,
@@ -41,7 +40,7 @@ BG_OFF[4] = BG_OFF[21] = BG_OFF[24] = UNDERLINE_MASK;
 BG_ON[21] = 2 << UNDERLINE_SHIFT;
 
 function setUnderlineColour(pen: Pen, underline: number): void {
-  pen.extra = joinExtra({ ...splitExtra(pen.extra), underline });
+  pen.extra = makeExtra(underline, pen.extra.link);
 }
 
 /** Applies 38, 48 or 58 at `at`, in either spelling; returns the index of its last value. */
@@ -73,7 +72,7 @@ export function applySgr(pen: Pen, params: Params): void {
     if (code === 0) {
       pen.fg = 0;
       pen.bg &= PROTECTED;
-      if (pen.extra !== "") setUnderlineColour(pen, 0);
+      if (pen.extra.underline !== 0) setUnderlineColour(pen, 0);
     } else if (code === 38 || code === 48 || code === 58) i = applyColour(pen, params, i);
     else if (code >= 30 && code < 40) {
       pen.fg = pen.fg & ~COLOUR_MASK | (code === 39 ? 0 : BASIC | code - 30);
@@ -122,7 +121,7 @@ function formatUnderlineColour(word: number, depth: ColourDepth): string {
 /** The sequences that take a terminal from pen `from` to pen `to`. */
 export function formatPenChange(from: Pen, to: Pen, support: StyleSupport): string {
   let { fg, bg } = from;
-  const had = splitExtra(from.extra), wants = splitExtra(to.extra);
+  const had = { ...from.extra }, wants = to.extra;
   let codes = "";
   const dropsFlags = (fg & ~to.fg | bg & ~to.bg & ~PROTECTED) & ~COLOUR_MASK;
   if (dropsFlags || ((to.fg | to.bg) === 0 && (fg | bg) !== 0)) {

@@ -1,6 +1,6 @@
 /** What the string sequences (OSC and DCS) do. */
 
-import { joinExtra, plainPen, splitExtra } from "../screen/cell.ts";
+import { makeExtra, plainPen } from "../screen/cell.ts";
 import { paletteColour } from "../screen/colours.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
 import { printable } from "../screen/unicode.ts";
@@ -41,7 +41,7 @@ function answerColours(
 function setLink(terminal: TerminalState, body: string): void {
   const pen = terminal.screen.pen;
   const opens = /^[^;]*;./.test(body) && body.length <= MAX_LINK_LENGTH;
-  pen.extra = joinExtra({ ...splitExtra(pen.extra), link: opens ? printable(body) : "" });
+  pen.extra = makeExtra(pen.extra.underline, opens ? printable(body) : "");
 }
 
 /** Carries out `OSC text`. */
@@ -81,6 +81,11 @@ export function runOsc(terminal: TerminalState, text: string, endedByBell: boole
       if (body[0] === "C") terminal.host.event({ kind: "commandStart" });
       if (body[0] === "D") terminal.host.event({ kind: "commandEnd" });
       break;
+    case "7770": {
+      const [token, word] = body.split(";", 2);
+      terminal.host.event({ kind: "runMark", token, isStart: word === "start" });
+      break;
+    }
     case "777":
       if (body.startsWith("notify;")) {
         terminal.host.event({ kind: "notify", text: label(body.slice(7).replace(";", ": ")) });
@@ -115,7 +120,7 @@ function describeSetting({ screen, cursorShape }: TerminalState, name: string): 
   if (name === "r") return `${screen.top + 1};${screen.bottom}r`;
   if (name === " q") return `${cursorShape} q`;
   if (name !== "m") return undefined;
-  const pen = { ...screen.pen, extra: joinExtra({ ...splitExtra(screen.pen.extra), link: "" }) };
+  const pen = { ...screen.pen, extra: makeExtra(screen.pen.extra.underline, "") };
   const change = formatPenChange(plainPen(), pen, FULL_SUPPORT);
   return change === "" ? "0m" : `0;${change.slice(2)}`;
 }

@@ -1,6 +1,5 @@
 import { deepStrictEqual as same } from "node:assert";
 import { Probe } from "../../tests/support/emulator.ts";
-import { splitExtra } from "../screen/cell.ts";
 import type { TerminalEvent } from "../screen/terminal_state.ts";
 import { MAX_TITLE_LENGTH } from "./strings.ts";
 

@@ -42,30 +42,39 @@ export const PROTECTED = 1 << 31;
 export interface Pen {
   fg: number;
   bg: number;
-  /** The rare attributes, joined by {@link joinExtra}; empty when there are none. */
-  extra: string;
+  extra: Extra;
 }
 
 /** A pen with no attributes. */
 export function plainPen(): Pen {
-  return { fg: 0, bg: 0, extra: "" };
+  return { fg: 0, bg: 0, extra: NO_EXTRA };
 }
 
-/** An underline colour (as in a colour word) and an OSC 8 link (`PARAMS;URI`). */
+/** The rare attributes: an underline colour (as in a colour word) and an OSC 8 link (`PARAMS;URI`). */
 export interface Extra {
-  underline: number;
-  link: string;
+  readonly underline: number;
+  readonly link: string;
 }
 
-/** Folds the rare attributes into one string, so that cells compare and pack them as a unit. */
-export function joinExtra({ underline, link }: Extra): string {
-  return underline === 0 && link === "" ? "" : `${underline};${link}`;
+/** The only extra that has neither. */
+export const NO_EXTRA: Extra = { underline: 0, link: "" };
+
+export function makeExtra(underline: number, link: string): Extra {
+  return underline === 0 && link === "" ? NO_EXTRA : { underline, link };
 }
 
-/** The inverse of {@link joinExtra}. */
-export function splitExtra(extra: string): Extra {
-  const cut = extra.indexOf(";");
-  return { underline: Number(extra.slice(0, cut)) & COLOUR_MASK, link: extra.slice(cut + 1) };
+export function isSameExtra(a: Extra, b: Extra): boolean {
+  return a.underline === b.underline && a.link === b.link;
+}
+
+/** How rows and snapshots store it. */
+export function formatExtra(extra: Extra): string {
+  return extra === NO_EXTRA ? "" : `${extra.underline};${extra.link}`;
+}
+
+export function parseExtra(text: string): Extra {
+  const cut = text.indexOf(";");
+  return makeExtra(Number(text.slice(0, cut)) & COLOUR_MASK, text.slice(cut + 1));
 }
 
 /** A screen's size in cells. */

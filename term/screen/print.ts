@@ -1,6 +1,6 @@
 /** Writing characters at the cursor: the emulator's hot path. */
 
-import { CELL_WORDS, CODE_MASK, FIRST_CLUSTER, TAIL, WIDE } from "./cell.ts";
+import { CELL_WORDS, CODE_MASK, FIRST_CLUSTER, NO_EXTRA, TAIL, WIDE } from "./cell.ts";
 import { translate } from "./charsets.ts";
 import { AUTOWRAP, INSERT } from "./modes.ts";
 import type { Screen } from "./screen.ts";
@@ -19,7 +19,7 @@ export function printAscii(screen: Screen, bytes: Uint8Array, at: number, end: n
   const pen = screen.pen;
   const charset = screen.charsets[screen.shift];
   let x = screen.x;
-  if (x >= screen.cols || screen.modes & INSERT || charset !== "B" || pen.extra !== "") {
+  if (x >= screen.cols || screen.modes & INSERT || charset !== "B" || pen.extra !== NO_EXTRA) {
     place(screen, translate(charset, bytes[at]), 1);
     return at + 1;
   }

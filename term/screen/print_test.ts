@@ -44,7 +44,7 @@ Deno.test("rewriting a row for ever does not grow its tables", () => {
   const terminal = new Probe();
   for (let i = 0; i < 1000; i++) terminal.feed(`\r\x1b]8;;u:${i}\x07e\u0301`);
   const [row] = terminal.screen.lines;
-  same([row.text(), row.extraAt(0)], ["e\u0301", "0;;u:999"]);
+  same([row.text(), row.extraAt(0).link], ["e\u0301", ";u:999"]);
   same([row.clusters.length < 20, row.extras.length < 20], [true, true]);
 });
 

@@ -6,8 +6,8 @@ import type { Point, Size } from "./cell.ts";
 import { blankRows, Row } from "./row.ts";
 import { defaultTabs, type Screen } from "./screen.ts";
 
-/** Rows of one line fetched back from the history at a time; an endless line stays where it is. */
-const MAX_PULLED_ROWS = 4096;
+/** Of a line that is longer than this and than the screen, the start stays in the history as it is. */
+const WHOLE_LINE_CELLS = 4096;
 
 interface Page {
   lines: Row[];
@@ -22,29 +22,42 @@ function rewrap({ lines, cursor }: Page, cols: number): Page {
   return { lines: out, cursor: rewrapper.cursor };
 }
 
-/** The rows of the line that the history ends in the middle of, added before `rows`. */
-function pullLineStart(history: History, rows: Row[]): Row[] {
-  const pulled: Row[] = [];
-  while (history.endsMidLine && pulled.length < MAX_PULLED_ROWS) pulled.push(history.pop());
-  return [...pulled.reverse(), ...rows];
+/** Takes the last line from `above`, or when that runs out, from the history. */
+function takeLine(above: Row[], history: History, mostCells: number): Row[] {
+  const rows: Row[] = [];
+  let cells = 0;
+  do {
+    rows.push(above.pop() ?? history.pop());
+    cells += rows.at(-1)!.textEnd() || 1;
+  } while (cells < mostCells && (above.at(-1)?.wrapped ?? history.endsMidLine));
+  return rows.reverse();
 }
 
+/** Wraps only what the new screen shows, from the bottom up. All else goes to the history. */
 function reflow(page: Page, history: History, size: Size): Page {
   const end = Math.max(page.cursor.y, page.lines.findLastIndex((row) => row.used > 0)) + 1;
-  const whole = pullLineStart(history, page.lines.slice(0, end));
-  const y = page.cursor.y + whole.length - end;
-  const { lines, cursor } = rewrap({ lines: whole, cursor: { x: page.cursor.x, y } }, size.cols);
+  const above = page.lines.slice(0, end), cursorRow = above[page.cursor.y];
+  const mostCells = Math.max(WHOLE_LINE_CELLS, size.cols * size.rows);
   // A screen that was full stays full, so growing brings back what shrinking pushed out.
-  while (end === page.lines.length && lines.length < size.rows && history.length > 0) {
-    const line = pullLineStart(history, [history.pop()]);
-    const older = rewrap({ lines: line, cursor: { x: 0, y: 0 } }, size.cols).lines;
-    lines.unshift(...older);
-    cursor.y += older.length;
+  const hasMore = (): boolean =>
+    above.length > 0 || (end === page.lines.length && !history.isEmpty);
+  let lines: Row[] = [], cursor: Point | undefined;
+  while (lines.length < size.rows && hasMore()) {
+    const line = takeLine(above, history, mostCells), y = line.indexOf(cursorRow);
+    if (size.cols === 1 && line.some((row) => row.hasWide)) {
+      for (const row of line) above.push(row);
+      break;
+    }
+    const older = rewrap({ lines: line, cursor: { x: page.cursor.x, y } }, size.cols);
+    cursor = y >= 0 ? older.cursor : cursor && { ...cursor, y: cursor.y + older.lines.length };
+    lines = older.lines.concat(lines);
   }
-  const top = Math.max(0, Math.min(lines.length - size.rows, cursor.y));
-  for (const row of lines.splice(0, top)) history.push(row);
-  lines.push(...blankRows(size.cols, Math.max(0, size.rows - lines.length)));
-  return { lines: lines.slice(0, size.rows), cursor: { x: cursor.x, y: cursor.y - top } };
+  const top = Math.max(0, lines.length - size.rows);
+  for (const row of above.concat(lines.splice(0, top))) history.push(row);
+  return {
+    lines: lines.concat(blankRows(size.cols, size.rows - lines.length)),
+    cursor: cursor && cursor.y >= top ? { x: cursor.x, y: cursor.y - top } : { x: 0, y: 0 },
+  };
 }
 
 function crop({ lines, cursor }: Page, size: Size): Page {

@@ -3,9 +3,12 @@
 import {
   CELL_WORDS,
   CODE_MASK,
+  type Extra,
   EXTRA_SHIFT,
   FIRST_CLUSTER,
   INVERSE,
+  isSameExtra,
+  NO_EXTRA,
   type Pen,
   TAIL,
   WIDE,
@@ -13,6 +16,8 @@ import {
 
 /** What the content word's extra index can address; further links on one row are dropped. */
 const MAX_EXTRAS = 511;
+/** Characters of links in one row: eight links of the longest kind, or hundreds of usual ones. */
+export const MAX_ROW_LINK_LENGTH = 32 * 1024;
 const NO_EXTRA_MASK = (1 << EXTRA_SHIFT) - 1;
 
 /** A row of cells. Every method keeps the two halves of a wide character together. */
@@ -25,7 +30,9 @@ export class Row {
   /** Names this content for change tracking; any edit resets it to 0. */
   stamp = 0;
   clusters: string[] = [];
-  extras: string[] = [];
+  extras: Extra[] = [];
+  /** What the shell has said of this row. */
+  note = 0;
 
   constructor(readonly cols: number) {
     this.cells = new Int32Array(cols * CELL_WORDS);
@@ -36,7 +43,7 @@ export class Row {
     if (this.used > 0) this.cells.fill(0, 0, this.used * CELL_WORDS);
     if (this.clusters.length > 0) this.clusters = [];
     if (this.extras.length > 0) this.extras = [];
-    this.used = this.stamp = 0;
+    this.used = this.stamp = this.note = 0;
     this.wrapped = false;
     if (bg !== 0) this.#blank(0, this.cols, bg);
   }
@@ -63,7 +70,7 @@ export class Row {
       this.splitAt(x);
       this.splitAt(end);
     }
-    const extra = pen.extra === "" ? 0 : this.extraBits(pen.extra);
+    const extra = pen.extra === NO_EXTRA ? 0 : this.extraBits(pen.extra);
     const cells = this.cells;
     const at = x * CELL_WORDS;
     cells[at] = content | extra;
@@ -133,9 +140,9 @@ export class Row {
   }
 
   /** The rare attributes of cell `x`, as in {@link Pen}. */
-  extraAt(x: number): string {
+  extraAt(x: number): Extra {
     const index = this.cells[x * CELL_WORDS] >>> EXTRA_SHIFT;
-    return index === 0 ? "" : this.extras[index - 1];
+    return index === 0 ? NO_EXTRA : this.extras[index - 1];
   }
 
   /** The style of cell `x`. */
@@ -147,6 +154,13 @@ export class Row {
   /** Whether cell `x` is the right half of a wide character. */
   isTail(x: number): boolean {
     return (this.cells[x * CELL_WORDS] & TAIL) !== 0;
+  }
+
+  get hasWide(): boolean {
+    for (let at = 0, end = this.used * CELL_WORDS; at < end; at += CELL_WORDS) {
+      if (this.cells[at] & WIDE) return true;
+    }
+    return false;
   }
 
   /** The column after the last character, ignoring blanks that have only a background. */
@@ -172,14 +186,24 @@ export class Row {
   }
 
   /** The content bits that stand for `extra` in this row. */
-  extraBits(extra: string): number {
-    let index = this.extras.lastIndexOf(extra) + 1;
+  extraBits(extra: Extra): number {
+    let index = this.extras.findLastIndex((other) => isSameExtra(other, extra)) + 1;
     if (index === 0) {
-      // Only a row's worth can be in use; looking sooner keeps the search above short.
-      if (this.extras.length >= Math.min(MAX_EXTRAS, this.cols + 8)) this.#dropUnusedExtras();
-      if (this.extras.length < MAX_EXTRAS) index = this.extras.push(extra);
+      if (!this.#hasRoomFor(extra)) this.#dropUnusedExtras();
+      if (this.#hasRoomFor(extra)) index = this.extras.push(extra);
     }
     return index << EXTRA_SHIFT;
+  }
+
+  #hasRoomFor({ link }: Extra): boolean {
+    // Only a row's worth can be in use; looking sooner keeps the search above short.
+    if (this.extras.length >= Math.min(MAX_EXTRAS, this.cols + 8)) return false;
+    let length = link.length;
+    for (const other of this.extras) {
+      if (other.link !== link) length += other.link.length;
+      link = other.link;
+    }
+    return length <= MAX_ROW_LINK_LENGTH;
   }
 
   #copyCell(x: number, source: Row, from: number): void {
@@ -214,10 +238,10 @@ export class Row {
   }
 
   #dropUnusedExtras(): void {
-    const kept = new Map<string, number>();
+    const kept = new Map<Extra, number>();
     for (let x = 0; x < this.cols; x++) {
       const extra = this.extraAt(x);
-      if (extra === "") continue;
+      if (extra === NO_EXTRA) continue;
       const index = kept.get(extra) ?? kept.size + 1;
       kept.set(extra, index);
       const at = x * CELL_WORDS;

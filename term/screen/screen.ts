@@ -3,7 +3,7 @@
 import { History } from "../history/history.ts";
 import { CELL_WORDS, COLOUR_MASK, type Pen, plainPen, PROTECTED } from "./cell.ts";
 import { ALTERNATE_SCREEN, AUTOWRAP, DEFAULT_MODES, ORIGIN, REVERSE_WRAP } from "./modes.ts";
-import { blankRows, rotate, type Row } from "./row.ts";
+import { blankRows, rotate, Row } from "./row.ts";
 
 /** What DECSC saves. */
 export interface SavedCursor {
@@ -225,10 +225,11 @@ export class Screen {
   /** DECALN. */
   fillWithE(): void {
     this.setRegion(0, this.rows);
-    const pen = plainPen();
+    const model = new Row(this.cols), pen = plainPen();
+    for (let x = 0; x < this.cols; x++) model.put(x, 0x45, pen);
     for (const row of this.lines) {
       row.clear(0);
-      for (let x = 0; x < this.cols; x++) row.put(x, 0x45, pen);
+      row.copy(0, model, 0, this.cols);
     }
   }
 

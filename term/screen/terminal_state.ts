@@ -11,7 +11,9 @@ export type TerminalEvent =
   | { kind: "notify"; text: string }
   | { kind: "clipboard"; base64: string }
   | { kind: "commandStart" }
-  | { kind: "commandEnd" };
+  | { kind: "commandEnd" }
+  /** From the script of a `mux a run`. */
+  | { kind: "runMark"; token: string; isStart: boolean };
 
 /** Where a terminal's answers and events go. */
 export interface TerminalHost {

@@ -40,8 +40,8 @@ export class ScreenSender {
   #cols = 0;
   #newest = 0;
 
-  /** Appends an update that brings the copy level with `source`. */
-  write(source: ScreenSource, out: ByteWriter): void {
+  /** Appends an update that brings the copy level with `source`. See `packRow` for `isPlain`. */
+  write(source: ScreenSource, out: ByteWriter, isPlain = false): void {
     const { lines, cols } = source, rows = lines.length;
     out.u8(HEADER_BYTES);
     out.u16(cols);
@@ -69,7 +69,7 @@ export class ScreenSender {
       held[y] = row.stamp ||= ++lastStamp;
       out.u8(REPLACE);
       out.u16(y);
-      packRow(row, out);
+      packRow(row, out, isPlain);
     }
     this.#newest = lastStamp;
   }

@@ -1,9 +1,9 @@
 /** A terminal's whole state as bytes, and back: JSON for the small parts, then the packed rows. */
 
 import * as v from "valibot";
-import { type ByteReader, type ByteWriter, toBytes, toText } from "../bytes.ts";
-import { packBlock, type RowBlock, unpackRows } from "../history/transcript.ts";
-import { MAX_SIZE } from "../screen/cell.ts";
+import { type ByteWriter, type PieceSource, toBytes, toText } from "../bytes.ts";
+import { packRows, unpackRows } from "../history/row_codec.ts";
+import { formatExtra, MAX_SIZE, parseExtra } from "../screen/cell.ts";
 import { Terminal } from "../terminal.ts";
 
 const Whole = v.pipe(v.number(), v.safeInteger());
@@ -12,7 +12,7 @@ function upTo(max: number, min = 0): v.GenericSchema<number> {
   return v.pipe(Whole, v.minValue(min), v.maxValue(max));
 }
 
-const Pen = v.object({ fg: Whole, bg: Whole, extra: v.string() });
+const Pen = v.object({ fg: Whole, bg: Whole, extra: v.pipe(v.string(), v.transform(parseExtra)) });
 const Charsets = v.pipe(v.array(v.string()), v.length(4));
 
 /**
@@ -63,7 +63,7 @@ const Header = v.object({
     text: v.string(),
     utf8: v.tuple([Whole, Whole, Whole]),
   })),
-  history: v.object({ limit: Whole, pushed: v.optional(Whole, 0), cols: v.optional(Whole, 0) }),
+  history: v.object({ limit: Whole, pushed: v.optional(Whole, 0) }),
 });
 
 /** The fields of `source` that `schema` names. */
@@ -75,47 +75,23 @@ function pick<E extends v.ObjectEntries, T extends Record<keyof E, unknown>>(
   return Object.fromEntries(entries);
 }
 
-/** Appends everything that {@link readTerminal} needs to `out`. */
+/** Appends all that {@link readTerminal} needs to `out`, but for the history, which is stored apart. */
 export function writeTerminal(terminal: Terminal, out: ByteWriter): void {
-  const { history, lines, covered } = terminal.screen;
-  const header: v.InferInput<typeof Header> = {
+  const { history: { limit, pushed }, lines, covered } = terminal.screen;
+  const header = {
     screen: pick(terminal.screen, ScreenFields),
     terminal: pick(terminal, TerminalFields),
     parser: terminal.parser.save(),
-    history: {
-      limit: history.limit,
-      pushed: history.pushed,
-      cols: history.cols,
-    },
+    history: { limit, pushed },
   };
-  out.block(toBytes(JSON.stringify(header)));
-  out.block(packBlock(lines).bytes);
-  out.block(packBlock(covered).bytes);
-  writeBlocks(history.blocks(), out);
-}
-
-/** Appends packed rows, for {@link readBlocks}. */
-export function writeBlocks(blocks: readonly RowBlock[], out: ByteWriter): void {
-  out.i32(blocks.length);
-  for (const { bytes, ends, from, to } of blocks) {
-    const start = from === 0 ? 0 : ends[from - 1];
-    out.block(bytes.subarray(start));
-    out.i32(to - from);
-    for (let i = from; i < to; i++) out.i32(ends[i] - start);
-  }
-}
-
-/** The rows that {@link writeBlocks} wrote, in memory of their own. */
-export function readBlocks(from: ByteReader): (RowBlock & { ends: number[] })[] {
-  return Array.from({ length: from.i32() }, () => {
-    const bytes = from.block().slice(), ends: number[] = [];
-    for (let left = from.i32(); left > 0; left--) ends.push(from.i32());
-    return { bytes, ends, from: 0, to: ends.length };
-  });
+  const json = JSON.stringify(header, (key, value) => key === "extra" ? formatExtra(value) : value);
+  out.block(toBytes(json));
+  out.block(packRows(lines));
+  out.block(packRows(covered));
 }
 
 /** A terminal that carries on exactly where the written one stood, even within a sequence. */
-export function readTerminal(from: ByteReader): Terminal {
+export function readTerminal(from: PieceSource): Terminal {
   const header = v.parse(Header, JSON.parse(toText(from.block())));
   const { cols, rows } = header.screen;
   const terminal = new Terminal({ cols, rows }, header.history.limit);
@@ -125,8 +101,8 @@ export function readTerminal(from: ByteReader): Terminal {
   screen.lines = unpackRows(from.block(), cols, rows);
   screen.covered = unpackRows(from.block(), cols, rows);
   if (screen.lines.length !== rows) throw new RangeError("a screen has rows missing");
-  for (const { bytes, ends } of readBlocks(from)) screen.history.pushBlock(bytes, ends);
+
   screen.history.pushed = header.history.pushed;
-  screen.history.cols = header.history.cols;
+
   return terminal;
 }

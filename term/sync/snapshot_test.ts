@@ -1,5 +1,5 @@
-import { deepStrictEqual as same, throws } from "node:assert";
 import * as fc from "fast-check";
+import { deepStrictEqual as same, throws } from "node:assert";
 import { output, Probe, sizes, stateOf, steps, take } from "../../tests/support/emulator.ts";
 import { cutUp, property } from "../../tests/support/fuzz.ts";
 import { ByteReader, ByteWriter, toBytes } from "../bytes.ts";
@@ -16,6 +16,7 @@ function written(terminal: Terminal): Uint8Array {
 function checkCopy(original: Probe, rest: Parameters<typeof take>[1][]): void {
   const copy = readTerminal(new ByteReader(written(original))), listener = new Probe();
   copy.host = listener.host;
+  copy.screen.history.adopt(original.screen.history.wholeBlocks());
   original.said.length = 0;
   for (const step of rest) for (const terminal of [original, copy]) take(terminal, step);
   same([stateOf(copy), listener.said], [stateOf(original), original.said]);

@@ -5,6 +5,7 @@ import { libc } from "../../daemon/libc.ts";
 import { Pty } from "../../daemon/pty.ts";
 import { C } from "../../system/platform.ts";
 import { toBytes } from "../../term/bytes.ts";
+import type { Size } from "../../term/screen/cell.ts";
 
 export const SIZE = { cols: 200, rows: 50 };
 const PATIENCE_MS = 60_000;
@@ -90,6 +91,10 @@ export class Client {
       if (performance.now() > deadline) throw new Error("the client did not exit");
       await this.pause(10).catch(() => {});
     }
+  }
+
+  resize(size: Size): void {
+    this.#pty.resize(size);
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, fail, ok, strictEqual as equal } from "node:assert";
 import { cpSync } from "node:fs";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { BackendStore } from "../../state/backend_store.ts";
@@ -116,9 +116,9 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
   Deno.test(`a hand-over of ${release} is taken whole`, async () => {
     await using desk = new Desk();
     const bytes = Deno.readFileSync(`${folder}/handover`), from = new ByteReader(bytes);
-    const { sessions: [{ name, former, views, terminal }], clients } = readHandover((n) =>
-      from.raw(n)
-    );
+    const { sessions: [{ name, former, views, terminal }], clients } = readHandover(from, {
+      blockAt: () => fail("it has no spool"),
+    });
     same([name, former, terminal.title, clients.length], ["new", ["old"], "a title", 2]);
     same(allRows(terminal).map(ansiText).slice(-ROWS.length), ROWS);
     ok(

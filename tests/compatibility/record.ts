@@ -47,7 +47,7 @@ await converse(connection, async () => {
 connection.close();
 
 const taken = new ByteReader(Deno.readFileSync(`${desk.home}/handover`));
-const handover = readHandover((count) => taken.raw(count));
+const handover = readHandover(taken, {});
 // Nothing of this machine's belongs in the recording.
 const anonymous = {
   ...handover,
@@ -58,7 +58,7 @@ const anonymous = {
 Deno.mkdirSync(folder, { recursive: true });
 Deno.writeFileSync(
   `${folder}/handover`,
-  concatBytes([...writeHandover(anonymous).map((record) => record.slice())]),
+  concatBytes([...writeHandover(anonymous, () => 0)]),
 );
 Deno.writeTextFileSync(
   `${folder}/wire.jsonl`,

@@ -1,6 +1,7 @@
 /** Each release's own executable, built from its commit, beside this one. */
 
-import { match, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { Attachment } from "../../wire/attachment.ts";
 import { buildCommit, hasCommit } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
 import { arranged, shows } from "../support/panes.ts";
@@ -67,6 +68,32 @@ for (const [version, commit] of Object.entries(RELEASES)) {
     wall.type(`${PREFIX}/^2`);
     await wall.waitFor("1/1");
     match(await old("a", "search", "^3$"), /named/);
+  });
+
+  Deno.test(`a daemon of ${version} upgrades with full histories of mixed widths, and loses none`, async () => {
+    const { desk, old } = await withRelease();
+    await using _ = desk;
+    const names = ["a", "b", "c"];
+    const captures = () =>
+      Promise.all(names.map((name) => desk.mux("a", "capture", name, "--scrollback", "--ansi")));
+    for (const name of names) {
+      await old("a", "new", name);
+      await old(
+        "a",
+        "run",
+        name,
+        "--",
+        String.raw`printf '\033[3%sm漢é\033[m %099d\n' $(seq 24000)`,
+      );
+    }
+    const connection = await desk.connect();
+    await new Attachment(connection, { name: "b", output: "none", size: { cols: 57, rows: 9 } })
+      .ready;
+    connection.close();
+    const before = await captures();
+    await desk.mux("d", "upgrade");
+    same(await captures(), before);
+    ok(before[0].split("\n").length > 20_000);
   });
 
   Deno.test(`${version} leaves a layout with tabs alone`, async () => {

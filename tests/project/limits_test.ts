@@ -11,7 +11,9 @@ import { MAX_ATTACHMENTS } from "../../daemon/client.ts";
 import { MAX_CLIENTS } from "../../daemon/daemon.ts";
 import { MAX_QUEUED_INPUT } from "../../daemon/input_queue.ts";
 import { MAX_STRANGERS } from "../../daemon/quic_listener.ts";
+import { MAX_UNREAD_OUTPUT } from "../../daemon/raw_feed.ts";
 import { MAX_SESSIONS, Registry } from "../../daemon/registry.ts";
+import { MAX_SEARCHED_LINE_BYTES } from "../../daemon/search/queries.ts";
 import { MAX_PATTERN_LENGTH, MAX_WAITING_SEARCHES } from "../../daemon/search/searcher.ts";
 import type { Session } from "../../daemon/session.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
@@ -23,12 +25,14 @@ import { MAX_FORWARDS, MAX_SPLIT_DEPTH } from "../../state/layout/text.ts";
 import { MAX_PANES, MAX_WEIGHT } from "../../state/layout/tree.ts";
 import { MAX_UNDO_STEPS } from "../../state/layout/undo.ts";
 import { MAX_LOG_BYTES } from "../../system/log.ts";
-import { BYTES_PER_LINE } from "../../term/history/history.ts";
+import { BYTES_PER_LINE, MAX_HISTORY_BYTES } from "../../term/history/history.ts";
 import { MAX_PARAMS, MAX_STRING_BYTES } from "../../term/parsing/parser.ts";
 import { MAX_LINK_LENGTH, MAX_TITLE_LENGTH } from "../../term/parsing/strings.ts";
+import { MAX_ROW_LINK_LENGTH } from "../../term/screen/row.ts";
 import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
 import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
+import { MAX_COPY_BYTES } from "../../wall/scrollback/selection.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
 import { MAX_CONVERSATIONS } from "../../wire/agent_tunnel.ts";
@@ -60,6 +64,11 @@ const STATED: Record<string, number> = {
   "A state or config file": MAX_FILE_BYTES,
   "History of a session": MAX_HISTORY_LINES,
   "History, on average per line": BYTES_PER_LINE,
+  "History of a session, in all": MAX_HISTORY_BYTES,
+  "Links in one row": MAX_ROW_LINK_LENGTH,
+  "Output that a script has not read": MAX_UNREAD_OUTPUT,
+  "A line, for a search": MAX_SEARCHED_LINE_BYTES,
+  "A copy": MAX_COPY_BYTES,
   "Input that a program has not read": MAX_QUEUED_INPUT,
   "Keys typed while a pane connects": MAX_TYPE_AHEAD_BYTES,
   "A search pattern": MAX_PATTERN_LENGTH,

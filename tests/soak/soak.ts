@@ -1,20 +1,24 @@
 /** Seeded steps against one daemon and three walls, with a check of everything every few steps. */
 
-import { deepStrictEqual as same, doesNotMatch } from "node:assert";
+import { deepStrictEqual as same, doesNotMatch, ok } from "node:assert";
 import { plainText } from "../../term/painting/dump.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { stateFile } from "../support/remote.ts";
 import { Dice } from "./dice.ts";
 import { Gauge } from "./gauge.ts";
+import { atProcessLimit, hostileOutput, printInPassing, withSuspendedReader } from "./hardship.ts";
 import { Member } from "./member.ts";
 import { Printer, REMEMBERED_LINES } from "./printer.ts";
 
 const STEPS_PER_CHECK = 8;
+/** By the clock, so it includes waiting for a core while the walls and their emulators run. */
+const LONGEST_STEP_MS = 250;
 /** An upgrade starts the heap afresh and would hide a leak, so this part of the run has none. */
 const WEIGHED = { from: 0.3, to: 0.9 };
 
@@ -28,6 +32,7 @@ interface Watcher {
 class Soak {
   readonly counts: Record<string, number> = {};
   screens = 0;
+  longestStepMs = 0;
   mayUpgrade = true;
   readonly #watchers: Watcher[] = [];
   /** The latest steps, each with its member. */
@@ -61,7 +66,23 @@ class Soak {
       ["flood", 4, () => printer.print(dice.between(5000, 40_000), dice)],
       ["watcher", 3, () => this.#watch(printer)],
       ["short session", 2, () => desk.create(`brief${dice.below(1e9)}`, ["seq", "2000"])],
-      ["upgrade", this.mayUpgrade ? 2 : 0, () => desk.mux("d", "upgrade")],
+      [
+        "hostile output",
+        2,
+        () => printInPassing(desk, hostileOutput(dice), `hostile${dice.below(1e9)}`),
+      ],
+      [
+        "suspended reader",
+        1,
+        () =>
+          withSuspendedReader(
+            desk,
+            printer.name,
+            () => (printer.print(40_000, dice), printer.printed),
+          ),
+      ],
+      ["process limit", 1, () => atProcessLimit(desk, () => this.#askForProcesses())],
+      ["upgrade", this.mayUpgrade ? 2 : 0, () => this.#upgrade()],
     ];
     const [name, , run] = dice.pick(steps.flatMap((step) => Array(step[1]).fill(step)));
     this.counts[name] = (this.counts[name] ?? 0) + 1;
@@ -84,6 +105,24 @@ class Soak {
       await becomes(() => mirror.lines.map(plainText).join("\n"), wanted);
       this.screens++;
     }
+  }
+
+  async checkSteps(): Promise<void> {
+    this.longestStepMs = Math.max(this.longestStepMs, (await this.desk.gauges()).longestStepMs);
+    ok(this.longestStepMs <= LONGEST_STEP_MS, `the daemon took a step of ${this.longestStepMs} ms`);
+  }
+
+  async #upgrade(): Promise<void> {
+    await this.checkSteps();
+    await until(async () => {
+      const { code, stderr } = await this.desk.run(["d", "upgrade"]);
+      return ok(code === 0 || /is ending/.test(stderr), stderr), code === 0;
+    }, "an upgrade");
+  }
+
+  async #askForProcesses(): Promise<void> {
+    const { code } = await this.desk.run(["a", "new", `late${this.dice.below(1e9)}`, "--", "true"]);
+    if (code !== 0) this.counts["refusal"] = (this.counts["refusal"] ?? 0) + 1;
   }
 
   async #watch(printer: Printer): Promise<void> {
@@ -117,6 +156,7 @@ export async function soak(minutes: number, seed: number): Promise<string[]> {
     for (let left = STEPS_PER_CHECK; left > 0; left--) await run.step();
     await run.checkScreens();
     await becomes(programs, pids);
+    await run.checkSteps();
     await gauge.checkDescriptors(run.clients);
     if (!run.mayUpgrade) gauge.weigh();
     doesNotMatch(stateFile(desk, "daemon.log"), /^ +at /m);
@@ -126,6 +166,7 @@ export async function soak(minutes: number, seed: number): Promise<string[]> {
   return [
     `steps: ${Object.entries(run.counts).map(([name, count]) => `${count} ${name}`).join(", ")}`,
     `screens that matched the model: ${run.screens}, after ${lines} lines`,
+    `the daemon's longest step: ${run.longestStepMs} ms`,
     `descriptors besides clients': ${descriptors[0]} at first, ${descriptors.at(-1)} at last`,
     `memory in thirds of the spell with no upgrade: ${gauge.checkMemory().join(", ")} MB`,
   ];

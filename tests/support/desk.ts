@@ -6,7 +6,7 @@ import { readText } from "../../state/files.ts";
 import { folderOf } from "../../system/paths.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
-import type { SessionInfo } from "../../wire/protocol.ts";
+import type { Result, SessionInfo } from "../../wire/protocol.ts";
 import { Laptop, type RunOptions, type Screen, type ScreenOptions, until } from "./laptop.ts";
 import { saveWall, script, untilLive } from "./remote.ts";
 
@@ -116,6 +116,16 @@ export class Desk extends Laptop {
     const connection = await this.connect(socket);
     connection.close();
     return connection.hello.pid;
+  }
+
+  async gauges(reset = false): Promise<Result<"status">> {
+    const connection = await this.connect();
+    return connection.request("status", { reset }).finally(() => connection.close());
+  }
+
+  /** Waits until the sessions have `count` attachments between them. */
+  untilAttached(count: number): Promise<void> {
+    return until(async () => (await this.gauges()).attachments === count, `${count} attachments`);
   }
 
   /** Creates a session of 80x24, and starts the daemon if need be. */

@@ -2,9 +2,9 @@
 
 import * as fc from "fast-check";
 import { concatBytes, toBytes } from "../../term/bytes.ts";
-import { unpackRows } from "../../term/history/transcript.ts";
+import { unpackRows } from "../../term/history/row_codec.ts";
 import { plainText } from "../../term/painting/dump.ts";
-import type { Size } from "../../term/screen/cell.ts";
+import { formatExtra, type Size } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
 import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
 import { Terminal } from "../../term/terminal.ts";
@@ -35,9 +35,11 @@ export function dump(rows: readonly Row[]): string {
 
 /** The history's rows at the screen's width, then the screen's. */
 export function allRows(terminal: Terminal): Row[] {
-  const { blocks } = terminal.transcript(true);
-  return blocks.flatMap(({ bytes, from }) =>
-    unpackRows(bytes, terminal.screen.cols, Infinity).slice(from)
+  const transcript = terminal.transcript(true);
+  return unpackRows(
+    concatBytes([...transcript.packedRows(0, Infinity)]),
+    transcript.cols,
+    Infinity,
   );
 }
 
@@ -45,7 +47,7 @@ export function allRows(terminal: Terminal): Row[] {
 export function cellsOf(rows: readonly Row[]): string[] {
   return rows.map((row) =>
     Array.from({ length: row.cols }, (_, x) => {
-      const { fg, bg, extra } = row.penAt(x);
+      const { fg, bg } = row.penAt(x), extra = formatExtra(row.extraAt(x));
       const style = fg || bg || extra ? `<${fg.toString(16)} ${bg.toString(16)} ${extra}>` : "";
       return (row.isTail(x) ? "~" : row.textAt(x)) + style;
     }).join(",") + (row.wrapped ? "\\" : "")

@@ -7,7 +7,7 @@ import {
 } from "node:assert";
 import { readText } from "../../state/files.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
-import { unpackRows } from "../../term/history/transcript.ts";
+import { unpackRows } from "../../term/history/row_codec.ts";
 import { WHEEL_DOWN } from "../../term/input/mouse.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";

@@ -1,7 +1,14 @@
 /** A pane that is looking back: where it looks, its cursor, its selection and its search. */
 
 import { drawText, fit } from "../../term/painting/text.ts";
-import { CELL_WORDS, INVERSE, type Pen, type Point, type Size } from "../../term/screen/cell.ts";
+import {
+  CELL_WORDS,
+  INVERSE,
+  type Pen,
+  plainPen,
+  type Point,
+  type Size,
+} from "../../term/screen/cell.ts";
 import { Row } from "../../term/screen/row.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import type { Theme } from "../theme.ts";
@@ -188,7 +195,7 @@ export class Scrollback {
     for (const [y, highlights] of Map.groupBy(this.highlights(), ({ y }) => y - this.top)) {
       lines[y] = lines[y].clone();
       for (const { span, kind } of highlights) {
-        restyle(lines[y], span, kind === "match" ? theme.match : { fg: INVERSE, bg: 0, extra: "" });
+        restyle(lines[y], span, kind === "match" ? theme.match : { ...plainPen(), fg: INVERSE });
       }
     }
     if (search) {

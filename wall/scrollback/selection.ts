@@ -1,7 +1,11 @@
 /** What a selection covers, and its text. */
 
+import { MuxError } from "../../system/errors.ts";
+import { ByteWriter, toBytes, toText } from "../../term/bytes.ts";
 import type { Point } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
+
+export const MAX_COPY_BYTES = 64 * 1024 * 1024;
 
 export type SelectionKind = "characters" | "lines" | "block";
 
@@ -36,14 +40,23 @@ export async function textOfSelection(
   selection: Selection,
   rows: AsyncIterable<Row> | Iterable<Row>,
 ): Promise<string> {
-  const lines = [""];
-  let y = endsOf(selection)[0].y;
+  // As bytes, since a string that is built a character at a time takes thirty times the memory.
+  const out = new ByteWriter();
+  let y = endsOf(selection)[0].y, isOpen = false;
+  const trim = (): void => {
+    while (out.bytes[out.length - 1] === 0x20) out.length--;
+  };
   for await (const row of rows) {
-    lines[lines.length - 1] += row.text(...spanOf(selection, y++, row)!);
-    if (!row.wrapped || selection.kind === "block") lines.push("");
+    out.raw(toBytes(row.text(...spanOf(selection, y++, row)!)));
+    if (out.length > MAX_COPY_BYTES) throw new MuxError("nothing copied - the limit is 64 MB");
+    if ((isOpen = row.wrapped && selection.kind !== "block")) continue;
+    trim();
+    out.u8(0x0a);
   }
-  if (lines.at(-1) === "") lines.pop();
-  return lines.map((line) => line.trimEnd()).join("\n") + (selection.kind === "lines" ? "\n" : "");
+  if (isOpen) trim();
+  if (out.bytes[out.length - 1] === 0x0a) out.length--;
+  if (selection.kind === "lines") out.u8(0x0a);
+  return toText(out.view());
 }
 
 /** The column of the character at a UTF-16 `offset` into the row's text. */

@@ -1,6 +1,6 @@
 /** A frozen transcript as the page holds it: fetched from the hub a page at a time, as it is looked at. */
 
-import { unpackRows } from "../../term/history/transcript.ts";
+import { unpackRows } from "../../term/history/row_codec.ts";
 import type { Row } from "../../term/screen/row.ts";
 import { HISTORY_PAGE_ROWS } from "../frames.ts";
 import type { HistoryView } from "../messages.ts";

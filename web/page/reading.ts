@@ -1,6 +1,6 @@
 /** What the browser's own gestures mean on a screen: copying a selection, and following a link. */
 
-import { type Point, splitExtra } from "../../term/screen/cell.ts";
+import type { Point } from "../../term/screen/cell.ts";
 import { findUrls } from "../../wall/scrollback/patterns.ts";
 import { textOfSelection } from "../../wall/scrollback/selection.ts";
 import type { ScreenView } from "./screen.ts";
@@ -43,7 +43,7 @@ export function linkAt(screen: ScreenView, { x, y }: Point): string | undefined 
   for (let i = y; i < y + LINK_ROWS && screen.rowAt(i)?.wrapped; i++) {
     after += screen.rowAt(i + 1)?.text() ?? "";
   }
-  const link = splitExtra(row.extraAt(x)).link.replace(/^[^;]*;/, "") ||
+  const link = row.extraAt(x).link.replace(/^[^;]*;/, "") ||
     findUrls(before + after).find(({ index, text }) =>
       index <= before.length && before.length < index + text.length
     )?.text;

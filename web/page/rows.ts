@@ -5,10 +5,11 @@ import {
   CELL_WORDS,
   CODE_MASK,
   EXTRA_SHIFT,
+  formatExtra,
   ITALIC,
+  NO_EXTRA,
   OVERLINE,
   type Pen,
-  splitExtra,
   STRIKE,
   TAIL,
   UNDERLINE_MASK,
@@ -40,7 +41,7 @@ function makeSpan(pen: Pen, width: number, isText: boolean): HTMLElement {
     { style } = span,
     { fg, bg } = pen,
     { ink, paper } = coloursOf(pen, isText);
-  const { underline, link } = splitExtra(pen.extra),
+  const { underline, link } = pen.extra,
     line = UNDERLINES[(bg & UNDERLINE_MASK) >> UNDERLINE_SHIFT];
   style.color = hex(ink);
   if (paper !== undefined) style.background = hex(paper);
@@ -60,10 +61,10 @@ function makeSpan(pen: Pen, width: number, isText: boolean): HTMLElement {
 
 /** `width` is 0 for a run of ASCII. Any other character gets a box of its own, since fonts differ on it. */
 function spanOf(text: string, pen: Pen, width: number): Node {
-  if (pen.fg === 0 && pen.bg === 0 && pen.extra === "" && width === 0) return new Text(text);
+  if (pen.fg === 0 && pen.bg === 0 && pen.extra === NO_EXTRA && width === 0) return new Text(text);
   // Lines, blocks and powerline's arrows are pictures, whose colours are meant to be alike.
   const isText = !/^[\u2500-\u259f\ue0b0-\ue0d7]/.test(text),
-    key = `${pen.fg} ${pen.bg} ${width} ${isText} ${pen.extra}`;
+    key = `${pen.fg} ${pen.bg} ${width} ${isText} ${formatExtra(pen.extra)}`;
   if (spans.size > MAX_STYLES) spans.clear();
   if (!spans.has(key)) spans.set(key, makeSpan(pen, width, isText));
   const span = spans.get(key)!.cloneNode();

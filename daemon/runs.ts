@@ -1,0 +1,105 @@
+/** The `mux a run` commands of one session, which take turns. */
+
+import { delay } from "../system/clock.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { log } from "../system/log.ts";
+import { toBytes } from "../term/bytes.ts";
+import { nameOfProcess, runsScript } from "./processes.ts";
+import type { Pty } from "./pty.ts";
+import { planRun, takesRuns } from "./run_script.ts";
+import type { TypedLine } from "./typed_line.ts";
+
+const LOOK_MS = 100;
+
+/** What they need of their session. */
+export interface RunTarget {
+  readonly pty: Pty;
+  readonly typed: TypedLine;
+  /** Its shell has said that it is running something. */
+  readonly isRunningCommand: boolean;
+  write(bytes: Uint8Array): boolean;
+  /** Types `text` once the shell is ready for it. */
+  typeFirst(text: string): void;
+}
+
+/** One command, and where its script goes. */
+export interface Run {
+  words: readonly string[];
+  token: string;
+  path: string;
+}
+
+export interface RunningScript {
+  token: string;
+  hasStarted: boolean;
+}
+
+export class Runs {
+  current: RunningScript | undefined;
+  /** Aborts when the caller of the current one has gone. */
+  #caller: AbortSignal | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #over = new AbortController();
+  /** What a person had typed when the first of a series began. */
+  #halfLine = "";
+  #waiting = 0;
+
+  constructor(readonly session: RunTarget) {}
+
+  /** Types `run` once those before it have finished. */
+  start(run: Run, caller: AbortSignal): Promise<void> {
+    this.#waiting++;
+    const started = this.#queue.then(async () => {
+      while (!caller.aborted && this.#isTaken) await delay(LOOK_MS, this.#over.signal);
+      caller.throwIfAborted();
+      this.#type(run);
+      this.#caller = caller;
+    }).finally(() => (this.#waiting--, this.#giveBack()));
+    this.#queue = started.catch(() => {});
+    return started;
+  }
+
+  /** A script has printed one of its marks. */
+  marked(token: string, isStart: boolean): void {
+    if (token !== this.current?.token) return;
+    if (isStart) return void (this.current.hasStarted = true);
+    this.current = undefined;
+    this.#over.abort();
+    this.#over = new AbortController();
+    this.#giveBack();
+  }
+
+  /** One whose mark never comes, as after `exec`, is over when nobody waits for it and a prompt is back. */
+  get #isTaken(): boolean {
+    const { current, session: { pty } } = this;
+    if (!current || this.#caller?.aborted === false) return current !== undefined;
+    return current.hasStarted && (pty.readsLines || !takesRuns(nameOfProcess(pty.foreground)));
+  }
+
+  #type({ words, token, path }: Run): void {
+    const { pty, typed } = this.session, { foreground } = pty, program = nameOfProcess(foreground);
+    const plan = planRun(program, words, token, path);
+    if (runsScript(foreground)) {
+      throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
+    }
+    if (pty.readsSecret || (this.session.isRunningCommand && foreground === pty.pid)) {
+      throw new MuxError(`the session's ${program} is not at its prompt`, { code: "busy" });
+    }
+    try {
+      Deno.writeTextFileSync(path, plan.script, { createNew: true, mode: 0o600 });
+    } catch (error) {
+      log(`a run was refused: ${messageOf(error)}`);
+      throw new MuxError(`cannot store the command: ${messageOf(error)}`);
+    }
+    this.#halfLine += typed.take(foreground);
+    typed.entered(words.join(" "));
+    this.current = { token, hasStarted: false };
+    this.session.write(toBytes(plan.typed));
+  }
+
+  #giveBack(): void {
+    if (this.current || this.#waiting > 0 || this.#halfLine === "") return;
+    this.session.typeFirst(this.#halfLine);
+    this.#halfLine = "";
+  }
+}

@@ -1,0 +1,58 @@
+/** What has been typed at a session's prompt, as far as its keys tell. It is never stored. */
+
+import { toText } from "../term/bytes.ts";
+
+/** A line that is longer than this is not given back. */
+const MAX_LENGTH = 64 * 1024;
+/** Enter and Ctrl-C, and Ctrl-D, also as the kitty protocol and xterm's other keys send them. */
+const LINE_END = /[\r\n\x03]|\x1b\[(?:13u|99;5u|27;5;99~)/g;
+const END_OF_FILE = /^(?:\x04|\x1b\[100;5u|\x1b\[27;5;100~)$/;
+const PASTE = /\x1b\[200~.*?(?:\x1b\[201~|$)/gs;
+const LEAVING = /(?:^|[\s;&|('"])(?:exit|logout|bye)(?:\s+\S+)?[\s;)'"]*$|(?:^|[;&|])\s*exec\s/;
+
+export function asksToLeave(line: string): boolean {
+  return LEAVING.test(line.slice(-200));
+}
+
+export class TypedLine {
+  /** The keys since the last Enter or Ctrl-C. */
+  #keys = "";
+  #entered = "";
+  /** The job that was in front for them. */
+  #reader = 0;
+
+  note(bytes: Uint8Array, reader: number): void {
+    if (reader !== this.#reader) this.#keys = "";
+    this.#reader = reader;
+    if (bytes.length === 1 && bytes[0] >= 0x20 && this.#keys.length <= MAX_LENGTH) {
+      this.#keys += String.fromCharCode(bytes[0]);
+      return;
+    }
+    const keys = this.#keys + toText(bytes.subarray(-MAX_LENGTH - 1));
+    const ends = [...keys.replace(PASTE, (paste) => " ".repeat(paste.length)).matchAll(LINE_END)]
+      .map((end) => ({ from: end.index, to: end.index + end[0].length }));
+    const last = ends.at(-1);
+    if (last) this.#entered = keys.slice(ends.at(-2)?.to ?? 0, last.from) || this.#entered;
+    this.#keys = keys.slice(last?.to ?? 0).slice(-MAX_LENGTH - 1);
+  }
+
+  /** Takes away the half of a line that `reader` holds, as the keys that type it again. */
+  take(reader: number): string {
+    const keys = this.#keys;
+    this.#keys = "";
+    return reader === this.#reader && keys.length <= MAX_LENGTH ? keys : "";
+  }
+
+  /** A line has been entered by other means than keys. */
+  entered(line: string): void {
+    this.#entered = line;
+  }
+
+  /** Whether the last thing that was typed tells the shell `pid` to exit. `shown` is its last line. */
+  dismisses(pid: number, shown: string): boolean {
+    const lastKey = /(?:\x1b\[[\d;]*.|[^])$/.exec(this.#keys.slice(-16))?.[0];
+    if (lastKey !== undefined && END_OF_FILE.test(lastKey)) return this.#reader === pid;
+    // A line that was recalled or completed is known only from the screen.
+    return asksToLeave(this.#entered) || (this.#keys === "" && asksToLeave(shown));
+  }
+}
