@@ -1,6 +1,7 @@
 /** `mux w`: the wall's table of commands, as part of the command line's. */
 
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import { ARGUMENTS } from "../system/program.ts";
 import { isList, isNamed } from "../wall/commands/arguments.ts";
 import type { ArgumentSpec, CommandDescription } from "../wall/commands/description.ts";
 import { COMMANDS } from "../wall/commands/table.ts";
@@ -32,10 +33,10 @@ function specOf(name: string, { help, args = {} }: CommandDescription): CommandS
     const { json, ...options } = given[placed.length] as Record<string, unknown>;
     const values = Object.fromEntries(placed.map(([key], index) => [key, given[index]]));
     // The parser drops the `--`, so without this the command's first word would be taken for a pane.
-    const dashes = Deno.args.indexOf("--"),
+    const dashes = ARGUMENTS.indexOf("--"),
       operands = Object.values(values).flat().filter((word) => word !== undefined);
     if (dashes >= 0 && "command" in values) {
-      const command = Deno.args.slice(dashes + 1),
+      const command = ARGUMENTS.slice(dashes + 1),
         before = operands.slice(0, operands.length - command.length);
       if (before.length >= placed.length) {
         throw new MuxError(`${name} has no use for \`${before.at(-1)}\``, { status: BAD_INPUT });

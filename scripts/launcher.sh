@@ -30,6 +30,9 @@ if ! unpacked; then
   fi
 fi
 
+# See ARGUMENTS in system/program.ts.
+case $* in *"@CR@"*) for word; do set -- "$@" "$word." && shift; done && set -- --padded "$@" ;; esac
+
 MUX_LAUNCHER=$self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
   DENO_DIR=$cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
   exec "$cache/@HASH@/deno" run @FLAGS@ "$cache/@HASH@/main.js" "$@"

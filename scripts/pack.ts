@@ -41,6 +41,7 @@ export async function pack(folder: string, output: string): Promise<void> {
 
   const template = (await Deno.readTextFile("scripts/launcher.sh"))
     .replaceAll("@HASH@", hash.digest("hex").slice(0, 16))
+    .replace("@CR@", "\r")
     .replace("@FLAGS@", RUN_FLAGS.join(" "));
   // The number takes the placeholder's width, so writing it does not move the archive.
   const offset = `${template.length + 1}`.padEnd("@OFFSET@".length);

@@ -22,6 +22,11 @@ export const RUN_FLAGS: readonly string[] = [
 const launcher = Deno.env.get("MUX_LAUNCHER");
 /** It was started through the launcher, not as an executable that Deno compiled. */
 export const isLaunched: boolean = launcher !== undefined;
+/** Deno drops a CR at the end of an argument, so the launcher pads them all when one has a CR. */
+export const ARGUMENTS: string[] = Deno.args[0] === "--padded"
+  ? Deno.args.slice(1).map((word) => word.slice(0, -1))
+  : Deno.args;
+
 const launchVariables = Object.fromEntries(
   ["MUX_LAUNCHER", ...BORROWED.flatMap((name) => [name, `MUX_SAVED_${name}`])]
     .map((name) => [name, Deno.env.get(name) ?? ""]),

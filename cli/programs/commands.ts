@@ -1,8 +1,9 @@
 /** Every other command line. */
 
+import { ARGUMENTS } from "../../system/program.ts";
 import { runProcess } from "./process.ts";
 
-const { args } = Deno;
+const args = ARGUMENTS;
 
 runProcess(async () => {
   // ssh gives its helper one argument, the prompt.

@@ -24,10 +24,6 @@ async function cappedDesk(config = "history = 1000000\n"): Promise<Desk> {
   return desk;
 }
 
-async function gauges(desk: Desk) {
-  return JSON.parse(await desk.mux("d", "status", "--json"));
-}
-
 /** Creates a session that runs `line` and stays, and waits until it has printed all. */
 async function filled(desk: Desk, name: string, line: string): Promise<void> {
   await desk.create(name, ["sh", "-c", `${line}; echo; echo FILLED; exec cat`]);
@@ -130,8 +126,9 @@ Deno.test("past the daemon's budget the largest history is cut, and the others a
   await using desk = await cappedDesk("history = 1000000\nhistory_memory = 8\n");
   await filled(desk, "small", "seq 5000");
   await filled(desk, "large", wide(60_000));
-  await until(async () => (await gauges(desk)).history_bytes <= 8 * 2 ** 20, "shedding");
+  await until(async () => (await desk.gauges()).historyBytes <= 8 * 2 ** 20, "shedding");
   match(await desk.mux("a", "capture", "small", "--scrollback"), /^1\n2\n/);
+  equal(JSON.parse(await desk.mux("d", "status", "--json")).history_budget, 8 * 2 ** 20);
   match(stateFile(desk, "daemon.log"), /histories have filled their 8 MB/);
 });
 

@@ -60,7 +60,8 @@ export function stateOf(terminal: Terminal): unknown {
   const { title, titleStack, cursorShape, otherKeys, keyboardStacks } = terminal;
   return {
     ...{ screen, title, titleStack, cursorShape, otherKeys, keyboardStacks },
-    rows: [lines, covered, allRows(terminal)].map(cellsOf),
+    rows: [lines, covered].map(cellsOf),
+    history: concatBytes(history.blocks().map(({ content }) => content.bytes)),
     pushed: history.pushed,
   };
 }

@@ -54,7 +54,9 @@ export class Tenant implements AsyncDisposable {
 
   /** Starts a session that takes every process that there is, and each that becomes free. */
   async exhaust(connection: Connection): Promise<void> {
-    const program = '$| = 1; for (;;) { $p = fork; if (!defined $p) { print "full\\n"; ' +
+    // The count is a guard, should the limit not bind.
+    const program =
+      '$| = 1; while ($n < 400) { $n++ if $p = fork; if (!defined $p) { print "full\\n"; ' +
       "select undef, undef, undef, 0.05 } elsif (!$p) { sleep 600; exit } }";
     const create = { size: DEFAULT_SIZE, command: ["perl", "-e", program] };
     const hog = new Attachment(connection, { name: "hog", create, output: "screen" });
@@ -68,6 +70,7 @@ export class Tenant implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    await this.mux("d", "stop", "--force");
     await this.#desk[Symbol.asyncDispose]();
   }
 }
