@@ -203,6 +203,6 @@ export class Client implements Caller {
   }
 
   #setColours(session: Session, colours: Record<string, string>): void {
-    session.terminal.colours = this.daemon.registry.colours = colours;
+    session.terminal.setColours(this.daemon.registry.colours = colours);
   }
 }

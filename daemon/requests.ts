@@ -5,10 +5,11 @@ import { configFolder } from "../state/folders.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
 import { reactor } from "../system/reactor.ts";
+import { inTurns } from "../system/turns.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { planLaunch, sessionEnvironment } from "./launch.ts";
-import { readPlainText, readRows } from "./reading.ts";
+import { gatherNotes, readPlainText, readRows } from "./reading.ts";
 import { grep, seek } from "./search/queries.ts";
 import { compilePattern } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
@@ -83,6 +84,12 @@ export const HANDLERS: Handlers = {
 
   async text({ attachment, from }, client) {
     return readPlainText((await client.view(attachment).frozen()).transcript, from);
+  },
+
+  async notes({ attachment, near }, client) {
+    const view = client.view(attachment), found = { notes: [], from: 0, to: 0 };
+    await inTurns(gatherNotes((await view.frozen()).transcript, near, found), view.signal);
+    return found;
   },
 
   status({ reset }, { daemon: { registry } }) {

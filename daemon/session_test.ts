@@ -3,6 +3,7 @@ import { mock } from "node:test";
 import { C } from "../system/platform.ts";
 import { Terminal } from "../term/terminal.ts";
 import { libc } from "./libc.ts";
+import { awaitTurn } from "./output_reader.ts";
 import { Pty } from "./pty.ts";
 import { Session } from "./session.ts";
 
@@ -16,7 +17,7 @@ function printing(text: string) {
   return new Session(1, "a", pty, new Terminal(SIZE), { touch() {} });
 }
 
-Deno.test("a session is read again once the output that another's turn left over is parsed", () => {
+Deno.test("a session is read again once the output that another's turn left over is parsed", async () => {
   const first = printing("first"), second = printing("second");
   try {
     first.serve();
@@ -27,6 +28,7 @@ Deno.test("a session is read again once the output that another's turn left over
     first.updateInterest();
     equal(first.interest, 0);
     first.settle();
+    await new Promise<void>((resolve) => awaitTurn(resolve));
     ok(first.interest & C.POLLIN);
   } finally {
     for (const session of [first, second]) session.finish({ code: 0, signal: 0 }, () => {});

@@ -37,6 +37,8 @@ const SYNC_PATIENCE_MS = 200;
 /** What an update costs when none of the last one is left on the screen: nobody reads that fast. */
 const FLOOD_COST = 3;
 
+const MAX_SELECTIONS = 4;
+
 const scratch = new ByteWriter(64 * 1024);
 
 /** A transcript, with the screen's size and cursor when it was taken. */
@@ -81,7 +83,7 @@ export class View implements SessionView, FeedOwner {
   #mark: Mark | undefined;
   /** What is to go with the next update; a flood of either is one of each. */
   #bell = false;
-  #clipboard: string | undefined;
+  readonly #copies = new Map<string | undefined, string>();
   /** The files of commands to run. Once their caller has gone, one that has not started never does. */
   scripts: string[] = [];
   readonly #timer = new Timer(() => this.#behind && this.update());
@@ -173,7 +175,11 @@ export class View implements SessionView, FeedOwner {
   alert(event: TerminalEvent): void {
     if (!this.holder) return;
     if (event.kind === "bell") this.#bell = true;
-    else if (event.kind === "clipboard") this.#clipboard = event.base64;
+    else if (event.kind === "clipboard" && this.#copies.size < MAX_SELECTIONS) {
+      // A client of the first release would put it on the clipboard.
+      const isMisread = this.isPlain && /^[^cs]+$/.test(event.selection ?? "");
+      if (!isMisread) this.#copies.set(event.selection, event.base64);
+    }
   }
 
   /** Sends raw output. */
@@ -296,7 +302,7 @@ export class View implements SessionView, FeedOwner {
 
   get #hasNews(): boolean {
     const { terminal: { title }, attention: { mark } } = this.session;
-    return title !== this.#title || mark !== this.#mark || this.#bell || Boolean(this.#clipboard);
+    return title !== this.#title || mark !== this.#mark || this.#bell || this.#copies.size > 0;
   }
 
   #sendNews(): void {
@@ -305,10 +311,12 @@ export class View implements SessionView, FeedOwner {
       peer.note(DAEMON_NOTES.label, channel, { title, mark });
     }
     if (this.#bell) peer.note(DAEMON_NOTES.bell, channel, {});
-    if (this.#clipboard) peer.note(DAEMON_NOTES.clipboard, channel, { base64: this.#clipboard });
+    for (const [selection, base64] of this.#copies) {
+      peer.note(DAEMON_NOTES.clipboard, channel, { base64, selection });
+    }
     this.#title = title;
     this.#mark = mark;
     this.#bell = false;
-    this.#clipboard = undefined;
+    if (this.#copies.size > 0) this.#copies.clear();
   }
 }

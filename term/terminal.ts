@@ -2,14 +2,17 @@
 
 import { packBlocks } from "./history/block_writer.ts";
 import { Transcript } from "./history/transcript.ts";
+import { reportScheme } from "./parsing/colours.ts";
 import { runCsi, softReset } from "./parsing/csi.ts";
 import { printLines } from "./parsing/flood.ts";
 import { type Params, Parser, type ParserSink } from "./parsing/parser.ts";
+import { IDENTITY, reportSize } from "./parsing/reports.ts";
 import { applySgr } from "./parsing/sgr.ts";
 import { runDcs, runOsc } from "./parsing/strings.ts";
 import type { Size } from "./screen/cell.ts";
-import { DEFAULT_MODES, KEYPAD, NEWLINE } from "./screen/modes.ts";
+import { DEFAULT_MODES, KEYPAD, NEWLINE, SCHEME_REPORTS } from "./screen/modes.ts";
 import { printAscii, printCode } from "./screen/print.ts";
+import { indexAcross } from "./screen/rectangles.ts";
 import { resizeScreen } from "./screen/resize.ts";
 import { defaultTabs, homeCursor, type Screen } from "./screen/screen.ts";
 import { TerminalState } from "./screen/terminal_state.ts";
@@ -42,6 +45,14 @@ export class Terminal extends TerminalState implements ParserSink {
 
   resize(size: Size): void {
     resizeScreen(this.screen, size);
+    reportSize(this);
+  }
+
+  /** Takes the real terminal's colours, and tells a program that has asked when they change. */
+  setColours(colours: Readonly<Record<string, string>>): void {
+    const isNews = colours[11] !== this.colours[11];
+    this.colours = colours;
+    if (isNews && this.modes & SCHEME_REPORTS) reportScheme(this);
   }
 
   /** The screen as it is now, after the history if that is wanted. */
@@ -60,12 +71,12 @@ export class Terminal extends TerminalState implements ParserSink {
 
   control(byte: number): void {
     const screen = this.screen;
-    if (byte === 0x0d) screen.x = 0; // CR
+    if (byte === 0x0d) screen.toLeftMargin(); // CR
     else if (byte >= 0x0a && byte <= 0x0c) { // LF, VT, FF
       screen.index();
-      if (screen.modes & NEWLINE) screen.x = 0;
-    } else if (byte === 0x08) screen.backspace();
-    else if (byte === 0x09) screen.tab(1);
+      if (screen.modes & NEWLINE) screen.toLeftMargin();
+    } else if (byte === 0x08) screen.moveLeft(1);
+    else if (byte === 0x09) screen.printTab();
     else if (byte === 0x07) this.host.event({ kind: "bell" });
     else if (byte === 0x0e || byte === 0x0f) screen.shift = 0x0f - byte; // SO, SI
   }
@@ -103,18 +114,25 @@ function fullReset(screen: Screen, terminal: Terminal): void {
   screen.eraseInDisplay(2, false);
   terminal.cursorShape = terminal.otherKeys = 0;
   terminal.keyboardStacks = [[], []];
+  terminal.palette = {};
+  terminal.savedModes = {};
 }
 
 const ESCAPES: Record<string, ((screen: Screen, terminal: Terminal) => void) | undefined> = {
+  "6": (s) => indexAcross(s, -1), // DECBI
   "7": (s) => s.saveCursor(), // DECSC
   "8": (s) => s.restoreCursor(), // DECRC
+  "9": (s) => indexAcross(s, 1), // DECFI
   "=": (s) => s.modes |= KEYPAD, // DECKPAM
   ">": (s) => s.modes &= ~KEYPAD, // DECKPNM
   "D": (s) => s.index(), // IND
-  "E": (s) => (s.index(), s.x = 0), // NEL
+  "E": (s) => (s.index(), s.toLeftMargin()), // NEL
   "H": (s) => s.tabs[s.column] = true, // HTS
   "M": (s) => s.reverseIndex(), // RI
+  "Z": (_, t) => t.reply(IDENTITY), // DECID
   "c": fullReset, // RIS
+  "l": (s) => s.y < s.bottom - 1 && (s.top = s.y), // HP's memory lock
+  "m": (s) => s.top = 0, // and unlock
   "n": (s) => s.shift = 2, // LS2
   "o": (s) => s.shift = 3, // LS3
 };

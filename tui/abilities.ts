@@ -11,8 +11,16 @@ export interface Abilities {
 
 const PALETTE_QUERIES = Array.from({ length: 16 }, (_, i) => `\x1b]4;${i};?\x1b\\`).join("");
 
+/** The background comes last: programs are told when that changes, and then ask for the rest. */
+export const COLOUR_QUERIES: string = `${PALETTE_QUERIES}\x1b]10;?\x1b\\\x1b]11;?\x1b\\`;
+
+/** Whether `answer` says that the terminal has turned dark or light. */
+export function isSchemeChange(answer: string): boolean {
+  return /^\[\?997;[12]n$/.test(answer);
+}
+
 /** Asked once. Every terminal answers the last, so its answer means that no more will come. */
-export const QUERIES: string = `\x1b]10;?\x1b\\\x1b]11;?\x1b\\${PALETTE_QUERIES}\x1b[?69$p` +
+export const QUERIES: string = `${COLOUR_QUERIES}\x1b[?69$p` +
   "\x1b[38;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m\x1b[c";
 
 /** Whether `answer` is the one to the last of the {@link QUERIES}. */

@@ -7,7 +7,7 @@ import { commandInput } from "../wall/input/viewer_input.ts";
 import type { PreparedWall } from "../wall/opening.ts";
 import type { Alert, Pane } from "../wall/panes/pane.ts";
 import type { FrontEnd, Viewer } from "../wall/viewer.ts";
-import { learn } from "./abilities.ts";
+import { COLOUR_QUERIES, isLastAnswer, isSchemeChange, learn } from "./abilities.ts";
 import { Display } from "./display.ts";
 import { terminalSize, Tty, type TtyEvents } from "./tty.ts";
 
@@ -46,7 +46,9 @@ export class WallTerminal implements FrontEnd, TtyEvents {
   }
 
   alerted(alert: Alert): void {
-    this.#tty.offer(alert.kind === "bell" ? "\x07" : `\x1b]52;c;${alert.base64}\x07`);
+    this.#tty.offer(
+      alert.kind === "bell" ? "\x07" : `\x1b]52;${alert.selection ?? "c"};${alert.base64}\x07`,
+    );
   }
 
   leave(status = 0): void {
@@ -99,7 +101,11 @@ export class WallTerminal implements FrontEnd, TtyEvents {
   #learn(answer: string): void {
     const display = this.#display, before = display.abilities;
     const { colours, support } = display.abilities = learn(before, answer);
-    if (colours !== before.colours) this.viewer.wall.setColours(colours);
+    if (isSchemeChange(answer)) this.#tty.offer(COLOUR_QUERIES);
+    const isComplete = answer.startsWith("]11;") || isLastAnswer(answer);
+    if (isComplete && colours !== this.viewer.wall.colours && Object.keys(colours).length > 0) {
+      this.viewer.wall.setColours(colours);
+    }
     if (support.depth !== before.support.depth) display.reset();
   }
 }

@@ -70,7 +70,9 @@ export class PageConnection implements FrontEnd {
   }
 
   alerted(alert: Alert): void {
-    if (alert.kind === "clipboard" && this.socket.bufferedAmount < BEHIND_BYTES) this.#send(alert);
+    // A browser has no primary selection to set.
+    if (alert.kind !== "clipboard" || /^[^cs]+$/.test(alert.selection ?? "")) return;
+    if (this.socket.bufferedAmount < BEHIND_BYTES) this.#send(alert);
   }
 
   leave(): void {

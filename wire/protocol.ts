@@ -92,7 +92,20 @@ const Listing = v.object({
 });
 export type Listing = v.InferOutput<typeof Listing>;
 
+/** What a process gets from its parent, besides its variables and its folder. */
+const Inheritance = v.object({
+  umask: between(0, 0o777),
+  niceness: between(-20, 20),
+  /** The soft and the hard limit of each resource, by its number on that machine. */
+  limits: v.pipe(
+    v.array(v.pipe(v.array(v.pipe(v.string(), v.regex(/^\d{1,20}$/))), v.length(2))),
+    v.maxLength(32),
+  ),
+});
+export type Inheritance = v.InferOutput<typeof Inheritance>;
+
 const Creation = v.object({
+  inheritance: v.optional(Inheritance),
   size: Size,
   /** Join the session if it exists, instead of failing. */
   orJoin: Flag,
@@ -169,6 +182,17 @@ export const REQUESTS = {
     reply: 0x9b,
     params: v.object({ attachment: Count, from: Count }),
     result: v.object({ text: v.string(), next: Count }),
+  },
+  /** The nearest rows on each side of `near` that a shell has marked; all that there are from `from` up to `to`. */
+  notes: {
+    type: 0x1a,
+    reply: 0x9d,
+    params: v.object({ attachment: Count, near: Count }),
+    result: v.object({
+      notes: v.array(v.object({ row: Count, note: Count })),
+      from: Count,
+      to: Count,
+    }),
   },
   /** The daemon's gauges. `reset` starts that of the longest step again. */
   status: {
@@ -280,7 +304,7 @@ export const CLIENT_NOTES = {
     body: v.object({ hidden: Flag, size: v.optional(Size), passive: Flag }),
   },
   /** From the proxy: the login that sessions made on this connection start from. */
-  login: { type: 0x0a, body: v.object({ env: Variables }) },
+  login: { type: 0x0a, body: v.object({ env: Variables, inheritance: v.optional(Inheritance) }) },
 } as const;
 
 /** A daemon's frames that answer nothing. */
@@ -308,7 +332,11 @@ export const DAEMON_NOTES = {
   bell: { type: 0xa0, body: Nothing },
   clipboard: {
     type: 0xa1,
-    body: v.object({ base64: v.pipe(v.string(), v.regex(/^[A-Za-z0-9+/=]*$/)) }),
+    body: v.object({
+      base64: v.pipe(v.string(), v.regex(/^[A-Za-z0-9+/=]*$/)),
+      /** As OSC 52 names it; by default the clipboard. */
+      selection: v.optional(v.pipe(v.string(), v.regex(/^[cpqs0-7]{1,12}$/))),
+    }),
   },
   /** `ended` is false for a shell that was killed from outside. */
   exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },

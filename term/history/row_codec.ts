@@ -16,6 +16,7 @@ import {
   parseExtra,
   type Pen,
   plainPen,
+  TAB_END,
   TAIL,
   WIDE,
 } from "../screen/cell.ts";
@@ -31,6 +32,8 @@ const EXTRA = 2;
 export const NEXT_WIDE = 3;
 /** Then an 8-bit length and the characters of one cell. */
 export const CLUSTER = 4;
+/** The last blank of a tab. */
+export const TAB = 9;
 export const END = 10;
 /** Ends a row whose line continues on the next. */
 export const END_WRAPPED = 11;
@@ -98,10 +101,14 @@ export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
   let at = out.length;
   let fg = 0, bg = 0, extra = 0, link = "", budget = MAX_ROW_LINK_LENGTH;
   for (let i = 0; i < end; i += CELL_WORDS) {
-    const content = cells[i];
-    if (cells[i + 1] !== fg || cells[i + 2] !== bg) {
+    let content = cells[i], wanted = cells[i + 1];
+    if (wanted === TAB_END) {
+      wanted = 0;
+      if (content === 0 && !isPlain) content = TAB;
+    }
+    if (wanted !== fg || cells[i + 2] !== bg) {
       bytes[at] = STYLE;
-      putWord(bytes, at + 1, fg = cells[i + 1]);
+      putWord(bytes, at + 1, fg = wanted);
       putWord(bytes, at + 5, bg = cells[i + 2]);
       at += 9;
     }
@@ -184,6 +191,9 @@ export function unpackRow(from: ByteReader, row: Row): void {
         case BLANK:
           wide = 0;
           break;
+        case TAB:
+          if (++x <= row.cols) row.markTab(x - 1, x);
+          continue;
         case STYLE:
           pen.fg = takeWord(from);
           pen.bg = takeWord(from);
@@ -259,9 +269,10 @@ export function walkRow(
     const byte = bytes[at];
     if (byte === END || byte === END_WRAPPED) return at + 1;
     if (byte === NEXT_WIDE) span = 2;
-    else if (byte < 0x20 && byte !== BLANK && byte !== CLUSTER) at += operandLength(bytes, at);
+    else if (byte === BLANK || byte === TAB) visit(1, false);
+    else if (byte < 0x20 && byte !== CLUSTER) at += operandLength(bytes, at);
     else if ((byte & 0xc0) !== 0x80) {
-      visit(span, byte !== BLANK);
+      visit(span, true);
       span = 1;
       if (byte === CLUSTER) at += 1 + bytes[at + 1];
     }
@@ -277,7 +288,7 @@ export function unpackText(bytes: Uint8Array, out: ByteWriter): void {
   for (let i = 0; i < bytes.length; i++) {
     const byte = bytes[i];
     if (byte >= 0x20) text[at++] = byte;
-    else if (byte === BLANK) {
+    else if (byte === BLANK || byte === TAB) {
       if (paddedTo !== at) padding = at;
       text[at++] = 0x20;
       paddedTo = at;
@@ -288,4 +299,9 @@ export function unpackText(bytes: Uint8Array, out: ByteWriter): void {
     } else i += operandLength(bytes, i);
   }
   out.length = at;
+}
+
+/** The note of the packed row that `bytes` start with. */
+export function noteOf(bytes: Uint8Array, at = 0): number {
+  return bytes[at] === NOTE ? takeNumber(new ByteReader(bytes, at + 1)) : 0;
 }

@@ -2,11 +2,12 @@
 
 import { ByteReader, ByteWriter } from "../bytes.ts";
 import { MAX_SIZE } from "../screen/cell.ts";
+import type { RowNote } from "../screen/prompt.ts";
 import { Row } from "../screen/row.ts";
-import { type Block, cellsIn, HAS_WIDE, WRAPS } from "./block.ts";
+import { type Block, cellsIn, END_MASK, HAS_WIDE, WRAPS } from "./block.ts";
 import type { PackedRows } from "./block_writer.ts";
 import { Rewrapper } from "./rewrap.ts";
-import { packRow, unpackRow, walkRow } from "./row_codec.ts";
+import { noteOf, packRow, unpackRow, walkRow } from "./row_codec.ts";
 
 /** Whether the rows of `block` are already what wrapping at `cols` would make. */
 function suits({ shape }: Block, cols: number): boolean {
@@ -47,6 +48,10 @@ function rewrapped(block: Block, cols: number): PackedRows {
   return { bytes: out.bytes, ends, words: [] };
 }
 
+function hasNotes({ content: { words, bytes } }: Block): boolean {
+  return words.some((_, i) => noteOf(bytes, i === 0 ? 0 : words[i - 1] & END_MASK) !== 0);
+}
+
 /** Rows numbered from 0, oldest first. A line longer than a block has a short row where that ends. */
 export class Transcript {
   /** The number of the first row of each block that has been counted, and of the row after those. */
@@ -82,6 +87,22 @@ export class Transcript {
         const i = from - first;
         yield rows?.bytes.subarray(rows.ends[i - 1] ?? 0, rows.ends[i]) ?? block.packed(i);
       }
+    }
+  }
+
+  /** For each block in turn, from that of row `near` in the direction `step`: its rows that have notes. */
+  *notesFrom(near: number, step: 1 | -1): Generator<{ notes: RowNote[]; edge: number }> {
+    const last = this.blocks.length - 1;
+    this.startOf(last + 1);
+    for (
+      let i = Math.min(lowerBound(this.#starts, near + 1) - 1, last);
+      i >= 0 && i <= last;
+      i += step
+    ) {
+      const [from, to] = [this.#starts[i], this.#starts[i + 1]];
+      const rows = hasNotes(this.blocks[i]) ? [...this.packedRows(from, to)] : [];
+      const notes = rows.map((packed, y) => ({ row: from + y, note: noteOf(packed) }));
+      yield { notes: notes.filter(({ note }) => note !== 0), edge: step > 0 ? to : from };
     }
   }
 

@@ -29,7 +29,7 @@ const MAX_SEQUENCE = 4096;
 
 /** A whole CSI, SS3 or string sequence. Strings start in ways that Alt and a typed key hardly can. */
 const SEQUENCE =
-  /\x1b(?:\[M[^]{3}|\[\[[A-E]|\[(?!M)[0-?]*[ -/]*[@-Z\\-~]|O\d*[@-~]|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*(?:\x07|\x1b\\))/uy;
+  /\x1b(?:\[M[^]{3}|\[\[[A-E]|\[\d+\$|\[(?!M)[0-?]*[ -/]*[@-Z\\-~]|O\d*[@-~]|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*(?:\x07|\x1b\\))/uy;
 /** The start of one. */
 const UNFINISHED =
   /\x1b(?:\[M[^]{0,2}|\[\[|\[[0-?]*[ -/]*|O\d*|\]|P[01>!]?|_|(?:\]\d|P[01>!][$+|]|_G)[^\x07\x1b]*\x1b?)?$/uy;
@@ -68,6 +68,17 @@ function nameOfCode(code: number): string {
     (code >= 0x20 && code < 0x110000 ? String.fromCodePoint(code) : "");
 }
 
+/** rxvt's modified keys and the Linux console's function keys, which no program in a pane expects. */
+function foreignKey(raw: string): Key | undefined {
+  const [, number, suffix] = /^.\[(\d+)([$^@])$/.exec(raw) ?? [];
+  const name = BY_NUMBER.get(Number(number));
+  if (name) return { name, mods: suffix === "$" ? SHIFT : suffix === "^" ? CTRL : SHIFT | CTRL };
+  if (/^.[[O][a-d]$/.test(raw)) {
+    return { name: BY_LETTER.get(raw[2].toUpperCase())!, mods: raw[1] === "O" ? CTRL : SHIFT };
+  }
+  return raw.startsWith("[[", 1) ? { name: `F${raw.charCodeAt(3) - 0x40}`, mods: 0 } : undefined;
+}
+
 function sequenceKey(raw: string): Key {
   const final = raw.at(-1)!;
   const [codes, modifiers = [], third = []] = raw.slice(2, -1).split(";")
@@ -79,13 +90,14 @@ function sequenceKey(raw: string): Key {
     const key = mods & SHIFT && codes[1]
       ? shiftedKey(nameOfCode(codes[1]), mods)
       : { name: nameOfCode(codes[0]), mods };
-    return { ...key, released, raw, form: "kitty" };
+    const base = codes[2] ? { base: nameOfCode(codes[2]) } : {};
+    return { ...key, ...base, released, raw, form: "kitty" };
   }
   if (final === "~" && codes[0] === 27) return shiftedKey(nameOfCode(third[0]), mods);
   const isKitty = modifiers.length > 1 || modifiers[0] > 64 || codes[0] === KITTY_F3;
   const form = isKitty ? "kitty" : "legacy";
   if (final === "Z") return { name: "Tab", mods: SHIFT, raw, form };
-  const name = raw[2] === "[" ? "" : final === "~" ? BY_NUMBER.get(codes[0]) : BY_LETTER.get(final);
+  const name = final === "~" ? BY_NUMBER.get(codes[0]) : BY_LETTER.get(final);
   return { name: name ?? "", mods, released, raw, form };
 }
 
@@ -105,7 +117,7 @@ function decodeSequence(raw: string): InputEvent {
   }
   if (text === "[I" || text === "[O") return { kind: "focus", focused: text === "[I" };
   if (/^[\]P_]|^\[[?>=<]|^\[\d.*[tny]$|^\[201~/.test(text)) return { kind: "answer", text };
-  return { kind: "key", key: sequenceKey(raw) };
+  return { kind: "key", key: foreignKey(raw) ?? sequenceKey(raw) };
 }
 
 /** Why the parser holds bytes back. */

@@ -1,6 +1,7 @@
 /** Keys: their names, and their encodings for whichever protocol a program has asked for. */
 
 import { CURSOR_KEYS, type InputModes, NEWLINE } from "../screen/modes.ts";
+import { placeOfLetter } from "./layouts.ts";
 
 export const SHIFT = 1;
 export const ALT = 2;
@@ -80,6 +81,15 @@ export function formatKey({ name, mods }: Key): string {
   return prefix + (name === " " ? "Space" : folds ? shifted(name) : name);
 }
 
+/** `key` as a US keyboard has it, if it types a letter of another script. */
+export function byPlace(key: Key): Key {
+  if (key.name < "\x80" || !isCharacter(key.name)) return key;
+  const lower = key.name.toLowerCase(), name = key.base ?? placeOfLetter(lower);
+  return name === undefined
+    ? key
+    : { name: lower === key.name ? name : shifted(name), mods: key.mods };
+}
+
 /** The text that a key types, if any. */
 export function textOf(key: Key): string {
   if (!isCharacter(key.name) || key.mods & ~SHIFT || key.released) return "";
@@ -105,7 +115,8 @@ function encodeFunctionKey({ name, mods }: Key, target: InputModes): string | un
   const letter = LETTER_KEYS.get(name);
   if (!letter) return undefined;
   if (mods) return `\x1b[1;${mods + 1}${letter}`;
-  return (letter >= "P" || target.modes & CURSOR_KEYS ? "\x1bO" : "\x1b[") + letter;
+  const isShifted = !target.kittyFlags && (letter >= "P" || target.modes & CURSOR_KEYS);
+  return (isShifted ? "\x1bO" : "\x1b[") + letter;
 }
 
 /** The control character that Ctrl makes of `char`, as xterm has it. */
@@ -127,13 +138,15 @@ function controlCode(char: string): number | undefined {
   }[char];
 }
 
-function encodeLegacy({ name, mods }: Key, target: InputModes): string {
+function encodeLegacy(key: Key, target: InputModes): string {
+  const { name, mods } = key;
   const meta = mods & ALT ? "\x1b" : "";
   if (name === "Tab" && mods & SHIFT) return `${meta}\x1b[Z`;
   if (name === "Backspace" && mods & CTRL) return `${meta}\b`;
   if (name === "Enter" && target.modes & NEWLINE) return `${meta}\r\n`;
   const char = mods & SHIFT ? shifted(name) : name;
-  const code = CONTROL_KEYS.get(name) ?? (mods & CTRL ? controlCode(char) : undefined);
+  const code = CONTROL_KEYS.get(name) ??
+    (mods & CTRL ? controlCode(char) ?? controlCode(byPlace(key).name) : undefined);
   return meta + (code === undefined ? char : String.fromCharCode(code));
 }
 

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same } from "node:assert";
 import { Probe } from "../../tests/support/emulator.ts";
 import { InputParser } from "./input_parser.ts";
-import { encodeKey, formatKey, parseKey } from "./keys.ts";
+import { byPlace, encodeKey, formatKey, parseKey } from "./keys.ts";
 
 /** What a program printed to choose a protocol, and what it then gets for each key. `^` is ESC. */
 // deno-fmt-ignore
@@ -53,6 +53,10 @@ const RELAYS: [name: string, typed: string, request: string, delivered: string][
   ["xterm's Shift-Enter to a kitty program", "^[27;2;13~", "^[>1u", "^[13;2u"],
   ["kitty's Shift-Enter to an xterm program", "^[13;2u", "^[>4;2m", "^[27;2;13~"],
   ["an application arrow to a plain program", "^OA", "", "^[A"],
+  ["F1 and an application arrow to a kitty program", "^OP^OA", "^[?1h^[>1u", "^[P^[A"],
+  ["rxvt's Shift-Home, then a letter", "^[7$a", "", "^[1;2Ha"],
+  ["rxvt's Ctrl-Up", "^Oa", "", "^[1;5A"],
+  ["the Linux console's F1", "^[[A", "", "^OP"],
   ["a key that has no name", "^[29~", "", "^[29~"],
 ];
 
@@ -82,4 +86,9 @@ Deno.test("text that names no key is refused", () => {
   for (const text of ["", "C-", "ab", "F13", "Hyper-a", "constructor"]) {
     same(parseKey(text), undefined);
   }
+});
+
+Deno.test("a letter of another script stands for the key in its place", () => {
+  const keys = ["ч", "Ч", "C-с", "ς", "é"].map((key) => formatKey(byPlace(parseKey(key)!)));
+  same(keys, ["x", "X", "C-c", "w", "é"]);
 });

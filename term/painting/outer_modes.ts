@@ -1,12 +1,23 @@
 /** The modes that the wall sets on the real terminal, and the sequences that change them. */
 
-import { CURSOR_KEYS, KEYPAD, MOUSE_DRAG, MOUSE_MOTION, MOUSE_TRACKING } from "../screen/modes.ts";
+import {
+  CURSOR_BLINKS,
+  CURSOR_KEYS,
+  KEYPAD,
+  MOUSE_DRAG,
+  MOUSE_MOTION,
+  MOUSE_TRACKING,
+} from "../screen/modes.ts";
+import { formatRgb } from "../screen/palette.ts";
 import type { Mirror } from "../sync/screen_sync.ts";
 
 /** The real terminal's settings, as far as they follow the focused pane. */
 export interface OuterModes {
   cursorVisible: boolean;
   cursorShape: number;
+  cursorBlinks: boolean;
+  /** A colour word. */
+  cursorColour: number;
   cursorKeys: boolean;
   keypad: boolean;
   /** The tracking mode's number, or 0. */
@@ -19,6 +30,8 @@ export interface OuterModes {
 export const PLAIN_MODES: OuterModes = {
   cursorVisible: true,
   cursorShape: 0,
+  cursorBlinks: false,
+  cursorColour: 0,
   cursorKeys: false,
   keypad: false,
   mouse: 0,
@@ -36,6 +49,8 @@ export function outerModesFor(
   return {
     cursorVisible,
     cursorShape,
+    cursorBlinks: (modes & CURSOR_BLINKS) !== 0,
+    cursorColour: program?.cursorColour ?? 0,
     cursorKeys: (modes & CURSOR_KEYS) !== 0,
     keypad: (modes & KEYPAD) !== 0,
     mouse: modes & MOUSE_MOTION
@@ -69,6 +84,12 @@ export function formatModeChange(from: OuterModes, to: OuterModes): string {
   if (from.cursorKeys !== to.cursorKeys) out += toggle(1, to.cursorKeys);
   if (from.keypad !== to.keypad) out += to.keypad ? "\x1b=" : "\x1b>";
   if (from.cursorShape !== to.cursorShape) out += `\x1b[${to.cursorShape} q`;
+  if (from.cursorBlinks !== to.cursorBlinks) out += toggle(12, to.cursorBlinks);
+  if (from.cursorColour !== to.cursorColour) {
+    out += to.cursorColour
+      ? `\x1b]12;${formatRgb(to.cursorColour & 0xffffff)}\x07`
+      : "\x1b]112\x07";
+  }
   if (from.cursorVisible !== to.cursorVisible) out += toggle(25, to.cursorVisible);
   return out;
 }
@@ -78,8 +99,8 @@ export function formatModeChange(from: OuterModes, to: OuterModes): string {
  * title is put aside.
  */
 export const ENTER_WALL: string = toggle(1049, true) + toggle(7, false) + toggle(2004, true) +
-  toggle(1004, true) + "\x1b[22;2t";
+  toggle(1004, true) + toggle(2031, true) + "\x1b[22;2t";
 
 /** Undoes {@link ENTER_WALL}. A terminal that cannot put a title back is left with none. */
 export const LEAVE_WALL: string = `\x1b]2;\x07\x1b[23;2t\x1b[0m${toggle(1004, false)}` +
-  toggle(2004, false) + toggle(7, true) + toggle(1049, false);
+  toggle(2031, false) + toggle(2004, false) + toggle(7, true) + toggle(1049, false);

@@ -7,28 +7,40 @@ import {
   AUTOWRAP,
   CURSOR_KEYS,
   CURSOR_VISIBLE,
+  EXACT_RECTANGLES,
   INSERT,
+  KEEPS_ON_DECCOLM,
   KEYPAD,
   MOUSE_ENCODING,
   MOUSE_TRACKING,
   ORIGIN,
   PRIVATE_MODES,
   REVERSE_WRAP,
+  REVERSE_WRAP_ALL,
+  SIDE_MARGINS,
+  SIZE_REPORTS,
 } from "../screen/modes.ts";
 import { repeatPrevious } from "../screen/print.ts";
+import { copyArea, deleteColumns, eraseArea, fillArea, restyleArea } from "../screen/rectangles.ts";
 import { homeCursor, type Screen } from "../screen/screen.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
 import type { Params } from "./parser.ts";
+import {
+  IDENTITY,
+  refuseChecksum,
+  reportMode,
+  reportSize,
+  reportStatus,
+  reportWindow,
+} from "./reports.ts";
 
 /** kitty keeps 8 entries of keyboard flags; xterm keeps 10 titles. */
 const MAX_STACK = 16;
-/** The mode that asks whether emoji sequences take one cell group; here they always do. */
-const CLUSTER_MODE = 2027;
 
 type Handler = (screen: Screen, params: Params, terminal: TerminalState) => void;
 
-function setPrivateMode(screen: Screen, mode: number, on: boolean): void {
-  const bit = PRIVATE_MODES.get(mode) ?? 0;
+function setPrivateMode(terminal: TerminalState, mode: number, on: boolean): void {
+  const { screen } = terminal, bit = PRIVATE_MODES.get(mode) ?? 0;
   if (bit === ALTERNATE_SCREEN || mode === 1048) {
     if (on && mode >= 1048) screen.saveCursor();
     if (bit) screen.useAlternate(on);
@@ -36,18 +48,32 @@ function setPrivateMode(screen: Screen, mode: number, on: boolean): void {
     return;
   }
   if (mode === 3) { // DECCOLM: the width is the client's to choose, but the screen still clears
+    screen.setSides(0, screen.cols);
     screen.setRegion(0, screen.rows);
-    screen.eraseInDisplay(2, false);
+    if (!(screen.modes & KEEPS_ON_DECCOLM)) screen.eraseInDisplay(2, false);
   }
   if (bit & MOUSE_TRACKING) screen.modes &= ~MOUSE_TRACKING;
   if (bit & MOUSE_ENCODING && on) screen.modes &= ~MOUSE_ENCODING;
   screen.modes = on ? screen.modes | bit : screen.modes & ~bit;
   if (bit === ORIGIN) screen.moveTo(0, 0);
+  else if (bit === SIDE_MARGINS && !on) screen.setSides(0, screen.cols);
+  else if (bit === SIZE_REPORTS) reportSize(terminal);
 }
 
-function setPrivateModes(on: boolean): Handler {
+function saveModes(screen: Screen, params: Params, terminal: TerminalState): void {
+  for (const mode of params.all) {
+    const bit = PRIVATE_MODES.get(mode);
+    if (bit) terminal.savedModes[mode] = (screen.modes & bit) !== 0;
+  }
+}
+
+/** With no `on`, each goes back to what was saved. */
+function setPrivateModes(on?: boolean): Handler {
   return (screen, params, terminal) => {
-    for (let i = 0; i < params.length; i++) setPrivateMode(screen, params.values[i], on);
+    for (let i = 0; i < params.length; i++) {
+      const mode = params.values[i], wanted = on ?? terminal.savedModes[mode];
+      if (wanted !== undefined) setPrivateMode(terminal, mode, wanted);
+    }
     // A full-screen program that dies must not leave its keyboard flags for the next one.
     if (screen.page === 0) terminal.keyboardStacks[1].length = 0;
   };
@@ -62,29 +88,18 @@ function setAnsiModes(on: boolean): Handler {
   };
 }
 
-function reportMode(mark: string, table: ReadonlyMap<number, number>): Handler {
-  return (screen, params, terminal) => {
-    const mode = params.get(0);
-    const bit = table.get(mode);
-    const unlisted = mark === "?" && mode === CLUSTER_MODE ? 3 : 0;
-    terminal.reply(`\x1b[${mark}${mode};${bit ? (screen.modes & bit ? 1 : 2) : unlisted}$y`);
-  };
-}
-
-function reportStatus(mark: string): Handler {
-  return (screen, params, terminal) => {
-    if (params.get(0) === 5 && mark === "") terminal.reply("\x1b[0n");
-    if (params.get(0) === 6) terminal.reply(`\x1b[${mark}${screen.line + 1};${screen.column + 1}R`);
-  };
+function setSidesOrSave(screen: Screen, params: Params): void {
+  if (!(screen.modes & SIDE_MARGINS)) screen.saveCursor();
+  else if (screen.setSides(params.get(0, 1) - 1, params.get(1, screen.cols))) screen.moveTo(0, 0);
 }
 
 function push<T>(stack: T[], item: T): void {
   if (stack.push(item) > MAX_STACK) stack.shift();
 }
 
-function windowOperation(screen: Screen, params: Params, terminal: TerminalState): void {
+function windowOperation(_: Screen, params: Params, terminal: TerminalState): void {
   const operation = params.get(0);
-  if (operation === 18) terminal.reply(`\x1b[8;${screen.rows};${screen.cols}t`);
+  if (operation < 22) reportWindow(terminal, operation);
   else if (operation === 22) push(terminal.titleStack, terminal.title);
   else if (operation === 23) terminal.title = terminal.titleStack.pop() ?? terminal.title;
 }
@@ -97,7 +112,9 @@ function setKeyboardFlags(screen: Screen, params: Params, terminal: TerminalStat
 
 /** DECSTR. */
 export function softReset(screen: Screen): void {
-  screen.modes &= ~(INSERT | ORIGIN | CURSOR_KEYS | KEYPAD | REVERSE_WRAP);
+  screen.modes &=
+    ~(INSERT | ORIGIN | CURSOR_KEYS | KEYPAD | REVERSE_WRAP | REVERSE_WRAP_ALL | SIDE_MARGINS);
+  screen.setSides(0, screen.cols);
   screen.modes |= CURSOR_VISIBLE | AUTOWRAP;
   screen.top = screen.shift = 0;
   screen.bottom = screen.rows;
@@ -111,10 +128,10 @@ const HANDLERS: Record<string, Handler> = {
   "@": (s, p) => s.insertCells(p.get(0, 1)), // ICH
   "A": (s, p) => s.moveDown(-p.get(0, 1)), // CUU
   "B": (s, p) => s.moveDown(p.get(0, 1)), // CUD
-  "C": (s, p) => s.moveAcross(p.get(0, 1)), // CUF
-  "D": (s, p) => s.moveAcross(-p.get(0, 1)), // CUB
-  "E": (s, p) => (s.moveDown(p.get(0, 1)), s.x = 0), // CNL
-  "F": (s, p) => (s.moveDown(-p.get(0, 1)), s.x = 0), // CPL
+  "C": (s, p) => s.moveRight(p.get(0, 1)), // CUF
+  "D": (s, p) => s.moveLeft(p.get(0, 1)), // CUB
+  "E": (s, p) => (s.moveDown(p.get(0, 1)), s.toLeftMargin()), // CNL
+  "F": (s, p) => (s.moveDown(-p.get(0, 1)), s.toLeftMargin()), // CPL
   "G": (s, p) => s.moveTo(p.get(0, 1) - 1, s.line), // CHA
   "H": (s, p) => s.moveTo(p.get(1, 1) - 1, p.get(0, 1) - 1), // CUP
   "I": (s, p) => s.tab(p.get(0, 1)), // CHT
@@ -130,13 +147,13 @@ const HANDLERS: Record<string, Handler> = {
   "X": (s, p) => s.eraseCells(p.get(0, 1)), // ECH
   "Z": (s, p) => s.tab(-p.get(0, 1)), // CBT
   "`": (s, p) => s.moveTo(p.get(0, 1) - 1, s.line), // HPA
-  "a": (s, p) => s.moveAcross(p.get(0, 1)), // HPR
+  "a": (s, p) => s.moveTo(s.place + p.get(0, 1), s.line), // HPR
   "b": (s, p) => repeatPrevious(s, p.get(0, 1)), // REP
-  "c": (_, p, t) => p.get(0) === 0 && t.reply("\x1b[?62;22c"), // DA1: a VT220 with colour
+  "c": (_, p, t) => p.get(0) === 0 && t.reply(IDENTITY), // DA1
   ">c": (_, p, t) => p.get(0) === 0 && t.reply("\x1b[>1;10;0c"), // DA2
   "=c": (_, p, t) => p.get(0) === 0 && t.reply("\x1bP!|00000000\x1b\\"), // DA3
-  "d": (s, p) => s.moveTo(s.x, p.get(0, 1) - 1), // VPA
-  "e": (s, p) => s.moveTo(s.x, s.line + p.get(0, 1)), // VPR
+  "d": (s, p) => s.moveTo(s.place, p.get(0, 1) - 1), // VPA
+  "e": (s, p) => s.moveTo(s.place, s.line + p.get(0, 1)), // VPR
   "f": (s, p) => s.moveTo(p.get(1, 1) - 1, p.get(0, 1) - 1), // HVP
   "g": (s, p) => p.get(0) === 3 ? s.tabs.fill(false) : p.get(0) || (s.tabs[s.column] = false), // TBC
   "h": setAnsiModes(true), // SM
@@ -144,18 +161,39 @@ const HANDLERS: Record<string, Handler> = {
   "?h": setPrivateModes(true), // DECSET
   "?l": setPrivateModes(false), // DECRST
   ">m": (_, p, t) => p.get(0, 4) === 4 && (t.otherKeys = Math.min(p.get(1), 2)), // XTMODKEYS
-  "?m": (_, p, t) => p.get(0) === 4 && t.reply(`\x1b[>4;${t.otherKeys}m`), // XTQMODKEYS
+  "?m": (_, p, t) => t.reply(`\x1b[>${p.get(0)};${p.get(0) === 4 ? t.otherKeys : 0}m`), // XTQMODKEYS
   ">n": (_, p, t) => p.get(0) === 4 && (t.otherKeys = 0), // XTMODKEYS off
-  "n": reportStatus(""), // DSR
-  "?n": reportStatus("?"), // DECDSR
+  "n": (_, p, t) => reportStatus(t, "", p), // DSR
+  "?n": (_, p, t) => reportStatus(t, "?", p), // DECDSR
+  "?s": saveModes, // XTSAVE
+  "?r": setPrivateModes(), // XTRESTORE
+  " @": (s, p) => deleteColumns(s, s.left, p.get(0, 1)), // SL
+  " A": (s, p) => deleteColumns(s, s.left, -p.get(0, 1)), // SR
+  "'}": (s, p) => deleteColumns(s, s.column, -p.get(0, 1)), // DECIC
+  "'~": (s, p) => deleteColumns(s, s.column, p.get(0, 1)), // DECDC
+  "$r": (s, p) => restyleArea(s, p.all, false), // DECCARA
+  "$t": (s, p) => restyleArea(s, p.all, true), // DECRARA
+  "$v": (s, p) => copyArea(s, p.all), // DECCRA
+  "$x": (s, p) => fillArea(s, p.all), // DECFRA
+  "$z": (s, p) => eraseArea(s, p.all, false), // DECERA
+  "${": (s, p) => eraseArea(s, p.all, true), // DECSERA
+  "*x": (s, p) => s.modes = s.modes & ~EXACT_RECTANGLES | (p.get(0) === 2 ? EXACT_RECTANGLES : 0), // DECSACE
+  "*y": (_, p, t) => refuseChecksum(t, p.get(0)), // DECRQCRA
+  "$w": (_, __, t) => t.reply("\x1bP0$u\x1b\\"), // DECRQPSR
+  "$u": (_, __, t) => t.reply("\x1bP0$s\x1b\\"), // DECRQTSR
+  "&u": (_, __, t) => t.reply("\x1bP1!uA\x1b\\"), // DECRQUPSS
+  "'|": (_, __, t) => t.reply("\x1b[0&w"), // DECRQLP
+  '"v': (s, _, t) => t.reply(`\x1b[${s.rows};${s.cols};1;1;1"w`), // DECRQDE
+  "x": (_, p, t) => p.get(0) < 2 && t.reply(`\x1b[${p.get(0) + 2};1;1;128;128;1;0x`), // DECREQTPARM
+  "?S": (_, p, t) => t.reply(`\x1b[?${p.get(0)};1S`), // XTSMGRAPHICS
   "!p": softReset, // DECSTR
-  "$p": reportMode("", ANSI_MODES), // DECRQM
-  "?$p": reportMode("?", PRIVATE_MODES), // DECRQM
+  "$p": (_, p, t) => reportMode(t, "", p.get(0)), // DECRQM
+  "?$p": (_, p, t) => reportMode(t, "?", p.get(0)), // DECRQM
   " q": (_, p, t) => p.get(0) < 7 && (t.cursorShape = p.get(0)), // DECSCUSR
   '"q': (s, p) => s.pen.bg = p.get(0) === 1 ? s.pen.bg | PROTECTED : s.pen.bg & ~PROTECTED, // DECSCA
   ">q": (_, __, t) => t.reply("\x1bP>|mux\x1b\\"), // XTVERSION
   "r": (s, p) => s.setRegion(p.get(0, 1) - 1, p.get(1, s.rows)), // DECSTBM
-  "s": (s) => s.saveCursor(), // SCOSC
+  "s": setSidesOrSave, // DECSLRM, SCOSC
   "t": windowOperation, // XTWINOPS
   "u": (s) => s.restoreCursor(), // SCORC
   // The kitty keyboard protocol: query, push, pop, set.

@@ -3,7 +3,7 @@ import { Probe } from "../../tests/support/emulator.ts";
 
 /** `^` stands for ESC. */
 const QUERIES: [name: string, output: string, answer: string][] = [
-  ["DA1", "^[c", "^[?62;22c"],
+  ["DA1", "^[c", "^[?64;22;28c"],
   ["DA2", "^[>c", "^[>1;10;0c"],
   ["an echoed DA2 answer, with nothing", "^[>1;10;0c", ""],
   ["XTVERSION", "^[>q", "^P>|mux^\\"],
@@ -12,7 +12,19 @@ const QUERIES: [name: string, output: string, answer: string][] = [
   ["the cursor at a pending wrap", "abcdef^[6n", "^[1;6R"],
   ["the cursor in origin mode", "^[2;4r^[?6h^[B^[6n", "^[2;1R"],
   ["the size", "^[18t", "^[8;4;6t"],
-  ["the title, with nothing", "^]2;x\x07^[21t", ""],
+  ["the title, as empty", "^]2;x\x07^[21t", "^]l^\\"],
+  ["the size in pixels", "^[14t^[16t", "^[4;80;60t^[6;20;10t"],
+  ["the size, when it subscribes", "^[?2048h", "^[48;4;6;80;60t"],
+  ["the colour scheme", "^[?996n", "^[?997;1n"],
+  ["the side margins", "^[?69h^[2;4s^P$qs^\\", "^P1$r2;4s^\\"],
+  ["the cursor between side margins", "^[?69h^[3;5s^[?6h^[C^[6n", "^[1;2R"],
+  ["a saved mode", "^[?7s^[?7l^[?7$p^[?7r^[?7$p", "^[?7;2$y^[?7;1$y"],
+  ["a checksum, with a refusal", "a^[7;1;1;1;1;1*y", "^P7!~0000^\\"],
+  [
+    "the printer, the locator and graphics, with refusals",
+    "^[?15n^['|^[?9;1S",
+    "^[?13n^[0&w^[?9;1S",
+  ],
   ["a mode", "^[?2004$p^[?2004h^[?2004$p", "^[?2004;2$y^[?2004;1$y"],
   ["an ANSI mode", "^[4h^[4$p", "^[4;1$y"],
   ["an unknown mode", "^[?9999$p", "^[?9999;0$y"],
@@ -34,7 +46,7 @@ const QUERIES: [name: string, output: string, answer: string][] = [
   ["the background, ending as asked", "^]11;?\x07", "^]11;rgb:0000/0000/0000\x07"],
   ["a palette entry", "^]4;196;?^\\", "^]4;196;rgb:ffff/0000/0000^\\"],
   ["a palette entry out of range, with nothing", "^]4;256;?\x07", ""],
-  ["the clipboard, with nothing", "^]52;c;?\x07", ""],
+  ["the clipboard, as empty", "^]52;c;?\x07", "^]52;c;\x07"],
 ];
 
 for (const [name, output, answer] of QUERIES) {
@@ -47,4 +59,17 @@ for (const [name, output, answer] of QUERIES) {
 Deno.test("endless pushes of titles and keyboard flags keep only the newest", () => {
   const { titleStack, keyboardStacks } = new Probe().feed("\x1b[22t\x1b[>1u".repeat(1000));
   same([titleStack.length, keyboardStacks[0].length], [16, 16]);
+});
+
+Deno.test("subscribers are told of a new size and a new colour scheme, and nobody else is", () => {
+  const [told, silent] = ["\x1b[?2031h\x1b[?2048h", ""].map((modes) => {
+    const terminal = new Probe().feed(modes);
+    terminal.setColours({ "11": "rgb:00/00/00" });
+    terminal.said.length = 0;
+    terminal.resize({ cols: 8, rows: 2 });
+    terminal.setColours({ "11": "rgb:ff/ff/ff" });
+    return terminal.feed("\x1b]11;?\x07").said;
+  });
+  same(told, ["\x1b[48;2;8;40;80t", "\x1b[?997;2n", "\x1b]11;rgb:ff/ff/ff\x07"]);
+  same(silent, ["\x1b]11;rgb:ff/ff/ff\x07"]);
 });

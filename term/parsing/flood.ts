@@ -14,6 +14,7 @@ const packer = new LinePacker();
 function isAtFoot(screen: Screen): boolean {
   const { x, y, rows, top, bottom, pen, modes } = screen, row = screen.lines[y];
   return x === 0 && y === rows - 1 && top === 0 && bottom === rows && screen.cols > 1 &&
+    !screen.hasSideMargins &&
     row.used === 0 && !row.wrapped && (modes & (AUTOWRAP | INSERT)) === AUTOWRAP &&
     screen.charsets[screen.shift] === "B" && pen.extra === NO_EXTRA && row.note === 0 &&
     (pen.bg & COLOUR_MASK) === 0;

@@ -5,7 +5,7 @@
 
 import { ByteWriter } from "../bytes.ts";
 import { HAS_WIDE, WIDTH_SHIFT, WRAPS } from "../history/block.ts";
-import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE } from "../history/row_codec.ts";
+import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE, TAB } from "../history/row_codec.ts";
 import { COLOUR_MASK, NO_EXTRA, type Pen, plainPen } from "../screen/cell.ts";
 import {
   joins,
@@ -194,6 +194,7 @@ export class LinePacker {
     do this.out.bytes[this.out.length++] = BLANK; while (
       !tabs[++this.#x] && this.#x < this.#cols - 1
     );
+    this.out.bytes[this.out.length - 1] = TAB;
     this.#first = 0;
     return true;
   }

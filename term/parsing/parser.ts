@@ -49,6 +49,10 @@ export class Params {
     return at;
   }
 
+  get all(): number[] {
+    return [...this.values.subarray(0, this.length)];
+  }
+
   /** Value `index`, or `fallback` when it is absent or 0. */
   get(index: number, fallback = 0): number {
     return (index < this.length && this.values[index]) || fallback;
@@ -119,7 +123,7 @@ export class Parser {
     return {
       state: this.#state,
       marks: this.#marks,
-      params: [...this.#params.values.subarray(0, this.#params.length)],
+      params: this.#params.all,
       colons: this.#params.colons,
       text: this.#string.view().toBase64(),
       utf8: [this.#code, this.#missing, this.#least],

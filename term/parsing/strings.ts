@@ -1,10 +1,12 @@
 /** What the string sequences (OSC and DCS) do. */
 
-import { makeExtra, plainPen } from "../screen/cell.ts";
-import { paletteColour } from "../screen/colours.ts";
+import { makeExtra, plainPen, PROTECTED } from "../screen/cell.ts";
+import { EXACT_RECTANGLES } from "../screen/modes.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
 import { printable } from "../screen/unicode.ts";
+import { resetColours, runColours } from "./colours.ts";
 import { formatPenChange, FULL_SUPPORT } from "./sgr.ts";
+import { runFolderMark, runShellMark } from "./shell_marks.ts";
 
 /** Characters kept of a title or a notification: more than any rail can show. */
 export const MAX_TITLE_LENGTH = 512;
@@ -13,29 +15,6 @@ export const MAX_LINK_LENGTH = 4096;
 
 function label(text: string): string {
   return printable(text.slice(0, MAX_TITLE_LENGTH).toWellFormed());
-}
-
-function formatRgb(rgb: number): string {
-  const parts = [rgb >> 16, rgb >> 8 & 255, rgb & 255];
-  return `rgb:${parts.map((part) => (part * 0x101).toString(16).padStart(4, "0")).join("/")}`;
-}
-
-/** Answers each `?` in OSC 4, 10, 11 or 12. Setting a colour would repaint other panes, so is ignored. */
-function answerColours(
-  terminal: TerminalState,
-  command: number,
-  args: string[],
-  end: string,
-): void {
-  args.forEach((arg, i) => {
-    if (arg !== "?") return;
-    const index = Number(args[i - 1]), slot = command + i;
-    const valid = command === 4 ? Number.isInteger(index) && index >= 0 && index < 256 : slot <= 12;
-    if (!valid) return;
-    const key = command === 4 ? `4;${index}` : `${slot}`;
-    const standard = paletteColour(command === 4 ? index : slot === 11 ? 0 : 7);
-    terminal.reply(`\x1b]${key};${terminal.colours[key] ?? formatRgb(standard)}${end}`);
-  });
 }
 
 function setLink(terminal: TerminalState, body: string): void {
@@ -48,21 +27,18 @@ function setLink(terminal: TerminalState, body: string): void {
 export function runOsc(terminal: TerminalState, text: string, endedByBell: boolean): void {
   const [number] = text.split(";", 1);
   const body = text.slice(number.length + 1);
+  const end = endedByBell ? "\x07" : "\x1b\\";
+  if (/^(4|5|1\d)$/.test(number)) {
+    return runColours(terminal, Number(number), body.split(";", 512), end);
+  }
+  if (/^(104|11\d)$/.test(number)) return resetColours(terminal, Number(number), body);
   switch (number) {
     case "0":
     case "2":
       terminal.title = label(body);
       break;
-    case "4":
-    case "10":
-    case "11":
-    case "12":
-      answerColours(
-        terminal,
-        Number(number),
-        body.split(";", 512),
-        endedByBell ? "\x07" : "\x1b\\",
-      );
+    case "7":
+      runFolderMark(terminal, body);
       break;
     case "8":
       setLink(terminal, body);
@@ -71,15 +47,26 @@ export function runOsc(terminal: TerminalState, text: string, endedByBell: boole
       // With a leading number it is one of ConEmu's commands, such as a progress bar.
       if (!/^\d+(;|$)/.test(body)) terminal.host.event({ kind: "notify", text: label(body) });
       break;
+    case "21":
+      // kitty's colours, of which none is known by that way of asking.
+      if (/^[\w;=?]*\?[\w;=?]*$/.test(body)) {
+        terminal.reply(`\x1b]21;${body.replaceAll("?", "")}${end}`);
+      }
+      break;
+    case "22":
+      if (body.startsWith("?")) terminal.reply(`\x1b]22;${body.split(",", 64).fill("0")}${end}`);
+      break;
     case "52": {
-      // A `?` asks for the clipboard, which a program never gets.
-      const base64 = /^[^;]*;([A-Za-z0-9+/=]+)$/.exec(body.replace(/\s/g, ""))?.[1];
-      if (base64) terminal.host.event({ kind: "clipboard", base64 });
+      const [, target, data] =
+        /^([cpqs0-7]{0,12});(\?|[A-Za-z0-9+/=]+)$/.exec(body.replace(/\s/g, "")) ?? [];
+      const selection = target === "c" || target === "" ? {} : { selection: target };
+      // A program never gets the clipboard.
+      if (data === "?") terminal.reply(`\x1b]52;${target};${end}`);
+      else if (data) terminal.host.event({ kind: "clipboard", base64: data, ...selection });
       break;
     }
     case "133":
-      if (body[0] === "C") terminal.host.event({ kind: "commandStart" });
-      if (body[0] === "D") terminal.host.event({ kind: "commandEnd" });
+      runShellMark(terminal, body);
       break;
     case "7770": {
       const [token, word] = body.split(";", 2);
@@ -119,6 +106,12 @@ function reportCapability(terminal: TerminalState, name: string): void {
 function describeSetting({ screen, cursorShape }: TerminalState, name: string): string | undefined {
   if (name === "r") return `${screen.top + 1};${screen.bottom}r`;
   if (name === " q") return `${cursorShape} q`;
+  if (name === "s") return `${screen.left + 1};${screen.right}s`;
+  if (name === '"p') return '64;1"p';
+  if (name === '"q') return `${screen.pen.bg & PROTECTED ? 1 : 0}"q`;
+  if (name === "*x") return `${screen.modes & EXACT_RECTANGLES ? 2 : 0}*x`;
+  if (name === "t" || name === "*|") return `${screen.rows}${name}`;
+  if (name === "$|") return `${screen.cols}$|`;
   if (name !== "m") return undefined;
   const pen = { ...screen.pen, extra: makeExtra(screen.pen.extra.underline, "") };
   const change = formatPenChange(plainPen(), pen, FULL_SUPPORT);
@@ -130,6 +123,8 @@ export function runDcs(terminal: TerminalState, text: string): void {
   if (text.startsWith("$q")) {
     const setting = describeSetting(terminal, text.slice(2));
     terminal.reply(`\x1bP${setting === undefined ? "0$r" : `1$r${setting}`}\x1b\\`);
+  } else if (/^\+Q[0-9a-f]{0,64}$/i.test(text) && text[1] === "Q") {
+    terminal.reply(`\x1bP0+R${text.slice(2)}\x1b\\`);
   } else if (text.startsWith("+q")) {
     for (const name of text.slice(2).split(";", 32)) reportCapability(terminal, name);
   }

@@ -15,9 +15,12 @@ const EVENTS: [text: string, ...TerminalEvent[]][] = [
   ["52;c;aGk=", { kind: "clipboard", base64: "aGk=" }],
   ["52;;aG\nk=", { kind: "clipboard", base64: "aGk=" }],
   ["52;c;$(x)"],
-  ["133;A"],
-  ["133;C", { kind: "commandStart" }],
-  ["133;D;0", { kind: "commandEnd" }],
+  ["52;p;aGk=", { kind: "clipboard", base64: "aGk=", selection: "p" }],
+  ["133;A", { kind: "prompt", isOwn: false }],
+  ["133;C;mux", { kind: "commandStart", isOwn: true, line: undefined }],
+  ["133;D;2", { kind: "commandEnd", isOwn: false, status: 2 }],
+  ["7;file:///a b;mux", { kind: "folder", path: "/a b" }],
+  ["7;file://elsewhere/a"],
 ];
 
 for (const [text, ...events] of EVENTS) {
@@ -41,16 +44,16 @@ Deno.test("a pushed title comes back", () => {
   same(new Probe().feed(`${osc("2;sh")}\x1b[22t${osc("2;vim")}\x1b[23t`).title, "sh");
 });
 
-Deno.test("colour queries get the real terminal's answers, which a program cannot set", () => {
+Deno.test("colour queries get the real terminal's answers, or what the program has set since", () => {
   const terminal = new Probe();
   terminal.colours = { "10": "rgb:11/11/11", "11": "rgb:22/22/22" };
-  terminal.feed(osc("11;#ff0000") + osc("10;?;?"));
-  same(terminal.said, [osc("10;rgb:11/11/11"), osc("11;rgb:22/22/22")]);
+  terminal.feed(osc("11;#ff0000") + osc("10;?;?") + osc("111") + osc("11;?"));
+  same(terminal.said, ["10;rgb:11/11/11", "11;rgb:ffff/0000/0000", "11;rgb:22/22/22"].map(osc));
 });
 
 Deno.test("a link lasts through SGR 0 until it is closed; an oversized one leaves its text", () => {
   const output = `${osc("8;id=1;u:a;b")}a\x1b[mb${osc("8;;")}c${osc(`8;;${"u".repeat(5000)}`)}d`;
   const [row] = new Probe().feed(output).screen.lines;
-  const links = [0, 1, 2, 3].map((x) => splitExtra(row.extraAt(x)).link);
+  const links = [0, 1, 2, 3].map((x) => row.extraAt(x).link);
   same([row.text(), links], ["abcd", ["id=1;u:a;b", "id=1;u:a;b", "", ""]]);
 });

@@ -25,6 +25,9 @@ export const BASIC = 1 << 24;
 export const INDEXED = 2 << 24;
 export const RGB = 3 << 24;
 
+/** The foreground word of the last blank that a tab has passed over. It is no colour. */
+export const TAB_END = 1;
+
 export const BOLD = 1 << 26;
 export const DIM = 1 << 27;
 export const ITALIC = 1 << 28;
@@ -91,3 +94,11 @@ export interface Point {
 
 /** An 8K display with an 8x12 font is 960x360. */
 export const MAX_SIZE: Size = { cols: 1024, rows: 512 };
+
+export interface PixelSize {
+  width: number;
+  height: number;
+}
+
+/** For a session that no terminal has shown. */
+export const DEFAULT_CELL_SIZE: PixelSize = { width: 10, height: 20 };

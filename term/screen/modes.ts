@@ -21,6 +21,16 @@ export const MOUSE_UTF8 = 1 << 17;
 export const MOUSE_SGR = 1 << 18;
 export const MOUSE_URXVT = 1 << 19;
 export const ALTERNATE_SCROLL = 1 << 20;
+export const SIDE_MARGINS = 1 << 21;
+/** Reverse wrap that also crosses line ends, and the top of the screen. */
+export const REVERSE_WRAP_ALL = 1 << 22;
+export const CURSOR_BLINKS = 1 << 23;
+export const SCHEME_REPORTS = 1 << 24;
+export const SIZE_REPORTS = 1 << 25;
+/** DECSACE: a change of attributes takes a rectangle, and not the text between two places. */
+export const EXACT_RECTANGLES = 1 << 26;
+/** DECNCSM. */
+export const KEEPS_ON_DECCOLM = 1 << 27;
 
 export const MOUSE_TRACKING = MOUSE_PRESS | MOUSE_CLICK | MOUSE_DRAG | MOUSE_MOTION;
 export const MOUSE_ENCODING = MOUSE_UTF8 | MOUSE_SGR | MOUSE_URXVT;
@@ -36,10 +46,13 @@ export const PRIVATE_MODES: ReadonlyMap<number, number> = new Map([
   [6, ORIGIN],
   [7, AUTOWRAP],
   [9, MOUSE_PRESS],
+  [12, CURSOR_BLINKS],
   [25, CURSOR_VISIBLE],
   [45, REVERSE_WRAP],
   [47, ALTERNATE_SCREEN],
   [66, KEYPAD],
+  [69, SIDE_MARGINS],
+  [95, KEEPS_ON_DECCOLM],
   [1000, MOUSE_CLICK],
   [1002, MOUSE_DRAG],
   [1003, MOUSE_MOTION],
@@ -48,10 +61,13 @@ export const PRIVATE_MODES: ReadonlyMap<number, number> = new Map([
   [1006, MOUSE_SGR],
   [1007, ALTERNATE_SCROLL],
   [1015, MOUSE_URXVT],
+  [1045, REVERSE_WRAP_ALL],
   [1047, ALTERNATE_SCREEN],
   [1049, ALTERNATE_SCREEN],
   [2004, BRACKETED_PASTE],
   [2026, SYNCHRONISED],
+  [2031, SCHEME_REPORTS],
+  [2048, SIZE_REPORTS],
 ]);
 
 /** Everything that decides how keys, pastes and the mouse are encoded for a program. */

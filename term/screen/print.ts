@@ -2,7 +2,7 @@
 
 import { CELL_WORDS, CODE_MASK, FIRST_CLUSTER, NO_EXTRA, TAIL, WIDE } from "./cell.ts";
 import { translate } from "./charsets.ts";
-import { AUTOWRAP, INSERT } from "./modes.ts";
+import { AUTOWRAP, INSERT, SIDE_MARGINS } from "./modes.ts";
 import type { Screen } from "./screen.ts";
 import { joins, MAX_CLUSTER_LENGTH, MAY_JOIN, traitsOf, widens, WIDTH_MASK } from "./unicode.ts";
 
@@ -10,8 +10,8 @@ function wrap(screen: Screen): void {
   const row = screen.lines[screen.y];
   row.wrapped = true;
   row.stamp = 0;
-  screen.x = 0;
   screen.index();
+  screen.x = screen.left;
 }
 
 /** Prints the run of printable ASCII that starts at `at`, up to a row's end; returns its end. */
@@ -19,7 +19,10 @@ export function printAscii(screen: Screen, bytes: Uint8Array, at: number, end: n
   const pen = screen.pen;
   const charset = screen.charsets[screen.shift];
   let x = screen.x;
-  if (x >= screen.cols || screen.modes & INSERT || charset !== "B" || pen.extra !== NO_EXTRA) {
+  if (
+    x >= screen.cols || screen.modes & (INSERT | SIDE_MARGINS) || charset !== "B" ||
+    pen.extra !== NO_EXTRA
+  ) {
     place(screen, translate(charset, bytes[at]), 1);
     return at + 1;
   }
@@ -71,22 +74,26 @@ export function repeatPrevious(screen: Screen, count: number): void {
 }
 
 function place(screen: Screen, code: number, width: number): void {
-  if (screen.x + width > screen.cols) {
+  let edge = screen.column < screen.right ? screen.right : screen.cols;
+  if (screen.x + width > edge) {
     if (width > screen.cols) return;
     if (screen.modes & AUTOWRAP) {
-      screen.eraseInLine(0, false);
+      if (!screen.hasSideMargins) screen.eraseInLine(0, false);
       wrap(screen);
+      edge = screen.right;
     } else if (width === 2) return;
-    else screen.x = screen.cols - 1;
+    else screen.x = screen.column;
   }
   const row = screen.lines[screen.y];
-  if (screen.modes & INSERT) row.insert(screen.x, width, 0);
+  if (screen.modes & INSERT && screen.x >= screen.left && screen.x < screen.right) {
+    row.insert(screen.x, width, 0, edge);
+  }
   row.put(screen.x, width === 2 ? code | WIDE : code, screen.pen);
-  screen.x += width;
+  if ((screen.x += width) === edge) [screen.x, screen.edge] = [screen.cols, edge];
 }
 
 function previousColumn(screen: Screen): number {
-  const x = screen.x - 1;
+  const x = screen.next - 1;
   return x > 0 && screen.lines[screen.y].isTail(x) ? x - 1 : x;
 }
 
@@ -102,13 +109,13 @@ function joinPrevious(screen: Screen, code: number): boolean {
   if (!joins(first, alone ? first : lastCode(cluster), alone, code)) return false;
   if (cluster.length + 2 > MAX_CLUSTER_LENGTH) return true;
   const joined = alone ? String.fromCodePoint(first, code) : cluster + String.fromCodePoint(code);
-  const hasRoom = x + 2 <= screen.cols || (screen.cols > 1 && (screen.modes & AUTOWRAP) !== 0);
+  const hasRoom = x + 2 <= screen.right || (screen.cols > 1 && (screen.modes & AUTOWRAP) !== 0);
   if (!(row.cells[x * CELL_WORDS] & WIDE) && hasRoom && widens(first, code)) {
     screen.x = x;
     if (screen.modes & INSERT) row.delete(x, 1, 0);
     place(screen, first, 2);
     row = screen.lines[screen.y];
-    x = screen.x - 2;
+    x = screen.next - 2;
   }
   const joinedCode = row.clusterCode(joined);
   row.cells[x * CELL_WORDS] = row.cells[x * CELL_WORDS] & ~CODE_MASK | joinedCode;

@@ -3,6 +3,7 @@
 import type { History } from "../history/history.ts";
 import { Rewrapper } from "../history/rewrap.ts";
 import type { Point, Size } from "./cell.ts";
+import { promptRowOf } from "./prompt.ts";
 import { blankRows, Row } from "./row.ts";
 import { defaultTabs, type Screen } from "./screen.ts";
 
@@ -60,6 +61,24 @@ function reflow(page: Page, history: History, size: Size): Page {
   };
 }
 
+/**
+ * A shell goes back over the rows that it drew, and draws its prompt again. So those are cut and not
+ * wrapped, which would leave some of them behind.
+ */
+function cutPrompt({ lines, cursor }: Page, cols: number): Page {
+  const start = promptRowOf(lines);
+  if (start < 0 || cursor.y < start) return { lines, cursor };
+  const cut = (row: Row): Row => {
+    const own = new Row(row.cols);
+    own.copy(0, row, 0, Math.min(cols, row.cols));
+    return Object.assign(own, { note: row.note });
+  };
+  return {
+    lines: lines.map((row, y) => y < start ? row : cut(row)),
+    cursor: { x: Math.min(cursor.x, cols), y: cursor.y },
+  };
+}
+
 function crop({ lines, cursor }: Page, size: Size): Page {
   const top = Math.max(0, cursor.y + 1 - size.rows);
   const cropped = blankRows(size.cols, size.rows);
@@ -70,7 +89,11 @@ function crop({ lines, cursor }: Page, size: Size): Page {
 /** Gives `screen` a new size, keeping the cursor on its character. */
 export function resizeScreen(screen: Screen, size: Size): void {
   if (size.cols === screen.cols && size.rows === screen.rows) return;
-  const shown = { lines: screen.lines, cursor: { x: screen.x, y: screen.y } };
+  screen.setSides(0, screen.cols);
+  let shown = { lines: screen.lines, cursor: { x: screen.x, y: screen.y } };
+  if (screen.phase === "prompt" && screen.page === 0 && size.cols !== screen.cols) {
+    shown = cutPrompt(shown, size.cols);
+  }
   if (size.cols < screen.cols) {
     // Only the covered screen's saved cursor follows its character; these must not read as wraps.
     for (const saved of screen.saved.slice(screen.page)) saved.x = Math.min(saved.x, size.cols - 1);
@@ -87,7 +110,7 @@ export function resizeScreen(screen: Screen, size: Size): void {
   screen.x = Math.min(page.cursor.x, size.cols);
   screen.y = page.cursor.y;
   screen.tabs = [...screen.tabs.slice(0, size.cols), ...defaultTabs(screen.cols, size.cols)];
-  screen.cols = size.cols;
+  screen.cols = screen.right = screen.edge = size.cols;
   screen.rows = screen.bottom = size.rows;
   screen.top = 0;
 }

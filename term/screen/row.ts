@@ -10,6 +10,7 @@ import {
   isSameExtra,
   NO_EXTRA,
   type Pen,
+  TAB_END,
   TAIL,
   WIDE,
 } from "./cell.ts";
@@ -31,7 +32,7 @@ export class Row {
   stamp = 0;
   clusters: string[] = [];
   extras: Extra[] = [];
-  /** What the shell has said of this row. */
+  /** What the shell has said of this row: see `prompt.ts`. */
   note = 0;
 
   constructor(readonly cols: number) {
@@ -85,23 +86,33 @@ export class Row {
     this.stamp = 0;
   }
 
-  /** Opens `count` blank cells at `x`, pushing the rest off the right edge. */
-  insert(x: number, count: number, bg: number): void {
-    count = Math.min(count, this.cols - x);
-    this.splitAt(x);
-    this.splitAt(this.cols - count);
-    this.cells.copyWithin((x + count) * CELL_WORDS, x * CELL_WORDS, this.cells.length);
-    this.used = Math.min(this.cols, this.used + count);
+  /** Opens `count` blank cells at `x`, pushing the rest off the `edge`. */
+  insert(x: number, count: number, bg: number, edge: number = this.cols): void {
+    count = Math.min(count, edge - x);
+    for (const cut of [x, edge - count, edge]) this.splitAt(cut);
+    this.cells.copyWithin((x + count) * CELL_WORDS, x * CELL_WORDS, (edge - count) * CELL_WORDS);
+    this.used = Math.max(this.used, Math.min(edge, this.used + count));
     this.#blank(x, x + count, bg);
   }
 
-  /** Removes `count` cells at `x`, pulling blanks in from the right edge. */
-  delete(x: number, count: number, bg: number): void {
-    count = Math.min(count, this.cols - x);
-    this.splitAt(x);
-    this.splitAt(x + count);
-    this.cells.copyWithin(x * CELL_WORDS, (x + count) * CELL_WORDS);
-    this.#blank(this.cols - count, this.cols, bg);
+  /** Removes `count` cells at `x`, pulling blanks in from the `edge`. */
+  delete(x: number, count: number, bg: number, edge: number = this.cols): void {
+    count = Math.min(count, edge - x);
+    for (const cut of [x, x + count, edge]) this.splitAt(cut);
+    this.cells.copyWithin(x * CELL_WORDS, (x + count) * CELL_WORDS, edge * CELL_WORDS);
+    this.#blank(edge - count, edge, bg);
+  }
+
+  /** Notes a tab from `from` up to `to`, if it has passed over nothing but untouched cells. */
+  markTab(from: number, to: number): void {
+    const end = Math.min(to, this.used) * CELL_WORDS;
+    for (let at = from * CELL_WORDS; at < end; at++) if (this.cells[at] !== 0) return;
+    this.cells[(to - 1) * CELL_WORDS + 1] = TAB_END;
+    this.used = Math.max(this.used, to);
+  }
+
+  endsTab(x: number): boolean {
+    return this.cells[x * CELL_WORDS + 1] === TAB_END && this.cells[x * CELL_WORDS] === 0;
   }
 
   /** Copies `count` cells of another row, blanking a wide character that the span cuts. */
@@ -148,7 +159,8 @@ export class Row {
   /** The style of cell `x`. */
   penAt(x: number): Pen {
     const at = x * CELL_WORDS;
-    return { fg: this.cells[at + 1], bg: this.cells[at + 2], extra: this.extraAt(x) };
+    const fg = this.cells[at + 1];
+    return { fg: fg === TAB_END ? 0 : fg, bg: this.cells[at + 2], extra: this.extraAt(x) };
   }
 
   /** Whether cell `x` is the right half of a wide character. */
@@ -177,6 +189,17 @@ export class Row {
       if (!this.isTail(x)) text += this.textAt(x) || " ";
     }
     return text;
+  }
+
+  /** As {@link text}, with the tabs that were printed in place of their blanks. */
+  printedText(from: number, to: number): string {
+    let text = "", blanks = 0;
+    for (let x = from, end = Math.min(to, this.used); x < end; x++) {
+      const own = this.endsTab(x) ? "\t" : this.textAt(x);
+      if (own !== "") text += " ".repeat(own === "\t" ? blanks & ~7 : blanks) + own;
+      blanks = own !== "" || this.isTail(x) ? 0 : blanks + 1;
+    }
+    return to < this.textEnd() ? text + " ".repeat(blanks) : text;
   }
 
   /** The code that stands for `cluster` in this row. Store it before asking for another. */

@@ -2,7 +2,15 @@
 
 import { History } from "../history/history.ts";
 import { CELL_WORDS, COLOUR_MASK, type Pen, plainPen, PROTECTED } from "./cell.ts";
-import { ALTERNATE_SCREEN, AUTOWRAP, DEFAULT_MODES, ORIGIN, REVERSE_WRAP } from "./modes.ts";
+import {
+  ALTERNATE_SCREEN,
+  AUTOWRAP,
+  DEFAULT_MODES,
+  ORIGIN,
+  REVERSE_WRAP,
+  REVERSE_WRAP_ALL,
+} from "./modes.ts";
+import { promptRowOf, type ShellPhase } from "./prompt.ts";
 import { blankRows, rotate, Row } from "./row.ts";
 
 /** What DECSC saves. */
@@ -25,7 +33,15 @@ export function defaultTabs(from: number, to: number): boolean[] {
   return Array.from({ length: Math.max(0, to - from) }, (_, i) => (from + i) % 8 === 0);
 }
 
-/** A screen. `x` equals `cols` after the last column is written, until the next character wraps. */
+export function eraseUnprotected(row: Row, from: number, to: number, bg: number): void {
+  for (let x = from; x < to; x++) {
+    const start = x;
+    while (x < to && !(row.cells[x * CELL_WORDS + 2] & PROTECTED)) x++;
+    row.erase(start, x, bg);
+  }
+}
+
+/** A screen. `x` equals `cols` after the column before a margin is written, until the next character wraps. */
 export class Screen {
   /** The rows on show. */
   lines: Row[];
@@ -39,6 +55,15 @@ export class Screen {
   /** The scroll region: `top` up to, but not including, `bottom`. */
   top = 0;
   bottom: number;
+  /** The side margins, likewise. */
+  left = 0;
+  right: number;
+  /** The margin that a pending wrap is at. */
+  edge: number;
+  /** The last prompt's progress. */
+  phase: ShellPhase = "unknown";
+  /** The history has just been erased, so what is cleared next is not to enter it. */
+  forgets = false;
   tabs: boolean[];
   /** G0 to G3, and which of them is shifted in. */
   charsets: string[] = [..."BBBB"];
@@ -50,6 +75,7 @@ export class Screen {
     this.lines = blankRows(cols, rows);
     this.history = new History(historyLimit);
     this.bottom = rows;
+    this.right = this.edge = cols;
     this.tabs = defaultTabs(0, cols);
   }
 
@@ -60,7 +86,29 @@ export class Screen {
 
   /** The cursor's column, with a pending wrap counted as the last one. */
   get column(): number {
-    return Math.min(this.x, this.cols - 1);
+    return this.x < this.cols ? this.x : this.edge - 1;
+  }
+
+  /** Where the next character goes, before any wrap. */
+  get next(): number {
+    return this.x < this.cols ? this.x : this.edge;
+  }
+
+  /** The cursor's column as the program addresses it. */
+  get place(): number {
+    return this.modes & ORIGIN ? this.column - this.left : this.column;
+  }
+
+  get hasSideMargins(): boolean {
+    return this.right - this.left < this.cols;
+  }
+
+  get #isBetweenSides(): boolean {
+    return this.column >= this.left && this.column < this.right;
+  }
+
+  get isInRegion(): boolean {
+    return this.y >= this.top && this.y < this.bottom && this.#isBetweenSides;
   }
 
   /** The cursor's row as the program addresses it. */
@@ -68,21 +116,29 @@ export class Screen {
     return this.modes & ORIGIN ? this.y - this.top : this.y;
   }
 
-  get #background(): number {
+  get background(): number {
     return this.pen.bg & COLOUR_MASK;
   }
 
   /** CUP: moves to a position as the program addresses it. */
   moveTo(x: number, line: number): void {
-    this.x = Math.max(0, Math.min(x, this.cols - 1));
+    this.x = this.modes & ORIGIN
+      ? Math.min(this.left + Math.max(0, x), this.right - 1)
+      : Math.max(0, Math.min(x, this.cols - 1));
     this.y = this.modes & ORIGIN
       ? Math.min(this.top + Math.max(0, line), this.bottom - 1)
       : Math.max(0, Math.min(line, this.rows - 1));
   }
 
-  /** CUF, CUB. */
-  moveAcross(count: number): void {
-    this.x = Math.max(0, Math.min(this.column + count, this.cols - 1));
+  /** CR. */
+  toLeftMargin(): void {
+    this.x = this.left > 0 && (this.column >= this.left || this.modes & ORIGIN) ? this.left : 0;
+  }
+
+  /** CUF: stops at a margin that lies ahead. */
+  moveRight(count: number): void {
+    const { column } = this;
+    this.x = Math.min(column + count, (column < this.right ? this.right : this.cols) - 1);
   }
 
   /** CUD, CUU: stops at a margin that lies ahead. */
@@ -93,23 +149,35 @@ export class Screen {
     this.x = this.column;
   }
 
-  /** BS. */
-  backspace(): void {
-    const reverse = (this.modes & (REVERSE_WRAP | AUTOWRAP)) === (REVERSE_WRAP | AUTOWRAP);
-    if (!reverse) this.moveAcross(-1);
-    else if (this.x > 0) this.x--;
-    else if (this.y > this.top && this.lines[this.y - 1].wrapped) {
-      this.y--;
-      this.x = this.cols - 1;
+  /** BS, CUB. */
+  moveLeft(count: number): void {
+    const { modes } = this, first = this.column >= this.left ? this.left : 0;
+    const wraps = modes & AUTOWRAP && modes & (REVERSE_WRAP | REVERSE_WRAP_ALL);
+    this.x = this.column - (wraps && this.x === this.cols ? count - 1 : count);
+    while (wraps && this.x < first) {
+      if (modes & REVERSE_WRAP_ALL) this.y = (this.y === this.top ? this.bottom : this.y || 1) - 1;
+      else if (this.y > 0 && this.y !== this.top && this.lines[this.y - 1].wrapped) this.y--;
+      else break;
+      this.x += this.right - first;
     }
+    this.x = Math.max(this.x, first);
   }
 
-  /** HT, CHT, CBT. */
+  /** HT. */
+  printTab(): void {
+    const from = this.x;
+    this.tab(1);
+    if (this.x > from) this.lines[this.y].markTab(from, this.x);
+  }
+
+  /** CHT, CBT. */
   tab(count: number): void {
     if (this.x >= this.cols && count > 0) return;
     const step = Math.sign(count);
-    const edge = count > 0 ? this.cols - 1 : 0;
+    const first = this.modes & ORIGIN ? this.left : 0;
+    const edge = count > 0 ? this.right - 1 : first;
     this.x = this.column;
+    if ((edge - this.x) * step < 0) this.x = edge;
     while (count !== 0 && this.x !== edge) {
       this.x += step;
       if (this.tabs[this.x]) count -= step;
@@ -118,22 +186,23 @@ export class Screen {
 
   /** IND. */
   index(): void {
-    if (this.x === this.cols) this.x--;
-    if (this.y === this.bottom - 1) this.scrollUp(1);
-    else if (this.y < this.rows - 1) this.y++;
+    this.x = this.column;
+    this.forgets = false;
+    if (this.y !== this.bottom - 1) this.y = Math.min(this.y + 1, this.rows - 1);
+    else if (this.#isBetweenSides) this.scrollUp(1);
   }
 
   /** RI. */
   reverseIndex(): void {
     this.x = this.column;
-    if (this.y === this.top) this.scrollDown(1);
-    else if (this.y > 0) this.y--;
+    if (this.y !== this.top) this.y = Math.max(this.y - 1, 0);
+    else if (this.#isBetweenSides) this.scrollDown(1);
   }
 
   /** SU. Rows that leave the top of the main screen enter the history. */
   scrollUp(count: number): void {
     count = Math.min(count, this.bottom - this.top);
-    if (this.top === 0 && this.page === 0) {
+    if (this.top === 0 && this.page === 0 && !this.hasSideMargins) {
       for (let y = 0; y < count; y++) this.history.push(this.lines[y]);
     }
     this.#shiftRows(this.top, count);
@@ -147,38 +216,45 @@ export class Screen {
   /** DL, or IL when `count` is negative. */
   deleteLines(count: number): void {
     this.x = this.column;
-    if (this.y < this.top || this.y >= this.bottom) return;
+    if (!this.isInRegion) return;
     this.#shiftRows(this.y, count);
-    this.x = 0;
+    this.x = this.left;
   }
 
   /** ICH. */
   insertCells(count: number): void {
-    this.lines[this.y].insert(this.x = this.column, count, this.#background);
+    this.x = this.column;
+    if (this.#isBetweenSides) this.lines[this.y].insert(this.x, count, this.background, this.right);
   }
 
   /** DCH. */
   deleteCells(count: number): void {
-    this.lines[this.y].delete(this.x = this.column, count, this.#background);
+    this.x = this.column;
+    if (this.#isBetweenSides) this.lines[this.y].delete(this.x, count, this.background, this.right);
   }
 
   /** ECH. */
   eraseCells(count: number): void {
     this.x = this.column;
-    this.lines[this.y].erase(this.x, Math.min(this.cols, this.x + count), this.#background);
+    this.lines[this.y].erase(this.x, Math.min(this.cols, this.x + count), this.background);
   }
 
   /** EL, DECSEL: 0 is to the right, 1 to the left, 2 all. */
   eraseInLine(part: number, selective: boolean): void {
-    if (part === 0) this.#erase(this.y, this.x, this.cols, selective);
+    // A shell marks its prompt's row, and then erases it before it draws.
+    const row = this.lines[this.y], { note } = row;
+    if (part === 0) this.#erase(this.y, this.next, this.cols, selective);
     else if (part === 1) this.#erase(this.y, 0, this.column + 1, selective);
     else if (part === 2) this.#erase(this.y, 0, this.cols, selective);
+    row.note = note;
   }
 
   /** ED, DECSED: 0 is below, 1 above, 2 all, 3 the history. */
   eraseInDisplay(part: number, selective: boolean): void {
-    if (part === 3) this.history.clear();
+    if (part === 3) this.#forget();
     if (part > 2) return;
+    const isWhole = part === 2 || (part === 0 && this.x + this.y === 0);
+    if (isWhole && !selective && this.page === 0) this.#keepAll();
     this.eraseInLine(part, selective);
     const end = part === 1 ? this.y : this.rows;
     for (let y = part === 0 ? this.y + 1 : 0; y < end; y++) this.#erase(y, 0, this.cols, selective);
@@ -193,9 +269,18 @@ export class Screen {
     this.moveTo(0, 0);
   }
 
+  /** DECSLRM, with `right` exclusive. False if they leave no room. */
+  setSides(left: number, right: number): boolean {
+    right = Math.min(right, this.cols);
+    if (right - left < Math.min(2, this.cols)) return false;
+    if (this.edge < this.cols) this.x = this.column;
+    [this.left, this.right, this.edge] = [left, right, this.cols];
+    return true;
+  }
+
   /** DECSC. */
   saveCursor(): void {
-    const { x, y, shift } = this;
+    const { y, shift } = this, x = this.edge < this.cols ? this.column : this.x;
     const origin = (this.modes & ORIGIN) !== 0;
     const charsets = [...this.charsets];
     this.saved[this.page] = { x, y, pen: { ...this.pen }, origin, charsets, shift };
@@ -205,8 +290,9 @@ export class Screen {
   restoreCursor(): void {
     const saved = this.saved[this.page];
     this.modes = saved.origin ? this.modes | ORIGIN : this.modes & ~ORIGIN;
-    this.moveTo(saved.x, saved.origin ? saved.y - this.top : saved.y);
-    if (saved.x === this.cols) this.x = saved.x;
+    const [left, top] = saved.origin ? [this.left, this.top] : [0, 0];
+    this.moveTo(saved.x - left, saved.y - top);
+    if (saved.x === this.cols && this.x === this.cols - 1) this.x = this.edge = this.cols;
     this.pen = { ...saved.pen };
     this.charsets = [...saved.charsets];
     this.shift = saved.shift;
@@ -224,6 +310,7 @@ export class Screen {
 
   /** DECALN. */
   fillWithE(): void {
+    this.setSides(0, this.cols);
     this.setRegion(0, this.rows);
     const model = new Row(this.cols), pen = plainPen();
     for (let x = 0; x < this.cols; x++) model.put(x, 0x45, pen);
@@ -233,24 +320,46 @@ export class Screen {
     }
   }
 
+  #forget(): void {
+    this.history.clear();
+    this.forgets = true;
+  }
+
+  /** Puts what is about to be cleared in the history, but for a prompt that is to be drawn again. */
+  #keepAll(): void {
+    const { lines } = this, prompt = this.phase === "prompt" ? promptRowOf(lines) : -1;
+    const end = prompt >= 0 ? prompt : lines.findLastIndex((row) => row.textEnd() > 0) + 1;
+    const note = lines[prompt]?.note ?? 0;
+
+    if (end > 0) lines[end - 1].wrapped = false;
+    for (let y = 0; y < end && !this.forgets; y++) this.history.push(lines[y]);
+    for (const row of lines) row.note = 0;
+    if (this.y === 0) lines[0].note = note;
+  }
+
+  #shiftBetweenSides(top: number, count: number): void {
+    const { lines, left, right, bottom } = this;
+    for (let i = 0; i < bottom - top; i++) {
+      const y = count > 0 ? top + i : bottom - 1 - i, from = y + count;
+      if (from < top || from >= bottom) lines[y].erase(left, right, this.background);
+      else lines[y].copy(left, lines[from], left, right - left);
+    }
+  }
+
   #shiftRows(top: number, count: number): void {
+    if (this.hasSideMargins) return this.#shiftBetweenSides(top, count);
     const span = Math.min(Math.abs(count), this.bottom - top);
     const first = count > 0 ? top : this.bottom - span;
-    for (let y = first; y < first + span; y++) this.lines[y].clear(this.#background);
+    for (let y = first; y < first + span; y++) this.lines[y].clear(this.background);
     rotate(this.lines, top, this.bottom, count > 0 ? span : -span);
   }
 
   #erase(y: number, from: number, to: number, selective: boolean): void {
     const row = this.lines[y];
-    if (selective) {
-      for (let x = from; x < to; x++) {
-        const start = x;
-        while (x < to && !(row.cells[x * CELL_WORDS + 2] & PROTECTED)) x++;
-        row.erase(start, x, this.#background);
-      }
-    } else if (from === 0 && to === this.cols) row.clear(this.#background);
+    if (selective) eraseUnprotected(row, from, to, this.background);
+    else if (from === 0 && to === this.cols) row.clear(this.background);
     else if (from < to) {
-      row.erase(from, to, this.#background);
+      row.erase(from, to, this.background);
       if (to === this.cols) row.wrapped = false;
     }
   }

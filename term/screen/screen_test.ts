@@ -8,8 +8,36 @@ const FULL = "a\r\nb\r\nc\r\nd";
 /** Four rows, of which the middle two are the scroll region. */
 const REGION = `${FULL}^[2;3r`;
 
+const GRID = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx";
+/** Its second to fourth columns are between side margins, and the cursor is at home. */
+const SIDES = `${GRID}^[?69h^[2;4s`;
+
 // deno-fmt-ignore
 const CASES: Record<string, Case[]> = {
+  "side margins": [
+    ["SU and SD move only their columns", `${SIDES}^[S^[2T`, "a   ef|g   kl|mhijqr|snopwx"],
+    ["LF at the bottom scrolls them", `${SIDES}^[4;2H\n`, "ahijef|gnopkl|mtuvqr|s   wx"],
+    ["LF outside them scrolls nothing", `${SIDES}^[4;6H\n`, "abcdef|ghijkl|mnopqr|stuvwx"],
+    ["RI at the top scrolls them", `${SIDES}^[1;2H^M`, "a   ef|gbcdkl|mhijqr|snopwx"],
+    ["IL and DL", `${SIDES}^[2;3H^[L^[1;2H^[M`, "a   ef|ghijkl|mnopqr|s   wx"],
+    ["ICH and DCH", `${SIDES}^[1;2H^[@^[2;2H^[P`, "a bcef|gij kl|mnopqr|stuvwx"],
+    ["text wraps from the right one to the left one", `${SIDES}^[1;3H1234`, "ab12ef\\g34jkl|mnopqr|stuvwx"],
+    ["CR, CUB and CUF stop at them", `${SIDES}^[1;3H\r1^[9C2^[2;3H^[9D3`, "a1c2ef|g3ijkl|mnopqr|stuvwx"],
+    ["origin mode counts from them", `${SIDES}^[?6h^[2;2H1^[1;9H2`, "abc2ef|gh1jkl|mnopqr|stuvwx"],
+    ["EL ignores them", `${SIDES}^[1;3H^[K`, "ab|ghijkl|mnopqr|stuvwx"],
+    ["leaving the mode lifts them", `${SIDES}^[?69l^[M`, "ghijkl|mnopqr|stuvwx"],
+    ["without the mode, the same sequence saves the cursor", "ab^[sc^[uX", "abX"],
+  ],
+  "columns and rectangles": [
+    ["DECIC and DECDC", `${GRID}^[1;2H^['}^[1;5H^['~`, "a bce|g hik|m noq|s tuw"],
+    ["DECFI and DECBI", `${SIDES}^[1;4H^9`, "acd ef|gij kl|mop qr|suv wx"],
+    ["DECCRA, onto itself", `${GRID}^[1;1;2;2;1;2;2;1$v`, "abcdef|gabjkl|mghpqr|stuvwx"],
+    ["DECFRA", `${GRID}^[35;2;2;3;3$x`, "abcdef|g##jkl|m##pqr|stuvwx"],
+    ["DECERA", `${GRID}^[2;2;9;3$z`, "abcdef|g  jkl|m  pqr|s  vwx"],
+    ["DECSERA spares what is protected", 'a^[1"qb^[0"qc^[1;1;1;3${', " b"],
+    ["a rectangle follows origin mode", `${SIDES}^[?6h^[35;1;1;1;9$x`, "a###ef|ghijkl|mnopqr|stuvwx"],
+    ["reverse wrap follows a wrapped line", "^[?45habcdefg\b\bX", "abcdeX\\g"],
+  ],
   wrapping: [
     ["the seventh character starts a new row", "abcdefg", "abcdef\\g"],
     ["a full row and CRLF make no empty row", "abcdef\r\ng", "abcdef|g"],
@@ -45,7 +73,10 @@ const CASES: Record<string, Case[]> = {
     ["EL 1 includes the cursor", "abcdef^[3G^[1K", "   def"],
     ["ED 0", `${FULL}^[2;2H^[J`, "a|b"],
     ["ED 1", `${FULL}^[2;1H^[1J`, "||c|d"],
-    ["ED 2 keeps the cursor", `${FULL}^[2JX`, "||| X"],
+    ["ED 2 keeps the cursor, and what was seen goes to the history", `${FULL}^[2JX`, "a|b|c|d|||| X"],
+    ["so does an erasure from the top left corner", "a\r\nb^[H^[JX", "a|b|X"],
+    ["an empty screen adds nothing to it", "^[2J^[2JX", "X"],
+    ["nor does the alternate screen", "^[?1049ha^[2J^[?1049lX", "X"],
     ["ED 3 clears only the history", `${FULL}\r\ne^[3J`, "b|c|d|e"],
     ["selective erase spares protected cells", 'a^[1"qb^[0"qc^[?2K', " b"],
     ["plain erase does not", 'a^[1"qb^[2K', ""],
@@ -54,8 +85,8 @@ const CASES: Record<string, Case[]> = {
     ["REP of a cluster stops after a row", "e\u0301^[9999b", `${"e\u0301".repeat(6)}\\e\u0301`],
     ["REP with nothing before it", "^[3b", ""],
     ["DECALN", "^#8^[3H^[J", "EEEEEE|EEEEEE"],
-    ["DECCOLM clears and goes home", "abc^[?3hX", "X"],
-    ["RIS keeps the history", `${FULL}\r\ne^cX`, "a|X"],
+    ["DECCOLM clears and goes home", "abc^[?3hX", "abc|X"],
+    ["RIS keeps the history", `${FULL}\r\ne^cX`, "a|b|c|d|e|X"],
     ["DECSTR keeps the screen and ends the modes", "ab^[4h^(0^[!p\rq", "qb"],
   ],
   regions: [

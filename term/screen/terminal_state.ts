@@ -1,7 +1,7 @@
 /** All that a terminal remembers. The handlers of sequences act on this. */
 
 import type { ScreenSource } from "../sync/screen_sync.ts";
-import type { Size } from "./cell.ts";
+import { DEFAULT_CELL_SIZE, type PixelSize, RGB, type Size } from "./cell.ts";
 import type { Row } from "./row.ts";
 import { Screen } from "./screen.ts";
 
@@ -9,9 +9,13 @@ import { Screen } from "./screen.ts";
 export type TerminalEvent =
   | { kind: "bell" }
   | { kind: "notify"; text: string }
-  | { kind: "clipboard"; base64: string }
-  | { kind: "commandStart" }
-  | { kind: "commandEnd" }
+  /** `selection` is as OSC 52 names it, and absent for the clipboard. */
+  | { kind: "clipboard"; base64: string; selection?: string }
+  /** `isOwn`: the mark is from mux's own hooks, and so from the session's shell. */
+  | { kind: "prompt"; isOwn: boolean }
+  | { kind: "commandStart"; isOwn: boolean; line?: string }
+  | { kind: "commandEnd"; isOwn: boolean; status: number }
+  | { kind: "folder"; path: string }
   /** From the script of a `mux a run`. */
   | { kind: "runMark"; token: string; isStart: boolean };
 
@@ -36,6 +40,15 @@ export class TerminalState implements ScreenSource {
   keyboardStacks: number[][] = [[], []];
   /** The real terminal's answers to colour queries, by question: `10`, `11`, `4;1`. */
   colours: Readonly<Record<string, string>> = {};
+
+  /** The colours that the program has set for itself, likewise, as `0xRRGGBB`. */
+  palette: Readonly<Record<string, number>> = {};
+  /** XTSAVE. */
+  savedModes: Record<string, boolean> = {};
+  /** The column at which typing starts, by the shell's mark. */
+  inputColumn = 0;
+  /** Of the terminal that last showed it. */
+  cellSize: PixelSize = DEFAULT_CELL_SIZE;
 
   constructor(size: Size, historyLines = DEFAULT_HISTORY_LINES, public host = NO_HOST) {
     this.screen = new Screen(size.cols, size.rows, historyLines);
@@ -63,6 +76,10 @@ export class TerminalState implements ScreenSource {
 
   get modes(): number {
     return this.screen.modes;
+  }
+
+  get cursorColour(): number {
+    return 12 in this.palette ? RGB | this.palette[12] : 0;
   }
 
   get kittyFlags(): number {

@@ -8,11 +8,12 @@
 
 import { ByteReader, type ByteWriter } from "../bytes.ts";
 import { packRow, unpackRow } from "../history/row_codec.ts";
-import { MAX_SIZE } from "../screen/cell.ts";
+import { COLOUR_MASK, MAX_SIZE } from "../screen/cell.ts";
 import { DEFAULT_MODES, type InputModes } from "../screen/modes.ts";
+import { type Palette, recoloured } from "../screen/palette.ts";
 import { blankRows, rotate, type Row } from "../screen/row.ts";
 
-const HEADER_BYTES = 19;
+const FIRST_HEADER_BYTES = 19;
 const SCROLL = 1;
 const REPLACE = 2;
 /** An update stops growing here, far below the frame limit; the next one brings the other rows. */
@@ -30,6 +31,10 @@ export interface ScreenSource extends InputModes {
   /** How many rows have ever scrolled into the history, modulo 2^32. */
   readonly scrolled: number;
   readonly cursorShape: number;
+  /** A colour word. */
+  readonly cursorColour: number;
+  /** Colours to put in its rows. It is replaced, never changed. */
+  readonly palette?: Palette;
 }
 
 /** Remembers what one copy holds, and writes what it lacks. */
@@ -39,11 +44,14 @@ export class ScreenSender {
   #held: number[] = [];
   #cols = 0;
   #newest = 0;
+  #palette: Palette | undefined;
+  #recolours = false;
 
   /** Appends an update that brings the copy level with `source`. See `packRow` for `isPlain`. */
   write(source: ScreenSource, out: ByteWriter, isPlain = false): void {
     const { lines, cols } = source, rows = lines.length;
-    out.u8(HEADER_BYTES);
+    const { cursorColour, palette } = source;
+    out.u8(FIRST_HEADER_BYTES + (cursorColour ? 4 : 0));
     out.u16(cols);
     out.u16(rows);
     out.u16(source.x);
@@ -53,6 +61,12 @@ export class ScreenSender {
     out.u8(source.kittyFlags);
     out.u8(source.otherKeys);
     out.u8(source.cursorShape);
+    if (cursorColour) out.i32(cursorColour);
+    if (palette !== this.#palette) {
+      const recolours = Object.keys(palette ?? {}).some((key) => key !== "12");
+      if (recolours || this.#recolours) this.#held = [];
+      [this.#palette, this.#recolours] = [palette, recolours];
+    }
     if (cols !== this.#cols || rows !== this.#held.length) this.#held = new Array(rows).fill(-1);
     this.#cols = cols;
     const held = this.#held;
@@ -69,7 +83,7 @@ export class ScreenSender {
       held[y] = row.stamp ||= ++lastStamp;
       out.u8(REPLACE);
       out.u16(y);
-      packRow(row, out, isPlain);
+      packRow(this.#recolours ? recoloured(row, palette!) : row, out, isPlain);
     }
     this.#newest = lastStamp;
   }
@@ -108,6 +122,7 @@ export class Mirror implements ScreenSource {
   kittyFlags = 0;
   otherKeys = 0;
   cursorShape = 0;
+  cursorColour = 0;
   /** What has changed since {@link settle}: the rows from `changedTop` up to `changedBottom`. */
   changedTop = 0;
   changedBottom = 0;
@@ -134,6 +149,7 @@ export class Mirror implements ScreenSource {
     this.kittyFlags = from.u8() & 31;
     this.otherKeys = Math.min(from.u8(), 2);
     this.cursorShape = from.u8() % 7;
+    this.cursorColour = from.offset + 4 <= headerEnd ? from.i32() & COLOUR_MASK : 0;
     from.offset = headerEnd;
     for (let left = 2 * rows; !from.done; left--) {
       const operation = from.u8();

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { type ByteWriter, type PieceSource, toBytes, toText } from "../bytes.ts";
 import { packRows, unpackRows } from "../history/row_codec.ts";
 import { formatExtra, MAX_SIZE, parseExtra } from "../screen/cell.ts";
+import { SHELL_PHASES } from "../screen/prompt.ts";
 import { Terminal } from "../terminal.ts";
 
 const Whole = v.pipe(v.number(), v.safeInteger());
@@ -29,6 +30,11 @@ const ScreenFields = v.object({
     modes: Whole,
     top: upTo(MAX_SIZE.rows),
     bottom: upTo(MAX_SIZE.rows),
+    left: upTo(MAX_SIZE.cols),
+    right: upTo(MAX_SIZE.cols),
+    edge: upTo(MAX_SIZE.cols),
+    phase: v.picklist(SHELL_PHASES),
+    forgets: v.boolean(),
     tabs: v.array(v.boolean()),
     charsets: Charsets,
     shift: upTo(3),
@@ -50,6 +56,10 @@ const TerminalFields = v.partial(v.object({
   otherKeys: Whole,
   keyboardStacks: v.array(v.array(Whole)),
   colours: v.record(v.string(), v.string()),
+  palette: v.record(v.string(), Whole),
+  savedModes: v.record(v.string(), v.boolean()),
+  inputColumn: Whole,
+  cellSize: v.object({ width: Whole, height: Whole }),
 }));
 
 const Header = v.object({

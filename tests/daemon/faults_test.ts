@@ -10,7 +10,7 @@ import { buildVariant, headOf, isCompiled } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
 import { Laptop, MUX, until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
-import { everyCopyOf, testUnless, testWith } from "../support/programs.ts";
+import { copyProgram, everyCopyOf, testUnless, testWith } from "../support/programs.ts";
 import { answers, ESCAPE, PREFIX, stateFile, untilLive } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 import { Hub } from "../support/web.ts";
@@ -111,7 +111,7 @@ testWithCache(
   async () => {
     await using desk = new Desk();
     const cache = stockCache(desk), program = `${desk.home}/copy`;
-    Deno.copyFileSync(MUX, program);
+    copyProgram(MUX, program);
     const wall = desk.open(["-s", "a"], { program });
     await untilLive(wall, 1);
     await answers(wall);

@@ -2,7 +2,7 @@ import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:a
 import { isCompiled } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
 import { MUX } from "../support/laptop.ts";
-import { everyCopyOf } from "../support/programs.ts";
+import { copyProgram, everyCopyOf } from "../support/programs.ts";
 import { answers, PREFIX, untilLive } from "../support/remote.ts";
 
 /** All that the launcher may ask of a machine. */
@@ -13,7 +13,7 @@ Deno.test("a copy of the executable works alone, with no Deno and no checkout", 
   const tools = `${box.home}/tools`, program = `${box.home}/some folder/renamed`;
   for (const folder of [tools, `${box.home}/some folder`]) Deno.mkdirSync(folder);
   for (const tool of TOOLS) Deno.symlinkSync(everyCopyOf(tool)[0], `${tools}/${tool}`);
-  Deno.copyFileSync(MUX, program);
+  copyProgram(MUX, program);
   // A project's own Deno settings must not reach it.
   box.write(`${box.home}/deno.json`, "{ broken");
   box.write(`${box.home}/package.json`, "{ broken");

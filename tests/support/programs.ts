@@ -1,5 +1,6 @@
 /** Outside programs that tests need. */
 
+import { ok } from "node:assert";
 import { existsSync, realpathSync } from "node:fs";
 
 /** Every distinct copy of `name` on the PATH. sshd lives in a folder that is seldom on it. */
@@ -21,4 +22,9 @@ export function testUnless(absent: string[], name: string, fn: TestBody): void {
 /** A test that needs `programs`. */
 export function testWith(programs: string[], name: string, fn: TestBody): void {
   testUnless(programs.filter((program) => everyCopyOf(program).length === 0), name, fn);
+}
+
+/** Copies in another process: a child that this one forked meanwhile would keep the copy busy. */
+export function copyProgram(from: string, to: string): void {
+  ok(new Deno.Command("cp", { args: [from, to] }).outputSync().success);
 }

@@ -6,6 +6,7 @@ import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { Desk } from "./desk.ts";
 import { MUX, until } from "./laptop.ts";
+import { copyProgram } from "./programs.ts";
 import { stateFile } from "./remote.ts";
 
 export class Tenant implements AsyncDisposable {
@@ -18,7 +19,7 @@ export class Tenant implements AsyncDisposable {
     let used = 0;
     if (Deno.uid() === 0) {
       const id = 50_000 + Deno.pid % 10_000;
-      Deno.copyFileSync(MUX, `${desk.home}/mux`);
+      copyProgram(MUX, `${desk.home}/mux`);
       Deno.chownSync(desk.home, id, id);
       Object.assign(desk.env, {
         XDG_CACHE_HOME: `${desk.home}/cache`,

@@ -3,7 +3,14 @@
 import { Timer } from "../../system/clock.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { PASTE_END, PASTE_START } from "../../term/input/input_parser.ts";
-import { encodeKey, formatKey, type Key, parseKey, textOf } from "../../term/input/keys.ts";
+import {
+  byPlace,
+  encodeKey,
+  formatKey,
+  type Key,
+  parseKey,
+  textOf,
+} from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import type { Pane } from "../panes/pane.ts";
 import { pasteInScrollback, pressInScrollback } from "../scrollback/keys.ts";
@@ -39,7 +46,7 @@ export class Keyboard {
       return popup ? undefined : this.#send(key, viewer.focused);
     }
     const terms = { keymap, commands: viewer.commands.descriptions };
-    const [mode, meaning] = interpret(this.#mode, formatKey(key), wall.clock.now(), terms);
+    const [mode, meaning] = interpret(this.#mode, this.#nameOf(key), wall.clock.now(), terms);
     const wasPrefixed = this.#mode.kind === "prefixed";
     this.#setMode(popup && mode.kind === "repeating" ? TYPING : mode);
     if (meaning.kind === "type" && !popup) return this.#type(key, viewer.focused);
@@ -106,6 +113,15 @@ export class Keyboard {
     this.#setMode(TYPING);
   }
 
+  /** A letter of another script counts by its place, unless it is bound itself or is being typed. */
+  #nameOf(key: Key): string {
+    const name = formatKey(key), { prefix, chords, direct } = this.viewer.wall.settings.keymap;
+    const isTyped = this.#mode.kind !== "prefixed" && textOf(key) !== "";
+    return isTyped || name === prefix || chords.has(name) || direct.has(name)
+      ? name
+      : formatKey(byPlace(key));
+  }
+
   get #arePrintablesBound(): boolean {
     const { keymap } = this.viewer.wall.settings;
     if (this.#printables?.keymap !== keymap) {
@@ -148,7 +164,7 @@ export class Keyboard {
       viewer.choosers.press(pane, card.chooser, key);
       viewer.redraw();
     } else if (formatKey(key) === "Enter") viewer.attempt(() => pane.revive());
-    else if (formatKey(key) === "x" && pane.state !== "unreachable") {
+    else if (formatKey(byPlace(key)) === "x" && pane.state !== "unreachable") {
       viewer.run({ name: "remove", args: {} });
     } else this.#queue(pane, encodeKey(key, pane.mirror));
   }

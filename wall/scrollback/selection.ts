@@ -47,7 +47,11 @@ export async function textOfSelection(
     while (out.bytes[out.length - 1] === 0x20) out.length--;
   };
   for await (const row of rows) {
-    out.raw(toBytes(row.text(...spanOf(selection, y++, row)!)));
+    out.raw(
+      toBytes(
+        row[selection.kind === "block" ? "text" : "printedText"](...spanOf(selection, y++, row)!),
+      ),
+    );
     if (out.length > MAX_COPY_BYTES) throw new MuxError("nothing copied - the limit is 64 MB");
     if ((isOpen = row.wrapped && selection.kind !== "block")) continue;
     trim();

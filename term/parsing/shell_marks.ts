@@ -1,0 +1,44 @@
+/** What a shell says of itself: OSC 133 and OSC 7. */
+
+import { ENDED, INPUT, inputOf, OUTPUT, PROMPT, STATUS_SHIFT } from "../screen/prompt.ts";
+import type { TerminalState } from "../screen/terminal_state.ts";
+
+/** The last field of each mark that mux's own hooks print. */
+export const OWN_MARK = ";mux";
+
+/** Carries out `OSC 133 ; body`. A prompt may be marked twice, by its own hooks and by mux's. */
+export function runShellMark(terminal: TerminalState, body: string): void {
+  const { screen, host } = terminal, row = screen.lines[screen.y], isOwn = body.endsWith(OWN_MARK);
+  // Inside a full-screen program they are another multiplexer's, and say nothing of these rows.
+  const note = (bits: number): void => void (screen.page === 0 && (row.note |= bits));
+  if (body[0] === "A" && !/;k=[sc]/.test(body)) {
+    screen.phase = "prompt";
+    row.note &= ~(screen.x === 0 ? OUTPUT | INPUT : 0);
+    note(PROMPT);
+    host.event({ kind: "prompt", isOwn });
+  } else if (body[0] === "B" && screen.phase === "prompt") {
+    terminal.inputColumn = screen.column;
+    note(INPUT);
+  } else if (body[0] === "C") {
+    const told = isOwn ? /^C;cmd=(.*);mux$/s.exec(body)?.[1] : undefined;
+    const line = told ?? inputOf(screen.lines, terminal.inputColumn, screen.y);
+    screen.phase = "running";
+    note(OUTPUT);
+    host.event({ kind: "commandStart", isOwn, line });
+  } else if (body[0] === "D") {
+    const status = parseInt(body.slice(2)) & 255;
+    if (screen.phase === "running") {
+      // After output with no line end, the row is still the command's.
+      if (screen.page === 0) row.note &= 255;
+      note(ENDED | status << STATUS_SHIFT);
+      screen.phase = "unknown";
+    }
+    host.event({ kind: "commandEnd", isOwn, status });
+  }
+}
+
+/** Only the session's own shell is believed: any other may be on another machine. */
+export function runFolderMark(terminal: TerminalState, body: string): void {
+  const path = /^file:\/\/(\/.*);mux$/s.exec(body)?.[1];
+  if (path) terminal.host.event({ kind: "folder", path });
+}
