@@ -82,6 +82,9 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
     return runPiped(entry ?? { host: socketHost(), session: "0" });
   }
   try {
+    if (entry && Deno.env.has("MUX_SESSION")) {
+      if (await (await import("./outer_wall.ts")).showOnOuterWall(entry)) return 0;
+    }
     return await openWall({ entry, tab: options.tab });
   } catch (error) {
     const line = entry?.host.line;

@@ -1,6 +1,7 @@
 /** What a request's handler may ask of its client, and of the daemon around that. */
 
 import type { Identity } from "../state/pairing.ts";
+import type { Inheritance } from "../system/inheritance.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
 import type { Peer } from "../wire/peer.ts";
 import type { CheckedParams } from "../wire/protocol.ts";
@@ -30,6 +31,9 @@ export interface Caller {
   readonly agentTunnel: AgentTunnel;
   /** Set when it came through a proxy. */
   readonly loginEnv: Record<string, string> | undefined;
+  readonly loginInheritance: Inheritance | undefined;
+  /** It is on another machine, or has come as if it were. */
+  readonly isRemote: boolean;
   /** Throws unless `channel` can take a new attachment. */
   checkFree(channel: number): void;
   attach(session: Session, channel: number, params: CheckedParams<"attach">): void;

@@ -2,6 +2,7 @@
 
 import type { ByteStream } from "../system/byte_stream.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
+import type { Inheritance } from "../system/inheritance.ts";
 import { log } from "../system/log.ts";
 import type { SocketStream } from "../system/socket_stream.ts";
 import { concatBytes, toBytes, toText } from "../term/bytes.ts";
@@ -39,6 +40,7 @@ export class Client implements Caller {
   readonly peer: Peer;
   readonly agentTunnel: AgentTunnel;
   loginEnv: Record<string, string> | undefined;
+  loginInheritance: Inheritance | undefined;
   #views = new Map<number, View>();
   /** Requests whose answers take a while, so that an upgrade can ask them again. */
   readonly #pending = new Set<SavedClient["pending"][number]>();
@@ -49,6 +51,10 @@ export class Client implements Caller {
   constructor(stream: ByteStream, readonly daemon: DaemonServices) {
     this.peer = new Peer(stream);
     this.agentTunnel = new AgentTunnel(this.peer);
+  }
+
+  get isRemote(): boolean {
+    return this.peer.fd === undefined || this.loginEnv !== undefined;
   }
 
   /** Undefined if the connection cannot outlive an upgrade. */
@@ -109,7 +115,7 @@ export class Client implements Caller {
     const peer = this.peer;
     this.#missed = peer.heardAt > this.#heardBy ? 0 : this.#missed + 1;
     this.#heardBy = peer.heardAt;
-    const isRemote = peer.fd === undefined || this.loginEnv !== undefined;
+    const { isRemote } = this;
     if (this.#missed >= MISSED_BEATS && (isRemote || !this.#greeted)) peer.close();
     else if (!peer.congested) peer.beat();
   }
@@ -182,6 +188,7 @@ export class Client implements Caller {
         return;
       case "login":
         this.loginEnv = note.env;
+        this.loginInheritance = note.inheritance;
         return;
       case "resize":
         return view?.resize({ cols: note.cols, rows: note.rows });

@@ -1,8 +1,9 @@
 /** What runs in front in a session, and where. It is looked up after output, and never by polling. */
 
 import { Timer } from "../system/clock.ts";
-import { nameOf } from "../system/paths.ts";
+import { nameOf, realPathOf } from "../system/paths.ts";
 import { commandLine } from "../system/shell_words.ts";
+import type { TerminalEvent } from "../term/screen/terminal_state.ts";
 import { folderOfProcess, isScript, wordsOfProcess } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 
@@ -16,6 +17,10 @@ export class Foreground {
   /** Undefined while the session's own shell is in front. */
   command: string | undefined;
   folder: string | undefined;
+  /** What its shell has been told to run, as it was typed; empty if that is unknown. Undefined at a prompt. */
+  line: string | undefined;
+  /** The folder as its shell spells it. */
+  spelled: string | undefined;
   /** The process that leads the job. */
   leader = 0;
   /** What the session's own process last ran. */
@@ -40,13 +45,24 @@ export class Foreground {
     this.#timer.set(LOOK_AFTER_MS[0]);
   }
 
+  /** Takes in what the session's own shell says. */
+  note(event: TerminalEvent): void {
+    if (event.kind === "folder") this.spelled = event.path;
+    else if (!("isOwn" in event && event.isOwn)) return;
+    else this.line = event.kind === "commandStart" ? event.line ?? "" : undefined;
+    this.expectChange();
+  }
+
   /** Brings it up to date now. */
   look(): void {
     const { pid, foreground } = this.pty;
     const own = wordsOfProcess(pid) ?? (this.program ? undefined : this.startedWith);
     const words = (foreground === pid ? own : wordsOfProcess(foreground)) ?? own;
     if (own) this.program = isScript(own) ? "a script" : nameOf(own[0]).replace(/^-/, "");
-    const folder = folderOfProcess(foreground) ?? folderOfProcess(pid);
+    // After an `exec`, nothing says that the command has ended.
+    if (own && !own[0].startsWith("-")) this.line = undefined;
+    const real = folderOfProcess(foreground) ?? folderOfProcess(pid), { spelled } = this;
+    const folder = spelled && spelled !== real && realPathOf(spelled) === real ? spelled : real;
     const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
     const command = isOwnShell ? undefined : commandLine(words);
     this.leader = foreground;

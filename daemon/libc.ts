@@ -2,14 +2,16 @@
 
 import { MuxError } from "../system/errors.ts";
 import { libc as descriptorCalls } from "../system/libc.ts";
+import { encodeOsText } from "../system/os_text.ts";
 import { C } from "../system/platform.ts";
-import { toBytes } from "../term/bytes.ts";
 
 const INT = "i32", BYTES = "buffer";
 
 const symbols = Deno.dlopen(C.library, {
   open: { parameters: [BYTES, INT], result: INT },
   dup2: { parameters: [INT, INT], result: INT },
+  access: { parameters: [BYTES, INT], result: INT },
+  readlink: { parameters: [BYTES, BYTES, "usize"], result: INT },
   dup: { parameters: [INT], result: INT },
   pread: { parameters: [INT, BYTES, "usize", "i64"], result: INT },
   getrlimit: { parameters: [INT, BYTES], result: INT },
@@ -57,7 +59,7 @@ export function ioctl(fd: number, request: bigint, data: BufferSource): number {
 /** A C string. */
 export function cString(text: string): Uint8Array<ArrayBuffer> {
   if (text.includes("\0")) throw new MuxError("an argument or variable holds a NUL");
-  return toBytes(`${text}\0`);
+  return encodeOsText(`${text}\0`);
 }
 
 /** A null-terminated array of C strings. The strings follow it in one buffer, so they live as long. */

@@ -1,8 +1,10 @@
 /** What the system knows about a session's processes. No program is run to find it out. */
 
-import { nameOf } from "../system/paths.ts";
+import { decodeOsText } from "../system/os_text.ts";
+import { nameOf, statOf } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { toText } from "../term/bytes.ts";
+import { cString, libc } from "./libc.ts";
 
 const INT = "i32", BYTES = "buffer";
 /** XNU's `PROC_PIDVNODEPATHINFO`, the size of its answer, and where the path is in that. */
@@ -25,11 +27,10 @@ export function folderOfProcess(pid: number): string | undefined {
     if (darwin.proc_pidinfo(pid, flavour, 0n, info, size) !== size) return undefined;
     return toText(info.subarray(offset, info.indexOf(0, offset)));
   }
-  try {
-    return Deno.realPathSync(`/proc/${pid}/cwd`);
-  } catch {
-    return undefined;
-  }
+  const bytes = new Uint8Array(4096);
+  const size = libc.readlink(cString(`/proc/${pid}/cwd`), bytes, BigInt(bytes.length));
+  const path = size > 0 ? decodeOsText(bytes.subarray(0, size)) : undefined;
+  return path?.endsWith(" (deleted)") && !statOf(path) ? undefined : path;
 }
 
 /** The words that `pid` was started with; undefined if it has gone. */

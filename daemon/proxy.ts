@@ -6,6 +6,7 @@
 
 import type { ByteStream } from "../system/byte_stream.ts";
 import { codeOf, MuxError } from "../system/errors.ts";
+import { ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { Peer } from "../wire/peer.ts";
 import {
@@ -84,7 +85,7 @@ class Proxy {
       const connect = start ? connectOrStart : connectSocket;
       const daemon = this.#daemon = new Peer(await connect(this.socketPath));
       daemon.send(CLIENT_NOTES.hello.type, 0, this.#hello);
-      daemon.note(CLIENT_NOTES.login, 0, { env: Deno.env.toObject() });
+      daemon.note(CLIENT_NOTES.login, 0, { env: ownVariables(), inheritance: ownInheritance() });
       this.#standingIn = false;
       this.#relay(daemon);
     } catch (error) {

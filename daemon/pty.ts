@@ -1,5 +1,6 @@
 /** A program running on a pseudo-terminal of its own. */
 
+import { bequeath, type Inheritance } from "../system/inheritance.ts";
 import { makePrivate, systemError, wouldBlock } from "../system/libc.ts";
 import { C } from "../system/platform.ts";
 import type { Size } from "../term/screen/cell.ts";
@@ -7,6 +8,9 @@ import { cEnvironment, cString, cStrings, ioctl, libc } from "./libc.ts";
 
 /** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
 const OPAQUE_BYTES = 512;
+
+/** In the place of a signal in a wait status. */
+const STOPPED = 0x7f;
 
 const settings = new Uint32Array(OPAQUE_BYTES / 4);
 
@@ -16,6 +20,7 @@ export interface Launch {
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
   cwd: string;
+  inheritance?: Inheritance;
 }
 
 /** How a program finished: by `exit(code)`, or by a signal when `signal` is not 0. */
@@ -87,7 +92,8 @@ export class Pty {
       termios[0] |= C.IUTF8;
       libc.tcsetattr(slave, 0, termios);
       new Pty(fd, 0).resize(size);
-      return new Pty(fd, spawnOn(device, launch, opener));
+      const spawn = (): number => spawnOn(device, launch, opener);
+      return new Pty(fd, launch.inheritance ? bequeath(launch.inheritance, spawn) : spawn());
     } catch (error) {
       libc.close(fd);
       throw error;
@@ -138,11 +144,14 @@ export class Pty {
     for (const group of new Set([this.foreground, this.pid])) libc.kill(-group, signal);
   }
 
-  /** Collects the process if it has finished. */
+  /** Collects the process if it has finished. If it has stopped it is continued, since no shell is there to. */
   reap(): Exit | undefined {
     const status = new Int32Array(1);
-    if (libc.waitpid(this.pid, status, C.WNOHANG) !== this.pid) return undefined;
-    return { code: status[0] >> 8 & 0xff, signal: status[0] & 0x7f };
+    if (libc.waitpid(this.pid, status, C.WNOHANG | C.WUNTRACED) !== this.pid) return undefined;
+    const code = status[0] >> 8 & 0xff, signal = status[0] & 0x7f;
+    if (signal !== STOPPED) return { code, signal };
+    // These two would stop it again at once.
+    if (code !== C.SIGTTIN && code !== C.SIGTTOU) libc.kill(-this.pid, C.SIGCONT);
   }
 
   /** Hangs up on whatever still has the terminal open. */

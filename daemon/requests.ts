@@ -1,14 +1,11 @@
 /** What the daemon does for each request. */
 
-import { type Config, readConfig } from "../state/config.ts";
-import { configFolder } from "../state/folders.ts";
-import { messageOf, MuxError } from "../system/errors.ts";
-import { log } from "../system/log.ts";
+import { MuxError } from "../system/errors.ts";
 import { reactor } from "../system/reactor.ts";
 import { inTurns } from "../system/turns.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
-import { planLaunch, sessionEnvironment } from "./launch.ts";
+import { createSession } from "./creation.ts";
 import { gatherNotes, readPlainText, readRows } from "./reading.ts";
 import { grep, seek } from "./search/queries.ts";
 import { compilePattern } from "./search/searcher.ts";
@@ -24,34 +21,9 @@ type Handlers = {
 };
 
 function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Caller): Session {
-  const { registry, socketPath, agent } = client.daemon;
-  if (!create || (create.orJoin && registry.sessions.has(name))) return registry.find(name);
-  const base = create.env ?? client.loginEnv ?? Deno.env.toObject();
-  const env = sessionEnvironment(base, {
-    MUX_SOCK: socketPath,
-    MUX_SESSION: name,
-    ...agent.variables,
-  });
-  const { shell, history, history_memory } = sessionConfig(base);
-  registry.budget.megabytes = history_memory;
-  const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
-  neighbour?.look();
-  const cwd = neighbour?.folder ?? create.cwd;
-  const launch = planLaunch(shell ? { ...env, SHELL: shell } : env, cwd, create.command);
-  const session = registry.create(name, launch, { ...create, history });
-  session.home = base.HOME ?? session.home;
-  if (create.typed) session.typeFirst(`${create.typed}\r`);
-  return session;
-}
-
-/** The config of the user who is creating a session. A mistake in it must not deny them a shell. */
-function sessionConfig(env: Record<string, string>): Partial<Config> {
-  try {
-    return readConfig(configFolder((name) => env[name]));
-  } catch (error) {
-    log(`config ignored: ${messageOf(error)}`);
-    return {};
-  }
+  const { registry } = client.daemon;
+  const joins = !create || (create.orJoin && registry.sessions.has(name));
+  return joins ? registry.find(name) : createSession(name, create, client);
 }
 
 /** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */

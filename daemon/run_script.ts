@@ -4,7 +4,7 @@
  */
 
 import { MuxError } from "../system/errors.ts";
-import { quoteWord } from "../system/shell_words.ts";
+import { quoteFishWord, quoteWord } from "../system/shell_words.ts";
 
 /**
  * `S`, Ctrl-K, Ctrl-U. In vi's command mode `S` starts the line afresh. Elsewhere it gives Ctrl-U
@@ -56,7 +56,7 @@ const DIALECTS = new Map<string, Dialect>([
     guard: (body, report) => `{\n${body}\n} always { ${report} $? }`,
   }],
   ["fish", {
-    quote: (word) => `'${word.replace(/['\\]/g, "\\$&")}'`,
+    quote: quoteFishWord,
     source: "source",
     evaluate: "eval",
     status: "$status",

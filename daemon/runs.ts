@@ -10,6 +10,8 @@ import { planRun, takesRuns } from "./run_script.ts";
 import type { TypedLine } from "./typed_line.ts";
 
 const LOOK_MS = 100;
+/** A shell that has just finished something is given this many looks to come back to its prompt. */
+const PROMPT_LOOKS = 100, PROMPT_LOOK_MS = 5;
 
 /** What they need of their session. */
 export interface RunTarget {
@@ -51,6 +53,9 @@ export class Runs {
     this.#waiting++;
     const started = this.#queue.then(async () => {
       while (!caller.aborted && this.#isTaken) await delay(LOOK_MS, this.#over.signal);
+      for (let left = PROMPT_LOOKS; left > 0 && this.#isShellBusy; left--) {
+        await delay(PROMPT_LOOK_MS);
+      }
       caller.throwIfAborted();
       this.#type(run);
       this.#caller = caller;
@@ -76,13 +81,18 @@ export class Runs {
     return current.hasStarted && (pty.readsLines || !takesRuns(nameOfProcess(pty.foreground)));
   }
 
+  get #isShellBusy(): boolean {
+    const { pty } = this.session;
+    return pty.foreground === pty.pid && this.session.isRunningCommand;
+  }
+
   #type({ words, token, path }: Run): void {
     const { pty, typed } = this.session, { foreground } = pty, program = nameOfProcess(foreground);
     const plan = planRun(program, words, token, path);
     if (runsScript(foreground)) {
       throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
     }
-    if (pty.readsSecret || (this.session.isRunningCommand && foreground === pty.pid)) {
+    if (pty.readsSecret || this.#isShellBusy) {
       throw new MuxError(`the session's ${program} is not at its prompt`, { code: "busy" });
     }
     try {

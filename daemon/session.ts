@@ -124,13 +124,14 @@ export class Session implements Watched, TerminalHost, RunTarget {
   }
 
   get isRunningCommand(): boolean {
-    return this.attention.commandStart !== undefined;
+    this.foreground.look();
+    return this.foreground.line !== undefined && this.pty.readsLines;
   }
 
   describe(detailed: boolean): SessionInfo {
     const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
     if (detailed) this.foreground.look();
-    const { command, folder: cwd } = this.foreground;
+    const { command, line, folder: cwd } = this.foreground;
     return {
       name,
       id,
@@ -142,6 +143,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
       cwd,
       folder: cwd && withTilde(cwd, this.home),
       command: command?.slice(0, MAX_COMMAND_LENGTH),
+      line: command && /^\S/.test(line ?? "") ? line : undefined,
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
       usedAt: this.usedAt,
       mark: this.attention.mark,
@@ -169,6 +171,8 @@ export class Session implements Watched, TerminalHost, RunTarget {
       home,
       usedAt,
       titledBy: this.#titledBy,
+      line: this.foreground.line,
+      spelled: this.foreground.spelled,
       run: this.runs.current,
       unparsed: this.#output.unparsed,
     };
@@ -181,6 +185,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
     const { home = session.home, usedAt = session.usedAt } = saved;
     Object.assign(session, { former, carrier, home, usedAt });
     Object.assign(session.attention, { mark, commandStart });
+    Object.assign(session.foreground, { line: saved.line, spelled: saved.spelled });
     session.#titledBy = saved.titledBy ?? 0;
     session.#listedTitle = terminal.title;
     session.runs.current = saved.run;
@@ -296,6 +301,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
 
   event(event: TerminalEvent): void {
     if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
+    this.foreground.note(event);
     this.attention.note(event, Date.now());
     for (const view of this.views) view.alert(event);
   }

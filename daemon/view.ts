@@ -22,6 +22,7 @@ import type { Pin } from "./history_budget.ts";
 import { cString, libc } from "./libc.ts";
 import { type FeedOwner, RawFeed } from "./raw_feed.ts";
 import type { Session, SessionView } from "./session.ts";
+import { MarkFilter } from "./shell/mark_filter.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -71,6 +72,7 @@ export class View implements SessionView, FeedOwner {
   size: Size | undefined;
   #frozen: Frozen | "dropped" | undefined;
   readonly #raw: RawFeed | undefined;
+  readonly #marks: MarkFilter | undefined;
   readonly #closed = new AbortController();
   #sender = new ScreenSender();
   #inFlight = 0;
@@ -99,7 +101,9 @@ export class View implements SessionView, FeedOwner {
     ({ output: this.output, holder: this.holder, size: this.size } = params);
     this.#hidden = params.hidden;
     this.passive = params.passive || params.hidden;
-    if (this.output === "raw") this.#raw = new RawFeed(this);
+    if (this.output !== "raw") return;
+    const raw = this.#raw = new RawFeed(this);
+    this.#marks = new MarkFilter((bytes) => raw.pass(bytes));
   }
   get holdsBack(): boolean {
     return this.#raw?.holdsBack ?? false;
@@ -130,6 +134,7 @@ export class View implements SessionView, FeedOwner {
     const { channel, output, holder, passive, size, scripts } = this,
       client = this.peer.fd;
     if (client === undefined) return undefined;
+    this.#marks?.flush();
     this.#raw?.flush();
     const held = typeof this.#frozen === "object" ? this.#frozen : undefined;
     const frozen = held && { size: held.size, cursor: held.cursor };
@@ -184,7 +189,7 @@ export class View implements SessionView, FeedOwner {
 
   /** Sends raw output. */
   pass(bytes: Uint8Array): void {
-    this.#raw!.pass(bytes);
+    this.#marks!.write(bytes);
   }
 
   send(bytes: Uint8Array): void {
@@ -246,6 +251,7 @@ export class View implements SessionView, FeedOwner {
   finish(status: number, ended: boolean): void {
     // Its last words may be why it failed.
     this.#hidden = false;
+    this.#marks?.flush();
     this.#raw?.flush();
     if (this.output === "screen" && !this.peer.congested) this.#send();
     this.peer.note(DAEMON_NOTES.exited, this.channel, { status, ended });
@@ -259,6 +265,7 @@ export class View implements SessionView, FeedOwner {
 
   #stop(): void {
     this.#timer.clear();
+    this.#marks?.flush();
     this.#raw?.close();
     this.#closed.abort(new MuxError("the session has gone", { code: "no session" }));
     this.onClose();

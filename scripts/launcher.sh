@@ -1,27 +1,27 @@
 #!/bin/sh
 # mux: this script, then an archive of Deno and the program, which it unpacks once.
-case $0 in /*) self=$0 ;; *) self=$PWD/$0 ;; esac
+case $0 in /*) mux_self=$0 ;; *) mux_self=$PWD/$0 ;; esac
 # Deno cannot start in a folder that has been deleted.
 [ "$PWD" -ef . ] || cd "${PWD:-$HOME}" 2>/dev/null || cd 2>/dev/null || cd /
-case $XDG_CACHE_HOME in /*) cache=$XDG_CACHE_HOME/mux ;; *) cache=$HOME/.cache/mux ;; esac
+case $XDG_CACHE_HOME in /*) mux_cache=$XDG_CACHE_HOME/mux ;; *) mux_cache=$HOME/.cache/mux ;; esac
 
 # Only a folder of the user's own may supply the program.
-unpacked() { [ -O "$cache" ] && [ -x "$cache/@HASH@/deno" ] && [ -f "$cache/@HASH@/main.js" ]; }
+unpacked() { [ -O "$mux_cache" ] && [ -x "$mux_cache/@HASH@/deno" ] && [ -f "$mux_cache/@HASH@/main.js" ]; }
 
 unpack() (
   umask 077
-  mkdir -p "$cache" 2>/dev/null && [ -O "$cache" ] || exit
-  draft=$(mktemp -d "$cache/draft.XXXXXX" 2>/dev/null) || exit
+  mkdir -p "$mux_cache" 2>/dev/null && [ -O "$mux_cache" ] || exit
+  draft=$(mktemp -d "$mux_cache/draft.XXXXXX" 2>/dev/null) || exit
   trap 'rm -rf "$draft"' EXIT
-  mkdir "$draft/@HASH@" && tail -c +@OFFSET@ "$self" | tar -xzof - -C "$draft/@HASH@" || exit
+  mkdir "$draft/@HASH@" && tail -c +@OFFSET@ "$mux_self" | tar -xzof - -C "$draft/@HASH@" || exit
   # Renaming is atomic, and fails if another mux got there first.
-  if [ -d "$cache/@HASH@" ] && ! unpacked; then rm -rf "$cache/@HASH@"; fi
-  mv "$draft/@HASH@" "$cache/" 2>/dev/null
+  if [ -d "$mux_cache/@HASH@" ] && ! unpacked; then rm -rf "$mux_cache/@HASH@"; fi
+  mv "$draft/@HASH@" "$mux_cache/" 2>/dev/null
 )
 
 unpacked || unpack </dev/null
 if ! unpacked; then
-  wanted=$cache cache=/tmp/mux-cache-$(id -u)
+  wanted=$mux_cache mux_cache=/tmp/mux-cache-$(id -u)
   unpacked || unpack </dev/null
   if ! unpacked; then
     echo "mux: cannot unpack into $wanted" >&2
@@ -31,8 +31,16 @@ if ! unpacked; then
 fi
 
 # See ARGUMENTS in system/program.ts.
-case $* in *"@CR@"*) for word; do set -- "$@" "$word." && shift; done && set -- --padded "$@" ;; esac
+case $* in *"@CR@"*) for mux_word; do set -- "$@" "$mux_word." && shift; done && set -- --padded "$@" ;; esac
 
-MUX_LAUNCHER=$self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
-  DENO_DIR=$cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
-  exec "$cache/@HASH@/deno" run @FLAGS@ "$cache/@HASH@/main.js" "$@"
+# See HIDDEN_VARIABLES there.
+MUX_HIDDEN=
+for mux_word in @HIDDEN@; do
+  eval "export MUX_SAVED_$mux_word=\"\$$mux_word\"" && unset "$mux_word"
+  MUX_HIDDEN="$MUX_HIDDEN $mux_word"
+done
+
+MUX_HIDDEN=$MUX_HIDDEN MUX_SAVED_FILES=$(ulimit -Sn) \
+  MUX_LAUNCHER=$mux_self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
+  DENO_DIR=$mux_cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
+  exec "$mux_cache/@HASH@/deno" run @FLAGS@ "$mux_cache/@HASH@/main.js" "$@"

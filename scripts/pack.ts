@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
-import { RUN_FLAGS } from "../system/program.ts";
+import { HIDDEN_VARIABLES, RUN_FLAGS } from "../system/program.ts";
 import { run } from "./bundle.ts";
 
 const TAR_BLOCK = 512;
@@ -42,6 +42,7 @@ export async function pack(folder: string, output: string): Promise<void> {
   const template = (await Deno.readTextFile("scripts/launcher.sh"))
     .replaceAll("@HASH@", hash.digest("hex").slice(0, 16))
     .replace("@CR@", "\r")
+    .replace("@HIDDEN@", () => HIDDEN_VARIABLES.map((name) => `\${${name}+${name}}`).join(" "))
     .replace("@FLAGS@", RUN_FLAGS.join(" "));
   // The number takes the placeholder's width, so writing it does not move the archive.
   const offset = `${template.length + 1}`.padEnd("@OFFSET@".length);

@@ -17,6 +17,7 @@ const DEFAULTS = {
   keymap: "mux",
   bar: "bottom",
   mouse: true,
+  copy_keys: "vi",
   keys: new Map(),
   direct_keys: new Map(),
   colours: {},

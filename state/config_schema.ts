@@ -108,6 +108,8 @@ export const ConfigFile = table({
   history: upTo(MAX_HISTORY_LINES),
   history_memory: upTo(1024 * 1024),
   shell: Text,
+  shell_integration: Flag,
+  copy_keys: oneOf(["vi", "emacs"], "unsupported copy_keys"),
   mouse: Flag,
   keys: Bindings,
   direct_keys: Bindings,

@@ -76,3 +76,12 @@ export function removeQuietly(path: string): void {
 export function withTilde(path: string, home: string = homeFolder()): string {
   return home !== "/" && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
+
+/** `path` without links; undefined if it leads nowhere. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return Deno.realPathSync(path);
+  } catch {
+    return undefined;
+  }
+}

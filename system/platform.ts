@@ -15,6 +15,10 @@ export interface Platform {
   SIG_SETMASK: number;
   SIGUSR1: number;
   ICANON: number;
+  RLIMIT_NOFILE: number;
+  /** How many resources have limits. */
+  resources: number;
+  SIGCONT: number;
   /** Which 32-bit word of a `termios` holds the local flags. */
   localFlagsWord: number;
   /** The bytes of a `sockaddr_un` before its path: the family, after a length where there is one. */
@@ -38,6 +42,9 @@ const LINUX: Platform = {
   SIG_SETMASK: 2,
   SIGUSR1: 10,
   ICANON: 2,
+  RLIMIT_NOFILE: 7,
+  resources: 16,
+  SIGCONT: 18,
   localFlagsWord: 3,
   unixAddressHead: [1, 0],
 };
@@ -57,6 +64,9 @@ const MACOS: Platform = {
   SIG_SETMASK: 3,
   SIGUSR1: 30,
   ICANON: 0x100,
+  RLIMIT_NOFILE: 8,
+  resources: 9,
+  SIGCONT: 19,
   localFlagsWord: 6,
   unixAddressHead: [0, 1],
   // XNU runs the file actions before `setsid`, when the child cannot take a terminal yet.
@@ -68,6 +78,12 @@ const COMMON = {
   O_RDWR: 2,
   SEEK_SET: 0,
   RLIMIT_DATA: 2,
+  RLIMIT_STACK: 3,
+  RLIMIT_CORE: 4,
+  X_OK: 1,
+  WUNTRACED: 2,
+  SIGTTIN: 21,
+  SIGTTOU: 22,
   LOCK_EX: 2,
   LOCK_NB: 4,
   AF_UNIX: 1,

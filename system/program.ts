@@ -7,6 +7,16 @@ export const VERSION: string = manifest.version;
 /** Variables that the launcher sets for Deno. It keeps the user's own under `MUX_SAVED_`. */
 const BORROWED = ["DENO_DIR", "DENO_NO_UPDATE_CHECK"];
 
+/** Variables that would steer Deno, and are meant for the user's own programs. The launcher hides them. */
+export const HIDDEN_VARIABLES: readonly string[] = [
+  ..."OPTIONS CHANNEL_FD DEBUG DEBUG_NATIVE UNIQUE_ID V8_COVERAGE EXTRA_CA_CERTS USE_ENV_PROXY"
+    .split(" ").map((name) => `NODE_${name}`),
+  ...("V8_FLAGS COMPAT COVERAGE_DIR AUDIT_PERMISSIONS TRACE_PERMISSIONS PERMISSION_BROKER_PATH " +
+    "CERT TLS_CA_STORE CONDITIONS LOG CONNECTED EXTRA_STDIO_FDS STARTUP_PHASES TOKIO_METRICS " +
+    "UNSTABLE_CONTROL_SOCK UNSTABLE_CRON_SOCK").split(" ").map((name) => `DENO_${name}`),
+  "OTEL_DENO",
+];
+
 /** Deno's flags. A small young generation keeps processes small; nothing here makes much garbage. */
 export const RUN_FLAGS: readonly string[] = [
   "-A",
@@ -27,6 +37,11 @@ export const ARGUMENTS: string[] = Deno.args[0] === "--padded"
   ? Deno.args.slice(1).map((word) => word.slice(0, -1))
   : Deno.args;
 
+/** The user's soft limit of open files, which Deno raises as it starts. */
+export const FILE_LIMIT_AT_START: string | undefined = Deno.env.get("MUX_SAVED_FILES")?.match(
+  /^\d+$/,
+)?.[0];
+
 const launchVariables = Object.fromEntries(
   ["MUX_LAUNCHER", ...BORROWED.flatMap((name) => [name, `MUX_SAVED_${name}`])]
     .map((name) => [name, Deno.env.get(name) ?? ""]),
@@ -37,6 +52,12 @@ let listeners = new AbortController();
 export function forgetLauncher(): void {
   if (launcher === undefined) return;
   Deno.env.delete("MUX_LAUNCHER");
+  Deno.env.delete("MUX_SAVED_FILES");
+  for (const name of Deno.env.get("MUX_HIDDEN")?.match(/\w+/g) ?? []) {
+    Deno.env.set(name, Deno.env.get(`MUX_SAVED_${name}`) ?? "");
+    Deno.env.delete(`MUX_SAVED_${name}`);
+  }
+  Deno.env.delete("MUX_HIDDEN");
   for (const name of BORROWED) {
     const saved = Deno.env.get(`MUX_SAVED_${name}`);
     Deno.env.delete(`MUX_SAVED_${name}`);
@@ -54,7 +75,11 @@ export function executablePath(): string {
 export function invocation(args: string[]): { argv: string[]; env: Record<string, string> } {
   if (!isLaunched) return { argv: [Deno.execPath(), ...args], env: {} };
   const main = `${import.meta.dirname}/main.js`;
-  return { argv: [Deno.execPath(), "run", ...RUN_FLAGS, main, ...args], env: launchVariables };
+  const hidden = HIDDEN_VARIABLES.filter((name) => Deno.env.get(name));
+  const env: Record<string, string> = { ...launchVariables, MUX_HIDDEN: hidden.join(" ") };
+  // An older daemon only adds these to its own, so a variable can be emptied and not removed.
+  for (const name of hidden) [env[`MUX_SAVED_${name}`], env[name]] = [Deno.env.get(name)!, ""];
+  return { argv: [Deno.execPath(), "run", ...RUN_FLAGS, main, ...args], env };
 }
 
 /** Whether `version` came out before this one. */

@@ -1,6 +1,6 @@
 /** The highlight and the keys of each pane's chooser. */
 
-import { formatKey, type Key } from "../term/input/keys.ts";
+import { byPlace, formatKey, type Key } from "../term/input/keys.ts";
 import { cancels, stepOf } from "./input/line_edit.ts";
 import type { Card, Pane } from "./panes/pane.ts";
 
@@ -18,7 +18,7 @@ export class Choosers {
   }
 
   press(pane: Pane, { rows }: Chooser, key: Key): void {
-    const shown = this.#shown.get(pane), name = formatKey(key), last = rows.length - 1;
+    const shown = this.#shown.get(pane), name = formatKey(byPlace(key)), last = rows.length - 1;
     if (!shown) return;
     if (name === "Enter") pane.choose(shown.generation, shown.index);
     // Cancel is the last row.

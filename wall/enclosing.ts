@@ -1,6 +1,6 @@
 /** Recognising the session that this process runs inside, which a wall must never show. */
 
-import { socketHost } from "../state/host.ts";
+import { type Host, socketHost } from "../state/host.ts";
 import { MuxError } from "../system/errors.ts";
 import { libc } from "../system/libc.ts";
 import { dial } from "../wire/dial.ts";
@@ -14,15 +14,19 @@ export interface EnclosingSession extends SessionIdentity {
   sharesTerminal: boolean;
 }
 
-/** The session of `MUX_SOCK` whose terminal this is, or else the one that `MUX_SESSION` names. */
+/** The session of `MUX_SOCK` whose terminal this is, or else the one that `MUX_SESSION` names, if that runs something. */
 export async function findEnclosingSession(): Promise<EnclosingSession | undefined> {
   const name = Deno.env.get("MUX_SESSION");
   const connection = name ? await dial(socketHost()).catch(() => undefined) : undefined;
   if (!connection) return undefined;
   try {
-    const { sessions } = await connection.list(), leader = libc.getsid(0);
+    const { sessions } = await connection.list(true), leader = libc.getsid(0);
+    const isOld = !connection.peer.capabilities.has("watch");
     const session = sessions.find(({ pid }) => pid === leader) ??
-      sessions.find((session) => session.name === name || session.former?.includes(name!));
+      sessions.find(({ command, former = [], ...session }) =>
+        // A window that was opened from a session has its variables, and is not inside it.
+        [session.name, ...former].includes(name!) && (command !== undefined || isOld)
+      );
     const { instance } = connection.hello;
     return session &&
       {
@@ -36,15 +40,17 @@ export async function findEnclosingSession(): Promise<EnclosingSession | undefin
   }
 }
 
-/** Whether `name`, among the `sessions` of daemon `instance`, is the `enclosing` session. */
+/** Whether `name`, among the `sessions` of daemon `instance` on `host`, is the `enclosing` session. */
 export function isEnclosing(
   enclosing: SessionIdentity | undefined,
-  instance: string,
-  sessions: readonly SessionInfo[],
+  { host, instance, sessions }: { host: Host; instance: string; sessions: readonly SessionInfo[] },
   name: string,
 ): boolean {
-  return enclosing?.instance === instance &&
-    sessions.some((session) => session.name === name && session.id === enclosing.id);
+  const session = sessions.find((session) => session.name === name);
+  if (!session) return false;
+  // With no variables to tell, as after `env -i`, the terminal still does.
+  return (enclosing?.instance === instance && session.id === enclosing.id) ||
+    (host.kind === "sock" && session.pid === libc.getsid(0));
 }
 
 /** The refusal to show the enclosing session. */

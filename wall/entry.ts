@@ -48,7 +48,9 @@ export async function dialEntry(entry: Entry, enclosing?: SessionIdentity): Prom
     },
   );
   const sessions = enclosing ? (await connection.list()).sessions : [];
-  if (isEnclosing(enclosing, connection.hello.instance, sessions, entry.session)) {
+  if (
+    isEnclosing(enclosing, { host, instance: connection.hello.instance, sessions }, entry.session)
+  ) {
     throw enclosingError(entry.session);
   }
   return connection;

@@ -5,7 +5,7 @@ import { checkSessionName, type Host, socketHost } from "../state/host.ts";
 import { fits } from "../state/layout/geometry.ts";
 import { allLeaves, checkLimits, MAIN_TAB, tabNamed } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
-import { keyOf } from "../state/layout/tree.ts";
+import { keyOf, type Leaf } from "../state/layout/tree.ts";
 import { recallViewer, rememberViewer } from "../state/viewer_memory.ts";
 import { codeOf, MuxError } from "../system/errors.ts";
 import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
@@ -66,6 +66,12 @@ export async function prepareWall(
   const isFirstRun = !store.existed && store.hosts.length === 0;
   const entry = opening.entry ?? (isFirstRun ? { host: socketHost(), session: "0" } : undefined);
   const enclosing = await findEnclosingSession();
+  const isShown = ({ host, session }: Leaf): boolean =>
+    host === socketHost().line && enclosing!.names.includes(session);
+  // Before the entry is added, which would be saved.
+  if (enclosing && allLeaves(store.layout).some(isShown)) {
+    store.savingOff ??= `this mux runs inside ${enclosing.names[0]}`;
+  }
   const wanted = entry && entryDescriptor(entry, settings.config);
   const connections = new Map(opening.connections);
   if (entry && !wanted) {
@@ -86,7 +92,7 @@ export async function prepareWall(
   const open = (frontEnd: FrontEnd, size: Size): Viewer => {
     const viewer = new Viewer(wall, frontEnd, RUNNER, {
       size,
-      passive: Deno.env.has("MUX_SESSION"),
+      passive: enclosing !== undefined,
     });
     const memory = recallViewer(store.folder);
     if (opening.notice) viewer.notify(opening.notice);

@@ -4,7 +4,7 @@ import type { Config } from "../state/config.ts";
 import { MAIN_TAB } from "../state/layout/layout.ts";
 import type { ViewerMemory } from "../state/viewer_memory.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
-import { toBytes } from "../term/bytes.ts";
+import { toBytes, toText } from "../term/bytes.ts";
 import type { Size } from "../term/screen/cell.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
@@ -16,6 +16,7 @@ import { Notices } from "./notices.ts";
 import { type Alert, DEFAULT_SIZE, type Pane } from "./panes/pane.ts";
 import { type Popup, Popups } from "./popups/popup.ts";
 import { QuestionPopup } from "./popups/question.ts";
+import { Copies } from "./scrollback/copies.ts";
 import { Scrollback } from "./scrollback/scrollback.ts";
 import type { Tab, Wall, WallObserver } from "./wall.ts";
 
@@ -70,8 +71,7 @@ export class Viewer implements WallObserver {
   broadcast: Broadcast | undefined;
   /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
   prefix: "none" | "pending" | "lingering" = "none";
-  /** The last text that was copied here. */
-  copied = "";
+  readonly copies: Copies = new Copies();
   /** Its window has the keyboard, as far as it has said. */
   hasKeyboard = true;
   /** When its user last typed or ran a command, by the calendar. */
@@ -215,7 +215,10 @@ export class Viewer implements WallObserver {
       new Scrollback(pane.companion(), {
         size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
         changed: () => this.redraw(),
+        keys: () => this.wall.config.copy_keys,
         copy: (text) => this.copy(text),
+        paste: (text) => this.paste(text),
+        notify: (text) => this.notify(text),
         failed: (error) => this.notify(messageOf(error)),
         closed: () => (this.scrollbacks.delete(pane), this.redraw()),
       }));
@@ -223,7 +226,13 @@ export class Viewer implements WallObserver {
 
   copy(text: string): void {
     if (text === "") return;
-    this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(this.copied = text).toBase64() });
+    this.copies.add(text);
+    this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(text).toBase64() });
+  }
+
+  /** As a terminal does, with line ends as Enter. */
+  paste(text: string): void {
+    this.typeText(text.replaceAll("\n", "\r"));
   }
 
   /** Something of its own has changed. */
@@ -276,7 +285,10 @@ export class Viewer implements WallObserver {
   }
 
   alerted(alert: Alert): void {
-    if (this.canAnswer) this.frontEnd.alerted(alert);
+    if (!this.canAnswer) return;
+    this.frontEnd.alerted(alert);
+    if (alert.kind !== "clipboard" || /^[^cs]+$/.test(alert.selection ?? "")) return;
+    this.attempt(() => this.copies.add(toText(Uint8Array.fromBase64(alert.base64))));
   }
 
   notify(text: string): void {

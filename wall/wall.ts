@@ -238,9 +238,9 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   /** Whether `name` on `link` is the session that this process runs inside. */
   isEnclosing(link: Link, name: string): boolean {
-    const { status, sessions } = link;
+    const { status, sessions, host } = link;
     return status.kind === "answered" &&
-      isEnclosing(this.options.enclosing, status.instance, sessions, name);
+      isEnclosing(this.options.enclosing, { host, instance: status.instance, sessions }, name);
   }
 
   /** Detaches every pane, for good, and finishes saving. */

@@ -1,5 +1,6 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
+import { ownFolder, ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { toBytes } from "../term/bytes.ts";
 import { unpackRows } from "../term/history/row_codec.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
@@ -46,11 +47,8 @@ export type Presence = NoteBody<typeof CLIENT_NOTES.presence>;
 
 /** On this machine a session starts from the client's own environment and directory. */
 function localised(create: Creation): Creation {
-  let cwd = create.cwd;
-  try {
-    cwd ??= Deno.cwd();
-  } catch { /* It was deleted; the daemon uses the home. */ }
-  return { ...create, env: { ...Deno.env.toObject(), ...create.env }, cwd };
+  const env = { ...ownVariables(), ...create.env };
+  return { ...create, env, cwd: create.cwd ?? ownFolder(), inheritance: ownInheritance() };
 }
 
 function agentOffer(connection: Connection): Params<"attach">["agent"] {

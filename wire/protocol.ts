@@ -75,6 +75,8 @@ const SessionInfo = v.object({
   folder: v.optional(Shown),
   /** The command line of the job in front; absent while that is the session's own shell. */
   command: v.optional(Shown),
+  /** That job as it was typed, if the shell has told. */
+  line: v.optional(Shown),
   /** The title was set while that job was in front. */
   isTitleFresh: v.optional(v.boolean()),
   /** About when it was last typed in, in seconds since 1970. */
@@ -92,7 +94,7 @@ const Listing = v.object({
 });
 export type Listing = v.InferOutput<typeof Listing>;
 
-/** What a process gets from its parent, besides its variables and its folder. */
+/** See `system/inheritance.ts`. */
 const Inheritance = v.object({
   umask: between(0, 0o777),
   niceness: between(-20, 20),
@@ -101,8 +103,8 @@ const Inheritance = v.object({
     v.array(v.pipe(v.array(v.pipe(v.string(), v.regex(/^\d{1,20}$/))), v.length(2))),
     v.maxLength(32),
   ),
+  processors: v.optional(v.pipe(v.string(), v.regex(/^([0-9a-f]{2}){0,128}$/))),
 });
-export type Inheritance = v.InferOutput<typeof Inheritance>;
 
 const Creation = v.object({
   inheritance: v.optional(Inheritance),

@@ -1,13 +1,13 @@
 /** Checking the state files and the config, without changing them. */
 
-import { planLaunch } from "../../daemon/launch.ts";
+import { findShell } from "../../daemon/launch.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder, stateFolder } from "../../state/folders.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
 import { allLeaves, EMPTY_LAYOUT } from "../../state/layout/layout.ts";
 import { LayoutError, parseLayout, recordedIn } from "../../state/layout/text.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { folderOf } from "../../system/paths.ts";
+import { folderOf, homeFolder } from "../../system/paths.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
 import { readSettings } from "../../wall/settings.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
@@ -55,7 +55,7 @@ function checkLayout(hosts: HostsFile): Finding {
 
 function canStart(program: string): boolean {
   try {
-    return Boolean(planLaunch(Deno.env.toObject(), undefined, [program]));
+    return Boolean(findShell(program, Deno.env.toObject(), homeFolder()));
   } catch {
     return false;
   }
@@ -66,7 +66,7 @@ function checkConfig(): Finding {
   try {
     const { shell } = readSettings(COMMANDS).config;
     if (shell && !canStart(shell)) {
-      const advice = "name one program, without arguments; until then sessions run /bin/sh";
+      const advice = "correct it, or remove it; until then no shell can be started";
       return warning("config", `${path}: the shell \`${shell}\` is not found`, advice);
     }
     return fine("config", readText(path) === "" ? `${path}: nothing set` : path);

@@ -1,5 +1,6 @@
 /** Becoming another executable, which finds the hand-over on its stdin. */
 
+import { ownVariables } from "../../system/inheritance.ts";
 import { fcntl, systemError } from "../../system/libc.ts";
 import { C } from "../../system/platform.ts";
 import { DescriptorSource } from "../descriptor_io.ts";
@@ -23,7 +24,7 @@ export function become({ argv, env }: Proof, handover: Handover, spool: Spool): 
   const words = [
     cString(argv[0]),
     cStrings(argv),
-    cEnvironment({ ...Deno.env.toObject(), ...env }),
+    cEnvironment({ ...ownVariables(), ...env }),
   ] as const;
   try {
     spool.finish(handover);

@@ -81,6 +81,8 @@ const SessionFields = v.object({
   home: v.optional(v.string()),
   usedAt: v.optional(Whole),
   titledBy: v.optional(Whole),
+  line: v.optional(v.string()),
+  spelled: v.optional(v.string()),
   run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),

@@ -86,7 +86,7 @@ function sequenceKey(raw: string): Key {
   // The bits above are Caps Lock and Num Lock.
   const mods = ((modifiers[0] || 1) - 1) & 63;
   const released = modifiers[1] === 3;
-  if (final === "u") {
+  if (final === "u" && raw[1] === "[") {
     const key = mods & SHIFT && codes[1]
       ? shiftedKey(nameOfCode(codes[1]), mods)
       : { name: nameOfCode(codes[0]), mods };

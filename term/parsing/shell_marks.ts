@@ -1,10 +1,21 @@
 /** What a shell says of itself: OSC 133 and OSC 7. */
 
-import { ENDED, INPUT, inputOf, OUTPUT, PROMPT, STATUS_SHIFT } from "../screen/prompt.ts";
+import {
+  COLUMN_SHIFT,
+  ENDED,
+  INPUT,
+  inputOf,
+  OUTPUT,
+  PROMPT,
+  STATUS_SHIFT,
+} from "../screen/prompt.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
 
 /** The last field of each mark that mux's own hooks print. */
 export const OWN_MARK = ";mux";
+
+/** A command that is longer than this is not told. */
+export const MAX_TOLD_LENGTH = 4096;
 
 /** Carries out `OSC 133 ; body`. A prompt may be marked twice, by its own hooks and by mux's. */
 export function runShellMark(terminal: TerminalState, body: string): void {
@@ -30,7 +41,7 @@ export function runShellMark(terminal: TerminalState, body: string): void {
     if (screen.phase === "running") {
       // After output with no line end, the row is still the command's.
       if (screen.page === 0) row.note &= 255;
-      note(ENDED | status << STATUS_SHIFT);
+      note(ENDED | status << STATUS_SHIFT | screen.x << COLUMN_SHIFT);
       screen.phase = "unknown";
     }
     host.event({ kind: "commandEnd", isOwn, status });

@@ -8,9 +8,10 @@ export const PROMPT = 1;
 export const INPUT = 2;
 /** A command's output starts here. */
 export const OUTPUT = 4;
-/** The command before has ended here, with the status in the bits from {@link STATUS_SHIFT}. */
+/** The command before has ended here. The eight bits from {@link STATUS_SHIFT} are its status, and those above the column. */
 export const ENDED = 8;
 export const STATUS_SHIFT = 8;
+export const COLUMN_SHIFT = 16;
 
 /** The note of a transcript's row. */
 export interface RowNote {

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { didYouMean } from "../../state/config_errors.ts";
 import { checkSessionName } from "../../state/host.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { splitWords } from "../../system/shell_words.ts";
 import type { ArgumentSpec, ArgumentSpecs, Descriptions, Invocation } from "./description.ts";
 
 /** Far more than any name, folder or command line that is typed. */
@@ -72,9 +73,7 @@ export function missingFrom(specs: ArgumentSpecs, given: Invocation["args"]): st
 /** A command as a binding writes it. Words may be quoted; all that follows `--` is one, as it stands. */
 export function parseInvocation(line: string, commands: Descriptions): Invocation {
   const [, head, tail] = /^(.*?)(?:\s--\s+(.*))?$/s.exec(line.trim())!;
-  const words = [...head.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(([, ...forms]) =>
-    forms.join("")
-  );
+  const words = splitWords(head);
   const [name, { args: specs = {} }] = describedAs(commands, words.shift() ?? "");
   const places = Object.keys(specs).filter((key) =>
     !isNamed(specs[key]) && specs[key].kind !== "command"

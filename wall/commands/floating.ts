@@ -37,6 +37,12 @@ async function openFloat(
   });
 }
 
+/** Runs `command` on `link`'s host, in a float that goes when it ends. */
+export function floatCommand(viewer: Viewer, link: Link, command: string[]): Promise<void> {
+  const name = freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name));
+  return openFloat(viewer, link, name, { command });
+}
+
 async function runInBackground({ focused }: Viewer, [program, ...args]: string[]): Promise<void> {
   const cwd = focused?.host.kind === "sock" ? focused.info?.cwd : undefined;
   const options = {
@@ -101,16 +107,8 @@ export const FLOATING_COMMANDS = {
       const command = launchWords(words)!, link = linkFor(viewer);
       if (place === "background") await runInBackground(viewer, command);
       else if (place === "pane") await splitPane(viewer, viewer.focus.pane, "beside", { command });
-      else if (place === "float") {
-        await openFloat(
-          viewer,
-          link,
-          freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name)),
-          {
-            command,
-          },
-        );
-      } else {
+      else if (place === "float") await floatCommand(viewer, link, command);
+      else {
         const name = freeTabName(viewer.wall.store.layout, nameOf(words[0].split(" ")[0]));
         await createInNewTab(viewer, name, { command });
       }

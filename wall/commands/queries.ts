@@ -34,7 +34,9 @@ async function asProject(wall: Wall, tabs: readonly Tab[]): Promise<Layout> {
   const describe = (pane: PaneNode): PaneNode => {
     const info = lists.get(pane.host)?.find(({ name }) => name === pane.session);
     if (!info) return pane;
-    const { command = "", cwd, id } = info, { enclosing } = wall.options;
+    const { cwd, id } = info,
+      command = info.line ?? info.command ?? "",
+      { enclosing } = wall.options;
     const isAsking = enclosing?.id === id &&
       enclosing.instance === wall.links.get(pane.host)!.connection?.hello.instance;
     return {

@@ -9,6 +9,7 @@ import type { CommandRunner, Viewer } from "../viewer.ts";
 import { checkArguments, describedAs, missingFrom } from "./arguments.ts";
 import { ARRANGING_COMMANDS } from "./arranging.ts";
 import type { Command } from "./command.ts";
+import { COPYING_COMMANDS } from "./copying.ts";
 import type { Invocation } from "./description.ts";
 import { FLOATING_COMMANDS } from "./floating.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
@@ -21,6 +22,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   ...SESSION_COMMANDS,
   ...TAB_COMMANDS,
   ...LOOKING_COMMANDS,
+  ...COPYING_COMMANDS,
   ...FOCUS_COMMANDS,
   ...ARRANGING_COMMANDS,
   ...FLOATING_COMMANDS,

@@ -1,6 +1,6 @@
 /** The popup that lists the keys. */
 
-import { formatKey, type Key } from "../../term/input/keys.ts";
+import { byPlace, formatKey, type Key } from "../../term/input/keys.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { formatInvocation } from "../commands/arguments.ts";
 import type { Descriptions, Invocation } from "../commands/description.ts";
@@ -63,7 +63,7 @@ export class Help implements Popup {
   }
 
   key(key: Key): void {
-    const name = formatKey(key),
+    const name = formatKey(byPlace(key)),
       step = /^(j|k|Up|Down|PageUp|PageDown)$/.test(name) && stepOf(name);
     if (step) this.#top = Math.max(0, Math.min(this.#top + step, this.#lastTop));
     else this.viewer.popups.close(this);

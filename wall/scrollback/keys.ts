@@ -1,96 +1,74 @@
 /** The keys of a pane that is looking back. */
 
-import { formatKey, type Key } from "../../term/input/keys.ts";
+import type { Config } from "../../state/config.ts";
+import { byPlace, formatKey, type Key, textOf } from "../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../input/line_edit.ts";
-import { nextWord, wordEdge } from "./motions.ts";
+import { type Action, ACTIONS } from "./actions.ts";
+import type { Hints } from "./hints.ts";
 import type { Scrollback } from "./scrollback.ts";
-import { Search } from "./search.ts";
-import type { SelectionKind } from "./selection.ts";
+import type { Search } from "./search.ts";
 
-type Command = (back: Scrollback) => unknown;
+const MAX_COUNT = 1_000_000;
 
-function move(across: number, down: number): Command {
-  return (back) => {
-    const { x, y } = back.cursor;
-    const overTail = across !== 0 && back.pages.row(y)?.isTail(x + across);
-    back.moveTo({ x: x + across * (overTail ? 2 : 1), y: y + down });
-  };
+type Bindings = Partial<Record<keyof typeof ACTIONS, string>>;
+
+// deno-fmt-ignore
+const SHARED: Bindings = {
+  left: "Left", right: "Right", up: "Up", down: "Down", rowStart: "Home", textEnd: "End",
+  pageUp: "PageUp S-PageUp", pageDown: "PageDown S-PageDown", lineUp: "C-Up", lineDown: "C-Down",
+  findRight: "f", findLeft: "F", untilRight: "t", untilLeft: "T", findAgain: ";", findBack: ",",
+  previousPrompt: "[", nextPrompt: "]", previousFailure: "(", nextFailure: ")", selectOutput: "O",
+  nextMatch: "n", previousMatch: "N", copy: "Enter", escape: "Escape", leave: "q C-c",
+};
+
+// deno-fmt-ignore
+const VI: Bindings = {
+  left: "h", right: "l", up: "k", down: "j", nextWord: "w", previousWord: "b", wordEnd: "e",
+  nextSpaced: "W", previousSpaced: "B", spacedEnd: "E", previousParagraph: "{", nextParagraph: "}",
+  bracket: "%", rowStart: "0", textStart: "^", textEnd: "$", oldest: "g", newest: "G",
+  top: "H", middle: "M", bottom: "L", lineUp: "C-y K", lineDown: "C-e J", halfUp: "C-u",
+  halfDown: "C-d", pageUp: "C-b", pageDown: "C-f", select: "v Space", selectLines: "V",
+  selectBlock: "C-v", otherEnd: "o", copy: "y", copyRest: "D", searchDown: "/", searchUp: "?",
+};
+
+// deno-fmt-ignore
+const EMACS: Bindings = {
+  left: "C-b", right: "C-f", up: "C-p", down: "C-n", pastWord: "M-f", previousWord: "M-b",
+  previousParagraph: "M-{", nextParagraph: "M-}", bracket: "C-M-f C-M-b", rowStart: "C-a",
+  textStart: "M-m", textEnd: "C-e", oldest: "M-<", newest: "M->", top: "M-R", middle: "M-r",
+  halfUp: "M-Up", halfDown: "M-Down", pageUp: "M-v", pageDown: "C-v Space", selectAfresh: "C-Space",
+  selectBlock: "R", otherEnd: "C-x", unselect: "C-g", copyRegion: "M-w C-w", copyRest: "C-k",
+  searchDown: "C-s", searchUp: "C-r",
+};
+
+function actionFor(name: string, style: Config["copy_keys"]): Action | undefined {
+  const bindings = [SHARED, style === "emacs" ? EMACS : VI].flatMap(Object.entries<string>);
+  const [action] = bindings.find(([, keys]) => keys.split(" ").includes(name)) ?? [];
+  return ACTIONS[action as keyof typeof ACTIONS];
 }
 
-function page(screens: number): Command {
-  return (back) =>
-    back.scroll(Math.sign(screens) * Math.ceil(Math.abs(screens) * back.owner.size().rows), true);
+function act(back: Scrollback, key: Key): unknown {
+  const { typing } = back, { count, awaits } = typing, name = formatKey(byPlace(key));
+  const digit = /^(?:M-)?(\d)$/.exec(name)?.[1];
+  typing.count = typing.awaits = undefined;
+  if (awaits) return textOf(key) !== "" && awaits(textOf(key));
+  if (digit === undefined || (digit === "0" && count === undefined)) {
+    const isCancelled = count !== undefined && name === "Escape";
+    return !isCancelled && actionFor(name, back.owner.keys())?.(back, count);
+  }
+  typing.count = Math.min(10 * (count ?? 0) + Number(digit), MAX_COUNT);
 }
 
-function onScreen(fraction: number): Command {
-  return (back) =>
-    back.moveTo({ x: 0, y: back.top + Math.floor(fraction * (back.owner.size().rows - 1)) });
+/** A capital pastes what a small letter only copies. */
+function pickHint(back: Scrollback, hints: Hints, key: Key): void {
+  const letter = textOf(byPlace(key));
+  if (cancels(key) || letter === "q") return back.close();
+  const text = letter === "" ? undefined : hints.type(letter.toLowerCase());
+  if (text === undefined) return;
+  back.owner.copy(text);
+  back.close();
+  if (letter !== letter.toLowerCase()) back.owner.paste(text);
 }
-
-function toggle(kind: SelectionKind): Command {
-  return (back) => back.select(back.selection?.kind === kind ? undefined : kind);
-}
-
-/** Opens the search line. With `closesPane`, cancelling it goes back to the live screen. */
-export function startSearch(backward: boolean, closesPane = false): Command {
-  return (back) => {
-    back.search = new Search(backward, back.cursor, closesPane);
-    back.owner.changed();
-    return back.seek(back.cursor, backward);
-  };
-}
-
-async function toTextStart(back: Scrollback): Promise<void> {
-  const text = (await back.rows(back.cursor.y))?.text() ?? "";
-  back.moveTo({ x: text.search(/\S/), y: back.cursor.y });
-}
-
-async function toTextEnd(back: Scrollback): Promise<void> {
-  back.moveTo({ x: ((await back.rows(back.cursor.y))?.textEnd() ?? 0) - 1, y: back.cursor.y });
-}
-
-function escape(back: Scrollback): void {
-  if (back.selection) back.select(undefined);
-  else back.close();
-}
-
-const TABLE: readonly [keys: string, command: Command][] = [
-  ["h Left", move(-1, 0)],
-  ["l Right", move(1, 0)],
-  ["k Up", move(0, -1)],
-  ["j Down", move(0, 1)],
-  ["w", async (back) => back.moveTo(await nextWord(back.rows, back.cursor))],
-  ["b", async (back) => back.moveTo(await wordEdge(back.rows, back.cursor, -1))],
-  ["e", async (back) => back.moveTo(await wordEdge(back.rows, back.cursor, 1))],
-  ["0 Home", (back) => back.moveTo({ x: 0, y: back.cursor.y })],
-  ["^", toTextStart],
-  ["$ End", toTextEnd],
-  ["g", (back) => back.moveTo({ x: 0, y: 0 })],
-  ["G", (back) => back.moveTo({ x: 0, y: Infinity })],
-  ["H", onScreen(0)],
-  ["M", onScreen(0.5)],
-  ["L", onScreen(1)],
-  ["C-y K", (back) => back.scroll(-1, false)],
-  ["C-e J", (back) => back.scroll(1, false)],
-  ["C-u", page(-0.5)],
-  ["C-d", page(0.5)],
-  ["C-b PageUp S-PageUp", page(-1)],
-  ["C-f PageDown S-PageDown", page(1)],
-  ["v Space", toggle("characters")],
-  ["V", toggle("lines")],
-  ["C-v", toggle("block")],
-  ["y Enter", (back) => back.copy().then(() => back.close())],
-  ["/", startSearch(false)],
-  ["?", startSearch(true)],
-  ["n", (back) => back.search && back.seek(back.cursor, back.search.backward)],
-  ["N", (back) => back.search && back.seek(back.cursor, !back.search.backward)],
-  ["Escape", escape],
-  ["q C-c", (back) => back.close()],
-];
-
-const COMMANDS = new Map(
-  TABLE.flatMap(([keys, command]) => keys.split(" ").map((key) => [key, command])),
-);
 
 /** Changes the pattern now, and searches after any further keys that are already waiting. */
 function retype(back: Scrollback, search: Search, pattern: string): void {
@@ -111,7 +89,9 @@ function typeInSearch(back: Scrollback, search: Search, key: Key): unknown {
     back.search = undefined;
     return search.closesPane ? back.close() : back.moveTo(search.origin);
   }
-  if (name === "Up" || name === "Down") return back.seek(back.cursor, name === "Up");
+  if (/^(Up|Down|C-[rs])$/.test(name)) {
+    return back.seek(back.cursor, name === "Up" || name === "C-r");
+  }
   if (name !== "Enter") return retype(back, search, editLine(search.pattern, key));
   search.typing = false;
   return settle(back, search);
@@ -123,7 +103,8 @@ export function pressInScrollback(back: Scrollback, key: Key, handBack: () => vo
   const press = (): unknown => {
     // Whoever has only used the wheel has not asked for these keys, and is typing at the prompt.
     if (back.transient && !/^(S-)?Page|^Escape$/.test(name)) return back.close(), handBack();
-    return back.search?.typing ? typeInSearch(back, back.search, key) : COMMANDS.get(name)?.(back);
+    if (back.hints) return pickHint(back, back.hints, key);
+    return back.search?.typing ? typeInSearch(back, back.search, key) : act(back, key);
   };
   back.step(press, handBack);
 }

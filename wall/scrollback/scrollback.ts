@@ -1,5 +1,6 @@
 /** A pane that is looking back: where it looks, its cursor, its selection and its search. */
 
+import type { Config } from "../../state/config.ts";
 import { drawText, fit } from "../../term/painting/text.ts";
 import {
   CELL_WORDS,
@@ -9,10 +10,12 @@ import {
   type Point,
   type Size,
 } from "../../term/screen/cell.ts";
+import { PROMPT } from "../../term/screen/prompt.ts";
 import { Row } from "../../term/screen/row.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import type { Theme } from "../theme.ts";
-import type { RowSource } from "./motions.ts";
+import type { Hints } from "./hints.ts";
+import type { RowSource, Sought } from "./motions.ts";
 import { Pages } from "./pages.ts";
 import type { Search } from "./search.ts";
 import {
@@ -23,12 +26,15 @@ import {
   spanOf,
   textOfSelection,
 } from "./selection.ts";
+import { ShellCommands } from "./shell_commands.ts";
 
 /** Cells of transcript row `y` that stand out. */
 export interface Highlight {
   y: number;
   span: Span;
-  kind: "match" | "selection";
+  kind: "match" | "selection" | "target" | "hint" | "failure";
+  /** Shown in place of their text. */
+  label?: string;
 }
 
 /** What a scrollback needs from its viewer. */
@@ -36,9 +42,19 @@ export interface ScrollbackOwner {
   /** The pane's size now. */
   size(): Size;
   changed(): void;
+  keys(): Config["copy_keys"];
   copy(text: string): void;
+  paste(text: string): void;
+  notify(text: string): void;
   closed(): void;
   failed(error: unknown): void;
+}
+
+function penFor(kind: Highlight["kind"], theme: Theme): Pen {
+  if (kind === "match" || kind === "hint") return theme.match;
+  if (kind === "target") return theme.focus;
+  const pen = kind === "failure" ? theme.trouble : plainPen();
+  return { ...pen, fg: pen.fg | INVERSE };
 }
 
 function restyle(row: Row, [from, to]: Span, pen: Pen): void {
@@ -58,6 +74,11 @@ export class Scrollback {
   /** Until a command asks for its keys, it closes by itself at the bottom, and at any typing. */
   transient = true;
   pages!: Pages;
+  commands!: ShellCommands;
+  /** While it is set, keys are their labels. */
+  hints: Hints | undefined;
+  /** What earlier keys have left for the next. */
+  readonly typing: { count?: number; awaits?(character: string): unknown; sought?: Sought } = {};
   readonly rows: RowSource = (y) => this.pages.fetch(y);
   #anchor: { kind: SelectionKind; anchor: Point } | undefined;
   #steps: Promise<unknown> = Promise.resolve();
@@ -67,6 +88,7 @@ export class Scrollback {
   constructor(readonly attachment: Attachment, readonly owner: ScrollbackOwner) {
     this.step(async () => {
       const { shape } = this.pages = await Pages.freeze(attachment);
+      this.commands = new ShellCommands(this.pages);
       this.top = Math.max(0, shape.length - shape.size.rows);
       this.moveTo({ x: shape.cursor.x, y: this.top + shape.cursor.y });
       this.followed = this.top;
@@ -97,6 +119,9 @@ export class Scrollback {
       await this.pages.load(this.top, this.top + rows);
       this.owner.changed();
       this.pages.load(this.top - rows, this.top + 2 * rows).catch(() => {});
+      if (this.rowsInView().some(({ note }) => note & PROMPT)) {
+        this.commands.around(this.top).then(() => this.#open && this.owner.changed(), () => {});
+      }
     }).catch((error) => {
       if (this.#open) this.owner.failed(error);
       this.#failed = true;
@@ -133,6 +158,17 @@ export class Scrollback {
     this.#anchor = kind && { kind, anchor: this.#anchor?.anchor ?? this.cursor };
   }
 
+  selectBetween(anchor: Point, head: Point, kind: SelectionKind = "characters"): void {
+    this.#anchor = { kind, anchor };
+    this.moveTo(head);
+  }
+
+  /** Those that have been loaded. */
+  rowsInView(): Row[] {
+    const length = this.owner.size().rows;
+    return Array.from({ length }, (_, i) => this.pages.row(this.top + i) ?? []).flat();
+  }
+
   /** Goes to the search's next match from `from`, or back to `from` if there is none. */
   async seek(from: Point, backward: boolean): Promise<void> {
     const found = await this.search?.seek(this.pages, from, backward);
@@ -166,13 +202,21 @@ export class Scrollback {
 
   /** Its tag on the rail: how far back it is, of how far it can go. */
   get tag(): string {
+    if (this.hints) return "a letter copies, a capital pastes";
     return this.pages ? `scroll ${Math.max(0, this.lastTop - this.top)}/${this.lastTop}` : "scroll";
   }
 
   /** What stands out among the rows in view. */
   highlights(): Highlight[] {
     const { selection, search, top } = this;
-    return Array.from({ length: this.owner.size().rows }, (_, i): Highlight[] => {
+    if (this.hints) return this.hints.highlights();
+    const { cols, rows } = this.owner.size();
+    const failures = (this.commands?.known ?? []).flatMap(({ prompt: y, status }): Highlight[] => {
+      const label = ` exit ${status} `, right = Math.min(cols, this.pages.shape.size.cols);
+      const shows = status && top <= y && y < top + rows && right > label.length;
+      return shows ? [{ y, span: [right - label.length, right], kind: "failure", label }] : [];
+    });
+    return Array.from({ length: rows }, (_, i): Highlight[] => {
       const y = top + i,
         row = this.pages?.row(y),
         selected = row && selection && spanOf(selection, y, row);
@@ -181,7 +225,7 @@ export class Scrollback {
         ...matches.map((span) => ({ y, span, kind: "match" as const })),
         ...selected ? [{ y, span: selected, kind: "selection" as const }] : [],
       ];
-    }).flat();
+    }).flat().concat(failures);
   }
 
   /** The rows in view as a terminal shows them; undefined until they load. */
@@ -194,8 +238,10 @@ export class Scrollback {
     );
     for (const [y, highlights] of Map.groupBy(this.highlights(), ({ y }) => y - this.top)) {
       lines[y] = lines[y].clone();
-      for (const { span, kind } of highlights) {
-        restyle(lines[y], span, kind === "match" ? theme.match : { ...plainPen(), fg: INVERSE });
+      for (const { span, kind, label } of highlights) {
+        const pen = penFor(kind, theme);
+        if (label) drawText(lines[y], span[0], Math.min(span[1], lines[y].cols), label, pen);
+        else restyle(lines[y], span, pen);
       }
     }
     if (search) {

@@ -271,7 +271,9 @@ export class ScreenView {
     for (const ahead of [top - HISTORY_PAGE_ROWS, bottom + HISTORY_PAGE_ROWS]) frozen.row(ahead);
     this.#lay(top - SPARE_ROWS, Math.min(this.#end, bottom + SPARE_ROWS), 0, (y) => this.rowAt(y));
     this.#marks.replaceChildren(
-      ...highlights.map(({ y, span, kind }) => this.#mark(y, span, kind)),
+      ...highlights.map(({ y, span, kind, label = "" }) =>
+        Object.assign(this.#mark(y, span, kind), { textContent: label })
+      ),
       ...caret ? [this.#mark(caret.y, [caret.x, caret.x + 1], "cursor block")] : [],
     );
   }

@@ -1,0 +1,33 @@
+/** `mux -s NAME` typed in a pane: the wall around it shows the session, rather than a second wall inside it. */
+
+import { readConfig } from "../state/config.ts";
+import { stateFolder } from "../state/folders.ts";
+import { checkSessionName, socketHost } from "../state/host.ts";
+import { keyOf } from "../state/layout/tree.ts";
+import { entryDescriptor } from "../wall/backend_entry.ts";
+import { findOpenViewer } from "../wall/control/client.ts";
+import { findEnclosingSession } from "../wall/enclosing.ts";
+import { dialEntry, type Entry } from "../wall/entry.ts";
+import { Attachment } from "../wire/attachment.ts";
+
+/** False if this terminal is no pane that a person is looking at. */
+export async function showOnOuterWall(entry: Entry): Promise<boolean> {
+  const isPlain = entry.host.kind !== "via" && !entry.forwardAgent &&
+    !entryDescriptor(entry, readConfig());
+  const enclosing = isPlain ? await findEnclosingSession() : undefined;
+  const viewer = enclosing?.sharesTerminal ? await findOpenViewer(stateFolder()) : undefined;
+  if (
+    !viewer || viewer.focus !== keyOf({ host: socketHost().line, session: enclosing!.names[0] })
+  ) return false;
+  const name = checkSessionName(entry.session), connection = await dialEntry(entry, enclosing);
+  try {
+    const create = { size: viewer.size, orJoin: true };
+    await new Attachment(connection, { name, create, output: "none", holder: false }).ready;
+  } finally {
+    connection.close();
+  }
+  const target = `${entry.host.line}#${name}`;
+  await viewer.run({ name: "focus", args: { pane: target } })
+    .catch(() => viewer.run({ name: "add", args: { session: target } }));
+  return true;
+}

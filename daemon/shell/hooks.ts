@@ -1,0 +1,95 @@
+/** What each shell runs so that it marks its prompts, its commands and its folder. */
+
+import { MAX_TOLD_LENGTH } from "../../term/parsing/shell_marks.ts";
+
+/**
+ * bash reads this in place of its profile, since it was started in POSIX mode. The marks in the
+ * prompts are guarded by a variable, so that a shell that only inherits the prompts prints none.
+ */
+const BASH = String.raw`set +o posix
+shopt -u inherit_errexit 2>/dev/null
+if [[ %{MUX_ENV+set} ]]; then ENV=$MUX_ENV; else unset ENV; fi
+[[ %{HISTFILE@a} == *x* ]] || HISTFILE=~/.bash_history
+[[ %{MAILCHECK@a} == *x* ]] || MAILCHECK=60
+unset MUX_ENV POSIXLY_CORRECT
+[[ -r /etc/profile ]] && . /etc/profile
+if [[ -r ~/.bash_profile ]]; then . ~/.bash_profile
+elif [[ -r ~/.bash_login ]]; then . ~/.bash_login
+elif [[ -r ~/.profile ]]; then . ~/.profile
+fi
+\builtin set -- "$?"
+function __mux_prompt {
+  \local status=$? start end run
+  start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;mux\a\]}'
+  end='%{__mux+\[\e]133;B;mux\a\]}'
+  run='%{__mux+\e]133;C;mux\a}'
+  if \shopt -q promptvars; then
+    if [[ %{PS1-} != "$start"*"$end" ]]; then
+      PS1=%{PS1-}
+      PS1=%{PS1//"$start"}
+      PS1=$start%{PS1//"$end"}$end
+    fi
+    [[ %{PS0-} == *"$run"* ]] || PS0=%{PS0-}$run
+  fi
+  if [[ %{__mux[1]-} != "$PWD" ]]; then
+    __mux[1]=$PWD
+    \printf '\e]7;file://%s;mux\a' "%{PWD//[[:cntrl:]]}" >/dev/tty
+  fi
+  \return "$status"
+}
+__mux=(__mux_prompt)
+if [[ %{bash_preexec_imported-}%{__bp_imported-} ]]; then precmd_functions+=(__mux_prompt)
+# A trap that times commands must not see one after the user's own last.
+elif [[ $(\trap -p DEBUG) ]]; then PROMPT_COMMAND='{ %{__mux-}; } 2>/dev/null'$'\n'%{PROMPT_COMMAND-}
+elif [[ %{PROMPT_COMMAND[1]+set} ]]; then PROMPT_COMMAND+=('{ %{__mux-}; } 2>/dev/null')
+else PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'{ %{__mux-}; } 2>/dev/null'
+fi
+\builtin shift
+`;
+
+/** zsh reads this first, from a `ZDOTDIR` that it then forgets. */
+const ZSH = String
+  .raw`if [[ -n %{MUX_ZDOTDIR+set} ]]; then ZDOTDIR=$MUX_ZDOTDIR; else unset ZDOTDIR; fi
+unset MUX_ZDOTDIR
+__mux_prompt() {
+  local last=$?
+  emulate -L zsh
+  if (( ! $+functions[add-zle-hook-widget] || ! $+widgets[__mux_input] )) && [[ -o zle ]]; then
+    autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __mux_input
+  fi 2>/dev/null
+  printf '\e]133;D;%s;mux\a\e]7;file://%s;mux\a\e]133;A;mux\a' $last "%{PWD//[[:cntrl:]]}" >$TTY
+} 2>/dev/null
+__mux_input() {
+  [[ $CONTEXT != start ]] || printf '\e]133;B;mux\a' >$TTY
+} 2>/dev/null
+__mux_start() {
+  emulate -L zsh
+  local line=%{1//[[:cntrl:]]/$'\x7f'}
+  (( $#line <= ${MAX_TOLD_LENGTH} )) || line=
+  printf '\e]133;C;cmd=%s;mux\a' "$line" >$TTY
+} 2>/dev/null
+precmd_functions+=(__mux_prompt)
+preexec_functions+=(__mux_start)
+if [[ -r %{ZDOTDIR-$HOME}/.zshenv ]]; then source "%{ZDOTDIR-$HOME}/.zshenv"; fi
+`;
+
+/** fish runs this after its own files. */
+const FISH = String.raw`function __mux_prompt --on-event fish_prompt
+  printf '\e]7;file://%s;mux\a\e]133;A;mux\a' (string replace -ra '[[:cntrl:]]' '' -- $PWD) >/dev/tty
+end
+function __mux_start --on-event fish_preexec
+  set -l line (string replace -ra '[[:cntrl:]]' \x7f -- $argv[1])
+  test (string length -- "$line") -le ${MAX_TOLD_LENGTH}; or set line
+  printf '\e]133;C;cmd=%s;mux\a' "$line" >/dev/tty
+end
+function __mux_end --on-event fish_postexec
+  printf '\e]133;D;%s;mux\a' $status >/dev/tty
+end
+`;
+
+/** The files by name. Above, `%{` stands for what a template would take for its own. */
+export const HOOKS: Readonly<Record<string, string>> = {
+  "bash": BASH.replaceAll("%{", "${"),
+  ".zshenv": ZSH.replaceAll("%{", "${"),
+  "fish": FISH,
+};

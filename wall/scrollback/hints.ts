@@ -1,0 +1,87 @@
+/** A letter or two on each URL, path and hash in view. */
+
+import type { Row } from "../../term/screen/row.ts";
+import { findHintable } from "./patterns.ts";
+import type { Highlight } from "./scrollback.ts";
+import { columnAt, type Span } from "./selection.ts";
+
+/** The home row first. */
+const LETTERS = [..."asdfjklghwertuiopzxcvbnmy"];
+
+interface Target {
+  text: string;
+  /** Where it shows: more than one if it wraps. */
+  places: { y: number; span: Span }[];
+}
+
+/** `count` labels, of which none starts another, and as many as can be are one letter. */
+export function labelsFor(count: number): string[] {
+  const labels = [...LETTERS];
+  while (labels.length < count) {
+    const shortest = labels.findLastIndex(({ length }) => length === labels[0].length);
+    const [stem] = labels.splice(shortest, 1);
+    labels.push(...LETTERS.map((letter) => stem + letter));
+  }
+  return labels.slice(0, count);
+}
+
+function targetsIn(rows: readonly Row[], top: number): Target[] {
+  const targets: Target[] = [];
+  for (let first = 0, last = 0; first < rows.length; first = ++last) {
+    while (rows[last].wrapped && last < rows.length - 1) last++;
+    const texts = rows.slice(first, last + 1).map((row) => row.text());
+    for (const { index, text } of findHintable(texts.join(""))) {
+      let from = index;
+      const places = texts.flatMap(({ length }, i) => {
+        const [start, end] = [Math.max(0, from), Math.min(length, from + text.length)];
+        const row = rows[first + i];
+        from -= length;
+        if (start >= end) return [];
+        return {
+          y: top + first + i,
+          span: [columnAt(row, start), columnAt(row, end - 1) + 1] as Span,
+        };
+      });
+      targets.push({ text, places });
+    }
+  }
+  return targets;
+}
+
+/** The hints for `rows`, of which the first is row `top` of a transcript. */
+export class Hints {
+  readonly #targets: Target[];
+  /** By text, so that the same text has the same label. The newest gets the easiest. */
+  readonly #labels: Map<string, string>;
+  #typed = "";
+
+  constructor(rows: readonly Row[], top: number) {
+    this.#targets = targetsIn(rows, top);
+    const texts = [...new Set(this.#targets.map(({ text }) => text).reverse())];
+    this.#labels = new Map(labelsFor(texts.length).map((label, i) => [texts[i], label]));
+  }
+
+  get isEmpty(): boolean {
+    return this.#labels.size === 0;
+  }
+
+  /** The text whose label `letter` completes, if any. A letter that fits none is forgotten. */
+  type(letter: string): string | undefined {
+    const typed = this.#typed + letter;
+    const [text, label] = [...this.#labels].find(([, label]) => label.startsWith(typed)) ?? [];
+    this.#typed = label === undefined ? "" : typed;
+    return label === typed ? text : undefined;
+  }
+
+  highlights(): Highlight[] {
+    return this.#targets.flatMap(({ text, places }): Highlight[] => {
+      const whole = this.#labels.get(text)!, label = whole.slice(this.#typed.length);
+      if (!whole.startsWith(this.#typed)) return [];
+      const [{ y, span: [x] }] = places;
+      return [
+        ...places.map((place) => ({ ...place, kind: "target" as const })),
+        { y, span: [x, x + label.length], kind: "hint", label },
+      ];
+    });
+  }
+}
