@@ -1,7 +1,9 @@
 /** What every backend does. Only the files that implement this read identities or build commands. */
 
+import type { Reference } from "../state/backend_store.ts";
 import type { BackendName } from "../state/preferences.ts";
 import { MuxError } from "../system/errors.ts";
+import type { Size } from "../term/screen/cell.ts";
 import { printable } from "../term/screen/unicode.ts";
 import { lastLine } from "../wire/child.ts";
 
@@ -58,6 +60,14 @@ export interface Backend {
   readonly capabilities: Capabilities;
   probe(host: Runner): Promise<Probe>;
   list(host: Runner): Promise<BackendSession[]>;
+  /** Whether the session of `reference` may be running, although the listing lacks it. */
+  mayRunUnlisted(host: Runner, reference: Reference): Promise<boolean>;
+  /** Whether an attach that was meant for `lost` can have come to show `other`. */
+  couldStray(lost: Pick<BackendSession, "name" | "identity">, other: BackendSession): boolean;
+  /** How many are attached to a session that has just been listed, if that can be told. */
+  countClients(host: Runner, session: BackendSession): Promise<number | undefined>;
+  /** The size at which one more client would not shrink `session`, if that can be told. */
+  measure(host: Runner, session: BackendSession): Promise<Size | undefined>;
   /** Creates a detached session that carries the request's token. */
   create(host: Runner, request: CreationRequest): Promise<BackendSession>;
   /** A script that attaches its terminal to exactly `session`, and never creates one. */
@@ -74,10 +84,17 @@ export function backendError(message: string): MuxError {
   return new MuxError(printable(message).slice(0, 300), { code: "backend" });
 }
 
+/** A backend's program has hung, which another try may not. */
+export class BackendTimeout extends MuxError {
+  constructor(program: string) {
+    super(`${program} does not answer`, { code: "backend" });
+  }
+}
+
 /** `outcome`'s stdout, if `program` succeeded. */
 export function outputOf(program: string, { status, stdout, stderr }: Outcome): string {
   if (status === 0) return stdout;
-  if (status === KILLED) throw backendError(`${program} does not answer`);
+  if (status === KILLED) throw new BackendTimeout(program);
   throw backendError(`${program}: ${lastLine(stderr) ?? lastLine(stdout) ?? `status ${status}`}`);
 }
 

@@ -9,7 +9,10 @@ import { HOST_STATE } from "./host_shell.ts";
 
 const FOLDER = `${HOST_STATE}/integration-1`;
 
-/** tmux keeps the marks for itself, so inside it each is also wrapped to pass through. */
+/**
+ * tmux keeps the marks for itself, so inside it each is also wrapped to pass through. That has to
+ * be allowed for each window, which the wrapper does.
+ */
 const POSIX_HOOKS = String.raw`__mux_mark() {
   printf '\033]%s\007' "$1"
   [ -z "$TMUX" ] || printf '\033Ptmux;\033\033]%s\007\033\\' "$1"
@@ -26,6 +29,7 @@ const FILES: Record<string, string> = {
   "shell": `#!/bin/sh
 here=\${0%/*}
 export SHELL="$MUX_SHELL"
+[ -z "$TMUX" ] || tmux set-option -qw -t "$TMUX_PANE" allow-passthrough on 2>/dev/null
 case $1:$SHELL in
   -c:*) exec "$SHELL" "$@" ;;
   */bash) exec "$SHELL" --rcfile "$here/bashrc" ;;

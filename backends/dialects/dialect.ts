@@ -14,6 +14,7 @@ import {
   type Runner,
 } from "../contract.ts";
 import { folderNote, prepareShell } from "../integration.ts";
+import { countConnections, largestSize } from "./clients.ts";
 import { probe } from "./probe.ts";
 
 /** How long a new session is given to appear in the listing. */
@@ -41,9 +42,20 @@ export interface Dialect {
   list(host: Runner): Promise<BackendSession[]>;
   ownership: Ownership;
   /** Starts a detached session. It fails if the name is taken, even by one that has exited. */
-  create(name: string): string;
-  attach(name: string): string;
+  create(name: string, token: string): string;
+  attach(session: BackendSession): string;
   kill(name: string): string;
+  /** Prints the rows and columns of the terminals whose sizes the session may have. */
+  sizes(session: BackendSession): string;
+  /** The socket that its clients are connected to, for a listing that does not count them. */
+  clientSocket?(session: BackendSession): string;
+  /** Succeeds while the session that was created with `token` runs without being listed. */
+  runsUnlisted?(token: string): string;
+}
+
+/** A command that waits until the command `condition` succeeds, for about four seconds at most. */
+export function awaitOnHost(condition: string): string {
+  return `tries=80; until ${condition} || [ $((tries -= 1)) = 0 ]; do sleep .05; done`;
 }
 
 /** The backend that speaks `dialect`. */
@@ -59,9 +71,22 @@ export function fromDialect(dialect: Dialect): Backend {
     probe: (host) => probe(host, program, dialect.versionWord, dialect.oldest),
     list,
 
+    mayRunUnlisted: async (host, { token }) =>
+      !!token && !!dialect.runsUnlisted &&
+      (await host.run(dialect.runsUnlisted(token))).status === 0,
+
+    couldStray: (lost, other) => other.name.startsWith(lost.name),
+
+    countClients: async (host, session) =>
+      dialect.clientSocket
+        ? await countConnections(host, dialect.clientSocket(session))
+        : session.clients,
+
+    measure: async (host, session) => largestSize((await host.run(dialect.sizes(session))).stdout),
+
     async create(host, request) {
       const name = checked(request.name), { token } = request;
-      outputOf(program, await host.run(prepareShell(request) + dialect.create(name)));
+      outputOf(program, await host.run(prepareShell(request) + dialect.create(name, token)));
       for (let left = CREATION_CHECKS; left > 0; left--, await delay(CREATION_CHECK_MS)) {
         const session = (await list(host)).find((s) => s.name === name && s.identity !== "");
         if (!session) continue;
@@ -71,7 +96,10 @@ export function fromDialect(dialect: Dialect): Backend {
       throw backendError(`the new ${program} session did not appear`);
     },
 
-    launch: (session) => `${ownership.isSame(session)} && ${dialect.attach(checked(session.name))}`,
+    launch(session): string {
+      checked(session.name);
+      return `${ownership.isSame(session)} && { ${dialect.attach(session)}; }`;
+    },
 
     async terminate(host, session, token) {
       const script = `${ownership.isSame(session)} && ${ownership.carries(session, token)} || {

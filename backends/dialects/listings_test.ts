@@ -52,8 +52,8 @@ const DIALECTS: Record<string, {
         rows,
         ({ name, live }, i) =>
           live
-            ? `name=${name}\tpid=${i}\tclients=0\tcreated=9\tcwd=/two\nlines\tpid=label`
-            : `name=${name}\terr=ConnectionRefused\tstatus=cleaning up`,
+            ? `  name=${name}\tpid=${i}\tclients=0\tcreated=9\tstart_dir=/two\nlines\tpid=label`
+            : `  name=${name}\terr=ConnectionRefused\tstatus=cleaning up`,
       ),
     empty: printed("", 0, "no sessions found in /tmp/zmx-0\n"),
   },
@@ -98,7 +98,7 @@ for (const [backend, { parse, print, empty }] of Object.entries(DIALECTS)) {
 }
 
 Deno.test("a zmx session that does not answer is listed without an identity", () => {
-  const [sick] = parseZmx(printed("name=a\terr=Timeout\tstatus=unreachable\n"));
+  const [sick] = parseZmx(printed("  name=a\terr=Timeout\tstatus=unreachable\n"));
   same([sick.name, sick.identity], ["a", ""]);
 });
 

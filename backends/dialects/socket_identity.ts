@@ -10,8 +10,11 @@ import type { Ownership } from "./dialect.ts";
 
 const OWNERS = `${HOST_STATE}/owners`;
 
-/** GNU's spelling, then BSD's. */
-function stampOf(socket: string): string {
+/** A shell word for the identity of the session that listens on `socket`. */
+export type Stamp = (socket: string) => string;
+
+/** The socket's inode and time, in GNU's spelling and then BSD's. */
+export function stampOf(socket: string): string {
   const path = quoteWord(socket);
   return `"$({ TZ=UTC stat -c %i-%y ${path} || stat -f %i-%Fm ${path}; } 2>/dev/null | tr -cd 0-9-)"`;
 }
@@ -24,10 +27,11 @@ function ownerFile({ identity }: BackendSession): string {
 export async function identify(
   host: Runner,
   listed: { name: string; handle: string }[],
+  stamp: Stamp,
 ): Promise<BackendSession[]> {
   if (listed.length === 0) return [];
   const script = listed.map(({ handle }) =>
-    `id=${stampOf(handle)}; echo "$id $(cat ${OWNERS}/"$id" 2>/dev/null)"`
+    `id=${stamp(handle)}; echo "$id $(cat ${OWNERS}/"$id" 2>/dev/null)"`
   );
   const lines = outputOf("stat", await host.run(script.join("\n"))).split("\n");
   return listed.map((session, i) => {
@@ -37,10 +41,13 @@ export async function identify(
   });
 }
 
-export const SOCKET_OWNERSHIP: Ownership = {
-  isSame: ({ handle, identity }) => `[ ${stampOf(handle)} = ${quoteWord(identity)} ]`,
-  carries: (session, token) => `[ "$(cat ${ownerFile(session)})" = ${quoteWord(token)} ]`,
-  mark: (session, token) =>
-    `umask 077; mkdir -p ${OWNERS} && echo ${quoteWord(token)} >${ownerFile(session)}`,
-  unmark: (session) => `rm -f ${ownerFile(session)}`,
-};
+/** The ownership of sessions that `stamp` identifies. */
+export function socketOwnership(stamp: Stamp): Ownership {
+  return {
+    isSame: ({ handle, identity }) => `[ ${stamp(handle)} = ${quoteWord(identity)} ]`,
+    carries: (session, token) => `[ "$(cat ${ownerFile(session)})" = ${quoteWord(token)} ]`,
+    mark: (session, token) =>
+      `umask 077; mkdir -p ${OWNERS} && echo ${quoteWord(token)} >${ownerFile(session)}`,
+    unmark: (session) => `rm -f ${ownerFile(session)}`,
+  };
+}

@@ -10,6 +10,7 @@ import {
   outputOf,
 } from "../contract.ts";
 import { folderNote, prepareShell } from "../integration.ts";
+import { largestSize } from "./clients.ts";
 import { isAtLeast, probe } from "./probe.ts";
 
 /** Ids start again with each server, so the server is part of the identity. */
@@ -31,6 +32,10 @@ function show({ handle }: BackendSession, format: string): string {
   return `"$(tmux -u display-message -p -t ${quoteWord(`${handle}:`)} '${format}' 2>/dev/null)"`;
 }
 
+function serverOf(identity: string): string {
+  return identity.slice(0, identity.lastIndexOf("-"));
+}
+
 export const tmux: Backend = {
   name: "tmux",
   capabilities: { windowCount: true, clientCount: true, shellIntegration: true },
@@ -44,6 +49,29 @@ export const tmux: Backend = {
   // Without -u, tmux prints tabs and non-ASCII letters as underscores in the C locale.
   list: async (host) => parseTmux(await host.run(`bounded tmux -u list-sessions -F '${FORMAT}'`)),
 
+  // A server outlives its socket, as when something cleans /tmp, and makes a new one on SIGUSR1.
+  async mayRunUnlisted(host, { identity }) {
+    const pid = parseInt(identity.key) || 0;
+    const { stdout } = await host.run(
+      `[ "$(bounded tmux display-message -p '#{pid}')" != ${pid} ] && kill -0 ${pid} &&
+      { sed 's/^[0-9]* (\\(.*\\)) \\(.\\) .*/\\2 \\1/' /proc/${pid}/stat || ps -o stat= -o comm= -p ${pid}; }`,
+    );
+    return /^\s*[^Z\s]\S*\s.*tmux/.test(stdout);
+  },
+
+  // With `detach-on-destroy off`, a client moves on to another session of its server.
+  couldStray: (lost, other) => serverOf(lost.identity) === serverOf(other.identity),
+
+  countClients: (_, { clients }) => Promise.resolve(clients),
+
+  async measure(host, session) {
+    const format = "#{window_height} #{window_width} #{status}";
+    const { stdout } = await host.run(`echo ${show(session, format)}`);
+    const [rows, cols, status] = stdout.trim().split(" ");
+    const statusRows = status === "off" ? 0 : Number(status) || 1;
+    return largestSize(`${Number(rows) + statusRows} ${cols}`);
+  },
+
   async create(host, request) {
     const { name, token, integrate, beside } = request;
     // tmux would change or expand other characters.
@@ -55,7 +83,7 @@ export const tmux: Backend = {
     // A running server has its own environment, so the wrapper's goes by way of the session's.
     const wrap = integrate
       ? ` -e "MUX_SHELL=$MUX_SHELL" -e "MUX_FOLDER_NOTE=$MUX_FOLDER_NOTE" "$wrapper" -l` +
-        set('default-shell "$wrapper"') + set("-qw allow-passthrough on")
+        set('default-shell "$wrapper"')
       : "";
     outputOf(
       "tmux",

@@ -2,11 +2,18 @@
 
 import { quoteWord } from "../../system/shell_words.ts";
 import { matchLines, type Outcome, outputOf } from "../contract.ts";
+import { sizesOfClients } from "./clients.ts";
 import type { Dialect } from "./dialect.ts";
-import { identify, SOCKET_OWNERSHIP } from "./socket_identity.ts";
+import { identify, socketOwnership, stampOf } from "./socket_identity.ts";
 
-/** Prints the folder of the sockets: since 0.44 it is named after a contract, not the version. */
-const SOCKET_FOLDER = `base=\${ZELLIJ_SOCKET_DIR:-\${XDG_RUNTIME_DIR:+$XDG_RUNTIME_DIR/zellij}}
+const SOCKET_OWNERSHIP = socketOwnership(stampOf);
+
+/**
+ * Prints the folder of the sockets. Since 0.44 it is named after a contract, not the version. On
+ * macOS, zellij takes no notice of `XDG_RUNTIME_DIR`.
+ */
+const SOCKET_FOLDER = `runtime=$XDG_RUNTIME_DIR; [ "$(uname)" != Darwin ] || runtime=
+  base=\${ZELLIJ_SOCKET_DIR:-\${runtime:+$runtime/zellij}}
   base=\${base:-\${TMPDIR:-/tmp}/zellij-$(id -u)} version=$(bounded zellij --version)
   [ -d "$base/\${version#* }" ] || version=contract_version_1
   echo "$base/\${version#* }"`;
@@ -31,6 +38,7 @@ export const zellij: Dialect = {
     identify(
       host,
       parseZellij(await host.run(`${SOCKET_FOLDER}\nbounded zellij list-sessions -n`)),
+      stampOf,
     ),
   ownership: {
     ...SOCKET_OWNERSHIP,
@@ -43,7 +51,9 @@ export const zellij: Dialect = {
       echo that name is taken >&2; exit 1
     fi
     zellij attach --create-background ${quoteWord(name)} >/dev/null 2>&1`,
-  attach: (name) => `exec zellij attach ${quoteWord(name)}`,
+  sizes: () => sizesOfClients("zellij"),
+  clientSocket: ({ handle }) => handle,
+  attach: ({ name }) => `exec zellij attach ${quoteWord(name)}`,
   // Unlike kill-session, this leaves nothing to resurrect. It fails if there was nothing to forget.
   kill: (name) =>
     `zellij kill-session ${quoteWord(name)} &&

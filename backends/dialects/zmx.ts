@@ -2,12 +2,13 @@
 
 import { quoteWord } from "../../system/shell_words.ts";
 import { type BackendSession, matchLines, type Outcome, outputOf } from "../contract.ts";
-import type { Dialect } from "./dialect.ts";
+import { sizesOfTerminals } from "./clients.ts";
+import { awaitOnHost, type Dialect } from "./dialect.ts";
 
 /** A session's folder and command can hold line breaks, which make lines that start otherwise. */
-const ENTRY_START = /\n(?=name=)/;
+const ENTRY_START = /\n(?=(?: {2}|→ )?name=)/;
 const ENTRY =
-  /^name=([^\t]+)\t(?:pid=(\d+)\tclients=(\d+)\tcreated=(\d+)(?:.*\tmux_owner=(\w+))?|.*status=(.*))/s;
+  /^(?: {2}|→ )?name=([^\t]+)\t(?:pid=(\d+)\tclients=(\d+)\tcreated=(\d+)(?:.*\tmux_owner=(\w+))?|.*status=(.*))/s;
 
 /** The sessions in what `zmx list` printed. One that does not answer has no identity. */
 export function parseZmx(outcome: Outcome): BackendSession[] {
@@ -19,6 +20,11 @@ export function parseZmx(outcome: Outcome): BackendSession[] {
         ? { name, handle: name, identity: `${pid}-${created}`, clients: Number(clients), owner }
         : { name, handle: name, identity: "" }
     );
+}
+
+/** The listing's `fields`, without the margin that marks the caller's own session. */
+function listed(fields: string): string {
+  return `zmx list 2>/dev/null | sed 's/^  //' | cut -f${fields}`;
 }
 
 export const zmx: Dialect = {
@@ -33,21 +39,24 @@ export const zmx: Dialect = {
     isSame({ name, identity }): string {
       const [pid, created] = identity.split("-");
       const fields = quoteWord(`name=${name}\tpid=${pid}\tcreated=${created}`);
-      return `zmx list | cut -f1,2,4 | grep -qxF ${fields}`;
+      return `${listed("1,2,4")} | grep -qxF ${fields}`;
     },
     carries: ({ name }, token) =>
       `[ "$(zmx get ${quoteWord(name)} mux_owner)" = ${quoteWord(token)} ]`,
     mark: ({ name }, token) => `zmx set ${quoteWord(name)} ${quoteWord(`mux_owner=${token}`)}`,
     unmark: () => ":",
   },
-  // Only the client that made the session says so; any other has joined someone else's.
+  // It has no verb for this. A client creates the session and leaves at the end of its input, but
+  // unless it has sent its size by then, the next client is not shown the screen.
   create: (name) =>
-    `said=$(mktemp) || exit
-    zmx attach ${quoteWord(name)} >"$said" 2>&1
-    grep -qF ${quoteWord(`session "${name}" created`)} "$said"; made=$?
-    rm -f "$said"; [ $made = 0 ] || { echo that name is taken >&2; exit 1; }`,
+    `if ${listed("1")} | grep -qxF ${quoteWord(`name=${name}`)}; then
+      echo that name is taken >&2; exit 1
+    fi
+    { ${awaitOnHost(`${listed("1,3")} | grep -qxF ${quoteWord(`name=${name}\tclients=1`)}`)}
+      sleep .05; } | zmx attach ${quoteWord(name)} >/dev/null`,
+  sizes: ({ identity }) => sizesOfTerminals(`ps -o tty= -p ${parseInt(identity)}`),
   // The command is run only if the session has just gone, and ends its replacement at once.
-  attach: (name) => `ZMX_NO_DETACH_KEY=1 exec zmx attach ${quoteWord(name)} false`,
+  attach: ({ name }) => `ZMX_NO_DETACH_KEY=1 exec zmx attach ${quoteWord(name)} false`,
   // Its status is 0 whatever happens.
   kill: (name) => `zmx kill ${quoteWord(name)} | grep -q "^killed session"`,
 };
