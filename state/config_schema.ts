@@ -98,6 +98,7 @@ const HostTable: Schema<Partial<Preferences>> = table({
   backend: oneOf(BACKEND_NAMES, "unsupported backend"),
   on_connect: oneOf(ON_CONNECT, "unsupported on_connect"),
   transport: oneOf(TRANSPORT_NAMES, "unsupported transport"),
+  et_port: upTo(65535),
   shell_integration: Flag,
 });
 

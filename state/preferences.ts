@@ -23,6 +23,8 @@ export interface Preferences {
   backend?: BackendName;
   on_connect: typeof ON_CONNECT[number];
   transport: typeof TRANSPORT_NAMES[number];
+  /** The port of the host's etserver. Absent means its usual one. */
+  et_port?: number;
   /** Prompt marks and the working directory, in sessions that mux creates. */
   shell_integration: boolean;
 }
