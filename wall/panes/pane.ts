@@ -224,7 +224,7 @@ export abstract class Pane {
       connection,
       {
         name: this.#attachedName = name,
-        create: create && { ...create, size: this.size ?? create.size ?? DEFAULT_SIZE },
+        create: create && { ...create, size: this.startingSize(create.size) },
         output: "screen",
         holder: owner.attaches,
         colours: owner.colours,
@@ -246,6 +246,16 @@ export abstract class Pane {
     if (!typed) owner.notify("keys typed while connecting were dropped");
     else if (typed.length > 0) attachment.type(typed);
     return attachment;
+  }
+
+  /** The size of a session that it creates. */
+  protected startingSize(asked: Size | undefined): Size {
+    return this.size ?? asked ?? DEFAULT_SIZE;
+  }
+
+  /** Whether a viewer wants the session to have the pane's size. */
+  protected get claimsSize(): boolean {
+    return !this.#presence.hidden && !this.#presence.passive;
   }
 
   /** What the daemon calls the session that it is attached to. */
