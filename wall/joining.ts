@@ -79,9 +79,11 @@ export async function showOffer(
 }
 
 /** Has every host say what it holds, from now on. It is for whoever is about to list them. */
-export function surveyHosts(wall: Wall): Map<Link, Survey> {
-  return new Map(wall.links.all.map((link) => {
-    if (!prefersBackend(wall.config, link.host)) link.start(0);
-    return [link, wall.catalogue.survey(link.host, link.lacksMux)];
-  }));
+export function surveyHosts(wall: Wall, except?: string): Map<Link, Survey> {
+  return new Map(
+    wall.links.all.filter(({ host }) => host.line !== except).map((link) => {
+      if (!prefersBackend(wall.config, link.host)) link.start(0);
+      return [link, wall.catalogue.survey(link.host, link.lacksMux)];
+    }),
+  );
 }
