@@ -19,6 +19,9 @@ export const RUN_FLAGS: readonly string[] = [
   "--v8-flags=--max-semi-space-size=1",
 ];
 
+/** Read now: on Linux it ends in ` (deleted)` once the file has been replaced. */
+const RUNTIME_PATH = Deno.execPath();
+
 const launcher = Deno.env.get("MUX_LAUNCHER");
 /** It was started through the launcher, not as an executable that Deno compiled. */
 export const isLaunched: boolean = launcher !== undefined;
@@ -47,14 +50,14 @@ export function forgetLauncher(): void {
 
 /** The single file that this program was started from. */
 export function executablePath(): string {
-  return launcher ?? Deno.execPath();
+  return launcher ?? RUNTIME_PATH;
 }
 
 /** How to start exactly this code with `args`, whatever becomes of the launcher. */
 export function invocation(args: string[]): { argv: string[]; env: Record<string, string> } {
-  if (!isLaunched) return { argv: [Deno.execPath(), ...args], env: {} };
+  if (!isLaunched) return { argv: [RUNTIME_PATH, ...args], env: {} };
   const main = `${import.meta.dirname}/main.js`;
-  return { argv: [Deno.execPath(), "run", ...RUN_FLAGS, main, ...args], env: launchVariables };
+  return { argv: [RUNTIME_PATH, "run", ...RUN_FLAGS, main, ...args], env: launchVariables };
 }
 
 /** Whether `version` came out before this one. */
