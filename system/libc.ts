@@ -12,6 +12,8 @@ const symbols = Deno.dlopen(C.library, {
   strerror: { parameters: [INT], result: "pointer" },
   read: { parameters: [INT, BYTES, "usize"], result: INT },
   write: { parameters: [INT, BYTES, "usize"], result: INT },
+  open: { parameters: [BYTES, INT], result: INT },
+  dup2: { parameters: [INT, INT], result: INT },
   close: { parameters: [INT], result: INT },
   getsid: { parameters: [INT], result: INT },
   pipe: { parameters: [BYTES], result: INT },

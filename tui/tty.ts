@@ -12,6 +12,7 @@ import {
 } from "../term/painting/outer_modes.ts";
 import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
 import { isLastAnswer, QUERIES } from "./abilities.ts";
+import { useRealDevice } from "./real_device.ts";
 import { type ReaderEvents, TtyReader } from "./tty_reader.ts";
 import { TtyWriter } from "./tty_writer.ts";
 
@@ -65,6 +66,7 @@ export class Tty {
     for (const [signal, status] of signals) {
       Deno.addSignalListener(signal, () => events.leave(status));
     }
+    useRealDevice();
     Deno.stdin.setRaw(true);
     this.#writer = new TtyWriter(() => events.drained());
     // The first paint clears whatever a terminal prints of queries that it does not know.
