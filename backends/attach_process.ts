@@ -9,11 +9,13 @@ import { askpassVariables } from "../wire/askpass/server.ts";
 import { usesBuiltinSsh } from "../wire/ssh/choice.ts";
 import { throughSh } from "../wire/ssh/client.ts";
 import { COMMON_OPTIONS, sshArgv } from "../wire/ssh/openssh.ts";
+import { startTerminal } from "./eternal_terminal.ts";
+import { reportingExit } from "./exit_report.ts";
 import { ENVIRONMENT } from "./host_shell.ts";
 
 export interface AttachPlan {
   host: Host;
-  transport: Descriptor["transport"];
+  descriptor: Pick<Descriptor, "id" | "transport" | "etPort">;
   /** What to run there; a login shell if absent. */
   script?: string;
   /** Where ssh's questions go. */
@@ -23,18 +25,29 @@ export interface AttachPlan {
   sharedLogin?: string;
 }
 
-/** `script` in letters that pass unchanged through any shell, even when they are typed into it. */
+/** `script` in letters that pass unchanged through any shell. */
 function armoured(script: string): string {
-  return `eval "$(echo ${toBytes(`${ENVIRONMENT}; ${script}`).toBase64()} | base64 -d)"`;
+  return `eval "$(echo ${toBytes(script).toBase64()} | base64 -d)"`;
+}
+
+/** What Mosh or ET runs on the host. */
+function carried({ descriptor, script }: AttachPlan): string {
+  const work = script ? `${ENVIRONMENT}; ${script}` : 'exec "${SHELL:-/bin/sh}" -l';
+  return reportingExit(descriptor.id, work);
+}
+
+function sharing(login: string | undefined): string[] {
+  return login ? ["-oControlMaster=no", `-oControlPath=${login}`] : [];
 }
 
 function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): string[] {
   const agent = forwardAgent ? ["-A"] : [];
-  const target = ["--", host.line, ...script ? [throughSh(armoured(script))] : []];
+  const command = script ? [throughSh(armoured(`${ENVIRONMENT}; ${script}`))] : [];
+  const target = ["--", host.line, ...command];
   if (usesBuiltinSsh()) return [executablePath(), "d", "ssh-terminal", ...agent, ...target];
   // An attach can be made again, so a silent link may end it; a plain shell cannot.
   const alive = script ? ["-oServerAliveInterval=3", "-oServerAliveCountMax=2"] : [];
-  const shared = sharedLogin ? ["-oControlMaster=no", `-oControlPath=${sharedLogin}`] : [];
+  const shared = sharing(sharedLogin);
   const options = ["-t", "-e", "none", "-oLogLevel=ERROR", ...COMMON_OPTIONS];
   return sshArgv([...options, ...alive, ...shared, ...agent, ...target]);
 }
@@ -43,49 +56,68 @@ function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): strin
 const BUILTIN_FOR_MOSH =
   'while [ "$2" != -- ]; do shift; done; exec "$0" d ssh-terminal -- "$1" "$3" </dev/null';
 
-function overMosh({ host, script }: AttachPlan): string[] {
+function overMosh(plan: AttachPlan): string[] {
   const ssh = usesBuiltinSsh()
     ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath()]
-    : sshArgv(COMMON_OPTIONS);
+    : sshArgv([...COMMON_OPTIONS, ...sharing(plan.sharedLogin)]);
   return [
     "mosh",
     `--ssh=${ssh.map(quoteWord).join(" ")}`,
     // Its usual way of finding the address overrides a configured ProxyJump.
     "--experimental-remote-ip=remote",
     "--",
-    host.line,
-    ...script ? ["sh", "-c", armoured(script)] : [],
+    plan.host.line,
+    "sh",
+    "-c",
+    armoured(carried(plan)),
   ];
 }
 
-function overEt({ host, script, forwardAgent }: AttachPlan): string[] {
+function overEt(plan: AttachPlan): string[] {
+  const { host, forwardAgent, descriptor: { id, etPort } } = plan;
   // To et, a port after the name is its own server's.
   const [, name = host.line, port] = /^ssh:\/\/(.*?)(?::(\d+))?$/.exec(host.line) ?? [];
+  // No login is shared, because et gives a jump host's ssh the same options.
+  const options = [...COMMON_OPTIONS, ...port ? [`-oPort=${port}`] : []];
   return [
     "et",
     "--telemetry=false",
-    ...port ? ["--ssh-option", `Port=${port}`] : [],
+    ...etPort ? ["--port", `${etPort}`] : [],
+    ...options.flatMap((option) => ["--ssh-option", option.slice("-o".length)]),
     ...forwardAgent ? ["-f"] : [],
-    ...script ? ["-c", throughSh(armoured(script))] : [],
+    "--terminal-path",
+    `sh -c '${armoured(startTerminal(id, carried(plan)))}' sh`,
     name,
   ];
 }
 
-const COMMANDS: Record<AttachPlan["transport"], (plan: AttachPlan) => string[]> = {
+const COMMANDS: Record<Descriptor["transport"], (plan: AttachPlan) => string[]> = {
   ssh: overSsh,
   mosh: overMosh,
   et: overEt,
 };
 
+/**
+ * A multiplexer and Mosh stay on the alternate screen, where the wheel would type arrows at the
+ * shell inside. This turns that off (mode 1007).
+ */
+const STILL_WHEEL = ["/bin/sh", "-c", `printf '\\033[?1007l'; exec "$@"`, "sh"];
+
 /** The attach process's words; undefined for a login shell on this machine. */
 export function attachCommand(plan: AttachPlan): string[] | undefined {
-  const { host, script, askpass } = plan;
+  const { host, script, askpass, descriptor: { transport } } = plan;
   if (host.kind !== "ssh") {
-    return script ? ["/bin/sh", "-c", `${ENVIRONMENT}; ${script}`] : undefined;
+    return script ? [...STILL_WHEEL, "/bin/sh", "-c", `${ENVIRONMENT}; ${script}`] : undefined;
   }
   // Not in the session's environment, from which the daemon takes them out.
   const variables = Object.entries(askpassVariables(askpass)).map((pair) => pair.join("="));
-  return ["env", ...variables, ...COMMANDS[plan.transport](plan)];
+  const start = script || transport === "mosh" ? STILL_WHEEL : [];
+  return [...start, "env", ...variables, ...COMMANDS[transport](plan)];
+}
+
+/** Whether Mosh or ET carries `descriptor`'s terminal. */
+export function isCarriedApart({ transport }: Descriptor, host: Host): boolean {
+  return transport !== "ssh" && host.kind === "ssh";
 }
 
 /** The session that carries `descriptor` while no wall is open. */

@@ -1,20 +1,29 @@
 /** One host's backends: a login that lasts while anyone holds it, polled once a second. */
 
+import type { Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import { POLL_MS, retryWait } from "../wire/link.ts";
 import type { Endpoint } from "../wire/ssh/client.ts";
-import type { Backend, BackendSession, Probe } from "./contract.ts";
+import type { Backend, BackendSession, Probe, Runner } from "./contract.ts";
 import { HostShell, resolveHost } from "./host_shell.ts";
 import { Lease } from "./lease.ts";
+import { locate, type Match } from "./reference.ts";
 
 /** A backend that is missing or broken is asked again only this often, unless someone insists. */
 const UNUSABLE_RETRY_MS = 30_000;
 
+export interface Listed {
+  kind: "listed";
+  probe: Probe;
+  endpoint: Endpoint;
+  sessions: BackendSession[];
+}
+
 /** A host's last word on one backend. */
 export type Answer =
-  | { kind: "listed"; probe: Probe; endpoint: Endpoint; sessions: BackendSession[] }
+  | Listed
   | { kind: "unusable"; reason: string; at: number }
   | { kind: "unreachable"; reason: string };
 
@@ -84,6 +93,22 @@ export class BackendHost {
     }
     this.answers.set(backend, answer);
     return answer;
+  }
+
+  /** Does `work` over the login that is open. */
+  async use<T>(work: (shell: Runner) => Promise<T>): Promise<T> {
+    return await work((await this.#connect(undefined)).shell);
+  }
+
+  /** What has become of the session of `reference`, by a listing that has just been made. */
+  locate(
+    backend: Backend,
+    { endpoint, sessions }: Listed,
+    reference: Reference,
+    hostId: string | undefined,
+  ): Promise<Match> {
+    return this.use((shell) => locate(shell, backend, reference, { ...endpoint, hostId }, sessions))
+      .catch((error) => ({ kind: "doubtful", reason: messageOf(error) }));
   }
 
   /** Resolves once the connection is shut. */

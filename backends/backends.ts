@@ -4,7 +4,7 @@ import { BackendStore, type Descriptor } from "../state/backend_store.ts";
 import { type Host, parseHost, socketHost } from "../state/host.ts";
 import { keyOf } from "../state/layout/tree.ts";
 import { delay } from "../system/clock.ts";
-import { codeOf, MuxError } from "../system/errors.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
 import { executablePath } from "../system/program.ts";
 import { Attachment } from "../wire/attachment.ts";
@@ -12,15 +12,21 @@ import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { requestEnd } from "../wire/ending.ts";
 import type { Logins } from "../wire/link.ts";
+import type { Result } from "../wire/protocol.ts";
 import { lastingProcessName } from "./attach_process.ts";
 import { BackendHost } from "./backend_host.ts";
 import { CloseCoordinator } from "./closing/close_coordinator.ts";
+import { type OwnHold, takeCensus } from "./closing/holders.ts";
 import { type Close, REAL_MEANS } from "./closing/terminator.ts";
-import { isPlain, leafOf } from "./descriptors.ts";
+import { ENDED, isPlain, leafOf } from "./descriptors.ts";
+import { hangUpOn } from "./eternal_terminal.ts";
 import { identityOf } from "./reference.ts";
 
 /** A close over an open login takes a few round trips; a slower one goes on in another process. */
 const FAREWELL_MS = 1500;
+
+/** How many names of ended sessions are remembered, so that `create` does not make them again unasked. */
+const KEPT_ENDED = 20;
 
 /** The wall that descriptors have their panes on. */
 export interface Panes {
@@ -32,9 +38,12 @@ export interface Panes {
 export class Backends {
   readonly store: BackendStore;
   readonly closes: CloseCoordinator;
+  /** The line of the host whose chooser has just been cancelled, which is not to be dialled for that. */
+  cancelled: string | undefined;
   readonly #hosts = new Map<string, BackendHost>();
   #local: Promise<Connection> | undefined;
   #processEnds: Promise<unknown> = Promise.resolve();
+  #deciding: Promise<unknown> = Promise.resolve();
 
   constructor(
     folder: string,
@@ -66,7 +75,10 @@ export class Backends {
     });
     if (!daemon) return false;
     const look = new Attachment(daemon, { name, output: "none" });
-    return look.ready.then(() => true, () => false).finally(() => look.detach());
+    return look.ready.then(() => true, (error) => {
+      if (codeOf(error) !== "no session") throw error;
+      return false;
+    }).finally(() => look.detach());
   }
 
   /** Ends an attach process, if it runs. Whatever it was attached to runs on. */
@@ -83,36 +95,33 @@ export class Backends {
     this.store.remove(({ id }) => id === descriptor.id);
   }
 
-  /** Forgets those of `ended`, whose sessions are known to be over, that no pane or attach process needs. */
-  prune(ended: readonly Descriptor[]): void {
-    const unused = ended.filter((d) => !d.carried && !this.panes.has(keyOf(leafOf(d))));
-    if (unused.length > 0) this.store.remove(({ id }) => unused.some((d) => d.id === id));
+  /** Whether no pane or attach process needs `descriptor`. */
+  isIdle(descriptor: Descriptor): boolean {
+    return !descriptor.carried && !this.panes.has(keyOf(leafOf(descriptor)));
   }
 
-  /** The explicit close. It returns at once, or throws if mux did not create the session. */
-  end(descriptor: Descriptor): void {
-    const { reference, host, transport } = descriptor;
-    const refusal = `nothing ended - mux did not create ${descriptor.name ?? "this session"}`;
-    if (!reference && !isPlain(descriptor)) {
-      throw new MuxError("nothing ended - there is no session");
-    }
-    const twins = this.store.descriptors().filter((other) =>
-      reference && other.reference && identityOf(other.reference) === identityOf(reference)
-    );
-    if (reference) {
-      const endpoint = { address: reference.endpoint, user: reference.user };
-      const connection = transport === "ssh"
-        ? this.hostFor(parseHost(host)).lease(endpoint)
-        : undefined;
-      const hostId = this.store.knownHostId(host);
-      if (!this.closes.submit({ reference, host, hostId, intent: "end", connection })) {
-        throw new MuxError(refusal);
-      }
-    }
-    for (const ended of [descriptor, ...twins.filter(({ id }) => id !== descriptor.id)]) {
-      if (ended.carried) this.endAttachProcess(lastingProcessName(ended));
-      this.discard(ended);
-    }
+  /** Clears the references of `ended`, whose sessions are known to be over. Only their names stay. */
+  prune(ended: readonly Descriptor[]): void {
+    if (ended.length === 0) return;
+    for (const { id } of ended) this.store.update(id, ENDED);
+    const old = this.store.descriptors()
+      .filter((saved) => saved.mustChoose && this.isIdle(saved)).slice(0, -KEPT_ENDED);
+    if (old.length > 0) this.store.remove(({ id }) => old.some((saved) => saved.id === id));
+  }
+
+  /**
+   * The explicit close, which goes on after this has returned. Unless it is `confirmed`, it is
+   * refused while others hold the session. Throws if mux did not create that.
+   */
+  end(descriptor: Descriptor, confirmed: boolean, own?: OwnHold): Promise<Result<"end">> {
+    const ending = this.#end(descriptor, confirmed, own);
+    this.#deciding = Promise.allSettled([this.#deciding, ending]);
+    return ending;
+  }
+
+  /** Resolves when each close that has been asked for is accepted or refused. */
+  async decided(): Promise<void> {
+    await this.#deciding;
   }
 
   /** Lets go of everything. Closes that are still under way finish without this process. */
@@ -126,6 +135,60 @@ export class Backends {
     const daemon = await this.#local?.catch(() => undefined);
     await daemon?.peer.flushed();
     daemon?.close();
+  }
+
+  async #end(descriptor: Descriptor, confirmed: boolean, own?: OwnHold): Promise<Result<"end">> {
+    const { reference, host, transport, name = "this session" } = descriptor;
+    if (!reference && !isPlain(descriptor)) {
+      throw new MuxError("nothing ended - there is no session");
+    }
+    if (reference && !reference.token) {
+      throw new MuxError(`nothing ended - mux did not create ${name}`);
+    }
+    const twins = this.store.descriptors().filter((other) =>
+      other.id !== descriptor.id && reference && other.reference &&
+      identityOf(other.reference) === identityOf(reference)
+    );
+    const all = [descriptor, ...twins], backendHost = this.hostFor(parseHost(host));
+    const census = reference && await takeCensus(backendHost, reference);
+    // Only a pane that has attached by itself is known to show what its user means.
+    const isAttachedAfresh = own !== undefined && !own.descriptor.carried;
+    if (census && !isAttachedAfresh && census.session.name !== descriptor.name) {
+      await this.store.update(descriptor.id, { name: census.session.name });
+      throw new MuxError(`nothing ended - ${name} is now called ${census.session.name}`);
+    }
+    const carriers: string[] = [];
+    for (const name of all.filter(({ carried }) => carried).map(lastingProcessName)) {
+      if (await this.attachProcessRuns(name)) carriers.push(name);
+    }
+    // A Mosh or ET client is nobody in itself. The walls that show it count, and its daemon knows those.
+    const ours = carriers.length + (isAttachedAfresh ? 1 : 0);
+    const others = Math.max(0, (census?.clients ?? 0) - ours);
+    if (others > 0 && !confirmed) return { accepted: false, others };
+    for (const name of carriers) {
+      const params = { name, confirmed, own: own?.channel };
+      const result = await requestEnd(await this.localDaemon(), params);
+      if (!result.accepted) return result;
+    }
+    if (reference) {
+      const endpoint = { address: reference.endpoint, user: reference.user };
+      this.closes.submit({
+        reference,
+        host,
+        hostId: this.store.knownHostId(host),
+        mostClients: confirmed || census ? undefined : ours,
+        intent: "end",
+        connection: transport === "ssh" ? backendHost.lease(endpoint) : undefined,
+      });
+    }
+    if (!reference && transport === "et" && backendHost.host.kind === "ssh") {
+      const hangingUp = hangUpOn(backendHost.host, descriptor.id).catch((error) =>
+        this.closes.report(`cannot end a shell on ${host}: ${messageOf(error)}`)
+      );
+      this.#processEnds = Promise.allSettled([this.#processEnds, hangingUp]);
+    }
+    for (const ended of all) this.discard(ended);
+    return { accepted: true, others };
   }
 }
 

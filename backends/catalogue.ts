@@ -4,11 +4,12 @@ import type { Descriptor } from "../state/backend_store.ts";
 import { type Config, preferencesFor } from "../state/config.ts";
 import type { Host } from "../state/host.ts";
 import type { BackendName } from "../state/preferences.ts";
+import { messageOf } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import type { Backends } from "./backends.ts";
 import type { Backend } from "./contract.ts";
 import { newDescriptor } from "./descriptors.ts";
-import { backendsOf, type Offer, offersOf, troubleOf } from "./offers.ts";
+import { backendsOf, doubtsOf, type Offer, offersOf, troubleOf } from "./offers.ts";
 import { referTo } from "./reference.ts";
 import { backendNamed } from "./registry.ts";
 
@@ -20,6 +21,8 @@ export interface Survey {
   /** Nothing has answered yet. */
   pending: boolean;
   trouble?: string;
+  /** Why there may be more sessions than these. */
+  doubt?: string;
 }
 
 interface Watch {
@@ -44,9 +47,10 @@ export class Catalogue {
         offers: offersOf(store, host, answers),
         pending: wanted.some((backend) => !answers.has(backend)),
         trouble: troubleOf(answers),
+        doubt: doubtsOf(this.config, host, store.descriptors(), answers)[0],
       };
     } catch (error) {
-      return { found: [], offers: [], pending: false, trouble: (error as Error).message };
+      return { found: [], offers: [], pending: false, doubt: messageOf(error) };
     }
   }
 

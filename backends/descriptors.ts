@@ -12,6 +12,13 @@ import { backendNamed } from "./registry.ts";
 /** The kind in a plain shell's leaf. */
 export const PLAIN = "shell";
 
+/** What changes in a descriptor once its session is known to be over. */
+export const ENDED: Partial<Descriptor> = {
+  reference: undefined,
+  detached: undefined,
+  mustChoose: true,
+};
+
 /** An id for a descriptor. */
 export function newId(): string {
   return crypto.getRandomValues(new Uint8Array(4)).toHex();
@@ -19,18 +26,19 @@ export function newId(): string {
 
 /** A new pane's descriptor; undefined if `preferences` leave `host` to mux's own daemon. */
 export function newDescriptor(host: Host, preferences: Preferences): Descriptor | undefined {
-  const { backend, persistence, on_connect, transport, shell_integration } = preferences;
+  const { backend, persistence, on_connect, transport, shell_integration, et_port: etPort } =
+    preferences;
   const onConnect = persistence ? on_connect : "plain";
   if (!takesBackends(host) || (!backend && onConnect !== "plain")) return undefined;
   const shellIntegration = shell_integration;
-  return { id: newId(), host: host.line, backend, onConnect, transport, shellIntegration };
+  return { id: newId(), host: host.line, backend, onConnect, transport, shellIntegration, etPort };
 }
 
 /** A descriptor with the settings of `model`, for a pane that starts a session of the same kind. */
 export function another(model: Descriptor): Descriptor {
-  const { host, backend, transport, shellIntegration } = model;
+  const { host, backend, transport, shellIntegration, etPort } = model;
   const onConnect = isPlain(model) ? "plain" : "create";
-  return { id: newId(), host, backend, onConnect, transport, shellIntegration };
+  return { id: newId(), host, backend, onConnect, transport, shellIntegration, etPort };
 }
 
 /** Whether it describes a plain shell. */

@@ -4,7 +4,7 @@ import type { Descriptor } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { AskpassServer, NEVER_ASK } from "../wire/askpass/server.ts";
 import type { Creation } from "../wire/protocol.ts";
-import { attachCommand, lastingProcessName } from "./attach_process.ts";
+import { attachCommand, isCarriedApart, lastingProcessName } from "./attach_process.ts";
 import type { Backends } from "./backends.ts";
 import { newId } from "./descriptors.ts";
 
@@ -22,8 +22,8 @@ export class Launcher {
 
   /** The attach process that runs `script` on the host, or with none a login shell. */
   prepare(descriptor: Descriptor, script: string | undefined): Launch {
-    const { host, backends } = this, { transport, id } = descriptor;
-    const lasts = !script || (transport !== "ssh" && host.kind === "ssh");
+    const { host, backends } = this, { id } = descriptor;
+    const lasts = !script || isCarriedApart(descriptor, host);
     const name = lasts ? lastingProcessName(descriptor) : `_attach.${id}.${newId()}`;
     const prompting = backends.logins.promptingFor(host);
     this.stopAsking();
@@ -32,11 +32,12 @@ export class Launcher {
     }
     const command = attachCommand({
       host,
-      transport,
+      descriptor,
       script,
       askpass: this.#askpass?.path ?? NEVER_ASK,
       forwardAgent: backends.logins.forwardsAgent(host),
-      sharedLogin: lasts ? undefined : backends.hostFor(host).sharedLogin,
+      // A plain shell's ssh outlives the wall, and so its login. Mosh needs one only to start.
+      sharedLogin: script ? backends.hostFor(host).sharedLogin : undefined,
     });
     return { name, creation: { command, orJoin: true, carrier: lasts ? "lasting" : "brief" } };
   }

@@ -69,6 +69,19 @@ export function troubleOf(answers: ReadonlyMap<Backend, Answer>): string | undef
   return reasons.includes(false) ? undefined : reasons[0] || undefined;
 }
 
+/** Why each backend that `host` is known to use could not be listed. Its sessions are unknown. */
+export function doubtsOf(
+  config: Config,
+  host: Host,
+  saved: readonly Descriptor[],
+  answers: ReadonlyMap<Backend, Answer>,
+): string[] {
+  const expected = backendsOf(config, host, saved.filter(({ reference }) => reference), false);
+  const reasons = expected.map((backend) => answers.get(backend))
+    .flatMap((answer) => answer && answer.kind !== "listed" ? [answer.reason] : []);
+  return [...new Set(reasons)];
+}
+
 /** The counts that a session's backend gives. */
 export function countsOf({ windows, clients }: Partial<BackendSession>): string[] {
   return [

@@ -2,7 +2,7 @@
 
 import type { Reference } from "../state/backend_store.ts";
 import type { Endpoint } from "../wire/ssh/client.ts";
-import type { BackendSession } from "./contract.ts";
+import type { Backend, BackendSession, Runner } from "./contract.ts";
 
 const VERSION = 1;
 
@@ -71,6 +71,19 @@ export function match(
     return { kind: "doubtful", reason: `${session.name} no longer carries mux's ownership token` };
   }
   return { kind: "found", session };
+}
+
+/** As {@link match}, but the host has to confirm an absence: a listing can miss what still runs. */
+export async function locate(
+  host: Runner,
+  backend: Backend,
+  reference: Reference,
+  now: Whereabouts,
+  sessions: readonly BackendSession[],
+): Promise<Match> {
+  const found = match(reference, backend.name, now, sessions);
+  if (found.kind !== "absent" || !await backend.mayRunUnlisted(host, reference)) return found;
+  return { kind: "doubtful", reason: `its ${backend.name} server runs, but cannot be reached` };
 }
 
 /** Equal for references to the same session. */

@@ -3,6 +3,9 @@
 import type { Descriptor, Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { MuxError } from "../system/errors.ts";
+import type { Size } from "../term/screen/cell.ts";
+import type { Prompting } from "../wire/asking.ts";
+import { isCarriedApart } from "./attach_process.ts";
 import type { BackendHost } from "./backend_host.ts";
 import type { Backends } from "./backends.ts";
 import type { Backend, BackendSession, Probe } from "./contract.ts";
@@ -26,15 +29,21 @@ export class SessionLocator {
   #listed: Listed | undefined;
   #release: (() => Promise<void>) | undefined;
   #misses = 0;
+  #mayAsk = true;
 
   /** `polled` is called after each poll, for as long as the host is held. */
   constructor(readonly backends: Backends, readonly host: Host, readonly polled: () => void) {}
 
-  /** Keeps the host's login open and polled. */
-  hold({ backend }: Descriptor): void {
+  /** Keeps the host's login open and polled. A pane that works without that login asks nothing for it. */
+  hold({ backend, carried }: Descriptor): void {
+    const { logins } = this.backends;
+    const prompting = (): Prompting => this.#mayAsk ? logins.promptingFor(this.host) : "never";
+    this.#mayAsk = !carried;
     this.#release ??= this.#backendHost.hold({
       backends: [backendNamed(backend!)],
-      prompting: this.backends.logins.promptingFor(this.host),
+      get prompting(): Prompting {
+        return prompting();
+      },
       heard: this.polled,
     });
   }
@@ -52,17 +61,24 @@ export class SessionLocator {
     const { store, logins } = this.backends, backend = backendNamed(descriptor.backend!);
     // Read first, so that none of these can be newer than the listing.
     const saved = store.descriptors();
-    const prompting = dial ? logins.promptingFor(this.host) : undefined;
+    // A Mosh or ET client that was resumed may have no login beside it yet.
+    const unasked = isCarriedApart(descriptor, this.host) ? "never" : undefined;
+    const prompting = dial ? logins.promptingFor(this.host) : unasked;
     const answer = await this.#backendHost.ask(backend, prompting);
     const current = store.find(descriptor.id) ?? descriptor;
     if (answer.kind !== "listed") return [answer, current];
     const { sessions, probe, endpoint } = answer;
     const now = { ...endpoint, hostId: await store.hostId(this.host.line) };
     this.#listed = { backend, probe, now };
-    const find = (wanted?: Reference): Match | undefined =>
-      wanted && match(wanted, backend.name, now, sessions);
-    this.backends.prune(saved.filter((other) => find(other.reference)?.kind === "absent"));
-    return [{ kind: "listed", sessions, match: find(current.reference) }, current];
+    const locate = (reference: Reference): Promise<Match> =>
+      this.#backendHost.locate(backend, answer, reference, now.hostId);
+    const ended: Descriptor[] = [];
+    for (const other of saved.filter((other) => other.reference && this.backends.isIdle(other))) {
+      if ((await locate(other.reference!)).kind === "absent") ended.push(other);
+    }
+    this.backends.prune(ended);
+    const found = current.reference && await locate(current.reference);
+    return [{ kind: "listed", sessions, match: found }, current];
   }
 
   /** A new session, in the folder of `beside` if that is given, and its managed reference. */
@@ -97,8 +113,19 @@ export class SessionLocator {
   approach(session: BackendSession, saved: Reference | undefined): [string, Reference?] {
     const { backend, probe, now } = this.#listed!, script = backend.launch(session, probe);
     this.#misses = 0;
-    const leadsThere = saved && match(saved, backend.name, now, [session]).kind === "found";
-    return leadsThere ? [script] : [script, referTo(backend.name, session, now)];
+    const leadsThere = (reference: Reference | undefined): boolean =>
+      !!reference && match(reference, backend.name, now, [session]).kind === "found";
+    if (leadsThere(saved)) return [script];
+    // However it was found again, a session that mux created stays its own.
+    const managed = this.backends.store.descriptors().map(({ reference }) => reference)
+      .find((reference) => reference?.token && leadsThere(reference));
+    return [script, managed ?? referTo(backend.name, session, now)];
+  }
+
+  /** The size at which one more client leaves `session` as it is, if that can be told. */
+  measure(session: BackendSession): Promise<Size | undefined> {
+    return this.#backendHost.use((shell) => this.#listed!.backend.measure(shell, session))
+      .catch(() => undefined);
   }
 
   /** Whether the last poll reached the host. */
@@ -108,13 +135,17 @@ export class SessionLocator {
   }
 
   /** What the last poll says of an attached session, if anything. Ask once for each poll. */
-  sight(reference: Reference): BackendSession | "gone" | undefined {
+  sight(reference: Reference, name: string): BackendSession | "gone" | undefined {
     const backend = backendNamed(reference.backend);
     const answer = this.#backendHost.answers.get(backend);
     if (answer?.kind !== "listed") return undefined;
     const now = { ...answer.endpoint, hostId: reference.hostId };
     const found = match(reference, backend.name, now, answer.sessions);
-    this.#misses = found.kind === "absent" ? this.#misses + 1 : 0;
+    // A working attach is better evidence than a listing, unless it could be showing something else.
+    const lost = { name, identity: reference.identity.key };
+    const mayHaveStrayed = found.kind === "absent" &&
+      answer.sessions.some((other) => backend.couldStray(lost, other));
+    this.#misses = mayHaveStrayed ? this.#misses + 1 : 0;
     if (found.kind === "found") return found.session;
     return this.#misses === STRAY_POLLS ? "gone" : undefined;
   }

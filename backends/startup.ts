@@ -47,7 +47,7 @@ export type StartupEvent =
   | { kind: "exited"; status: number; said: string };
 
 export type Effect =
-  /** Only a lookup that may `dial` opens a connection. */
+  /** Only a lookup that may `dial` logs in again, or asks anything. */
   | { kind: "look up"; dial: boolean }
   | { kind: "attach"; session: BackendSession }
   | {
@@ -87,6 +87,10 @@ function decide(lookup: Lookup, descriptor: Descriptor, trouble?: string): Step 
   }
   if (match?.kind === "doubtful") return [choose(match.reason, sessions)];
   if (trouble) return [choose(trouble, sessions)];
+  const { askedFor } = descriptor;
+  if (match && askedFor !== undefined && match.session.name !== askedFor) {
+    return [choose(`${askedFor} is now called ${match.session.name}`, sessions)];
+  }
   if (match) return [{ kind: "attached" }, { kind: "attach", session: match.session }];
   if (descriptor.mustChoose) return [choose("its session has ended", sessions)];
   // `mux HOST#NAME` joins a session of that name, as it does with a daemon.

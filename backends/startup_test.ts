@@ -57,6 +57,8 @@ const STARTS: [string, Partial<Descriptor>, keyof typeof LOOKUPS, string[]][] = 
   ["policy ask asks", {}, "nothing", ["choosing"]],
   ["a named session is joined", { name: "work" }, "stranger", ["attached", "attach"]],
   ["an ended session is not replaced", SAVED, "absent", ["choosing", "clear reference"]],
+  ["a name that has gone stale asks", { ...SAVED, askedFor: "old" }, "found", ["choosing"]],
+  ["a name that holds attaches", { ...SAVED, askedFor: "work" }, "found", ["attached", "attach"]],
   ["a doubtful reference is kept", SAVED, "doubtful", ["choosing"]],
   ["a broken backend keeps the reference", SAVED, "unusable", ["choosing"]],
   ["a missing host keeps the reference", SAVED, "unreachable", ["unreachable"]],

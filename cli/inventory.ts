@@ -2,7 +2,15 @@
 
 import { Backends } from "../backends/backends.ts";
 import { takesBackends } from "../backends/host_shell.ts";
-import { backendsOf, type Offer, offersOf, prefersBackend, troubleOf } from "../backends/offers.ts";
+import {
+  backendsOf,
+  doubtsOf,
+  type Offer,
+  offersOf,
+  prefersBackend,
+  troubleOf,
+} from "../backends/offers.ts";
+import { match } from "../backends/reference.ts";
 import { backendNamed } from "../backends/registry.ts";
 import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
@@ -16,7 +24,6 @@ import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { UNATTENDED } from "../wire/link.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
-import { reportFailure } from "./report.ts";
 
 /** A backend's session, with only the counts that the backend declares. */
 export interface BackendRow {
@@ -32,6 +39,8 @@ export class Inventory implements Disposable {
   connection: Connection | undefined;
   /** The host was reached, but has no mux to run. */
   lacksMux = false;
+  /** Why there may be sessions that it does not list. */
+  readonly doubts: string[] = [];
   #offers: Offer[] = [];
   readonly #failures: string[] = [];
   /** The keys of the panes whose sessions it has ended. */
@@ -77,22 +86,23 @@ export class Inventory implements Disposable {
     ];
   }
 
-  /** Ends the backend session `name`, if mux created it. */
-  async endOffer(name: string): Promise<void> {
+  /** Ends the backend session `name`, if mux created it. Returns how many others stood in the way. */
+  async endOffer(name: string, confirmed: boolean): Promise<number> {
     const offer = this.#offers.find((offer) => offer.name === name);
     if (!offer) {
-      const doubt = this.#whyUnlisted(name);
-      if (doubt) throw new MuxError(`nothing ended - ${doubt}`);
+      if (this.doubts.length > 0) throw new MuxError(`nothing ended - ${this.doubts[0]}`);
       throw new MuxError(`no session named ${name}`, { hint: "`mux ls` lists the sessions" });
     }
     if (offer.saved.length === 0) throw new MuxError(`nothing ended - mux did not create ${name}`);
-    this.#backends.end(offer.saved[0]);
+    const { accepted, others } = await this.#backends.end({ ...offer.saved[0], name }, confirmed);
+    if (!accepted) return others;
     const layout = new LayoutStore(stateFolder());
     layout.change(inOrder(...this.#removed.map(removeEverywhere)));
     await layout.saved();
     await this.#backends.closes.drained();
     await this.#backends.close();
     if (this.#failures.length > 0) throw new MuxError(this.#failures[0]);
+    return 0;
   }
 
   [Symbol.dispose](): void {
@@ -100,16 +110,22 @@ export class Inventory implements Disposable {
     this.#backends.hostFor(this.host).close();
   }
 
-  /** A saved session whose backend cannot be listed is unknown, not absent. */
-  #whyUnlisted(name: string): string | undefined {
-    for (const [backend, answer] of this.#backends.hostFor(this.host).answers) {
-      if (answer.kind === "listed") continue;
-      const isSaved = this.#backends.store.descriptors().some((saved) =>
-        saved.host === this.host.line && saved.reference?.backend === backend.name &&
-        saved.name === name
-      );
-      if (isSaved) return answer.reason;
+  /** What is to be said of each saved session that may be running, though its backend does not list it. */
+  async #unlisted(saved: readonly Descriptor[]): Promise<string[]> {
+    const host = this.#backends.hostFor(this.host), doubts: string[] = [];
+    const hostId = this.#backends.store.knownHostId(this.host.line);
+    for (const [backend, answer] of host.answers) {
+      if (answer.kind !== "listed") continue;
+      for (const { reference, name } of saved) {
+        const now = { ...answer.endpoint, hostId };
+        if (!reference || match(reference, backend.name, now, answer.sessions).kind !== "absent") {
+          continue;
+        }
+        const found = await host.locate(backend, answer, reference, hostId);
+        if (found.kind === "doubtful") doubts.push(`${name}: ${found.reason}`);
+      }
     }
+    return doubts;
   }
 
   async #ask(config: Config, prompting: Prompting, only: string | undefined): Promise<void> {
@@ -123,7 +139,7 @@ export class Inventory implements Disposable {
       saved = store.descriptors();
     } catch (error) {
       if (chosen) throw error;
-      reportFailure(new MuxError(messageOf(error)));
+      if (takesBackends(host)) this.doubts.push(messageOf(error));
     }
     // A socket costs nothing to try.
     if (!chosen && (host.kind === "sock" || !prefersBackend(config, host))) {
@@ -139,9 +155,12 @@ export class Inventory implements Disposable {
     await Promise.all(wanted.map((backend) => backendHost.ask(backend, prompting)));
     if (saved) {
       this.#offers = offersOf(store, host, answers).filter(({ kind }) => !only || kind === only);
+      this.doubts.push(...doubtsOf(config, host, saved, answers), ...await this.#unlisted(saved));
     }
     const trouble = troubleOf(answers), isListed = answers.size > 0 && !trouble;
     if (this.connection || isListed || this.#offers.length > 0) return;
+    // A daemon that is missing says nothing of what else may be there.
+    if (!saved && this.doubts.length > 0) return;
     if (failure || trouble) throw failure ?? new MuxError(trouble!);
   }
 }

@@ -24,6 +24,8 @@ interface HostReport {
   /** What is worth knowing about its mux, for people. */
   note?: string;
   sessions: (SessionInfo | BackendRow)[];
+  /** Why there may be more sessions than these. */
+  incomplete?: string;
 }
 
 /** A daemon that is not `recorded` and does not run has no report. */
@@ -45,6 +47,7 @@ async function ask(host: Host, config: Config, recorded: boolean): Promise<HostR
       older,
       note,
       sessions: await inventory.sessions(),
+      incomplete: printable(inventory.doubts.join("; ")) || undefined,
     };
   } catch (error) {
     if (!recorded && codeOf(error) === "no daemon") return undefined;
@@ -64,12 +67,18 @@ export function describeSessions(sessions: readonly (SessionInfo | BackendRow)[]
   ]));
 }
 
-function describe({ host: line, error, note, sessions }: HostReport, names: HostNames): string[] {
-  const host = names.proper(line);
+function describe(report: HostReport, names: HostNames): string[] {
+  const { error, note, sessions, incomplete } = report, host = names.proper(report.host);
   const aside = note ? ` (${note})` : "";
   if (error !== undefined) return [`${host}: unreachable (${error})`];
-  if (sessions.length === 0) return [`${host}: no sessions${aside}`];
-  return [`${host}:${aside}`, ...describeSessions(sessions).map((line) => `  ${line}`)];
+  if (sessions.length === 0) {
+    return [`${host}: ${incomplete ? `cannot tell (${incomplete})` : `no sessions${aside}`}`];
+  }
+  const more = incomplete ? [`cannot tell if there are more (${incomplete})`] : [];
+  return [
+    `${host}:${aside}`,
+    ...[...describeSessions(sessions), ...more].map((line) => `  ${line}`),
+  ];
 }
 
 /** Asks every host at once. The local daemon is shown too, recorded or not, when it runs. */

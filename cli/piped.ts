@@ -1,6 +1,8 @@
 /** `mux` without a terminal: stdin goes to one session, and all of its output comes back. */
 
-import { MuxError } from "../system/errors.ts";
+import { readConfig } from "../state/config.ts";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import { entryDescriptor } from "../wall/backend_entry.ts";
 import { findEnclosingSession } from "../wall/enclosing.ts";
 import { dialEntry, type Entry } from "../wall/entry.ts";
 import { DEFAULT_SIZE } from "../wall/panes/pane.ts";
@@ -10,6 +12,12 @@ import { typeStream } from "./typing.ts";
 
 /** Returns the shell's exit status. The end of stdin ends nothing. */
 export async function runPiped(entry: Entry): Promise<number> {
+  if (entryDescriptor(entry, readConfig())) {
+    throw new MuxError("a backend pane needs a terminal", {
+      status: BAD_INPUT,
+      hint: "the config gives this host a backend or a plain shell; `mux a` uses mux's own daemon",
+    });
+  }
   const connection = await dialEntry(entry, await findEnclosingSession());
   const exit = Promise.withResolvers<number>();
   const attachment = new Attachment(connection, {

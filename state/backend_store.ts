@@ -32,8 +32,11 @@ const Descriptor = v.looseObject({
   onConnect: v.optional(v.picklist(ON_CONNECT), "ask"),
   transport: v.optional(v.picklist(TRANSPORT_NAMES), "ssh"),
   shellIntegration: v.optional(v.boolean(), false),
-  /** For display. */
+  etPort: v.optional(v.pipe(v.number(), v.integer())),
+  /** For display: the host may have renamed the session since. */
   name: v.optional(v.string()),
+  /** The name that a command line gave while the host could not be asked whether it still holds. */
+  askedFor: v.optional(v.string()),
   reference: v.optional(Reference),
   /** A creation whose outcome is not known. Until the time `busyUntil`, a wall is at work on it. */
   creation: v.optional(v.looseObject({ request: Text, token: Text, busyUntil: v.number() })),

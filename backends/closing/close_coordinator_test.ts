@@ -2,7 +2,7 @@
 
 import { deepStrictEqual as same, match, rejects, strictEqual as equal } from "node:assert";
 import { MuxError } from "../../system/errors.ts";
-import type { Backend, BackendSession } from "../contract.ts";
+import { type Backend, type BackendSession, BackendTimeout } from "../contract.ts";
 import { tmux } from "../dialects/tmux.ts";
 import { Lease } from "../lease.ts";
 import { referTo } from "../reference.ts";
@@ -39,6 +39,7 @@ function world(
   const backend: Backend = {
     ...tmux,
     list: (host) => host.run("list").then(() => sessions),
+    mayRunUnlisted: () => Promise.resolve(false),
     terminate: async (host) => void await host.run("kill"),
   };
   const coordinator = new CloseCoordinator(
@@ -58,6 +59,12 @@ const REPLACED = "own list, connect, new list";
 const CASES: [string, Parameters<typeof world>[0], string, number][] = [
   ["a close uses the pane's connection", {}, "own list, own kill", 0],
   ["a dead connection is replaced", { "own list": lost }, `${REPLACED}, new kill, new release`, 0],
+  [
+    "a listing that times out is tried once more",
+    { "own list": () => Promise.reject(new BackendTimeout("tmux")) },
+    `${REPLACED}, new kill, new release`,
+    0,
+  ],
   [
     "a dead replacement is not replaced",
     { "own list": lost, "new list": lost },
@@ -85,6 +92,20 @@ for (const [name, faults, expected, failures] of CASES) {
 
 Deno.test("a descriptor that was never opened is closed over a connection of its own", async () => {
   equal(await world().close({ connection: undefined }), "connect, new list, new kill, new release");
+});
+
+Deno.test("a close that brought no connection replaces its first one, once", async () => {
+  equal(
+    await world({ "new list": lost }).close({ connection: undefined }),
+    "connect, new list, new release, connect, new list, new release",
+  );
+});
+
+Deno.test("a close that nobody confirmed spares a session that others turn out to hold", async () => {
+  const sessions = [{ ...SESSION, clients: 2 }], held = world({}, { sessions });
+  equal(await held.close({ mostClients: 1 }), "own list, own release");
+  match(held.reports[0], /1 other client/);
+  match(await world({}, { sessions }).close({ mostClients: 2 }), /own kill/);
 });
 
 Deno.test("a session that has gone, or has another owner, is sent nothing", async () => {

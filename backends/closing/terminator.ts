@@ -3,10 +3,10 @@
 import type { Reference } from "../../state/backend_store.ts";
 import { parseHost } from "../../state/host.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
-import type { Backend, BackendSession } from "../contract.ts";
+import { type Backend, type BackendSession, BackendTimeout } from "../contract.ts";
 import { HostShell, resolveHost } from "../host_shell.ts";
 import { Lease } from "../lease.ts";
-import { faultOf, match } from "../reference.ts";
+import { faultOf, locate } from "../reference.ts";
 import { backendNamed } from "../registry.ts";
 
 /** A session to end, with a snapshot of how to reach its host. It is plain data. */
@@ -15,6 +15,8 @@ export interface Close {
   /** The hosts-file line and its UUID, when the close was asked for. */
   host: string;
   hostId: string | undefined;
+  /** The most clients that it may have, if the host did not say in time who holds it. */
+  mostClients?: number;
 }
 
 /** What the terminator reaches the world through. */
@@ -49,37 +51,40 @@ export async function terminate(
   connection: Lease | undefined,
   { means, signal, onSend }: { means: Means; signal: AbortSignal; onSend(): void },
 ): Promise<void> {
-  const { reference, hostId } = close, backend = means.backend(reference.backend);
+  const { reference, hostId, mostClients } = close, backend = means.backend(reference.backend);
   const now = { hostId, address: reference.endpoint, user: reference.user };
   const fault = faultOf(reference, backend.name, now);
   if (fault) throw new MuxError(fault);
 
   const find = async (host: Lease): Promise<BackendSession | undefined> => {
-    const sessions = await unlessAborted(signal, () => backend.list(host));
-    const found = match(reference, backend.name, now, sessions);
+    const found = await locate(host, backend, reference, now, await backend.list(host));
     if (found.kind === "doubtful") throw new MuxError(found.reason);
-    return found.kind === "found" ? found.session : undefined;
+    if (found.kind === "absent") return undefined;
+    if (mostClients === undefined) return found.session;
+    const others = (await backend.countClients(host, found.session) ?? 0) - mostClients;
+    if (others > 0) throw new MuxError(`${others} other client(s) hold it`);
+    return found.session;
   };
-  const end = async (host: Lease, session: BackendSession | undefined): Promise<void> => {
-    if (!session) return;
-    await unlessAborted(signal, () => {
-      onSend();
-      return backend.terminate(host, session, reference.token!);
-    });
+  let isSent = false;
+  const attempt = async (given: Lease | undefined): Promise<void> => {
+    signal.throwIfAborted();
+    const host = given ?? await means.reconnect(close, signal);
+    try {
+      const session = await unlessAborted(signal, () => find(host));
+      if (!session) return;
+      await unlessAborted(signal, () => {
+        isSent = true;
+        onSend();
+        return backend.terminate(host, session, reference.token!);
+      });
+    } finally {
+      if (!given) await host.release();
+    }
   };
 
-  if (connection) {
-    const session = await find(connection).catch((error) => {
-      if (codeOf(error) !== "lost") throw error;
-      return "lost" as const;
-    });
-    if (session !== "lost") return end(connection, session);
-  }
-  signal.throwIfAborted();
-  const replacement = await means.reconnect(close, signal);
-  try {
-    await end(replacement, await find(replacement));
-  } finally {
-    await replacement.release();
-  }
+  await attempt(connection).catch((error) => {
+    const mayPass = codeOf(error) === "lost" || error instanceof BackendTimeout;
+    if (isSent || !mayPass) throw error;
+    return attempt(undefined);
+  });
 }

@@ -3,6 +3,7 @@
  * so every action on one runs behind a check, on the host, that it is still the same session.
  */
 
+import type { Reference } from "../../state/backend_store.ts";
 import type { BackendName } from "../../state/preferences.ts";
 import { delay } from "../../system/clock.ts";
 import {
@@ -49,8 +50,8 @@ export interface Dialect {
   sizes(session: BackendSession): string;
   /** The socket that its clients are connected to, for a listing that does not count them. */
   clientSocket?(session: BackendSession): string;
-  /** Succeeds while the session that was created with `token` runs without being listed. */
-  runsUnlisted?(token: string): string;
+  /** Succeeds if the session of `reference`, which is not listed, may be running. */
+  runsUnlisted?(reference: Reference): string | undefined;
 }
 
 /** A command that waits until the command `condition` succeeds, for about four seconds at most. */
@@ -71,9 +72,10 @@ export function fromDialect(dialect: Dialect): Backend {
     probe: (host) => probe(host, program, dialect.versionWord, dialect.oldest),
     list,
 
-    mayRunUnlisted: async (host, { token }) =>
-      !!token && !!dialect.runsUnlisted &&
-      (await host.run(dialect.runsUnlisted(token))).status === 0,
+    async mayRunUnlisted(host, reference) {
+      const script = dialect.runsUnlisted?.(reference);
+      return script !== undefined && (await host.run(script)).status === 0;
+    },
 
     couldStray: (lost, other) => other.name.startsWith(lost.name),
 

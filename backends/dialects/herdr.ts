@@ -77,7 +77,7 @@ export const herdr: Dialect = {
       echo ${quoteWord(`${session.identity} ${token}`)} >${originFile(session.handle)}`,
   },
   // In a handoff, nothing listens between the old server's end and the new one's start.
-  runsUnlisted: (token) => `${HEIRS} | grep -qF ${quoteWord(`MUX_OWNER=${token}`)}`,
+  runsUnlisted: ({ token }) => token && `${HEIRS} | grep -qF ${quoteWord(`MUX_OWNER=${token}`)}`,
   create: (name, token) =>
     `if bounded herdr session list --json | tr -d ' \\n' | grep -qF '"name":"${name}"'; then
       echo that name is taken >&2; exit 1

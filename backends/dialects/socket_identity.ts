@@ -15,7 +15,11 @@ export type Stamp = (socket: string) => string;
 
 /** The socket's inode and time, in GNU's spelling and then BSD's. */
 export function stampOf(socket: string): string {
-  const path = quoteWord(socket);
+  return stampOfWord(quoteWord(socket));
+}
+
+/** As {@link stampOf}, for a `path` that is a shell word already. */
+export function stampOfWord(path: string): string {
   return `"$({ TZ=UTC stat -c %i-%y ${path} || stat -f %i-%Fm ${path}; } 2>/dev/null | tr -cd 0-9-)"`;
 }
 

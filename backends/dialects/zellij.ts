@@ -4,7 +4,7 @@ import { quoteWord } from "../../system/shell_words.ts";
 import { matchLines, type Outcome, outputOf } from "../contract.ts";
 import { sizesOfClients } from "./clients.ts";
 import type { Dialect } from "./dialect.ts";
-import { identify, socketOwnership, stampOf } from "./socket_identity.ts";
+import { identify, socketOwnership, stampOf, stampOfWord } from "./socket_identity.ts";
 
 const SOCKET_OWNERSHIP = socketOwnership(stampOf);
 
@@ -46,6 +46,13 @@ export const zellij: Dialect = {
     isSame: (session) =>
       `zellij list-sessions -s >/dev/null && ${SOCKET_OWNERSHIP.isSame(session)}`,
   },
+  // After an upgrade, zellij no longer looks in the folder of the sessions that run on.
+  runsUnlisted: ({ identity }) =>
+    `folder=$(${SOCKET_FOLDER})
+    for socket in "\${folder%/*}"/*/*; do
+      [ "\${socket%/*}" != "$folder" ] && [ -S "$socket" ] &&
+        [ ${stampOfWord('"$socket"')} = ${quoteWord(identity.key)} ] && exit
+    done; exit 1`,
   create: (name) =>
     `if bounded zellij list-sessions -s 2>/dev/null | grep -qxF ${quoteWord(name)}; then
       echo that name is taken >&2; exit 1

@@ -11,6 +11,12 @@ import { printResult } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { hostOf, type VerbOptions } from "./target.ts";
 
+function heldError(name: string, others: number): MuxError {
+  return new MuxError(`${others} client(s) hold session ${name}`, {
+    hint: "add --force to end it anyway",
+  });
+}
+
 /** Ends a daemon's session, and resolves once it has gone. */
 export async function endAndWait(
   connection: Connection,
@@ -23,11 +29,7 @@ export async function endAndWait(
     lost: gone.resolve,
   }).ready;
   const { accepted, others } = await requestEnd(connection, { name, confirmed });
-  if (!accepted) {
-    throw new MuxError(`${others} client(s) hold session ${name}`, {
-      hint: "add --force to end it anyway",
-    });
-  }
+  if (!accepted) throw heldError(name, others);
   await gone.promise;
 }
 
@@ -45,8 +47,11 @@ export async function end(
   if (named.length > 1 && named.every((one) => "backend" in one)) {
     throw new MuxError(`more than one session is named ${name}`, { hint: "choose with --backend" });
   }
-  if (connection && (named.length === 0 || !("backend" in named[0]))) {
-    await endAndWait(connection, name, options.force);
-  } else await inventory.endOffer(name);
+  const isDaemons = named.length === 0 ? inventory.doubts.length === 0 : !("backend" in named[0]);
+  if (connection && isDaemons) await endAndWait(connection, name, options.force);
+  else {
+    const others = await inventory.endOffer(name, options.force ?? false);
+    if (others > 0) throw heldError(name, others);
+  }
   printResult(options.json, { name, ended: true });
 }

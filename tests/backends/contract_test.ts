@@ -7,9 +7,10 @@ import {
   rejects,
   strictEqual as equal,
 } from "node:assert";
+import { dirname } from "node:path";
 import type { BackendSession } from "../../backends/contract.ts";
 import { HostShell } from "../../backends/host_shell.ts";
-import { newToken } from "../../backends/reference.ts";
+import { newToken, referTo } from "../../backends/reference.ts";
 import { backendNamed } from "../../backends/registry.ts";
 import { BACKEND_NAMES } from "../../state/preferences.ts";
 import { fromWebStreams } from "../../system/byte_stream.ts";
@@ -18,8 +19,8 @@ import { Screen, until } from "../support/laptop.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
 import { answers } from "../support/remote.ts";
 
-async function start(name: string, first?: string, SHELL = "/bin/sh") {
-  const box = await BackendBox.start({ first, env: { SHELL } }), { env, home: cwd } = box.sshd;
+async function start(name: string, first?: string, more: Record<string, string> = {}) {
+  const box = await BackendBox.start({ first, env: more }), { env, home: cwd } = box.sshd;
   const sh = new Deno.Command("/bin/sh", {
     env,
     clearEnv: true,
@@ -35,6 +36,7 @@ async function start(name: string, first?: string, SHELL = "/bin/sh") {
   return {
     backend,
     box,
+    shell,
     names,
     list: () => backend.list(shell),
     create: (name: string, beside?: BackendSession) =>
@@ -75,6 +77,16 @@ for (const { name, label, first } of [...tmuxes, ...others]) {
     const screen = host.attach(work);
     await screen.waitFor(PROMPT);
     await answers(screen);
+    const held = (await host.list()).find(({ name }) => name === "work")!;
+    // The herdr stand-in's socket for clients is only a link.
+    if (name !== "herdr" && (clientCount || Deno.build.os === "linux")) {
+      equal(await host.backend.countClients(host.shell, held), 1);
+    }
+    // No client of the herdr stand-in goes by its name either.
+    if (name !== "herdr") {
+      const { cols, rows } = (await host.backend.measure(host.shell, held))!;
+      ok(cols >= screen.terminal.cols && rows >= screen.terminal.rows, `${cols}x${rows}`);
+    }
     await rejects(host.end(work, wo.owner), /no longer the one/);
     await host.end(wo);
     await host.gone("wo");
@@ -112,7 +124,7 @@ for (const { name, label, first } of [...tmuxes, ...others]) {
   });
 
   testWith([...needs, "bash"], `${label} starts a session in the folder of another`, async () => {
-    await using host = await start(name, first, everyCopyOf("bash")[0]);
+    await using host = await start(name, first, { SHELL: everyCopyOf("bash")[0] });
     const one = await host.create("one"), screen = host.attach(one);
     await screen.waitFor(PROMPT);
     screen.type("mkdir deep; cd deep\r");
@@ -134,6 +146,64 @@ testWith(["sshd", "tmux", "zellij"], "a renamed zellij session keeps its identit
   same([after.name, after.identity, after.owner], ["after", before.identity, before.owner]);
   await host.end(after);
   await host.gone("after");
+});
+
+testWith(
+  ["sshd", "tmux", "zellij"],
+  "a session of an older zellij is not taken for gone",
+  async () => {
+    await using host = await start("zellij");
+    const session = await host.create("work"), folder = dirname(session.handle);
+    const reference = referTo("zellij", session, { hostId: "h", address: "box:22", user: "me" });
+    const mayRun = () => host.backend.mayRunUnlisted(host.shell, reference);
+    Deno.renameSync(folder, `${folder}-older`);
+    const seen = [await host.names(), await mayRun()];
+    await host.box.sh('rm -rf "$1"; mv "$1-older" "$1"', folder);
+    same(seen, [[], true]);
+    await host.end(session);
+    await host.gone("work");
+    equal(await mayRun(), false);
+  },
+);
+
+testWith(
+  ["sshd", "tmux"],
+  "a herdr session stays mux's own through a handoff, not a restart",
+  async () => {
+    await using host = await start("herdr");
+    const made = await host.create("work"),
+      inode = () => host.box.sh('ls -il --full-time "$1"', made.handle);
+    await host.attach(made).waitFor(PROMPT);
+    const before = await inode();
+    await host.box.sh("herdr --session work update --handoff");
+    await until(async () => !["", before].includes(await inode()), "the new socket");
+    same(await host.list(), [made]);
+    await host.attach(made).waitFor(PROMPT);
+    await host.box.sh(
+      "herdr session stop work --json; herdr --session work server >/dev/null 2>&1 &",
+    );
+    await until(async () => (await host.names()).length === 1, "the restart");
+    const [again] = await host.list();
+    notStrictEqual(again.identity, made.identity);
+    await rejects(host.end(again, made.owner), /no longer the one/);
+  },
+);
+
+testWith(["sshd", "tmux"], "on macOS, zellij's sockets are not in XDG_RUNTIME_DIR", async () => {
+  await using box = await BackendBox.start();
+  box.shadow("uname", "echo Darwin");
+  box.shadow(
+    "zellij",
+    `[ "$1" = --version ] && echo zellij 0.43.1 || echo "work [Created 1s ago] "`,
+  );
+  const run = async (script: string) => {
+    const setting = "PATH=$HOME/bin:$PATH ZELLIJ_SOCKET_DIR= XDG_RUNTIME_DIR=/run/x TMPDIR=$HOME";
+    const stdout = await box.sh(`${setting}; bounded() { "$@"; }; ${script}`);
+    // A session with no socket is a line of one space, which has been trimmed.
+    return { status: 0, stdout: stdout || " ", stderr: "" };
+  };
+  const [{ handle }] = await backendNamed("zellij").list({ run });
+  ok(handle.startsWith(`${box.sshd.home}/zellij-`), handle);
 });
 
 testWith(["sshd", "tmux"], "tmux sessions that others named oddly list and attach", async () => {

@@ -9,9 +9,8 @@ import {
   detach,
   NEEDS,
   opened,
-  STAND_INS,
 } from "../support/backends.ts";
-import { Laptop, until } from "../support/laptop.ts";
+import { Laptop, MUX, Screen, until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import {
@@ -103,21 +102,6 @@ for (const client of ["OpenSSH", "the built-in client"]) {
 
 testWith(
   NEEDS,
-  "an ET pane attaches through its typed command, and outlives the wall",
-  async () => {
-    await using far = await BackendBox.start();
-    await using box = new Laptop(far.sshd.clientConfig());
-    box.env.PATH = `${STAND_INS}:${box.env.PATH}`;
-    await detach(await opened(box, ["box", ...CREATE, "--transport", "et"]));
-    const client = await far.sh("tmux list-clients -F '#{client_pid}'");
-    match(client, /^\d+$/);
-    await opened(box, []);
-    equal(await far.sh("tmux list-clients -F '#{client_pid}'"), client);
-  },
-);
-
-testWith(
-  NEEDS,
   "the chooser attaches without owning, creates, starts a plain shell and cancels",
   async () => {
     await using far = await BackendBox.start();
@@ -152,7 +136,7 @@ testWith(
     await using box = new Laptop(far.sshd.clientConfig());
     configure(box, '[hosts.box]\nbackend = "tmux"\non_connect = "create"\n');
     const wall = box.open(["box#main"]);
-    await wall.waitFor(/box asks[^]*passphrase/);
+    await wall.waitFor(/^Enter passphrase/m);
     wall.type("sesame\r");
     await wall.waitFor("[main]");
     wall.type("mkdir deep; cd deep\r");
@@ -178,7 +162,7 @@ testWith(
 testWith(NEEDS, "a host with no mux offers the sessions that its probe finds", async () => {
   await using far = await BackendBox.start();
   await using box = new Laptop(far.sshd.clientConfig());
-  await far.sh("tmux new -d -s old; zmx attach lean");
+  await far.sh("tmux new -d -s old; zmx attach lean </dev/null");
   saveWall(box, [], ["box"]);
   match(
     (await box.run(["ls"])).stdout,
@@ -192,6 +176,59 @@ testWith(NEEDS, "a host with no mux offers the sessions that its probe finds", a
   await wall.waitFor("mux did not create old");
   wall.type("\r");
   await wall.waitFor("#tmux:old ━");
+});
+
+testWith(
+  NEEDS,
+  "the picker's c offers to install mux, or a backend that the host has",
+  async () => {
+    await using far = await BackendBox.start();
+    await using box = new Laptop(far.sshd.clientConfig());
+    // The usual cache, where the executable is unpacked already.
+    await far.sh('ln -s "$1" cache', box.env.XDG_CACHE_HOME);
+    saveWall(box, [], ["box"]);
+    const wall = box.open([]);
+    await wall.waitFor("Hosts");
+    wall.type("c");
+    await wall.waitFor(/There is no mux on box[^]*Install it there[^]*Create a tmux session/);
+    same(await far.tmuxNames(), []);
+    wall.type("tmux\r");
+    await wall.waitFor("[mux-");
+    wall.type(`${PREFIX}sc`);
+    await wall.waitFor("Install it there");
+    wall.type("\r");
+    await wall.waitFor("box#0 [zoom]");
+    await answers(wall);
+  },
+);
+
+testWith(NEEDS, "a watcher neither resizes a tmux session nor scrolls arrows into it", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  const desktop = await opened(box, ["box#main", ...CREATE]);
+  const size = () => far.sh("tmux display -p -t main: '#{window_width}x#{window_height}'");
+  const before = await size(), small = { cols: 60, rows: 15 };
+  // A wall inside a session is passive, as a page is.
+  const phone = new Screen([MUX], { ...box.env, MUX_SESSION: "other" }, { size: small });
+  await using _ = { [Symbol.asyncDispose]: () => phone.close() };
+  await untilLive(phone, 1);
+  await becomes(() => far.sh("tmux list-clients | wc -l"), "2");
+  desktop.type("stty -icanon; echo reading-$?; head -c1 | od -c\r");
+  await desktop.waitFor("reading-0");
+  equal(await size(), before);
+  phone.type("\x1b[<64;5;5Mz");
+  await desktop.waitFor(/0000000 +z/);
+  match(await size(), /^60x/);
+  phone.type(`${PREFIX}c`);
+  await becomes(size, before);
+});
+
+Deno.test("without a terminal, a host that is configured for a backend is refused", async () => {
+  await using box = new Laptop();
+  configure(box, '[defaults]\nbackend = "tmux"\n');
+  const { code, stderr } = await box.run([]);
+  same([code, stderr.split("\n")[0]], [2, "mux: a backend pane needs a terminal"]);
+  equal((await box.run(["d", "status"])).code, 1);
 });
 
 testWith(NEEDS, "a session renamed awkwardly is attached, and ended from the picker", async () => {
@@ -244,7 +281,8 @@ for (const shell of ["bash", "zsh", "fish"]) {
       configure(box, "[defaults]\nshell_integration = true\n");
       const wall = box.open(["box#main", ...CREATE]);
       await wall.waitFor("[main]");
-      await far.sh("tmux pipe-pane 'cat > raw'");
+      await far.sh("tmux new-window; tmux pipe-pane 'cat > raw'");
+      await wall.waitFor(/1:.*\*/);
       wall.type("cd config; echo own-$OWN-$SHELL; false\r");
       await wall.waitFor(`own-read-/usr/bin/${shell}`);
       await until(
@@ -255,6 +293,8 @@ for (const shell of ["bash", "zsh", "fish"]) {
         async () => (await far.sh("cat state/mux/*/folder-*")).endsWith("/config"),
         "the folder",
       );
+      // Older versions let everything through, and have no such option.
+      match(await far.sh("tmux show-options -w allow-passthrough 2>&1"), / on$|invalid option/);
       equal(await far.sh(`cat ${file}`), "export OWN=read");
     },
   );

@@ -162,14 +162,20 @@ testWith(NEEDS, "two open walls create one session for a new pane", async () => 
   same(descriptors(box).map(({ reference }) => Boolean(reference?.token)), [true, true]);
 });
 
-testWith(NEEDS, "a pane that stays attached after its session has gone is cut off", async () => {
-  await using far = await BackendBox.start();
-  await using box = new Laptop(far.sshd.clientConfig());
-  const wall = await opened(box, ["box#main", ...CREATE]);
-  far.shadow("tmux", "echo no server running >&2; exit 1");
-  await wall.waitFor(/\[failed\][^]*its session has gone/);
-  await until(async () => await far.sh("tmux list-clients") === "", "the carrier to end");
-});
+testWith(
+  NEEDS,
+  "a pane that has moved on to another session when its own ended is cut off",
+  async () => {
+    await using far = await BackendBox.start();
+    await using box = new Laptop(far.sshd.clientConfig());
+    const wall = await opened(box, ["box#main", ...CREATE]);
+    await far.sh(
+      "tmux new -d -s next; tmux set -g detach-on-destroy off; tmux kill-session -t main",
+    );
+    await wall.waitFor(/\[failed\][^]*its session has gone/);
+    await until(async () => await far.sh("tmux list-clients") === "", "the carrier to end");
+  },
+);
 
 Deno.test("an unknown kind, a missing descriptor or a newer file fails only that pane", async () => {
   await using box = new Laptop();
@@ -186,6 +192,11 @@ Deno.test("an unknown kind, a missing descriptor or a newer file fails only that
   await wall.waitFor(/unknown version 2/);
   await detach(wall);
   equal(stateFile(box, "workspaces.json"), newer);
+  match((await box.run(["ls"])).stdout, /main .*\n +cannot tell if there are more .*version 2/);
+  match((await box.run(["a", "end", "work"])).stderr, /nothing ended .*version 2/);
+  await box.run(["d", "stop", "--force"]);
+  match((await box.run(["ls"])).stdout, /: cannot tell \(.*version 2/);
+  match((await box.run(["a", "list"])).stderr, /cannot tell: .*version 2/);
   doesNotMatch(stateFile(box, "layout"), /shell:/);
   const { code, stderr } = await box.run(["box", "--backend", "screen"]);
   same([code, stderr.split("\n")[0]], [2, "mux: unsupported backend screen"]);

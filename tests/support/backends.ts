@@ -22,7 +22,8 @@ load_plugins {
   "layouts/default.kdl": "layout {\n  pane\n}\n",
 };
 
-const KILL_ALL = `tmux kill-server; zellij kill-all-sessions --yes; zmx kill '*'
+const KILL_ALL = `tmux kill-server; zellij kill-all-sessions --yes
+  zmx list --short | while read -r name; do zmx kill "$name"; done
   for folder in "$XDG_CONFIG_HOME"/herdr/sessions/*; do herdr session stop "\${folder##*/}"; done`;
 
 /** An ssh host with no mux. Disposing of it ends every session of every backend there. */

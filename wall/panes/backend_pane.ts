@@ -1,9 +1,11 @@
 /** A pane that shows a backend's session, or a plain shell, through an attach process in the local daemon. */
 
-import { lastingProcessName } from "../../backends/attach_process.ts";
+import { isCarriedApart, lastingProcessName } from "../../backends/attach_process.ts";
 import type { Backends } from "../../backends/backends.ts";
+import type { OwnHold } from "../../backends/closing/holders.ts";
 import type { BackendSession } from "../../backends/contract.ts";
-import { descriptorFor, leafOf, newId, PLAIN } from "../../backends/descriptors.ts";
+import { descriptorFor, ENDED, leafOf, newId, PLAIN } from "../../backends/descriptors.ts";
+import { REPORT_SEEN, reportedExit } from "../../backends/exit_report.ts";
 import { Launcher } from "../../backends/launcher.ts";
 import { SessionLocator } from "../../backends/session_locator.ts";
 import {
@@ -19,6 +21,7 @@ import { parseBackendLeaf } from "../../state/layout/text.ts";
 import type { Leaf } from "../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { plainText } from "../../term/painting/dump.ts";
+import type { Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
@@ -26,6 +29,14 @@ import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
 
 type Outcome = StartupEvent | void;
+
+/** The status of a Mosh or ET client that has ended without one from the host. It is ssh's. */
+const TRANSPORT_FAILED = 255;
+
+interface Exit {
+  status: number;
+  said: string;
+}
 
 /** Runs the start-up machine and saves what it decides. It connects when it is first shown. */
 export class BackendPane extends Pane {
@@ -35,7 +46,10 @@ export class BackendPane extends Pane {
   session: BackendSession | undefined;
   descriptor: Descriptor | undefined;
   #startup: Startup = DORMANT;
-  #process: { name: string; generation: number } | undefined;
+  #created: BackendSession | undefined;
+  #process: { name: string; generation: number; reported?: Exit } | undefined;
+  /** The size that its session had when a viewer who only watches attached to it. */
+  #watchedSize: Size | undefined;
   readonly #locator: SessionLocator;
   readonly #launcher: Launcher;
 
@@ -73,6 +87,24 @@ export class BackendPane extends Pane {
     );
   }
 
+  /** Its part among those who hold its session. A broken link may have left its client there. */
+  get hold(): OwnHold | undefined {
+    const { descriptor, attachment, state } = this;
+    if (!descriptor || !attachment || state === "detached" || state === "choosing") {
+      return undefined;
+    }
+    return { descriptor, channel: attachment.channel };
+  }
+
+  /** A watcher who has typed, and so resized the session, leaves it at the size it was found at. */
+  override hide(viewer: object): void {
+    super.hide(viewer);
+    const size = this.#watchedSize, { cols, lines } = this.mirror;
+    if (!size || this.isShown || (size.cols === cols && size.rows === lines.length)) return;
+    this.show(this, size, false);
+    super.hide(this);
+  }
+
   wake(): void {
     this.#send({ kind: "shown" });
   }
@@ -96,11 +128,19 @@ export class BackendPane extends Pane {
   }
 
   /** The explicit close: ends a managed session or a plain shell, and takes the pane away. */
-  // deno-lint-ignore require-await
-  async end(): Promise<Result<"end">> {
+  async end(confirmed: boolean): Promise<Result<"end">> {
     if (!this.descriptor) throw new MuxError("nothing ended - the pane has no session");
-    this.backends.end(this.descriptor);
-    return { accepted: true, others: 0 };
+    // Another wall may have given it a session, or followed a rename.
+    const saved = this.backends.store.find(this.descriptor.id) ?? this.descriptor;
+    try {
+      return await this.backends.end(
+        { ...saved, name: this.descriptor.name },
+        confirmed,
+        this.hold,
+      );
+    } finally {
+      this.descriptor.name = this.backends.store.find(saved.id)?.name ?? this.descriptor.name;
+    }
   }
 
   /** The descriptor stays for as long as it leads anywhere. */
@@ -119,8 +159,26 @@ export class BackendPane extends Pane {
   }
 
   protected override noted(note: DaemonNote): void {
-    if (note.kind !== "exited") return super.noted(note);
-    this.#exited(note.status, lastLine(this.mirror.lines.map(plainText).join("\n")) ?? "");
+    const process = this.#process!, descriptor = this.descriptor!;
+    const isApart = isCarriedApart(descriptor, this.host);
+    if (note.kind === "exited") {
+      const status = isApart ? note.status || TRANSPORT_FAILED : note.status;
+      return this.#exited(process.reported ?? { status, said: this.#lastLine });
+    }
+    const status = isApart && note.kind === "label"
+      ? reportedExit(descriptor.id, note.title)
+      : undefined;
+    if (status === undefined) return super.noted(note);
+    process.reported ??= { status, said: this.#lastLine };
+    this.report(REPORT_SEEN);
+  }
+
+  protected override startingSize(asked: Size | undefined): Size {
+    return asked ?? super.startingSize(asked);
+  }
+
+  get #lastLine(): string {
+    return lastLine(this.mirror.lines.map(plainText).join("\n")) ?? "";
   }
 
   /** The local daemon was upgraded or has gone; only in the first case is the attach process still there. */
@@ -160,6 +218,7 @@ export class BackendPane extends Pane {
         return this.#attachTo(effect.session);
       case "plain":
         this.#replaceReference({ onConnect: "plain", name: undefined });
+        this.#watchedSize = undefined;
         this.#locator.letGo();
         return this.#launch();
       case "resume":
@@ -168,7 +227,7 @@ export class BackendPane extends Pane {
       case "mark detached":
         return this.#save({ detached: true });
       case "clear reference":
-        return this.#save({ reference: undefined, detached: undefined, mustChoose: true });
+        return this.#save(ENDED);
       case "cancel":
         return this.#cancel();
       case "leave":
@@ -185,11 +244,14 @@ export class BackendPane extends Pane {
   /** A reference that is still good for something is kept, under another id. */
   #replaceReference(changes: Partial<Descriptor>): void {
     const old = this.descriptor!, { store } = this.backends;
-    if (old.reference) store.put({ ...old, id: newId(), carried: undefined });
+    if (old.reference) {
+      store.put({ ...old, id: newId(), carried: undefined, askedFor: undefined });
+    }
     const cleared = {
       reference: undefined,
       creation: undefined,
       mustChoose: undefined,
+      askedFor: undefined,
       carried: undefined,
     };
     store.put(this.descriptor = { ...old, ...cleared, ...changes });
@@ -210,11 +272,11 @@ export class BackendPane extends Pane {
       return { kind: "host returned" };
     }
     if (kind !== "attached" || !descriptor.reference) return;
-    const seen = this.#locator.sight(descriptor.reference);
+    const seen = this.#locator.sight(descriptor.reference, descriptor.name ?? "");
     if (seen === "gone") {
       this.backends.endAttachProcess(this.#process!.name);
       this.attachment?.detach();
-      return this.#exited(1, "its session has gone");
+      return this.#exited({ status: 1, said: "its session has gone" });
     }
     this.session = seen ?? this.session;
     if (!seen || seen.name === descriptor.name) return;
@@ -225,23 +287,34 @@ export class BackendPane extends Pane {
   async #create(): Promise<StartupEvent> {
     const [session, reference] = await this.#locator.create(this.descriptor!, this.beside);
     this.#replaceReference({ reference, name: session.name });
+    this.#created = session;
     return { kind: "created", session };
   }
 
-  #attachTo(session: BackendSession): Promise<void> {
+  async #attachTo(session: BackendSession): Promise<void> {
     const [script, reference] = this.#locator.approach(session, this.descriptor!.reference);
     if (reference) this.#replaceReference({ reference });
-    this.#save({ name: session.name, detached: undefined });
+    this.#save({ name: session.name, detached: undefined, askedFor: undefined });
     this.session = session;
-    return this.#launch(script);
+    const { generation } = this.#startup;
+    // The backend sizes a session by its clients, so a watcher's client has the session's size.
+    const keepsSize = !this.claimsSize && session !== this.#created;
+    const size = keepsSize ? await this.#locator.measure(session) : undefined;
+    if (generation !== this.#startup.generation) return;
+    this.#watchedSize = this.isShown && !isCarriedApart(this.descriptor!, this.host)
+      ? size
+      : undefined;
+    await this.#launch(script, size);
   }
 
   /** Starts the attach process. One that outlives the wall is recorded first, so it never starts twice. */
-  async #launch(script?: string): Promise<void> {
+  async #launch(script?: string, size?: Size): Promise<void> {
     const { name, creation } = this.#launcher.prepare(this.descriptor!, script);
     const { generation } = this.#startup;
     if (creation.carrier === "lasting") await this.#save({ carried: true });
-    if (generation === this.#startup.generation) await this.#join(name, creation);
+    if (generation !== this.#startup.generation) return;
+    if (script) this.#locator.hold(this.descriptor!);
+    await this.#join(name, { ...creation, size });
   }
 
   async #resume(name: string): Promise<Outcome> {
@@ -254,7 +327,7 @@ export class BackendPane extends Pane {
     }
   }
 
-  async #join(name: string, create?: Omit<Creation, "size">): Promise<void> {
+  async #join(name: string, create?: Partial<Creation>): Promise<void> {
     const { generation } = this.#startup;
     this.#process = { name, generation };
     const connection = await this.backends.localDaemon({ start: create !== undefined });
@@ -263,7 +336,7 @@ export class BackendPane extends Pane {
     this.owner.changed();
   }
 
-  #exited(status: number, said: string): void {
+  #exited({ status, said }: Exit): void {
     this.#launcher.stopAsking();
     this.#run(this.#process!.generation, () => {
       // A plain shell stays marked, so that it is never started again.
@@ -277,6 +350,8 @@ export class BackendPane extends Pane {
     await this.#locator.letGo();
     if (generation !== this.#startup.generation) return;
     this.owner.notify("cancelled");
-    if (!this.descriptor!.reference) this.backends.discard(this.descriptor!);
+    if (this.descriptor!.reference) return;
+    this.backends.cancelled = this.host.line;
+    this.backends.discard(this.descriptor!);
   }
 }

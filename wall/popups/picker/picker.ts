@@ -6,10 +6,11 @@ import type { Offer } from "../../../backends/offers.ts";
 import { preferencesFor } from "../../../state/config.ts";
 import { parseHost } from "../../../state/host.ts";
 import { keyOf } from "../../../state/layout/tree.ts";
-import { messageOf, MuxError } from "../../../system/errors.ts";
+import { codeOf, messageOf, MuxError } from "../../../system/errors.ts";
 import type { Key } from "../../../term/input/keys.ts";
 import { requestEnd } from "../../../wire/ending.ts";
 import type { Link } from "../../../wire/link.ts";
+import type { Result } from "../../../wire/protocol.ts";
 import { createPane } from "../../creation.ts";
 import {
   arrivalFor,
@@ -19,10 +20,12 @@ import {
   showSession,
   surveyHosts,
 } from "../../joining.ts";
+import { BackendPane } from "../../panes/backend_pane.ts";
 import type { Viewer } from "../../viewer.ts";
 import { filterRows } from "../filter.ts";
 import type { Hint, Popup, PopupView } from "../popup.ts";
 import { Preview } from "../preview.ts";
+import { offerWithoutMux } from "./no_mux.ts";
 import { hostRow, offerId, offerRow, type PickerRow, sessionRow } from "./rows.ts";
 import {
   AT_HOSTS,
@@ -59,14 +62,20 @@ export class Picker implements Popup {
   #surveys = new Map<Link, Survey>();
   /** Keys that come while a file is being written were typed for what follows that. */
   #waiting: Key[] | undefined;
+  /** The host whose cancelled chooser emptied the wall. It is asked only once it is opened. */
+  #resting: string | undefined;
 
   constructor(readonly viewer: Viewer) {
     this.preview = new Preview(() => viewer.redraw());
+    const { backends, panes } = viewer.wall;
+    if (panes.length === 0) this.#resting = backends.cancelled;
+    backends.cancelled = undefined;
   }
 
   update(): void {
     const { wall } = this.viewer, link = this.#link;
-    this.#surveys = surveyHosts(wall);
+    if (link?.host.line === this.#resting) this.#resting = undefined;
+    this.#surveys = surveyHosts(wall, this.#resting);
     // The host may have been forgotten from outside.
     if (!link && this.#state.host !== undefined) this.#state = AT_HOSTS;
     const all = link ? this.#sessionRows(link) : wall.links.all.map((link) => this.#hostRow(link));
@@ -133,7 +142,8 @@ export class Picker implements Popup {
   #hostRow(link: Link): PickerRow {
     const { line } = link.host,
       row = hostRow(line, link.started ? link.status : undefined, this.#surveys.get(link));
-    return { ...row, label: this.viewer.wall.names.proper(line) };
+    const notes = line === this.#resting ? ["not connected"] : row.notes;
+    return { ...row, notes, label: this.viewer.wall.names.proper(line) };
   }
 
   #sessionRows(link: Link): PickerRow[] {
@@ -160,16 +170,24 @@ export class Picker implements Popup {
     await wall.catalogue.ask(host, wall.promptingFor(host));
   }
 
-  async #create(link: Link): Promise<void> {
+  #create(link: Link): void | Promise<void> {
     const { viewer } = this, { wall, arrangement: { zoomed } } = viewer, { host } = link;
-    const [found] = link.lacksMux ? this.#surveys.get(link)!.found : [];
     const preferred = newDescriptor(host, preferencesFor(wall.config, host));
-    const descriptor = preferred ? another(preferred) : found && wall.catalogue.fresh(host, found);
     viewer.popups.close(this);
-    if (descriptor) return showDescriptor(viewer, descriptor, true);
-    await createPane(wall, link, arrivalFor(viewer, true)).catch((error) => {
-      viewer.setZoom(zoomed);
-      throw error;
+    if (preferred) return showDescriptor(viewer, another(preferred), true);
+    const create = async (): Promise<void> => {
+      await createPane(wall, link, arrivalFor(viewer, true)).catch((error) => {
+        viewer.setZoom(zoomed);
+        throw error;
+      });
+    };
+    if (host.kind !== "ssh") return create();
+    if (link.lacksMux) return offerWithoutMux(viewer, link, create);
+    return create().catch((error) => {
+      if (codeOf(error) !== "no mux") throw error;
+      // If that has left the wall empty, another picker has opened.
+      viewer.popups.closeAll();
+      offerWithoutMux(viewer, link, create);
     });
   }
 
@@ -183,20 +201,26 @@ export class Picker implements Popup {
     viewer.popups.close(this);
   }
 
-  async #end(link: Link, name: string): Promise<void> {
-    const { viewer } = this, { wall } = viewer, offer = this.#offer(link, name);
-    if (offer) {
-      wall.backends.end(offer.saved[0] ?? await wall.catalogue.descriptorOf(link.host, offer));
-      return viewer.notify(`ending ${offer.name}`);
-    }
-    const connection = await link.open({}),
-      subject = keyOf({ host: link.host.line, session: name });
+  async #end(link: Link, id: string): Promise<void> {
+    const { viewer } = this, offer = this.#offer(link, id), name = offer?.name ?? id;
+    const subject = keyOf({ host: link.host.line, session: id });
     const isEnding = await viewer.ender.press(
       subject,
       name,
-      (confirmed) => requestEnd(connection, { name, confirmed }),
+      async (confirmed) =>
+        offer
+          ? this.#endOffer(link, offer, confirmed)
+          : requestEnd(await link.open({}), { name, confirmed }),
     );
     if (isEnding) viewer.notify(`ending ${name}`);
+  }
+
+  async #endOffer(link: Link, offer: Offer, confirmed: boolean): Promise<Result<"end">> {
+    const { wall } = this.viewer, { name, saved } = offer;
+    const descriptor = saved[0] ?? await wall.catalogue.descriptorOf(link.host, offer);
+    const own = wall.panes.map((pane) => pane instanceof BackendPane ? pane.hold : undefined)
+      .find((hold) => saved.some(({ id }) => id === hold?.descriptor.id));
+    return wall.backends.end({ ...descriptor, name }, confirmed, own);
   }
 
   #carryOut(effect: PickerEffect): void | Promise<void> {

@@ -14,18 +14,20 @@ export interface PickerRow extends ListRow {
 }
 
 function summarise(status: HostStatus | undefined, survey: Survey): string[] {
-  const { found, offers, pending, trouble } = survey;
+  const { found, offers, pending, trouble, doubt } = survey;
   const count = offers.length + (status?.kind === "answered" ? status.listing.sessions.length : 0);
   if (status?.kind === "answered" || found.length > 0 || count > 0) {
     return [
-      count === 0 ? "no sessions" : count === 1 ? "1 session" : `${count} sessions`,
+      ...count === 0 ? [] : [count === 1 ? "1 session" : `${count} sessions`],
+      ...doubt ? [count === 0 ? "cannot tell" : "perhaps more", doubt] : [],
+      ...count === 0 && !doubt ? ["no sessions"] : [],
       ...found,
       ...status?.kind === "silent" && status.code === "no mux" ? [status.reason] : [],
     ];
   }
   if (status?.kind === "silent") return ["unreachable", status.reason];
   if (status || pending) return ["connecting"];
-  return trouble ? ["unreachable", trouble] : ["no sessions"];
+  return trouble ? ["unreachable", trouble] : doubt ? ["cannot tell", doubt] : ["no sessions"];
 }
 
 /** A host and its last answers. It has no `status` if its daemon is not asked. */

@@ -4,6 +4,11 @@ import { hostRow, sessionRow } from "./rows.ts";
 
 const SESSION = { name: "main", id: 1, pid: 1, cols: 80, rows: 24, title: "" };
 
+Deno.test("a host whose backends cannot be listed is not said to have no sessions", () => {
+  const survey = { found: [], offers: [], pending: false, doubt: "unknown version 2" };
+  same(hostRow("box", undefined, survey).notes, ["cannot tell", "unknown version 2"]);
+});
+
 Deno.test("a host's row gives its last answer", () => {
   const notes = (count: number) => {
     const listing = { revision: 1, sessions: Array(count).fill(SESSION), ended: [] };
