@@ -245,6 +245,8 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   /** Detaches every pane, for good, and finishes saving. */
   async close(): Promise<void> {
+    // An accepted close still has its pane to take out of the layout.
+    await this.backends.decided();
     this.#isStarted = false;
     this.#isClosed = true;
     this.store.onReload = () => {};
