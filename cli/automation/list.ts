@@ -1,10 +1,10 @@
 /** `mux a list`. */
 
 import { readConfig } from "../../state/config.ts";
-import { codeOf } from "../../system/errors.ts";
+import { codeOf, MuxError } from "../../system/errors.ts";
 import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";
-import { printResult } from "../report.ts";
+import { printResult, reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { hostOf, type VerbOptions } from "./target.ts";
 
@@ -18,6 +18,9 @@ export async function list(options: VerbOptions & { backend?: string }): Promise
     return undefined;
   });
   const sessions = await inventory?.sessions() ?? [];
+  const [doubt] = inventory?.doubts ?? [];
+  if (doubt && sessions.length === 0) throw new MuxError(`cannot tell: ${doubt}`);
+  if (doubt) reportFailure(new MuxError(`cannot tell if there are more: ${doubt}`));
   const rows = sessions.map((one) => "backend" in one ? one : { ...one, cwd: one.cwd ?? null });
   printResult(options.json, rows, describeSessions(sessions));
 }
