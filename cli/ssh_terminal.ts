@@ -44,7 +44,13 @@ async function converse(
 ): Promise<number> {
   const term = Deno.env.get("TERM") || "dumb";
   const pty = Deno.stdin.isTerminal() ? { term, ...windowSize(), width: 0, height: 0 } : undefined;
-  const options = { prompting: prompting(), keepAlive: true, forwardAgent, pty };
+  const options = {
+    prompting: prompting(),
+    keepAlive: true,
+    printsBanner: true,
+    forwardAgent,
+    pty,
+  };
   const { login, channel, status } = await Login.run(destination, command, options);
   if (pty) {
     const resize = (): void => {

@@ -3,8 +3,11 @@
 import { MuxError } from "../system/errors.ts";
 
 export interface Question {
-  /** `secret` is typed unseen, `visible` is typed, `confirm` is yes or no, `notice` only informs. */
-  kind: "secret" | "visible" | "confirm" | "notice";
+  /**
+   * `secret` is typed unseen, `visible` is typed, `confirm` is yes or no, and `notice` only informs.
+   * A `banner` is what a login has said before it began to wait.
+   */
+  kind: "secret" | "visible" | "confirm" | "notice" | "banner";
   /** Chosen by the server: not safe to print as it is. */
   text: string;
 }

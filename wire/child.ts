@@ -3,9 +3,9 @@
 import { type ByteStream, fromWebStreams } from "../system/byte_stream.ts";
 import { delay } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
-import { toText } from "../term/bytes.ts";
 import { declined, type Prompting } from "./asking.ts";
 import { AskpassServer, askpassVariables, NEVER_ASK } from "./askpass/server.ts";
+import { Banner } from "./banner.ts";
 
 /** The reason for a failure is at the end of stderr. */
 const KEPT_STDERR = 8 * 1024;
@@ -20,15 +20,22 @@ export function lastLine(stderr: string): string | undefined {
   return stderr.split(/[\r\n]+/).map((line) => line.trim()).findLast((line) => line !== "");
 }
 
-/**
- * Runs `argv`, whose prompts go where `prompting` says. Closing the stream ends the child, unless
- * `mayLinger` says that the end of its input is enough.
- */
+export interface ChildOptions {
+  /** Whether the end of its input is enough to end it. If not, closing the stream kills it. */
+  mayLinger?(): boolean;
+  /** OpenSSH before 8.4 asks its helper only if there is a `DISPLAY`, so one is made up. */
+  runsSsh?: boolean;
+  /** Whether this part of stderr is certainly no message of the child's own. */
+  isFromServer?(stderr: string): boolean;
+  onBanner?(gist: string): void;
+}
+
+/** Runs `argv`. Its prompts, and its stderr until it has output, go where `prompting` says. */
 export function spawnChild(
   argv: string[],
   prompting: Prompting,
   explain: Explain,
-  mayLinger: () => boolean = () => false,
+  { mayLinger, runsSsh, isFromServer, onBanner }: ChildOptions = {},
 ): ByteStream {
   const onTerminal = prompting === "terminal";
   let wasDeclined = false, running = true, stderr = "";
@@ -38,14 +45,18 @@ export function spawnChild(
       if (running) Deno.kill(onTerminal ? child.pid : -child.pid, "SIGTERM");
     } catch { /* It has just exited. */ }
   };
+  const onDecline = (): void => (wasDeclined = true, kill());
   const askpass = typeof prompting === "function"
-    ? new AskpassServer(prompting, () => (wasDeclined = true, kill()))
+    ? new AskpassServer(prompting, onDecline)
     : undefined;
+  const banner = new Banner({ prompting, onBanner, onDecline });
+  const variables = askpassVariables(askpass?.path ?? NEVER_ASK);
+  if (runsSsh && !Deno.env.get("DISPLAY")) variables.DISPLAY = "none";
   let child: Deno.ChildProcess;
   try {
     child = new Deno.Command(argv[0], {
       args: argv.slice(1),
-      env: onTerminal ? {} : askpassVariables(askpass?.path ?? NEVER_ASK),
+      env: onTerminal ? {} : variables,
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
@@ -57,16 +68,28 @@ export function spawnChild(
   }
   const status = child.status.finally(() => {
     running = false;
+    banner.end();
     askpass?.close();
   });
   const drained = (async () => {
-    for await (const chunk of child.stderr) stderr = (stderr + toText(chunk)).slice(-KEPT_STDERR);
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      stderr = (stderr + text).slice(-KEPT_STDERR);
+      banner.add(text, isFromServer?.(text) ?? false);
+    }
   })().catch(() => {});
+  const stream = fromWebStreams(child.stdout, child.stdin, (isBroken) => {
+    askpass?.close();
+    banner.end();
+    if (isBroken || !mayLinger?.()) kill();
+  });
+  let hasOutput = false;
   return {
-    ...fromWebStreams(child.stdout, child.stdin, (isBroken) => {
-      askpass?.close();
-      if (isBroken || !mayLinger()) kill();
-    }),
+    ...stream,
+    read: (buffer) =>
+      hasOutput ? stream.read(buffer) : stream.read(buffer).finally(() => {
+        hasOutput = true;
+        banner.end();
+      }),
     async failure(): Promise<Error | undefined> {
       const exit = await Promise.race([status, delay(2 * STDERR_PATIENCE_MS)]);
       await Promise.race([drained, delay(STDERR_PATIENCE_MS)]);

@@ -3,6 +3,9 @@
 import { Timer } from "../system/clock.ts";
 import type { Prompting } from "./asking.ts";
 
+/** Time to follow a link in a banner and approve the login. It is also sshd's usual limit. */
+const APPROVAL_MS = 120_000;
+
 /** Aborts its signal when the time is up, or when `outer` aborts. */
 export class Deadline implements Disposable {
   readonly #controller = new AbortController();
@@ -10,6 +13,7 @@ export class Deadline implements Disposable {
   readonly #follow = (): void => this.#controller.abort(this.outer?.reason);
   readonly #timer = new Timer(() => this.#controller.abort(this.late()));
   #holds = 1;
+  #awaitsApproval = false;
 
   constructor(readonly ms: number, readonly late: () => Error, readonly outer?: AbortSignal) {
     outer?.addEventListener("abort", this.#follow);
@@ -22,8 +26,14 @@ export class Deadline implements Disposable {
     if (prompting === "terminal") this.#hold();
     if (typeof prompting !== "function") return prompting;
     return (question, withdrawn) => {
-      this.#hold();
-      return prompting(question, withdrawn).finally(() => this.#release());
+      if (question.kind !== "banner") {
+        this.#hold();
+        return prompting(question, withdrawn).finally(() => this.#release());
+      }
+      // Only once, or a server that kept talking would be waited for without end.
+      if (!this.#awaitsApproval && this.#holds === 0) this.#timer.set(APPROVAL_MS);
+      this.#awaitsApproval = true;
+      return prompting(question, withdrawn);
     };
   }
 
@@ -38,6 +48,6 @@ export class Deadline implements Disposable {
   }
 
   #release(): void {
-    if (--this.#holds === 0) this.#timer.set(this.ms);
+    if (--this.#holds === 0) this.#timer.set(this.#awaitsApproval ? APPROVAL_MS : this.ms);
   }
 }

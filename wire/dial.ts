@@ -6,6 +6,7 @@ import { MuxError } from "../system/errors.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { serveAgent } from "./agent_tunnel.ts";
 import type { Prompting } from "./asking.ts";
+import { hasLink } from "./banner.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
 import { connectQuic } from "./transports/quic.ts";
@@ -25,12 +26,14 @@ export interface DialOptions {
   signal?: AbortSignal;
 }
 
+type OpenOptions = Required<Omit<DialOptions, "forwardAgent">> & { onBanner(gist: string): void };
+
 interface Transport<H extends Host> {
   /** From the first packet to the daemon's hello, not counting the user's time to answer. */
   patienceMs: number;
   /** Logging in may put questions to the user. */
   canAsk: boolean;
-  open(host: H, options: Required<Omit<DialOptions, "forwardAgent">>): Promise<ByteStream>;
+  open(host: H, options: OpenOptions): Promise<ByteStream>;
 }
 
 /** A new kind of host is a file in `transports/` and a row here. */
@@ -58,19 +61,32 @@ const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> }
   },
 };
 
+/** A login that waits at a link needs its user, so it is not dialled over and over. */
+function timedOut(banner: string): MuxError {
+  const request = banner.split("\n").findLast(hasLink);
+  if (!request) return new MuxError("timed out");
+  return new MuxError(`not approved in time: ${request.slice(0, 500)}`, {
+    code: "refused",
+    hint: "open the host, and follow the link that it shows",
+  });
+}
+
 /** Connects to `host` and exchanges hellos. */
 export async function dial(host: Host, options: DialOptions = {}): Promise<Connection> {
   const { start = false, forwardAgent = false, lends = false } = options;
   const transport = TRANSPORTS[host.kind] as Transport<Host>;
   const isLocal = host.kind === "sock";
-  using deadline = new Deadline(
-    transport.patienceMs,
-    () => new MuxError("timed out"),
-    options.signal,
-  );
+  let banner = "";
+  using deadline = new Deadline(transport.patienceMs, () => timedOut(banner), options.signal);
   const prompting = transport.canAsk ? deadline.excuse(options.prompting ?? "never") : "never";
   if (!isLocal) await restoreUnpacked();
-  const stream = await transport.open(host, { start, prompting, lends, signal: deadline.signal });
+  const stream = await transport.open(host, {
+    start,
+    prompting,
+    lends,
+    signal: deadline.signal,
+    onBanner: (gist) => banner = gist,
+  });
   const connection = await Connection.open(stream, isLocal, deadline.signal);
   if (forwardAgent && !isLocal) serveAgent(connection);
   return connection;

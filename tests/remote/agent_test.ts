@@ -1,9 +1,10 @@
 import { match, ok } from "node:assert";
 import { existsSync } from "node:fs";
+import { BackendBox, CREATE, detach, NEEDS, opened } from "../support/backends.ts";
 import { Desk } from "../support/desk.ts";
 import { Laptop, until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";
-import { answers, listenForQuic, pair, PREFIX, untilLive } from "../support/remote.ts";
+import { answers, listenForQuic, pair, PREFIX, untilLive, useBuiltin } from "../support/remote.ts";
 import { makeKey, Sshd } from "../support/sshd.ts";
 
 /** A real ssh-agent that holds one new key. */
@@ -35,6 +36,38 @@ for (const route of ["ssh", "--via", "QUIC"]) {
     await wall.waitFor(agent.key);
   });
 }
+
+for (const client of ["OpenSSH", "the built-in client"]) {
+  testWith(NEEDS, `-A gives a backend's older shell the agent, through ${client}`, async () => {
+    await using far = await BackendBox.start();
+    const sharing = {
+      ControlMaster: "auto",
+      ControlPath: `${far.sshd.folder}/m`,
+      ControlPersist: 1,
+    };
+    await using box = new Laptop(far.sshd.clientConfig(sharing));
+    await using agent = await startAgent(`${box.home}/key`);
+    if (client !== "OpenSSH") useBuiltin(box);
+    Object.assign(box.env, agent.env);
+    const first = await opened(box, ["box#work", ...CREATE]);
+    first.type("ssh-add -L || echo no-$((1-1))-keys\r");
+    await first.waitFor("no-0-keys");
+    await detach(first);
+    const wall = await opened(box, ["-A", "box#work", ...CREATE]);
+    wall.type(LIST_KEYS);
+    await wall.waitFor(agent.key);
+  });
+}
+
+testWith(["sshd"], "-A gives a plain shell the agent", async () => {
+  await using far = await Sshd.start({ mux: false });
+  await using box = new Laptop(far.clientConfig());
+  await using agent = await startAgent(`${box.home}/key`);
+  Object.assign(box.env, agent.env);
+  const wall = await opened(box, ["-A", "box", "--on-connect", "plain"]);
+  wall.type(LIST_KEYS);
+  await wall.waitFor(agent.key);
+});
 
 testWith(["sshd"], "a shell's agent is that of the newest client which forwards one", async () => {
   await using far = await Sshd.start();

@@ -8,6 +8,8 @@ import { DAEMON_NOTES, encodeBody, PROTOCOL_VERSION, REQUESTS } from "../../wire
 export class MockDaemon implements Disposable {
   /** Every attachment so far, oldest first. */
   readonly attachments: { peer: Peer; channel: number }[] = [];
+  /** The error with which each type of request is answered. */
+  readonly refusals = new Map<number, string>();
   readonly #listener: Deno.UnixListener;
   readonly #peers: Peer[] = [];
 
@@ -41,7 +43,9 @@ export class MockDaemon implements Disposable {
 
   #answer(peer: Peer, type: number, channel: number): void {
     const session = { name: "main", id: 1, pid: 0, cols: 80, rows: 24, title: this.title };
-    if (type === REQUESTS.list.type) {
+    const message = this.refusals.get(type);
+    if (message) peer.note(DAEMON_NOTES.error, channel, { message, code: "failed" });
+    else if (type === REQUESTS.list.type) {
       const listing = { revision: 1, sessions: [session], ended: [] };
       peer.send(REQUESTS.list.reply, channel, encodeBody({ listing }));
     } else if (type === REQUESTS.attach.type) {

@@ -80,6 +80,11 @@ export class TcpRelay extends Relay {
     return relay;
   }
 
+  /** Silences the connections that are open, for good, as a change of network does. New ones work. */
+  strand(): void {
+    for (const socket of this.#sockets) socket.removeAllListeners("data");
+  }
+
   #join(from: Socket, to: Socket, way: "up" | "down"): void {
     this.#sockets.add(from);
     from.on("data", (chunk: Uint8Array) => this.pass(way, chunk.length, () => to.write(chunk)));

@@ -13,6 +13,10 @@ export interface SshOptions {
   lends?: boolean;
   /** Run no `LocalCommand` and forward no agent, whatever the config says. */
   bare?: boolean;
+  /** Give the command this machine's agent. */
+  forwardAgent?: boolean;
+  /** Hears what a login that is waiting has said. */
+  onBanner?(gist: string): void;
 }
 
 /** Where a destination leads, once the user's ssh config has been applied. */
@@ -42,6 +46,8 @@ export interface SshClient {
 
 /** The status that a shell gives for a command it cannot find. */
 export const NOT_FOUND = 127;
+/** What the remote command says when it finds no mux to run. */
+export const NO_MUX = "no mux there";
 
 function failure(message: string, code: string, hint?: string): () => MuxError {
   return () => new MuxError(message, { code, hint });

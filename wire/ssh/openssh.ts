@@ -1,34 +1,32 @@
 /** The user's own OpenSSH, which knows their config, jump hosts, agents and security keys. */
 
-import { MuxError } from "../../system/errors.ts";
 import { statOf } from "../../system/paths.ts";
-import { toText } from "../../term/bytes.ts";
 import { WOULD_ASK } from "../askpass/helper.ts";
-import { type Explain, lastLine, spawnChild } from "../child.ts";
+import { type Explain, spawnChild } from "../child.ts";
 import {
   commandFailure,
   type Endpoint,
   LOGIN_FAILURES,
+  NO_MUX,
   type SshClient,
   type SshOptions,
   type SshStream,
 } from "./client.ts";
 import { findLogin, offerLogin } from "./loans.ts";
+import { routeTo, suspectMaster, wasMasterSilent } from "./masters.ts";
+import { lastSettings, overridesFor, peekSettings, readSettings, sshArgv } from "./settings.ts";
 
-/** Reading the config is quick, unless it has a `Match exec` that hangs. */
-const RESOLVE_PATIENCE_MS = 5000;
+export { sshArgv };
+
 /** ssh's own exit status; any other is the remote command's. */
 const SSH_FAILED = 255;
 
-/** A config written for interactive logins must not run its command or take its ports from here. */
-export const COMMON_OPTIONS: readonly string[] = [
-  "-oRemoteCommand=none",
-  "-oClearAllForwardings=yes",
-  "-oConnectTimeout=10",
-];
-
-/** A lender is left to end with its last borrower, so it has to notice a dead link by itself. */
-const LENDING_OPTIONS = ["-oControlMaster=yes", "-oControlPersist=no", "-oServerAliveInterval=10"];
+/**
+ * A lender is left to end with its last borrower, so it has to notice a dead link by itself. ssh
+ * holds a login to the same limit, so it is long enough for one that waits to be approved.
+ */
+const ALIVE_OPTIONS = ["-oServerAliveInterval=10", "-oServerAliveCountMax=12"];
+const LENDING_OPTIONS = ["-oControlMaster=yes", "-oControlPersist=no"];
 
 const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
   [/IDENTIFICATION HAS CHANGED|has changed and you have requested/, "keyChanged"],
@@ -51,79 +49,69 @@ function explain(stderr: string, status: number, isBatch: boolean): Error | unde
   return LOGIN_FAILURES[wouldAsk ? "needsAnswer" : symptom[1]]();
 }
 
-/** The words that run ssh with `args`. `MUX_SSH` is a shell command; the arguments stay words. */
-export function sshArgv(args: readonly string[]): string[] {
-  const command = Deno.env.get("MUX_SSH");
-  return command ? ["/bin/sh", "-c", `${command} "$@"`, "ssh", ...args] : ["ssh", ...args];
+/** ssh ends its own messages with CR LF. Those, and a missing mux, are explained when it exits. */
+function isFromServer(stderr: string): boolean {
+  return !stderr.endsWith("\r\n") && !stderr.includes(NO_MUX);
 }
 
-/** What ssh makes of `destination` and the user's config, by lower-case keyword. */
-async function settingsOf(destination: string): Promise<Map<string, string>> {
-  const [program, ...args] = sshArgv(["-G", "-oBatchMode=yes", "--", destination]);
-  const { stdout, stderr } = await new Deno.Command(program, {
-    args,
-    signal: AbortSignal.timeout(RESOLVE_PATIENCE_MS),
-  }).output();
-  const settings = new Map(
-    [...toText(stdout).matchAll(/^(\w+) (.*)$/gm)].map(([, key, value]) => [key, value]),
-  );
-  if (settings.has("hostname") && settings.has("user")) return settings;
-  throw new MuxError(lastLine(toText(stderr)) ?? "ssh cannot resolve the host");
-}
-
-/** By destination. */
-const mayLend = new Map<string, Promise<boolean>>();
-
-/** A user's own `ControlPath` shares the login already, and must not be overridden. */
-async function lacksControlPath(destination: string): Promise<boolean> {
-  // A wrapper may ask or log in whatever its flags, so it is never run just to find out.
-  if (!/^(\S*\/)?ssh(\s|$)/.test(Deno.env.get("MUX_SSH") || "ssh")) return true;
-  return await settingsOf(destination).then(
-    (settings) => !settings.has("controlpath"),
-    () => false,
-  );
+/** The options for an ssh to `destination` that someone else starts, and that logs in by itself. */
+export function optionsFor(destination: string, needsAgent = false): string[] {
+  const unshared = needsAgent || wasMasterSilent(destination) ? ["-oControlPath=none"] : [];
+  return [...overridesFor(lastSettings(destination)), ...unshared];
 }
 
 async function exec(destination: string, command: string, options: SshOptions): Promise<SshStream> {
-  const { prompting, lends, bare, signal } = options, isBatch = prompting === "never";
-  const isLending = lends && await mayLend.getOrInsertComputed(destination, lacksControlPath);
+  const { prompting, lends, bare, signal, onBanner, forwardAgent = false } = options;
+  const isBatch = prompting === "never";
+  const borrowed = lends ? undefined : findLogin("openssh", destination);
+  const settings = await peekSettings(destination);
+  const route = await routeTo(destination, borrowed ? undefined : settings, forwardAgent);
   signal?.throwIfAborted();
-  const loan = isLending ? offerLogin("openssh", destination) : undefined;
-  const controlPath = loan?.path ?? (lends ? undefined : findLogin("openssh", destination));
+  const loan = lends && !route.isUsersToShare ? offerLogin("openssh", destination) : undefined;
+  const unshared = settings && !route.isUsersToShare ? "none" : undefined;
+  const controlPath = loan?.path ?? borrowed ?? unshared;
   const argv = sshArgv([
     "-T",
     ...isBatch ? ["-o", "BatchMode=yes"] : [],
-    ...loan ? LENDING_OPTIONS : controlPath ? ["-oControlMaster=no"] : [],
+    ...loan ? LENDING_OPTIONS : borrowed ? ["-oControlMaster=no"] : [],
+    ...loan || (!isBatch && !route.isUsersToShare) ? ALIVE_OPTIONS : [],
     ...controlPath ? [`-oControlPath=${controlPath}`] : [],
-    ...bare ? ["-a", "-oPermitLocalCommand=no"] : [],
-    ...COMMON_OPTIONS,
+    ...route.options,
+    ...bare ? ["-a", "-oPermitLocalCommand=no"] : forwardAgent ? ["-A"] : [],
+    // The display that an older ssh is given for its prompts leads nowhere.
+    ...Deno.env.get("DISPLAY") ? [] : ["-x"],
+    ...overridesFor(settings),
     "--",
     destination,
     command,
   ]);
   const explainExit: Explain = (stderr, status) => explain(stderr, status, isBatch);
-  if (!loan) return spawnChild(argv, prompting, explainExit);
-  // One that may ask on the terminal shares its hang-up, which would cut off the borrowers.
-  const deaf = prompting === "terminal" ? ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "ssh"] : [];
-  const child = spawnChild(
-    [...deaf, ...argv],
-    prompting,
-    explainExit,
-    () => statOf(loan.path) !== undefined,
-  );
+  // A lender that may ask on the terminal shares its hang-up, which would cut off the borrowers.
+  const isDeaf = loan && prompting === "terminal";
+  const deaf = isDeaf ? ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "ssh"] : [];
+  // A master that persists leaves its jump host's ssh in this child's group, which a kill would end.
+  const hasProxy = settings?.has("proxyjump") || settings?.has("proxycommand");
+  const master = route.isUsersToShare && hasProxy ? settings?.get("controlpath") : loan?.path;
+  const mayLinger = (): boolean => master !== undefined && statOf(master) !== undefined;
+  const child = spawnChild([...deaf, ...argv], prompting, explainExit, {
+    runsSsh: true,
+    isFromServer,
+    onBanner,
+    mayLinger,
+  });
   return {
     ...child,
-    controlPath,
+    controlPath: loan?.path,
     close(isBroken?: boolean): void {
+      if (isBroken) suspectMaster(destination);
       child.close(isBroken);
-      loan.close();
+      loan?.close();
     },
   };
 }
 
 async function resolve(destination: string): Promise<Endpoint> {
-  const settings = await settingsOf(destination);
-  mayLend.set(destination, Promise.resolve(!settings.has("controlpath")));
+  const settings = await readSettings(destination);
   return {
     address: `${settings.get("hostname")}:${settings.get("port")}`,
     user: settings.get("user")!,

@@ -3,7 +3,7 @@
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
 import { sshClient } from "../ssh/choice.ts";
-import { NOT_FOUND, type SshOptions, throughSh } from "../ssh/client.ts";
+import { NO_MUX, NOT_FOUND, type SshOptions, throughSh } from "../ssh/client.ts";
 
 /** Where `mux install` puts the executable. It is tried first, as it is seldom on a command's PATH. */
 export const INSTALLED_PATH = "$HOME/.local/bin/mux";
@@ -12,7 +12,7 @@ export const INSTALLED_PATH = "$HOME/.local/bin/mux";
 export function remoteMux(words: string): string {
   return throughSh(
     `for m in "${INSTALLED_PATH}" mux; do command -v "$m" >/dev/null && exec "$m" ${words}; done; ` +
-      `echo no mux there >&2; exit ${NOT_FOUND}`,
+      `echo ${NO_MUX} >&2; exit ${NOT_FOUND}`,
   );
 }
 
@@ -27,7 +27,7 @@ export async function connectSsh(destination: string, options: SshOptions): Prom
       const failure = await stream.failure?.();
       if (codeOf(failure) !== "not found") return failure;
       const hint = `\`mux install ${destination}\` puts it there`;
-      return new MuxError("no mux there", { code: "no mux", hint });
+      return new MuxError(NO_MUX, { code: "no mux", hint });
     },
   };
 }

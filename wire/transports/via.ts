@@ -10,5 +10,5 @@ export function connectVia(command: string, prompting: Prompting): ByteStream {
   return spawnChild(["/bin/sh", "-c", command], prompting, (stderr, status) => {
     const message = lastLine(stderr) ?? `the --via command exited with status ${status}`;
     return new MuxError(message, { code: "lost", hint: "the command must run `mux d proxy`" });
-  });
+  }, { runsSsh: /\bssh\b/.test(command) });
 }

@@ -45,6 +45,7 @@ const BEYOND_US: readonly (readonly string[])[] = [
   ["bindinterface"],
   ["knownhostscommand"],
   ["revokedhostkeys"],
+  ["refuseconnection"],
 ];
 
 const SWITCH = { yes: true, true: true, no: false, false: false };

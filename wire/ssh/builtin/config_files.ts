@@ -19,6 +19,8 @@ export interface Option {
   name: string;
   words: string[];
   file: string;
+  /** The `Match` criterion above it that cannot be judged, so that it may or may not apply. */
+  doubt?: string;
 }
 
 /** The host whose options are wanted, and who asks. */
@@ -79,9 +81,13 @@ export class HostOptions {
     for (const file of files) this.#read(file, folderOf(file), 0);
   }
 
-  /** Every option called one of `names`, which are in lower case. */
+  /** Every option called one of `names`, which are in lower case. Throws if one in doubt would count. */
   all(...names: string[]): Option[] {
-    return this.#options.filter(({ name }) => names.includes(name.toLowerCase()));
+    const found = this.#options.filter(({ name }) => names.includes(name.toLowerCase()));
+    const counted = names.includes("identityfile") ? found : found.slice(0, 1);
+    const unsure = counted.find(({ doubt }) => doubt);
+    if (unsure) throw cannotHonour(`Match ${unsure.doubt}`, unsure.file);
+    return found.filter(({ doubt }) => !doubt);
   }
 
   /** The value in force: the first one given. */
@@ -100,18 +106,22 @@ export class HostOptions {
   }
 
   /** Relative includes start from `base`, however deep they are. */
-  #read(file: string, base: string, depth: number): void {
+  #read(file: string, base: string, depth: number, outerDoubt?: string): void {
     if (depth > MAX_INCLUDE_DEPTH) throw badConfig(file, "its includes go too deep");
-    let applies = true;
+    let applies = true, doubt = outerDoubt;
     for (const option of optionsIn(file)) {
       const name = option.name.toLowerCase();
       if (name === "host") {
         const host = this.#finalPass === "running" ? this.hostName : this.query.alias;
         applies = matchesList(option.words, host);
-      } else if (name === "match") applies = this.#matches(option);
-      else if (applies && name === "include") {
-        for (const path of this.#included(option, base)) this.#read(path, base, depth + 1);
-      } else if (applies) this.#options.push(option);
+        doubt = outerDoubt;
+      } else if (name === "match") {
+        const { holds, unknown } = this.#match(option);
+        applies = holds;
+        doubt = outerDoubt ?? unknown;
+      } else if (applies && name === "include") {
+        for (const path of this.#included(option, base)) this.#read(path, base, depth + 1, doubt);
+      } else if (applies) this.#options.push({ ...option, doubt });
     }
   }
 
@@ -123,14 +133,16 @@ export class HostOptions {
     });
   }
 
-  /** A criterion that cannot be judged is an error, unless another has ruled the block out. */
-  #matches({ words, file }: Option): boolean {
-    const rest = [...words], { alias, localUser } = this.query;
-    const subjects = new Map([
-      ["host", this.hostName],
-      ["originalhost", alias.toLowerCase()],
-      ["user", this.user],
-      ["localuser", localUser],
+  /** `holds` goes by the criteria that can be judged; `unknown` is the first that cannot. */
+  #match({ words }: Option): { holds: boolean; unknown?: string } {
+    const rest = words.flatMap((word) => /^(!?[a-z]+)=(.*)$/is.exec(word)?.slice(1) ?? [word]);
+    const { alias, localUser } = this.query;
+    const subjects = new Map<string, () => string>([
+      ["host", () => this.hostName],
+      ["originalhost", () => alias.toLowerCase()],
+      ["user", () => this.user],
+      ["localuser", () => localUser],
+      ["tagged", () => this.value("tag") ?? ""],
     ]);
     let holds = true, unknown: string | undefined;
     for (let word; (word = rest.shift()?.toLowerCase());) {
@@ -143,10 +155,9 @@ export class HostOptions {
         const list = rest.shift() ?? "", subject = subjects.get(criterion);
         const patterns = (criterion.endsWith("host") ? list.toLowerCase() : list).split(",");
         if (subject === undefined) unknown ??= criterion;
-        else holds &&= matchesList(patterns, subject) === wanted;
+        else holds &&= (subject() ? matchesList(patterns, subject()) : list === "") === wanted;
       }
     }
-    if (holds && unknown) throw cannotHonour(`Match ${unknown}`, file);
-    return holds;
+    return { holds, unknown };
   }
 }

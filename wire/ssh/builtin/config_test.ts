@@ -92,6 +92,23 @@ Deno.test("an option that changes the route is named, but only for the hosts it 
   equal(route("db", exec), "me@db:22");
 });
 
+Deno.test("Match tagged applies to the hosts that have the tag", () => {
+  const config = "Host web\n Tag work\nHost far\n Tag jumpy\nMatch tagged work,x\n Port 23\n" +
+    "Match tagged=jumpy\n ProxyJump j\nMatch !tagged *\n User untagged\n";
+  same([route("web", config), route("db", config)], ["me@web:23", "untagged@db:22"]);
+  throws(() => resolve("far", config), /cannot honour ProxyJump/);
+});
+
+Deno.test("a Match that cannot be judged stops only the hosts that it could change", () => {
+  for (const criterion of ['exec "true"', "localnetwork 10.0.0.0/8", "sessiontype shell"]) {
+    equal(route("web", `Match ${criterion}\n ForwardX11 yes\nHost *\n Port 23\n`), "me@web:23");
+    const config = `Host web\n Port 23\nMatch ${criterion}\n Include more\n`;
+    const files = { ".ssh/more": "Host *\n Port 24\n" };
+    equal(route("web", config, files), "me@web:23");
+    throws(() => resolve("db", config, files), /cannot honour Match/);
+  }
+});
+
 Deno.test("a bad value is an error that names its file", () => {
   for (const line of ["Port 65536", "Port 0x16", "StrictHostKeyChecking maybe", 'User "open']) {
     throws(() => resolve("web", line), /\.ssh\/config: /, line);

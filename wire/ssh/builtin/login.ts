@@ -2,15 +2,18 @@
 
 import type { Buffer } from "node:buffer";
 import { connect, type Socket } from "node:net";
-// @ts-types="@types/ssh2"
-import ssh2, { type ClientChannel, type ExecOptions, type PseudoTtyOptions } from "ssh2";
 import { delay } from "../../../system/clock.ts";
 import { messageOf, MuxError } from "../../../system/errors.ts";
+import { declined } from "../../asking.ts";
+import { Banner } from "../../banner.ts";
 import { LOGIN_FAILURES, type SshOptions } from "../client.ts";
 import { Attempts } from "./auth.ts";
 import { type Settings, settingsFor } from "./config.ts";
 import { Dialogue } from "./dialogue.ts";
 import { HostCheck } from "./host_check.ts";
+
+// @ts-types="@types/ssh2"
+import ssh2, { type ClientChannel, type ExecOptions, type PseudoTtyOptions } from "ssh2";
 
 /** Until the server shows its key. The same as OpenSSH is given. */
 const CONNECT_PATIENCE_MS = 10_000;
@@ -29,11 +32,12 @@ const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
 export interface LoginOptions extends SshOptions {
   /** Probe the server, and fail when it falls silent. For commands with no heartbeat of their own. */
   keepAlive?: boolean;
+  /** Print banners, wherever the questions go. */
+  printsBanner?: boolean;
 }
 
 export interface StartOptions {
   pty?: PseudoTtyOptions;
-  forwardAgent?: boolean;
 }
 
 /** A command that runs on the host. */
@@ -83,6 +87,12 @@ export class Login {
     signal?.throwIfAborted();
     const settings = settingsFor(destination), login = new Login(settings);
     const dialogue = new Dialogue(settings.batchMode ? "never" : options.prompting);
+    const banner = new Banner({
+      prompting: options.printsBanner ? "terminal" : options.prompting,
+      onBanner: options.onBanner,
+      onDecline: () => login.#fail(declined()),
+    });
+    login.#client.on("banner", (text) => login.#check.accepted && banner.add(text, true));
     const abort = (): void => login.#fail(signal?.reason);
     signal?.addEventListener("abort", abort);
     try {
@@ -96,6 +106,7 @@ export class Login {
       throw login.failure;
     } finally {
       signal?.removeEventListener("abort", abort);
+      banner.end();
       await dialogue.end();
     }
   }
