@@ -6,9 +6,10 @@ import { executablePath } from "../system/program.ts";
 import { quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { askpassVariables } from "../wire/askpass/server.ts";
+import { useAgentLink } from "../wire/ssh/agent_link.ts";
 import { usesBuiltinSsh } from "../wire/ssh/choice.ts";
 import { throughSh } from "../wire/ssh/client.ts";
-import { COMMON_OPTIONS, sshArgv } from "../wire/ssh/openssh.ts";
+import { optionsFor, sshArgv } from "../wire/ssh/openssh.ts";
 import { ENVIRONMENT } from "./host_shell.ts";
 
 export interface AttachPlan {
@@ -35,8 +36,10 @@ function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): strin
   // An attach can be made again, so a silent link may end it; a plain shell cannot.
   const alive = script ? ["-oServerAliveInterval=3", "-oServerAliveCountMax=2"] : [];
   const shared = sharedLogin ? ["-oControlMaster=no", `-oControlPath=${sharedLogin}`] : [];
-  const options = ["-t", "-e", "none", "-oLogLevel=ERROR", ...COMMON_OPTIONS];
-  return sshArgv([...options, ...alive, ...shared, ...agent, ...target]);
+  // A plain shell has no earlier login to show the banner.
+  const quiet = script ? ["-oLogLevel=ERROR"] : [];
+  const options = ["-t", "-e", "none", ...quiet, ...shared, ...optionsFor(host.line, forwardAgent)];
+  return sshArgv([...options, ...alive, ...agent, ...target]);
 }
 
 /** Mosh calls its ssh with flags, the host, `--` and a command. */
@@ -46,7 +49,7 @@ const BUILTIN_FOR_MOSH =
 function overMosh({ host, script }: AttachPlan): string[] {
   const ssh = usesBuiltinSsh()
     ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath()]
-    : sshArgv(COMMON_OPTIONS);
+    : sshArgv(optionsFor(host.line));
   return [
     "mosh",
     `--ssh=${ssh.map(quoteWord).join(" ")}`,
@@ -85,7 +88,8 @@ export function attachCommand(plan: AttachPlan): string[] | undefined {
   }
   // Not in the session's environment, from which the daemon takes them out.
   const variables = Object.entries(askpassVariables(askpass)).map((pair) => pair.join("="));
-  return ["env", ...variables, ...COMMANDS[plan.transport](plan)];
+  const withAgent = script && `${useAgentLink(plan.forwardAgent)}; ${script}`;
+  return ["env", ...variables, ...COMMANDS[plan.transport]({ ...plan, script: withAgent })];
 }
 
 /** The session that carries `descriptor` while no wall is open. */

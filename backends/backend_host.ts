@@ -43,7 +43,7 @@ export class BackendHost {
   #failureCode = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly host: Host, readonly lends = false) {}
+  constructor(readonly host: Host, readonly lends = false, readonly forwardAgent = false) {}
 
   /** ssh's control socket, by which attach processes use this login. */
   get sharedLogin(): string | undefined {
@@ -128,7 +128,8 @@ export class BackendHost {
   async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
     const endpoint = await resolveHost(this.host);
     signal.throwIfAborted();
-    const shell = await HostShell.open(this.host, { prompting, signal, lends: this.lends });
+    const { host, lends, forwardAgent } = this;
+    const shell = await HostShell.open(host, { prompting, signal, lends, forwardAgent });
     this.#failureCode = "";
     return { shell, endpoint, probes: new Map() };
   }

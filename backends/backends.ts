@@ -49,7 +49,7 @@ export class Backends {
   hostFor(host: Host): BackendHost {
     return this.#hosts.getOrInsertComputed(
       host.line,
-      () => new BackendHost(host, this.logins.lends),
+      () => new BackendHost(host, this.logins.lends, this.logins.forwardsAgent(host)),
     );
   }
 

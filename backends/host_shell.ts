@@ -9,6 +9,7 @@ import { quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { spawnChild } from "../wire/child.ts";
 import { Deadline } from "../wire/deadline.ts";
+import { keepAgentLink } from "../wire/ssh/agent_link.ts";
 import { sshClient } from "../wire/ssh/choice.ts";
 import {
   commandFailure,
@@ -58,7 +59,7 @@ export class HostShell implements Runner {
   #last: Promise<unknown> = Promise.resolve();
 
   /** `stream` leads to an `sh` that has run nothing yet. */
-  constructor(readonly stream: SshStream) {
+  constructor(readonly stream: SshStream, readonly agentLink = { first: ":", each: ":" }) {
     this.#reader = new MarkedReader(stream);
   }
 
@@ -70,6 +71,7 @@ export class HostShell implements Runner {
       host.kind === "ssh"
         ? await (await sshClient()).exec(host.line, "exec sh", { ...options, prompting, signal })
         : spawnChild(["/bin/sh"], "never", commandFailure),
+      host.kind === "ssh" ? keepAgentLink(options.forwardAgent ?? false) : undefined,
     );
     signal.addEventListener("abort", () => shell.close());
     try {
@@ -84,7 +86,10 @@ export class HostShell implements Runner {
 
   /** Sets the shell up, and skips whatever the login printed. */
   async prepare(): Promise<void> {
-    await writeAll(this.stream, toBytes(`${ENVIRONMENT}\n${BOUNDED}\necho ${this.#mark}\n`));
+    await writeAll(
+      this.stream,
+      toBytes(`${ENVIRONMENT}\n${this.agentLink.first}\n${BOUNDED}\necho ${this.#mark}\n`),
+    );
     await this.#reader.until(this.#mark);
   }
 
@@ -116,7 +121,8 @@ export class HostShell implements Runner {
     await writeAll(
       this.stream,
       toBytes(
-        `{ said=$(eval ${quoteWord(`exec 2>&1 >&3 3>&- </dev/null\n${script}`)}); } 3>&1; ` +
+        `${this.agentLink.each}; ` +
+          `{ said=$(eval ${quoteWord(`exec 2>&1 >&3 3>&- </dev/null\n${script}`)}); } 3>&1; ` +
           `printf '%s %s\\n%s%s\\n' ${mark} $? "$said" ${mark}\n`,
       ),
     );

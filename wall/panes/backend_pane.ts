@@ -21,6 +21,7 @@ import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
+import { isMasterSuspect } from "../../wire/ssh/masters.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
@@ -209,6 +210,11 @@ export class BackendPane extends Pane {
     if (kind === "unreachable" && this.#locator.reaches(descriptor)) {
       return { kind: "host returned" };
     }
+    const isStranded = kind === "attached" && descriptor.reference &&
+      descriptor.transport === "ssh" && isMasterSuspect(this.host.line) &&
+      !this.#locator.reaches(descriptor);
+    // Inside the user's master, the attach has no keep-alive of its own to end it.
+    if (isStranded) return this.backends.endAttachProcess(this.#process!.name);
     if (kind !== "attached" || !descriptor.reference) return;
     const seen = this.#locator.sight(descriptor.reference);
     if (seen === "gone") {
