@@ -15,21 +15,24 @@ export interface OpenQuestion {
 export class Questions {
   /** Oldest first. */
   open: OpenQuestion[] = [];
+  /** The banners that are shown on their hosts' panes, and so leave the keyboard free. */
+  onCards: OpenQuestion[] = [];
 
   constructor(readonly changed: () => void) {}
 
-  /** The asker for the logins of `host`. */
-  askerFor(host: string): Asker {
+  /** The asker for the logins of `host`. `hasCard` says whether a pane is waiting for it. */
+  askerFor(host: string, hasCard: () => boolean): Asker {
     return (question, withdrawn) =>
       new Promise((resolve) => {
+        const queue = question.kind === "banner" && hasCard() ? "onCards" : "open";
         const answer = (text: string | undefined): void => {
           resolve(text);
-          this.open = this.open.filter((other) => other !== entry);
+          this[queue] = this[queue].filter((other) => other !== entry);
           this.changed();
         };
         const entry = { host, question, withdrawn, answer };
         withdrawn.addEventListener("abort", () => answer(undefined));
-        this.open = [...this.open, entry];
+        this[queue] = [...this[queue], entry];
         this.changed();
       });
   }

@@ -5,7 +5,7 @@ import type { Row } from "../term/screen/row.ts";
 import type { PaneLayer } from "./arrangement.ts";
 import { describeChord, describeKey, keysOf } from "./input/keymap.ts";
 import type { Card, Pane } from "./panes/pane.ts";
-import { type PaneState, TROUBLED } from "./panes/status.ts";
+import { DIALLING, type PaneState, TROUBLED } from "./panes/status.ts";
 import { listKeys } from "./popups/help.ts";
 import type { Hint, PopupView } from "./popups/popup.ts";
 import type { Viewer } from "./viewer.ts";
@@ -82,7 +82,13 @@ const BAR_HINTS = [
 ];
 
 function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
-  const { card } = pane;
+  const { card } = pane, { questions, names } = viewer.wall;
+  const banner = DIALLING.includes(pane.state) &&
+    questions.onCards.find(({ host }) => host === names.label(pane.host.line));
+  if (banner) {
+    const detail = banner.question.text;
+    return { heading: `${banner.host} says`, detail, hints: [], takesEnter: false };
+  }
   if (!card) return undefined;
   const { enter, chooser, ...words } = card;
   if (viewer.options.readOnly) return { ...words, hints: [], takesEnter: false };

@@ -39,6 +39,7 @@ import { BackendPane } from "./panes/backend_pane.ts";
 import { matchPanes } from "./panes/matching.ts";
 import type { Alert, Pane, PaneOwner } from "./panes/pane.ts";
 import { type SessionIdentity, SessionPane } from "./panes/session_pane.ts";
+import { DIALLING } from "./panes/status.ts";
 import type { Placement } from "./placement.ts";
 import { Questions } from "./questions.ts";
 import type { Settings } from "./settings.ts";
@@ -257,7 +258,9 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   promptingFor(host: Host): Prompting {
     if (this.options.script) return this.options.script.prompting;
     const canAsk = this.observers.values().some(({ canAnswer }) => canAnswer);
-    return canAsk ? this.questions.askerFor(this.names.label(host.line)) : "never";
+    const hasCard = (): boolean =>
+      this.panes.some((pane) => pane.host.line === host.line && DIALLING.includes(pane.state));
+    return canAsk ? this.questions.askerFor(this.names.label(host.line), hasCard) : "never";
   }
 
   forwardsAgent({ line }: Host): boolean {

@@ -19,7 +19,7 @@ export function Card({ heading, detail, hints, bare }: CardProps): ReactElement 
     <Box>
       <Box flexDirection="column" borderStyle={bare ? undefined : "round"} paddingX={bare ? 0 : 1}>
         <Text bold>{printable(heading)}</Text>
-        {detail !== "" && <Text>{printable(detail)}</Text>}
+        {detail !== "" && <Text>{detail.split("\n").map(printable).join("\n")}</Text>}
         {hints.map(([key, does]) => (
           <Text key={key}>
             <Text bold>{key}</Text> <Text dimColor>{does}</Text>

@@ -13,6 +13,9 @@ export type PaneState =
 /** The states in which a pane needs its user's help. */
 export const TROUBLED: readonly PaneState[] = ["gone", "unreachable", "failed"];
 
+/** The states in which a pane may be waiting for a login. */
+export const DIALLING: readonly PaneState[] = ["connecting", "unreachable"];
+
 /** A pane's state, and how far it is on its way out. */
 export interface PaneStatus {
   state: PaneState;

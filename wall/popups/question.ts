@@ -11,6 +11,7 @@ const HINTS: Record<Question["kind"], Hint[]> = {
   visible: [["Enter", "sends"]],
   confirm: [["y", "allows"], ["n", "denies"]],
   notice: [],
+  banner: [],
 };
 
 /** It is in front of every other popup for as long as it has a question. */
