@@ -6,9 +6,10 @@ import { executablePath } from "../system/program.ts";
 import { quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { askpassVariables } from "../wire/askpass/server.ts";
+import { useAgentLink } from "../wire/ssh/agent_link.ts";
 import { usesBuiltinSsh } from "../wire/ssh/choice.ts";
 import { throughSh } from "../wire/ssh/client.ts";
-import { COMMON_OPTIONS, sshArgv } from "../wire/ssh/openssh.ts";
+import { optionsFor, sshArgv } from "../wire/ssh/openssh.ts";
 import { startTerminal } from "./eternal_terminal.ts";
 import { reportingExit } from "./exit_report.ts";
 import { ENVIRONMENT } from "./host_shell.ts";
@@ -48,8 +49,10 @@ function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): strin
   // An attach can be made again, so a silent link may end it; a plain shell cannot.
   const alive = script ? ["-oServerAliveInterval=3", "-oServerAliveCountMax=2"] : [];
   const shared = sharing(sharedLogin);
-  const options = ["-t", "-e", "none", "-oLogLevel=ERROR", ...COMMON_OPTIONS];
-  return sshArgv([...options, ...alive, ...shared, ...agent, ...target]);
+  // A plain shell has no earlier login to show the banner.
+  const quiet = script ? ["-oLogLevel=ERROR"] : [];
+  const options = ["-t", "-e", "none", ...quiet, ...shared, ...optionsFor(host.line, forwardAgent)];
+  return sshArgv([...options, ...alive, ...agent, ...target]);
 }
 
 /** Mosh calls its ssh with flags, the host, `--` and a command. */
@@ -59,7 +62,7 @@ const BUILTIN_FOR_MOSH =
 function overMosh(plan: AttachPlan): string[] {
   const ssh = usesBuiltinSsh()
     ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath()]
-    : sshArgv([...COMMON_OPTIONS, ...sharing(plan.sharedLogin)]);
+    : sshArgv([...sharing(plan.sharedLogin), ...optionsFor(plan.host.line)]);
   return [
     "mosh",
     `--ssh=${ssh.map(quoteWord).join(" ")}`,
@@ -78,7 +81,7 @@ function overEt(plan: AttachPlan): string[] {
   // To et, a port after the name is its own server's.
   const [, name = host.line, port] = /^ssh:\/\/(.*?)(?::(\d+))?$/.exec(host.line) ?? [];
   // No login is shared, because et gives a jump host's ssh the same options.
-  const options = [...COMMON_OPTIONS, ...port ? [`-oPort=${port}`] : []];
+  const options = [...optionsFor(host.line), ...port ? [`-oPort=${port}`] : []];
   return [
     "et",
     "--telemetry=false",
@@ -112,7 +115,8 @@ export function attachCommand(plan: AttachPlan): string[] | undefined {
   // Not in the session's environment, from which the daemon takes them out.
   const variables = Object.entries(askpassVariables(askpass)).map((pair) => pair.join("="));
   const start = script || transport === "mosh" ? STILL_WHEEL : [];
-  return [...start, "env", ...variables, ...COMMANDS[transport](plan)];
+  const withAgent = script && `${useAgentLink(plan.forwardAgent)}; ${script}`;
+  return [...start, "env", ...variables, ...COMMANDS[transport]({ ...plan, script: withAgent })];
 }
 
 /** Whether Mosh or ET carries `descriptor`'s terminal. */

@@ -24,6 +24,7 @@ import { plainText } from "../../term/painting/dump.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
+import { isMasterSuspect } from "../../wire/ssh/masters.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
@@ -271,6 +272,11 @@ export class BackendPane extends Pane {
     if (kind === "unreachable" && this.#locator.reaches(descriptor)) {
       return { kind: "host returned" };
     }
+    const isStranded = kind === "attached" && descriptor.reference &&
+      descriptor.transport === "ssh" && isMasterSuspect(this.host.line) &&
+      !this.#locator.reaches(descriptor);
+    // Inside the user's master, the attach has no keep-alive of its own to end it.
+    if (isStranded) return this.backends.endAttachProcess(this.#process!.name);
     if (kind !== "attached" || !descriptor.reference) return;
     const seen = this.#locator.sight(descriptor.reference, descriptor.name ?? "");
     if (seen === "gone") {
