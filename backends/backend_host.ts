@@ -1,20 +1,29 @@
 /** One host's backends: a login that lasts while anyone holds it, polled once a second. */
 
+import type { Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import { POLL_MS, retryWait } from "../wire/link.ts";
 import type { Endpoint } from "../wire/ssh/client.ts";
-import type { Backend, BackendSession, Probe } from "./contract.ts";
+import type { Backend, BackendSession, Probe, Runner } from "./contract.ts";
 import { HostShell, resolveHost } from "./host_shell.ts";
 import { Lease } from "./lease.ts";
+import { locate, type Match } from "./reference.ts";
 
 /** A backend that is missing or broken is asked again only this often, unless someone insists. */
 const UNUSABLE_RETRY_MS = 30_000;
 
+export interface Listed {
+  kind: "listed";
+  probe: Probe;
+  endpoint: Endpoint;
+  sessions: BackendSession[];
+}
+
 /** A host's last word on one backend. */
 export type Answer =
-  | { kind: "listed"; probe: Probe; endpoint: Endpoint; sessions: BackendSession[] }
+  | Listed
   | { kind: "unusable"; reason: string; at: number }
   | { kind: "unreachable"; reason: string };
 
@@ -43,7 +52,7 @@ export class BackendHost {
   #failureCode = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly host: Host, readonly lends = false) {}
+  constructor(readonly host: Host, readonly lends = false, readonly forwardAgent = false) {}
 
   /** ssh's control socket, by which attach processes use this login. */
   get sharedLogin(): string | undefined {
@@ -84,6 +93,22 @@ export class BackendHost {
     }
     this.answers.set(backend, answer);
     return answer;
+  }
+
+  /** Does `work` over the login that is open. */
+  async use<T>(work: (shell: Runner) => Promise<T>): Promise<T> {
+    return await work((await this.#connect(undefined)).shell);
+  }
+
+  /** What has become of the session of `reference`, by a listing that has just been made. */
+  locate(
+    backend: Backend,
+    { endpoint, sessions }: Listed,
+    reference: Reference,
+    hostId: string | undefined,
+  ): Promise<Match> {
+    return this.use((shell) => locate(shell, backend, reference, { ...endpoint, hostId }, sessions))
+      .catch((error) => ({ kind: "doubtful", reason: messageOf(error) }));
   }
 
   /** Resolves once the connection is shut. */
@@ -128,7 +153,8 @@ export class BackendHost {
   async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
     const endpoint = await resolveHost(this.host);
     signal.throwIfAborted();
-    const shell = await HostShell.open(this.host, { prompting, signal, lends: this.lends });
+    const { host, lends, forwardAgent } = this;
+    const shell = await HostShell.open(host, { prompting, signal, lends, forwardAgent });
     this.#failureCode = "";
     return { shell, endpoint, probes: new Map() };
   }

@@ -29,6 +29,9 @@ export const RUN_FLAGS: readonly string[] = [
   "--v8-flags=--max-semi-space-size=1",
 ];
 
+/** Read now: on Linux it ends in ` (deleted)` once the file has been replaced. */
+const RUNTIME_PATH = Deno.execPath();
+
 const launcher = Deno.env.get("MUX_LAUNCHER");
 /** It was started through the launcher, not as an executable that Deno compiled. */
 export const isLaunched: boolean = launcher !== undefined;
@@ -68,18 +71,18 @@ export function forgetLauncher(): void {
 
 /** The single file that this program was started from. */
 export function executablePath(): string {
-  return launcher ?? Deno.execPath();
+  return launcher ?? RUNTIME_PATH;
 }
 
 /** How to start exactly this code with `args`, whatever becomes of the launcher. */
 export function invocation(args: string[]): { argv: string[]; env: Record<string, string> } {
-  if (!isLaunched) return { argv: [Deno.execPath(), ...args], env: {} };
+  if (!isLaunched) return { argv: [RUNTIME_PATH, ...args], env: {} };
   const main = `${import.meta.dirname}/main.js`;
   const hidden = HIDDEN_VARIABLES.filter((name) => Deno.env.get(name));
   const env: Record<string, string> = { ...launchVariables, MUX_HIDDEN: hidden.join(" ") };
   // An older daemon only adds these to its own, so a variable can be emptied and not removed.
   for (const name of hidden) [env[`MUX_SAVED_${name}`], env[name]] = [Deno.env.get(name)!, ""];
-  return { argv: [Deno.execPath(), "run", ...RUN_FLAGS, main, ...args], env };
+  return { argv: [RUNTIME_PATH, "run", ...RUN_FLAGS, main, ...args], env };
 }
 
 /** Whether `version` came out before this one. */

@@ -17,7 +17,6 @@ if [[ -r ~/.bash_profile ]]; then . ~/.bash_profile
 elif [[ -r ~/.bash_login ]]; then . ~/.bash_login
 elif [[ -r ~/.profile ]]; then . ~/.profile
 fi
-\builtin set -- "$?"
 function __mux_prompt {
   \local status=$? start end run
   start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;mux\a\]}'
@@ -44,7 +43,6 @@ elif [[ $(\trap -p DEBUG) ]]; then PROMPT_COMMAND='{ %{__mux-}; } 2>/dev/null'$'
 elif [[ %{PROMPT_COMMAND[1]+set} ]]; then PROMPT_COMMAND+=('{ %{__mux-}; } 2>/dev/null')
 else PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'{ %{__mux-}; } 2>/dev/null'
 fi
-\builtin shift
 `;
 
 /** zsh reads this first, from a `ZDOTDIR` that it then forgets. */
