@@ -5,7 +5,7 @@ import { MOUSE_MODS } from "../term/input/mouse.ts";
 import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import type { Scene } from "../wall/scene.ts";
-import type { Highlight } from "../wall/scrollback/scrollback.ts";
+import type { Highlight } from "../wall/scrollback/selection.ts";
 import type { Rows } from "../wire/attachment.ts";
 
 /** A pane that is looking back. */

@@ -209,6 +209,7 @@ testWith(NEEDS, "a watcher neither resizes a tmux session nor scrolls arrows int
   const size = () => far.sh("tmux display -p -t main: '#{window_width}x#{window_height}'");
   const before = await size(), small = { cols: 60, rows: 15 };
   // A wall inside a session is passive, as a page is.
+  await box.run(["a", "new", "other", "--", "cat"]);
   const phone = new Screen([MUX], { ...box.env, MUX_SESSION: "other" }, { size: small });
   await using _ = { [Symbol.asyncDispose]: () => phone.close() };
   await untilLive(phone, 1);

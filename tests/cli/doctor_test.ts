@@ -55,8 +55,8 @@ Deno.test("doctor reports every bad file at once, harmlessly, and changes none",
 
 Deno.test("doctor warns of a configured shell that does not exist", async () => {
   await using box = new Laptop();
-  writeConfig(box, 'shell = "sh -l"');
-  match((await examine(box)).found.config, /^warning: .*`sh -l` is not found/);
+  writeConfig(box, 'shell = "zhs -l"');
+  match((await examine(box)).found.config, /^warning: .*`zhs -l` is not found/);
   writeConfig(box, 'shell = "sh"');
   match((await examine(box)).found.config, /^ok/);
 });

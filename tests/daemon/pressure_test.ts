@@ -214,3 +214,20 @@ for (const shell of ["bash", "zsh", "fish", "dash"]) {
     await until(() => existsSync(`${desk.home}/half`), "the line to run whole");
   });
 }
+
+Deno.test("a wall whose terminal has stopped reading still answers, and then catches up", async () => {
+  await using box = new Desk();
+  const probe = await box.probe("a"), wall = await box.wall(["a"]);
+  wall.paused = true;
+  for (let round = 0; round < 100; round++) {
+    await probe.print(
+      Array.from({ length: 600 }, (_, i) => `\x1b[3${(round + i) % 7}m${round}-${i}`).join(" "),
+    );
+    await box.list();
+  }
+  wall.type("typed");
+  await probe.receives("typed");
+  await probe.print("\r\nlast");
+  wall.paused = false;
+  await wall.waitFor("last");
+});

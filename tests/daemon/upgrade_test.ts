@@ -36,7 +36,10 @@ testWith(
     await untilLive(wall, 1);
     wall.type("vim -u NONE -N notes\riunsaved");
     await wall.waitFor(/^unsaved/m);
-    const status = async () => JSON.parse(await far.mux("d", "status", "--json"));
+    const status = async () => ({
+      ...JSON.parse(await far.mux("d", "status", "--json")),
+      longest_step_ms: 0,
+    });
     const before = await status();
 
     const refusal = await box.run(["d", "upgrade", broken, "--sock", before.socket]);

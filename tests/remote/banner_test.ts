@@ -1,7 +1,7 @@
 import { ok } from "node:assert";
 import { userInfo } from "node:os";
 import { CREATE } from "../support/backends.ts";
-import { Laptop } from "../support/laptop.ts";
+import { Laptop, until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";
 import { ESCAPE, PREFIX, saveWall, untilLive, useBuiltin } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
@@ -59,10 +59,11 @@ for (const client of ["OpenSSH", "the built-in client"]) {
   );
 }
 
-testWith(["sshd"], "a backend pane's card shows its login's banner", async () => {
+testWith(["sshd"], "a backend's first login shows its banner on the terminal", async () => {
   await using gate = await startGate();
   await using box = new Laptop(gate.sshd.clientConfig());
-  await box.open(["box", ...CREATE]).waitFor(LINK);
+  const screen = box.open(["box", ...CREATE]);
+  await until(() => screen.written().includes(LINK), "the banner");
 });
 
 testWith(

@@ -117,7 +117,7 @@ Deno.test("a program's copy happens once, and no program can read the clipboard"
   await first.waitFor("asked");
   const second = await box.wall(["a"]);
   second.type("\x1b]52;c;c2VjcmV0\x07end");
-  await probe.receives("\x1b[0nend");
+  await probe.receives("\x1b]52;c;\x07\x1b[0nend");
   await probe.print("more");
   for (const wall of [first, second]) await wall.waitFor("askedmore");
   same([first.copies, second.copies], [["hello", "hello"], []]);
@@ -201,4 +201,27 @@ Deno.test("styles, links and true colour pass through, or are reduced for the te
     wall.type(`${PREFIX}d`);
     await wall.exited();
   }
+});
+
+Deno.test("when the terminal turns dark, a subscriber is told and gets the new colour", async () => {
+  await using box = new Desk();
+  const probe = await box.probe("a"), wall = await box.wall(["a"], { mute: true });
+  wall.type("\x1b]11;rgb:ffff/ffff/ffff\x07.");
+  await probe.receives(".");
+  await probe.print("\x1b[?2031h\x1b[?996n");
+  await probe.receives("\x1b[?997;2n");
+  const asked = (): number => wall.written().split("\x1b]11;?").length, before = asked();
+  wall.type("\x1b[?997;1n");
+  await until(() => asked() > before, "the wall to ask again");
+  wall.type("\x1b]11;rgb:0000/0000/0000\x07");
+  await probe.receives("\x1b[?997;1n");
+  await probe.print("\x1b]11;?\x07");
+  await probe.receives("\x1b]11;rgb:0000/0000/0000\x07");
+});
+
+Deno.test("a program's copy to the primary selection keeps its target", async () => {
+  await using box = new Desk();
+  const probe = await box.probe("a"), wall = await box.wall(["a"]);
+  await probe.print("\x1b]52;p;aGk=\x07");
+  await until(() => wall.written().includes("\x1b]52;p;aGk="), "the copy");
 });

@@ -2,8 +2,7 @@
 
 import type { Row } from "../../term/screen/row.ts";
 import { findHintable } from "./patterns.ts";
-import type { Highlight } from "./scrollback.ts";
-import { columnAt, type Span } from "./selection.ts";
+import { columnAt, type Highlight, type Span } from "./selection.ts";
 
 /** The home row first. */
 const LETTERS = [..."asdfjklghwertuiopzxcvbnmy"];

@@ -20,6 +20,7 @@ import { Pages } from "./pages.ts";
 import type { Search } from "./search.ts";
 import {
   endsOf,
+  type Highlight,
   type Selection,
   type SelectionKind,
   type Span,
@@ -27,15 +28,6 @@ import {
   textOfSelection,
 } from "./selection.ts";
 import { ShellCommands } from "./shell_commands.ts";
-
-/** Cells of transcript row `y` that stand out. */
-export interface Highlight {
-  y: number;
-  span: Span;
-  kind: "match" | "selection" | "target" | "hint" | "failure";
-  /** Shown in place of their text. */
-  label?: string;
-}
 
 /** What a scrollback needs from its viewer. */
 export interface ScrollbackOwner {

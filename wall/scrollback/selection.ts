@@ -71,3 +71,12 @@ export function columnAt(row: Row, offset: number): number {
   }
   return x;
 }
+
+/** Cells of transcript row `y` that stand out. */
+export interface Highlight {
+  y: number;
+  span: Span;
+  kind: "match" | "selection" | "target" | "hint" | "failure";
+  /** Shown in place of their text. */
+  label?: string;
+}

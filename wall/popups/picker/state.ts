@@ -1,6 +1,6 @@
 /** What each key does in the picker. */
 
-import { formatKey, type Key } from "../../../term/input/keys.ts";
+import { byPlace, formatKey, type Key } from "../../../term/input/keys.ts";
 import { cancels, editLine, pasteInto, stepOf } from "../../input/line_edit.ts";
 import type { PickerRow } from "./rows.ts";
 
@@ -86,7 +86,8 @@ function command(state: PickerState, name: string, row: PickerRow | undefined): 
 
 /** The picker after `key`, given the rows on show. */
 export function pressKey(state: PickerState, key: Key, rows: readonly PickerRow[]): Outcome {
-  const name = formatKey(key), index = selectedIndex(state, rows);
+  const name = formatKey(state.typing === "nothing" ? byPlace(key) : key),
+    index = selectedIndex(state, rows);
   const isEnter = name === "Enter" || name === "C-j";
   if (cancels(key)) return back(state);
   if (state.typing === "host") {
