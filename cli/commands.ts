@@ -8,6 +8,10 @@ const ONLY_BACKEND: OptionSpec = {
   flags: "--backend <backend>",
   help: "look only in this backend",
 };
+const SAVED: OptionSpec = {
+  flags: "--saved",
+  help: "of the saved sessions, which are not running",
+};
 const SOCK: OptionSpec = {
   flags: "--sock <path>",
   help: "the daemon's socket (default: $MUX_SOCK)",
@@ -43,7 +47,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "list",
   help: "list the sessions",
-  options: [ONLY_BACKEND],
+  options: [ONLY_BACKEND, SAVED],
   load: async () => (await import("./automation/list.ts")).list,
 }, {
   usage: "send <name> [text]",
@@ -56,6 +60,7 @@ const AUTOMATION: CommandSpec[] = [{
   options: [
     { flags: "--scrollback", help: "with the history before it" },
     { flags: "--ansi", help: "with colours and styles" },
+    SAVED,
   ],
   load: async () => (await import("./automation/capture.ts")).capture,
 }, {
@@ -76,7 +81,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "search <regex>",
   help: "print the matching lines of every session",
-  options: [{ flags: "--all", help: "on every host" }],
+  options: [{ flags: "--all", help: "on every host" }, SAVED],
   load: async () => (await import("./automation/search.ts")).search,
 }, {
   usage: "rename <name> <new-name>",
@@ -85,8 +90,16 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "end <name>",
   help: "end a session",
-  options: [{ flags: "--force", help: "even while clients hold it" }, ONLY_BACKEND],
+  options: [{ flags: "--force", help: "even while clients hold it" }, ONLY_BACKEND, SAVED],
   load: async () => (await import("./automation/end.ts")).end,
+}, {
+  usage: "restore [name]",
+  help: "bring back a saved session, and run its launch command again",
+  options: [{
+    flags: "--all",
+    help: "every gone pane of the wall, with its command typed and not run",
+  }],
+  load: async () => (await import("./automation/saved.ts")).restore,
 }];
 
 export const ROOT: CommandSpec = {

@@ -9,7 +9,7 @@ import { executablePath } from "../system/program.ts";
 import { withConnection } from "../wire/dial.ts";
 import { print, printResult } from "./report.ts";
 
-const STOP_PATIENCE_MS = 10_000;
+const STOP_PATIENCE_MS = 70_000;
 
 export interface DaemonOptions {
   sock?: string;

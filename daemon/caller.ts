@@ -4,10 +4,11 @@ import type { Identity } from "../state/pairing.ts";
 import type { Inheritance } from "../system/inheritance.ts";
 import type { AgentTunnel } from "../wire/agent_tunnel.ts";
 import type { Peer } from "../wire/peer.ts";
-import type { CheckedParams } from "../wire/protocol.ts";
+import type { CheckedParams, Result } from "../wire/protocol.ts";
 import type { AgentSocket } from "./agent.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Address } from "./quic_listener.ts";
+import type { ReadingCaller } from "./reading_requests.ts";
 import type { Registry } from "./registry.ts";
 import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
@@ -25,7 +26,7 @@ export interface DaemonServices {
 }
 
 /** The client that has made a request. */
-export interface Caller {
+export interface Caller extends ReadingCaller {
   readonly daemon: DaemonServices;
   readonly peer: Peer;
   readonly agentTunnel: AgentTunnel;
@@ -37,6 +38,9 @@ export interface Caller {
   /** Throws unless `channel` can take a new attachment. */
   checkFree(channel: number): void;
   attach(session: Session, channel: number, params: CheckedParams<"attach">): void;
-  /** Its attachment on `channel`; throws if there is none. */
+  attachSaved(channel: number, params: CheckedParams<"attach">): Promise<Result<"attach">>;
+  /** Frames for `channel` wait until `opening` is over. */
+  holdFrames<T>(channel: number, opening: Promise<T>): Promise<T>;
+  /** Its attachment to a running session on `channel`; throws if there is none. */
   view(channel: number): View;
 }

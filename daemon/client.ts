@@ -20,10 +20,15 @@ import {
   type RequestName,
   requestNamed,
   REQUESTS,
+  type Result,
 } from "../wire/protocol.ts";
 import type { Caller, DaemonServices } from "./caller.ts";
 import { sendError, sendHello } from "./greeting.ts";
+import type { Reader } from "./reading_requests.ts";
+import { SavedReader } from "./records/saved_reader.ts";
+import type { Shelf } from "./records/shelf.ts";
 import { HANDLERS } from "./requests.ts";
+import type { Searcher } from "./search/searcher.ts";
 import type { Session } from "./session.ts";
 import type { SavedClient, SavedView } from "./upgrade/handover.ts";
 import { View, type ViewParams } from "./view.ts";
@@ -35,6 +40,9 @@ const MAX_PENDING = MAX_ATTACHMENTS;
 /** A remote client answers each beat. One that misses this many has gone, and must stop counting. */
 const MISSED_BEATS = 3;
 
+/** More than a wall types ahead. */
+const MAX_HELD_BYTES = 2 * 1024 * 1024;
+
 /** Serves one connection. Whatever goes wrong in it ends only that connection. */
 export class Client implements Caller {
   readonly peer: Peer;
@@ -44,6 +52,9 @@ export class Client implements Caller {
   #views = new Map<number, View>();
   /** Requests whose answers take a while, so that an upgrade can ask them again. */
   readonly #pending = new Set<SavedClient["pending"][number]>();
+  readonly #saved = new Map<number, SavedReader>();
+  /** The frames for attachments that are still being made. */
+  readonly #held = new Map<number, { frames: [type: number, body: Uint8Array][]; bytes: number }>();
   #greeted = false;
   #missed = 0;
   #heardBy = 0;
@@ -63,6 +74,7 @@ export class Client implements Caller {
     return fd === undefined ? undefined : {
       fd,
       loginEnv,
+      loginInheritance: this.loginInheritance,
       greeted: this.#greeted,
       capabilities: [...peer.capabilities],
       lastAgentChannel: this.agentTunnel.lastChannel,
@@ -73,7 +85,9 @@ export class Client implements Caller {
   }
 
   /** Carries on from `saved`, before anything else is sent. */
-  resume({ greeted, capabilities, loginEnv, lastAgentChannel, unsent }: SavedClient): void {
+  resume(saved: SavedClient): void {
+    const { greeted, capabilities, loginEnv, lastAgentChannel, unsent } = saved;
+    this.loginInheritance = saved.loginInheritance;
     this.peer.capabilities = new Set(capabilities);
     this.#greeted = greeted;
     this.loginEnv = loginEnv;
@@ -107,7 +121,7 @@ export class Client implements Caller {
     peer.close();
     this.daemon.publisher.forget(peer);
     this.agentTunnel.close();
-    for (const view of this.#views.values()) view.detach();
+    for (const view of [...this.#views.values(), ...this.#saved.values()]) view.detach();
   }
 
   /** Tells the client that the daemon is there, and drops one that seems not to be. */
@@ -121,17 +135,51 @@ export class Client implements Caller {
   }
 
   checkFree(channel: number): void {
-    if (this.#views.has(channel)) throw new MuxError("that channel is in use");
-    if (this.#views.size >= MAX_ATTACHMENTS) {
+    const kinds = [this.#views, this.#saved, this.#held];
+    if (kinds.some((kind) => kind.has(channel))) throw new MuxError("that channel is in use");
+    if (kinds.reduce((sum, { size }) => sum + size, 0) >= MAX_ATTACHMENTS) {
       throw new MuxError(`a connection holds at most ${MAX_ATTACHMENTS} attachments`);
     }
   }
 
   attach(session: Session, channel: number, params: CheckedParams<"attach">): void {
+    if (this.peer.closed) return;
     const view = this.#addView(session, channel, params);
     if (params.colours) this.#setColours(session, params.colours);
     session.attach(view);
     view.update();
+  }
+
+  attachSaved(channel: number, params: CheckedParams<"attach">): Promise<Result<"attach">> {
+    const reader = new SavedReader(this.daemon.registry.shelf, this.peer, channel, params);
+    this.#saved.set(channel, reader);
+    return this.shelf().then(() => reader.open()).catch((error) => {
+      this.#saved.delete(channel);
+      throw error;
+    });
+  }
+
+  holdFrames<T>(channel: number, opening: Promise<T>): Promise<T> {
+    this.#held.set(channel, { frames: [], bytes: 0 });
+    return opening.finally(() => {
+      const { frames } = this.#held.get(channel)!;
+      this.#held.delete(channel);
+      for (const [type, body] of frames) this.#dispatch(type, channel, body);
+    });
+  }
+
+  get searcher(): Searcher {
+    return this.daemon.searcher;
+  }
+
+  async shelf(): Promise<Shelf> {
+    const { recorder, shelf } = this.daemon.registry;
+    await recorder.followConfig();
+    return shelf;
+  }
+
+  reader(channel: number): Reader {
+    return this.#saved.get(channel) ?? this.view(channel);
   }
 
   view(channel: number): View {
@@ -148,12 +196,23 @@ export class Client implements Caller {
 
   #dispatch(type: number, channel: number, body: Uint8Array): void {
     if (!this.#greeted && type !== CLIENT_NOTES.hello.type) throw new Error("it sent no hello");
+    const held = this.#held.get(channel);
+    if (held && type !== Binary.agent) {
+      if ((held.bytes += body.length + 16) > MAX_HELD_BYTES) {
+        throw new Error("it sent too much too soon");
+      }
+      return void held.frames.push([type, body.slice()]);
+    }
     if (type === Binary.input) return this.#views.get(channel)?.type(body);
     if (type === Binary.report) return void this.#views.get(channel)?.session.write(body);
     if (type === Binary.agent) return this.agentTunnel.receive(channel, body);
     const request = requestNamed(type);
     if (request) return this.#answer(request, channel, body);
     const note = decodeNote(CLIENT_NOTES, type, body);
+    if (note?.kind === "detach") {
+      this.#saved.get(channel)?.detach();
+      this.#saved.delete(channel);
+    }
     if (note) this.#hear(note, this.#views.get(channel));
   }
 

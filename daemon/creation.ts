@@ -9,7 +9,10 @@ import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
 import type { Creation } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
-import { planLaunch, sessionEnvironment } from "./launch.ts";
+import { isFolder, planLaunch, sessionEnvironment } from "./launch.ts";
+import { ruleOff, terminalOf } from "./records/picture.ts";
+import type { Contents } from "./records/record.ts";
+import { isTypable, planRevival } from "./records/revival.ts";
 import type { Session } from "./session.ts";
 import { hooksFolder, withHooks } from "./shell/integration.ts";
 
@@ -23,7 +26,13 @@ function configOf(env: Record<string, string>): { config: Config; mistake?: stri
   }
 }
 
-export function createSession(name: string, create: Creation, client: Caller): Session {
+/** With `saved`, it carries on from that. */
+export function createSession(
+  name: string,
+  create: Creation,
+  client: Caller,
+  saved?: Contents,
+): Session {
   const { registry, socketPath, agent } = client.daemon;
   const base = create.env ?? client.loginEnv ?? ownVariables(),
     { config, mistake } = configOf(base);
@@ -34,19 +43,39 @@ export function createSession(name: string, create: Creation, client: Caller): S
     MUX_SESSION: name,
     ...agentVariables,
   });
-  registry.budget.megabytes = config.history_memory;
+  if (!mistake) registry.budget.megabytes = config.history_memory;
   const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
   neighbour?.look();
-  const { command, typed } = create, { shell, history } = config;
-  let launch = planLaunch(env, { folder: neighbour?.folder ?? create.cwd, command, shell });
+  const revival = saved && planRevival(create, saved, isFolder), { shell, history } = config;
+  const command = revival?.command ?? create.command, { typed } = create;
+  let launch = planLaunch(env, {
+    folder: revival?.folder ?? neighbour?.folder ?? create.cwd,
+    command,
+    shell,
+  });
   const integrates = config.shell_integration ?? config.defaults.shell_integration ?? true;
   if (integrates && !command) launch = withHooks(launch, hooksFolder(socketPath));
   launch.inheritance = create.inheritance ?? client.loginInheritance;
-  const session = registry.create(name, launch, { ...create, history });
+  const terminal = terminalOf(saved?.output, create.size, history);
+  if (revival) ruleOff(terminal, new Date(), revival.remarks);
+  // A damaged record is not written over, so it is set aside as for a clean start.
+  const session = registry.create(
+    name,
+    launch,
+    terminal,
+    create.carrier,
+    saved?.troubles.length === 0,
+  );
+  session.launch = command && [...command];
+  session.isFleeting = Boolean(create.isFleeting || create.carrier);
+  session.keep = create.keep ?? (client.isRemote ? "history" : config.restore);
   session.home = base.HOME ?? session.home;
   if (mistake && !command) {
     session.terminal.write(toBytes(`mux: config ignored: ${printable(mistake)}\r\n`));
   }
-  if (typed) session.typeFirst(`${typed}\r`);
+  const draft = revival ? revival.draft : create.draft;
+  if (typed && !command) session.typeFirst(`${typed}\r`);
+  else if (draft && isTypable(draft)) session.typeFirst(draft);
+  registry.stirred(session);
   return session;
 }

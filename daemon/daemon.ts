@@ -2,7 +2,7 @@
 
 import type { Identity } from "../state/pairing.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
-import { delay, Timer } from "../system/clock.ts";
+import { delay, Timer, waitAtMost } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
 import { removeQuietly } from "../system/paths.ts";
@@ -37,10 +37,13 @@ const FAREWELL_MS = 200;
 /** Time for QUIC's closing packets to leave, so that its clients dial again at once. */
 const QUIC_FAREWELL_MS = 20;
 
+/** A disk that hangs must not keep a daemon from stopping. */
+const LAST_SAVE_MS = 60_000;
+
 /** A new daemon on `socketPath`, or the one that `saved` describes, carrying on. */
 export class Daemon implements DaemonServices {
-  readonly registry: Registry = new Registry();
-  readonly publisher: Publisher = new Publisher(this.registry);
+  readonly registry: Registry;
+  readonly publisher: Publisher;
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
@@ -55,6 +58,7 @@ export class Daemon implements DaemonServices {
 
   constructor(readonly socketPath: string, saved?: Handover) {
     const admit = this.#admit.bind(this);
+    this.publisher = new Publisher(this.registry = new Registry(socketPath));
     this.#ownership = new Ownership(socketPath, saved?.locks);
     this.#listener = new SocketListener(socketPath, admit, saved?.listener);
     this.agent = new AgentSocket(`${socketPath}.agent`, saved?.agent.listener);
@@ -89,7 +93,7 @@ export class Daemon implements DaemonServices {
       const proof = await tryOut(executable, this.#save());
       // The second time for what was printed during the first.
       for (let left = 2; left > 0; left--) await inTurns(spool.fill(this.#save()));
-      await this.searcher.rest();
+      await Promise.all([this.searcher.rest(), this.registry.shelf.settled]);
       this.#checkSettled();
       this.#quic?.dismissClients();
       const handOver = (): never => {
@@ -114,6 +118,7 @@ export class Daemon implements DaemonServices {
     if (this.#stopping) return;
     this.#stopping = true;
     log(`stopping: ${reason}`);
+    await waitAtMost(LAST_SAVE_MS, this.registry.saveAll());
     this.#listener.close();
     this.#refuge?.close();
     this.agent.close();
@@ -201,6 +206,7 @@ export class Daemon implements DaemonServices {
     if (this.#stopping) return;
     for (const client of this.#clients) contain("a client failed", () => client.beat());
     this.publisher.publish();
+    this.registry.recorder.followConfig();
     contain("history was not shed", () => this.registry.keepBudget());
     const troubles: unknown[] = [];
     const attempt = (repair: () => void): void => {

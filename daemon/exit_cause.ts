@@ -7,10 +7,15 @@ const FATAL_SIGNALS: readonly number[] = [C.SIGHUP, C.SIGTERM, C.SIGKILL];
 /** These catch a hang-up and exit by themselves: zsh with status 1, the others with any. */
 const CATCHERS = /^(?:fish|t?csh|[mo]?ksh(?:93)?|nu|elvish|xonsh|pwsh)$/;
 
+/** Whether a shell gives `status` to a job that was hung up on or killed. */
+export function isFatalStatus(status: number): boolean {
+  return FATAL_SIGNALS.includes(status - 128);
+}
+
 /** `wasDismissed`: the last thing typed was `exit`, Ctrl-D or the like. */
 export function isRealExit(exit: Exit, program: string, wasDismissed: boolean): boolean {
   if (exit.signal) return !FATAL_SIGNALS.includes(exit.signal);
   if (wasDismissed) return true;
   if (program === "zsh" && exit.code === 1) return false;
-  return !CATCHERS.test(program) && !FATAL_SIGNALS.includes(exit.code - 128);
+  return !CATCHERS.test(program) && !isFatalStatus(exit.code);
 }

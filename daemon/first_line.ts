@@ -11,7 +11,7 @@ const PATIENCE_MS = 5000;
 /** It types its line once. */
 export class FirstLine {
   readonly #quiet = new Timer(() => this.#isShellInFront && this.type());
-  readonly #deadline = new Timer(() => this.type());
+  readonly #deadline = new Timer(() => (this.#runs || this.#isShellInFront) && this.type());
 
   constructor(public text: string, readonly pty: Pty, readonly write: (bytes: Uint8Array) => void) {
     this.#deadline.set(PATIENCE_MS);
@@ -20,6 +20,16 @@ export class FirstLine {
   /** The shell has printed something, which may be its prompt. */
   heard(): void {
     if (this.text !== "") this.#quiet.set(this.pty.readsLines ? QUIET_MS : QUIET_MS / 5);
+  }
+
+  get isWaiting(): boolean {
+    return this.text !== "";
+  }
+
+  /** Something else is about to be typed. A line that runs goes first; any other would be joined to it. */
+  giveWay(): void {
+    if (this.#runs) this.type();
+    else this.cancel();
   }
 
   /** Types it now, unless that has been done. */
@@ -32,6 +42,10 @@ export class FirstLine {
     this.text = "";
     this.#quiet.clear();
     this.#deadline.clear();
+  }
+
+  get #runs(): boolean {
+    return this.text.endsWith("\r");
   }
 
   get #isShellInFront(): boolean {

@@ -4,6 +4,7 @@ import { Timer } from "../system/clock.ts";
 import { nameOf, realPathOf } from "../system/paths.ts";
 import { commandLine } from "../system/shell_words.ts";
 import type { TerminalEvent } from "../term/screen/terminal_state.ts";
+import { isFatalStatus } from "./exit_cause.ts";
 import { folderOfProcess, isScript, wordsOfProcess } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 
@@ -12,11 +13,17 @@ const LOOK_AFTER_MS = [60, 400];
 /** While output goes on, as in a flood or under typing. */
 const LEAST_GAP_MS = 500;
 
+/** At a shutdown, a job can die this much sooner than its shell or the daemon. */
+const SHUTDOWN_MS = 3000;
+
 /** One session's. */
 export class Foreground {
   /** Undefined while the session's own shell is in front. */
   command: string | undefined;
   folder: string | undefined;
+  /** That of the session's own process, as it was last seen. */
+  ownFolder: string | undefined;
+  typedAt = -Infinity;
   /** What its shell has been told to run, as it was typed; empty if that is unknown. Undefined at a prompt. */
   line: string | undefined;
   /** The folder as its shell spells it. */
@@ -30,6 +37,8 @@ export class Foreground {
   readonly #timer = new Timer(() => this.#lookAgain());
   #looks = 0;
   #isStirred = false;
+  /** The last line that failed with nobody at the keys. */
+  #cutShort: { line: string; at: number } | undefined;
 
   constructor(readonly pty: Pty, readonly onChange: () => void) {}
 
@@ -49,20 +58,42 @@ export class Foreground {
   note(event: TerminalEvent): void {
     if (event.kind === "folder") this.spelled = event.path;
     else if (!("isOwn" in event && event.isOwn)) return;
-    else this.line = event.kind === "commandStart" ? event.line ?? "" : undefined;
+    else {
+      const { line } = this,
+        at = performance.now(),
+        status = event.kind === "commandEnd" ? event.status : 0;
+      const wasKilled = isFatalStatus(status) || (status !== 0 && at - this.typedAt > SHUTDOWN_MS);
+      if (line && wasKilled) this.#cutShort = { line, at };
+      this.line = event.kind === "commandStart" ? event.line ?? "" : undefined;
+    }
     this.expectChange();
+  }
+
+  /** The command that a shutdown now would interrupt. One that `isPrivate`, or has a space in front, is never told. */
+  interrupted(isPrivate: boolean): string | undefined {
+    const { line: last, at = -Infinity } = this.#cutShort ?? {};
+    const isJustNow = performance.now() - at < SHUTDOWN_MS && this.typedAt < at;
+    const line = this.line || (isJustNow ? last : isPrivate ? undefined : this.command);
+    return line && /^\S/.test(line) ? line.trimEnd() : undefined;
   }
 
   /** Brings it up to date now. */
   look(): void {
     const { pid, foreground } = this.pty;
     const own = wordsOfProcess(pid) ?? (this.program ? undefined : this.startedWith);
+    // It has died, and what was last seen of it stands.
+    if (!own && this.program) return;
     const words = (foreground === pid ? own : wordsOfProcess(foreground)) ?? own;
     if (own) this.program = isScript(own) ? "a script" : nameOf(own[0]).replace(/^-/, "");
     // After an `exec`, nothing says that the command has ended.
     if (own && !own[0].startsWith("-")) this.line = undefined;
-    const real = folderOfProcess(foreground) ?? folderOfProcess(pid), { spelled } = this;
-    const folder = spelled && spelled !== real && realPathOf(spelled) === real ? spelled : real;
+    const { spelled } = this,
+      spell = (real: string | undefined): string | undefined =>
+        spelled && spelled !== real && realPathOf(spelled) === real ? spelled : real;
+    this.ownFolder = spell(folderOfProcess(pid)) ?? this.ownFolder;
+    const folder = foreground === pid
+      ? this.ownFolder
+      : spell(folderOfProcess(foreground)) ?? this.ownFolder;
     const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
     const command = isOwnShell ? undefined : commandLine(words);
     this.leader = foreground;

@@ -1,27 +1,22 @@
 /**
  * `mux d proxy`: joins a client on stdin and stdout to the daemon's socket. While there is no
- * daemon it answers for one with an empty list, and starts one only to create a session. It
+ * daemon it has a stand-in answer, and starts one only to create a session. It
  * outlives a daemon too, so that a restart costs the client no new login.
  */
 
 import type { ByteStream } from "../system/byte_stream.ts";
-import { codeOf, MuxError } from "../system/errors.ts";
+import { codeOf } from "../system/errors.ts";
 import { ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { Peer } from "../wire/peer.ts";
-import {
-  Binary,
-  CLIENT_NOTES,
-  decodeBody,
-  encodeBody,
-  requestNamed,
-  REQUESTS,
-} from "../wire/protocol.ts";
+import { CLIENT_NOTES, decodeBody, requestNamed, REQUESTS } from "../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../wire/transports/socket.ts";
 import { sendError, sendHello } from "./greeting.ts";
+import { StandIn } from "./stand_in.ts";
 
 class Proxy {
   readonly #client: Peer;
+  readonly #standIn: StandIn;
   #daemon: Peer | undefined;
   #hello: Uint8Array | undefined;
   /** The client has been told that there is no daemon. */
@@ -31,6 +26,7 @@ class Proxy {
 
   constructor(stream: ByteStream, readonly socketPath: string) {
     this.#client = new Peer(stream);
+    this.#standIn = new StandIn(this.#client, socketPath);
   }
 
   async run(): Promise<void> {
@@ -46,6 +42,7 @@ class Proxy {
     await this.#backlog;
     await this.#daemon?.flushed();
     this.#daemon?.close();
+    await this.#standIn.searcher.stop();
   }
 
   #enqueue(step: () => Promise<void>): void {
@@ -59,6 +56,7 @@ class Proxy {
   async #route(type: number, channel: number, body: Uint8Array): Promise<void> {
     if (type === CLIENT_NOTES.hello.type) {
       this.#hello = body;
+      this.#client.capabilities = new Set(decodeBody(CLIENT_NOTES.hello.body, body).capabilities);
       return this.#connect(false);
     }
     const request = requestNamed(type);
@@ -69,14 +67,7 @@ class Proxy {
       return sendError(this.#client, channel, error);
     }
     if (this.#daemon) this.#daemon.send(type, channel, body);
-    else if (request === "list") {
-      const listing = { revision: 0, sessions: [], ended: [] };
-      const unchanged = decodeBody(REQUESTS.list.params, body).since === listing.revision;
-      this.#client.send(REQUESTS.list.reply, channel, encodeBody(unchanged ? {} : { listing }));
-    } else if (request) {
-      const error = new MuxError("no daemon is running there", { code: "no session" });
-      sendError(this.#client, channel, error);
-    } else if (type === Binary.alive) this.#client.send(type, channel, body);
+    else await this.#standIn.take(type, channel, body);
   }
 
   async #connect(start: boolean): Promise<void> {

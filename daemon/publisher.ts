@@ -17,11 +17,13 @@ export class Publisher {
   readonly #changed = new Set<Session>();
   readonly #timer = new Timer(() => this.publish());
   #publishedAt = -Infinity;
+  #hasShelfChanged = false;
 
   constructor(readonly registry: Registry) {
     registry.onChange = (session) => {
-      if (this.#watchers.size === 0 || session.carrier) return;
-      this.#changed.add(session);
+      if (this.#watchers.size === 0 || session?.carrier) return;
+      if (session) this.#changed.add(session);
+      else this.#hasShelfChanged = true;
       this.#timer.ensure(Math.max(0, this.#publishedAt + GATHER_MS - performance.now()));
     };
   }
@@ -40,7 +42,7 @@ export class Publisher {
 
   /** Sends what is waiting to be sent. */
   publish(): void {
-    if (this.#changed.size + this.#behind.size === 0) return;
+    if (this.#changed.size + this.#behind.size === 0 && !this.#hasShelfChanged) return;
     this.#timer.clear();
     this.#publishedAt = performance.now();
     const changes = this.#takeChanges();
@@ -65,13 +67,16 @@ export class Publisher {
       this.#changed,
       (session) => sessions.get(session.name) === session ? "present" : "absent",
     );
-    if (this.#changed.size === 0) return undefined;
+    const saved = this.#hasShelfChanged ? this.registry.shelf.names : undefined;
+    if (this.#changed.size === 0 && !saved) return undefined;
+    this.#hasShelfChanged = false;
     this.#changed.clear();
     const body: NoteBody<typeof DAEMON_NOTES.listed> = {
       revision,
       sessions: present.map((session) => session.describe(false)),
       removed: absent.map(({ id }) => id),
       ended: absent.length > 0 ? ended : undefined,
+      saved,
     };
     return encodeBody(body);
   }

@@ -1,6 +1,7 @@
 /** Raw output on its way to one script, which may be slow to read it, or suspended. */
 
 import { Timer } from "../system/clock.ts";
+import { ByteWriter } from "../term/bytes.ts";
 
 /** Bytes in flight. */
 const WINDOW = 1024 * 1024;
@@ -8,6 +9,9 @@ const WINDOW = 1024 * 1024;
 export const MAX_UNREAD_OUTPUT = 16 * 1024 * 1024;
 /** A reader that has taken nothing for this long has stopped, and is not just slow. */
 const STALL_MS = 1000;
+
+/** Small writes are gathered into pieces of this size, so that the queue stays short. */
+const PIECE_BYTES = 64 * 1024;
 
 /** What a feed needs from its view. */
 export interface FeedOwner {
@@ -21,7 +25,7 @@ export interface FeedOwner {
 
 export class RawFeed {
   inFlight = 0;
-  #queue: Uint8Array[] = [];
+  #queue: ByteWriter[] = [];
   #queued = 0;
   #missed = 0;
   #hasStalled = false;
@@ -41,38 +45,45 @@ export class RawFeed {
   pass(bytes: Uint8Array): void {
     if (!this.#hasStalled && this.#queued === 0) this.#send(bytes);
     else {
-      this.#queue.push(bytes.slice());
+      if ((this.#queue.at(-1)?.length ?? PIECE_BYTES) >= PIECE_BYTES) {
+        this.#queue.push(new ByteWriter());
+      }
+      this.#queue.at(-1)!.raw(bytes);
       this.#queued += bytes.length;
       while (this.#queued > MAX_UNREAD_OUTPUT && !this.owner.isLossless) {
         this.#missed += this.#shift().length;
       }
     }
-    if (this.inFlight >= WINDOW && !this.#hasStalled) this.#stall.ensure(STALL_MS);
+    this.#watch();
     if (this.holdsBack) this.owner.changed();
   }
 
   taken(bytes: number): void {
     this.inFlight = Math.max(0, this.inFlight - bytes);
     this.#hasStalled = false;
+    this.#stall.clear();
     this.flush(WINDOW);
-    if (this.inFlight >= WINDOW) this.#stall.set(STALL_MS);
     this.owner.changed();
   }
 
   /** Sends what has waited, until `window` bytes are in flight. */
   flush(window = Infinity): void {
-    this.#stall.clear();
     if (this.#missed > 0) this.owner.missed(this.#missed);
     this.#missed = 0;
     while (this.#queued > 0 && this.inFlight < window) this.#send(this.#shift());
+    this.#watch();
   }
 
   close(): void {
     this.#stall.clear();
   }
 
+  #watch(): void {
+    if (this.inFlight >= WINDOW && !this.#hasStalled) this.#stall.ensure(STALL_MS);
+  }
+
   #shift(): Uint8Array {
-    const bytes = this.#queue.shift()!;
+    const bytes = this.#queue.shift()!.view();
     this.#queued -= bytes.length;
     return bytes;
   }

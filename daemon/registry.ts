@@ -4,11 +4,14 @@ import { checkSessionName } from "../state/host.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
 import type { Size } from "../term/screen/cell.ts";
-import { Terminal } from "../term/terminal.ts";
+import type { Terminal } from "../term/terminal.ts";
 import type { Creation, Listing } from "../wire/protocol.ts";
 import { checkHeadroom } from "./headroom.ts";
 import { HistoryBudget } from "./history_budget.ts";
 import { type Exit, type Launch, Pty, statusOf } from "./pty.ts";
+import { SessionRecord } from "./records/record.ts";
+import { Recorder } from "./records/recorder.ts";
+import { Shelf } from "./records/shelf.ts";
 import { Session, type SessionContext } from "./session.ts";
 import type { Handover } from "./upgrade/handover.ts";
 
@@ -43,8 +46,27 @@ export class Registry implements SessionContext {
   colours: Readonly<Record<string, string>> = {};
 
   readonly budget: HistoryBudget = new HistoryBudget();
-  /** Told of each session that lists would show otherwise, or no longer show. */
-  onChange: (session: Session) => void = () => {};
+  /** Told of each session that lists would show otherwise, or no longer show; with none, of the saved ones. */
+  onChange: (session?: Session) => void = () => {};
+
+  readonly shelf: Shelf;
+  readonly recorder: Recorder;
+
+  constructor(socketPath: string) {
+    this.shelf = new Shelf(socketPath);
+    this.recorder = new Recorder(
+      this.shelf,
+      () => this.sessions.values().filter(({ isFleeting }) => !isFleeting),
+    );
+    this.shelf.onChange = () => {
+      this.revision++;
+      this.onChange();
+    };
+  }
+
+  stirred(session: Session): void {
+    if (!session.isFleeting && !session.hasExited) this.recorder.stirred(session);
+  }
 
   touch(session: Session): void {
     this.revision++;
@@ -60,22 +82,27 @@ export class Registry implements SessionContext {
     });
   }
 
+  /** If it `continues` the saved session of that name, it takes over the record. */
   create(
     name: string,
     launch: Launch,
-    { size, history, carrier }: Pick<Creation, "size" | "carrier"> & { history?: number },
+    terminal: Terminal,
+    carrier: Creation["carrier"],
+    continues: boolean,
   ): Session {
     this.#checkFree(name);
     if (this.sessions.size >= MAX_SESSIONS) {
       throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
     }
     checkHeadroom("session");
-    const terminal = new Terminal(size, history);
+    const { cols, rows } = terminal.screen, size = { cols, rows };
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, spawn(name, launch, size), terminal, this);
     session.carrier = carrier;
     session.foreground.startedWith = launch.argv;
     session.foreground.look();
+    const record = continues && this.shelf.take(name);
+    if (record) this.recorder.adopt(session, record);
     this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;
@@ -88,6 +115,7 @@ export class Registry implements SessionContext {
     this.sessions.delete(name);
     session.former = [...session.former, name].slice(-MAX_FORMER_NAMES);
     this.#name(session, to);
+    session.record?.rename(to);
   }
 
   #checkFree(name: string): void {
@@ -97,6 +125,7 @@ export class Registry implements SessionContext {
 
   #name(session: Session, name: string): void {
     this.sessions.set(session.name = name, session);
+    this.shelf.setAside(name, (other) => this.sessions.has(other));
     for (const other of this.sessions.values()) {
       if (!other.former.includes(name)) continue;
       other.former = other.former.filter((old) => old !== name);
@@ -116,13 +145,17 @@ export class Registry implements SessionContext {
       revision: this.revision,
       sessions,
       ended: this.ended,
+      saved: this.shelf.names,
       exits: detailed ? this.exits : undefined,
     };
   }
 
   save(): Pick<Handover, "registry" | "sessions"> {
     const { instance, revision, lastId, ended, exits, colours } = this;
-    const sessions = [...this.sessions.values()].map((session) => session.save());
+    const sessions = [...this.sessions.values()].map((session) => ({
+      ...session.save(),
+      isSaved: !this.recorder.isUnsaved(session),
+    }));
     const historyMemory = this.budget.megabytes;
     const registry = { instance, revision, lastId, ended, exits, colours, historyMemory };
     return { registry, sessions };
@@ -133,7 +166,15 @@ export class Registry implements SessionContext {
     Object.assign(this, fields);
     for (const saved of sessions) {
       contain(`session ${saved.name} was not resumed`, () => {
-        this.sessions.set(saved.name, Session.resume(saved, this));
+        const session = Session.resume(saved, this);
+        this.sessions.set(saved.name, session);
+        if (saved.record) {
+          this.recorder.adopt(
+            session,
+            new SessionRecord(this.shelf.folder, saved.name, saved.record),
+          );
+        }
+        if (!saved.isSaved) this.stirred(session);
       });
     }
     this.revision++;
@@ -150,6 +191,17 @@ export class Registry implements SessionContext {
     }
   }
 
+  /** Resolves once every session is on disk as it is now. */
+  async saveAll(): Promise<void> {
+    for (const session of this.sessions.values()) {
+      session.readWaiting();
+      session.record?.touch();
+      if (!session.isFleeting) this.recorder.stirred(session);
+    }
+    await this.recorder.saveNow();
+    await this.shelf.settled;
+  }
+
   /** Sheds history if there is too much of it. */
   keepBudget(): void {
     const sessions = [...this.sessions.values()];
@@ -164,6 +216,7 @@ export class Registry implements SessionContext {
     this.sessions.delete(name);
     this.exits = [...this.exits.slice(1 - REMEMBERED_EXITS), { name, status: statusOf(exit) }];
     if (ended) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), id];
+    if (!session.isFleeting) this.recorder.finish(session, statusOf(exit), ended);
     this.touch(session);
     const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
     log(`session ${name} finished with ${how}`);

@@ -1,14 +1,13 @@
 /** What the daemon does for each request. */
 
-import { MuxError } from "../system/errors.ts";
+import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { reactor } from "../system/reactor.ts";
-import { inTurns } from "../system/turns.ts";
+import type { Size } from "../term/screen/cell.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { createSession } from "./creation.ts";
-import { gatherNotes, readPlainText, readRows } from "./reading.ts";
-import { grep, seek } from "./search/queries.ts";
-import { compilePattern } from "./search/searcher.ts";
+import { READING_HANDLERS } from "./reading_requests.ts";
+import type { Contents } from "./records/record.ts";
 import type { Session } from "./session.ts";
 import { View } from "./view.ts";
 
@@ -20,10 +19,25 @@ type Handlers = {
   ) => Result<N> | Promise<Result<N>>;
 };
 
-function joinOrCreate({ name, create }: CheckedParams<"attach">, client: Caller): Session {
-  const { registry } = client.daemon;
-  const joins = !create || (create.orJoin && registry.sessions.has(name));
-  return joins ? registry.find(name) : createSession(name, create, client);
+function join(
+  session: Session,
+  params: CheckedParams<"attach">,
+  client: Caller,
+  channel: number,
+): Result<"attach"> {
+  client.attach(session, channel, params);
+  const agent = params.agent
+    ? params.agent.path ?? client.agentTunnel
+    : client.loginEnv?.SSH_AUTH_SOCK;
+  if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
+  return { id: session.id, pid: session.pty.pid };
+}
+
+/** A record that cannot be read costs nobody a shell, and the session says why it has no past. */
+function unreadable(size: Size, error: unknown): Contents | undefined {
+  return codeOf(error) === "no session"
+    ? undefined
+    : { facts: { size }, savedAt: 0, troubles: [messageOf(error)] };
 }
 
 /** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
@@ -38,31 +52,32 @@ export const HANDLERS: Handlers = {
   },
 
   attach(params, client, channel) {
+    const { name, create } = params, { registry, registry: { shelf } } = client.daemon;
     client.checkFree(channel);
-    const session = joinOrCreate(params, client);
-    client.attach(session, channel, params);
-    const agent = params.agent
-      ? params.agent.path ?? client.agentTunnel
-      : client.loginEnv?.SSH_AUTH_SOCK;
-    if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
-    return { id: session.id, pid: session.pty.pid };
+    if (params.saved) return client.attachSaved(channel, params);
+    const enter = (saved?: Contents): Result<"attach"> => {
+      const joins = !create || (create.orJoin && registry.sessions.has(name));
+      return join(
+        joins ? registry.find(name) : createSession(name, create, client, saved),
+        params,
+        client,
+        channel,
+      );
+    };
+    const isUndo = create?.restore === "undo";
+    if (
+      !create?.restore || registry.sessions.has(name) || !(isUndo || shelf.names.includes(name))
+    ) return enter();
+    const reading = client.shelf().then(() => shelf.read(name, "history", isUndo)).catch(
+      (error) => {
+        if (isUndo) throw error;
+        return unreadable(create.size, error);
+      },
+    );
+    return client.holdFrames(channel, reading.then(enter));
   },
 
-  async rows({ attachment, freeze, from, count }, client) {
-    const view = client.view(attachment), { transcript, ...shape } = await view.frozen(freeze);
-    const packed = readRows(transcript, from, count, view.isPlain).toBase64();
-    return { length: transcript.length, ...shape, packed };
-  },
-
-  async text({ attachment, from }, client) {
-    return readPlainText((await client.view(attachment).frozen()).transcript, from);
-  },
-
-  async notes({ attachment, near }, client) {
-    const view = client.view(attachment), found = { notes: [], from: 0, to: 0 };
-    await inTurns(gatherNotes((await view.frozen()).transcript, near, found), view.signal);
-    return found;
-  },
+  ...READING_HANDLERS,
 
   status({ reset }, { daemon: { registry } }) {
     const sessions = [...registry.sessions.values()];
@@ -84,21 +99,6 @@ export const HANDLERS: Handlers = {
 
   async quic({ address, identity }, { daemon }) {
     return { address: await daemon.listenQuic(identity, address) };
-  },
-
-  async search({ attachment, pattern, ignoreCase, from, backward }, client) {
-    const view = client.view(attachment), compiled = compilePattern(pattern, ignoreCase);
-    const { transcript } = await view.frozen();
-    return client.daemon.searcher.run(
-      view.signal,
-      (ask) => seek(ask, transcript, compiled, from, backward),
-    );
-  },
-
-  async grep({ attachment, pattern, from }, client) {
-    const view = client.view(attachment), compiled = compilePattern(pattern, false);
-    const { transcript } = await view.frozen();
-    return client.daemon.searcher.run(view.signal, (ask) => grep(ask, transcript, compiled, from));
   },
 
   async run({ attachment, words, token }, client) {

@@ -57,6 +57,7 @@ export class Runs {
         await delay(PROMPT_LOOK_MS);
       }
       caller.throwIfAborted();
+      await this.#abandonLine();
       this.#type(run);
       this.#caller = caller;
     }).finally(() => (this.#waiting--, this.#giveBack()));
@@ -84,6 +85,17 @@ export class Runs {
   get #isShellBusy(): boolean {
     const { pty } = this.session;
     return pty.foreground === pty.pid && this.session.isRunningCommand;
+  }
+
+  /** In vi's insert mode no key erases what is right of the cursor, and that would be run. */
+  async #abandonLine(): Promise<void> {
+    const { pty, typed } = this.session, { foreground } = pty;
+    if (
+      !typed.mayHaveMoved(foreground) || pty.readsLines || !takesRuns(nameOfProcess(foreground))
+    ) return;
+    this.#halfLine += typed.take(foreground);
+    this.session.write(toBytes("\x03"));
+    await delay(LOOK_MS);
   }
 
   #type({ words, token, path }: Run): void {

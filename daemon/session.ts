@@ -1,10 +1,11 @@
 /** One program on a pty, its emulated screen, and the views that show it. */
 
+import type { RestoreLevel } from "../state/config_schema.ts";
 import { Timer } from "../system/clock.ts";
 import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
-import { toBytes } from "../term/bytes.ts";
+import { toBytes, toText } from "../term/bytes.ts";
 import type { Size } from "../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
@@ -22,6 +23,10 @@ import type { Pin } from "./history_budget.ts";
 import { InputQueue } from "./input_queue.ts";
 import { awaitTurn, OutputReader } from "./output_reader.ts";
 import { type Exit, Pty, statusOf } from "./pty.ts";
+import type { Facts } from "./records/format.ts";
+import type { SessionRecord } from "./records/record.ts";
+import type { Recorded } from "./records/recorder.ts";
+import { takesRuns } from "./run_script.ts";
 import { Runs, type RunTarget } from "./runs.ts";
 import { TypedLine } from "./typed_line.ts";
 import type { SavedSession, SavedView } from "./upgrade/handover.ts";
@@ -42,6 +47,8 @@ const USE_SECONDS = 20;
 export interface SessionContext {
   /** Something that lists show has changed. */
   touch(session: Session): void;
+  /** Something that is saved may have changed. */
+  stirred(session: Session): void;
 }
 
 /** What a session needs from each attachment to it. */
@@ -61,7 +68,7 @@ export interface SessionView {
 }
 
 /** A session. */
-export class Session implements Watched, TerminalHost, RunTarget {
+export class Session implements Watched, TerminalHost, RunTarget, Recorded {
   readonly fd: number;
   readonly input: InputQueue;
   readonly #output: OutputReader;
@@ -72,6 +79,14 @@ export class Session implements Watched, TerminalHost, RunTarget {
   ending = false;
   /** Set if it carries a backend pane. */
   carrier: Creation["carrier"];
+  /** The command that it runs in place of a shell. */
+  launch: string[] | undefined;
+  /** It is never saved, and a failure does not keep its pane. */
+  isFleeting = false;
+  keep: RestoreLevel = "history";
+  record: SessionRecord | undefined;
+  /** What has been typed at its prompt for its user to run, until they type anything. */
+  #draft: string | undefined;
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly attention: Attention = new Attention();
@@ -108,8 +123,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
     this.fd = pty.fd;
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
-    this.foreground = new Foreground(pty, () => context.touch(this));
-    this.foreground.look();
+    this.foreground = new Foreground(pty, () => (context.touch(this), context.stirred(this)));
     terminal.host = this;
     reactor.add(this);
   }
@@ -121,6 +135,11 @@ export class Session implements Watched, TerminalHost, RunTarget {
 
   get hasExited(): boolean {
     return this.#leaving !== undefined;
+  }
+
+  /** Its output is not being read for now. */
+  get isHeldBack(): boolean {
+    return (this.interest & C.POLLIN) === 0;
   }
 
   get isRunningCommand(): boolean {
@@ -151,8 +170,26 @@ export class Session implements Watched, TerminalHost, RunTarget {
     };
   }
 
+  facts(): Facts {
+    const { foreground, launch, terminal: { screen: { cols, rows } } } = this;
+    if (!this.#leaving) foreground.look();
+    const isOwn = launch && foreground.leader === this.pty.pid;
+    const command = isOwn
+      ? undefined
+      : foreground.interrupted(this.typed.wasPrivate) ?? this.#draft;
+    return { size: { cols, rows }, cwd: foreground.ownFolder, launch, command };
+  }
+
+  /** Takes in what the program has printed so far, as much as a terminal holds. */
+  readWaiting(): void {
+    for (let left = 4; left > 0 && !this.#leaving; left--) {
+      if (!this.#output.backlog && this.#read() === 0) return;
+      do this.#output.parse(); while (this.#output.backlog);
+    }
+  }
+
   save(): SavedSession {
-    this.#firstLine?.type();
+    this.#firstLine?.giveWay();
     const { id, name, former, fd, pty: { pid }, carrier, terminal, home, usedAt } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
     const { mark, commandStart } = this.attention, input = this.input.contents();
@@ -171,6 +208,10 @@ export class Session implements Watched, TerminalHost, RunTarget {
       home,
       usedAt,
       titledBy: this.#titledBy,
+      launch: this.launch,
+      keep: this.keep,
+      isFleeting: this.isFleeting,
+      record: this.record?.id,
       line: this.foreground.line,
       spelled: this.foreground.spelled,
       run: this.runs.current,
@@ -183,9 +224,11 @@ export class Session implements Watched, TerminalHost, RunTarget {
     const { id, name, fd, pid, terminal, former, carrier, mark, commandStart } = saved;
     const session = new Session(id, name, new Pty(fd, pid), terminal, context);
     const { home = session.home, usedAt = session.usedAt } = saved;
-    Object.assign(session, { former, carrier, home, usedAt });
+    const { launch, keep = session.keep, isFleeting = carrier !== undefined } = saved;
+    Object.assign(session, { former, carrier, home, usedAt, launch, keep, isFleeting });
     Object.assign(session.attention, { mark, commandStart });
     Object.assign(session.foreground, { line: saved.line, spelled: saved.spelled });
+    session.foreground.look();
     session.#titledBy = saved.titledBy ?? 0;
     session.#listedTitle = terminal.title;
     session.runs.current = saved.run;
@@ -228,6 +271,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
 
   /** Types `text` once the shell is ready for it. */
   typeFirst(text: string): void {
+    if (!text.endsWith("\r")) this.#draft = text;
     this.#firstLine = new FirstLine(text, this.pty, (bytes) => {
       this.typed.note(bytes, this.pty.foreground);
       this.write(bytes);
@@ -237,12 +281,16 @@ export class Session implements Watched, TerminalHost, RunTarget {
 
   /** Something else is about to be typed, which has to come after any line that waits. */
   flushFirstLine(): void {
-    this.#firstLine?.type();
+    this.#firstLine?.giveWay();
   }
 
   /** As {@link write}, for what someone has typed. */
   type(bytes: Uint8Array): boolean {
-    this.#firstLine?.type();
+    // A second Enter on a pane's card must not run what nobody has seen yet.
+    if (this.#draft && this.#firstLine?.isWaiting && /^[\r\n]+$/.test(toText(bytes))) return true;
+    this.#firstLine?.giveWay();
+    this.#draft = undefined;
+    this.foreground.typedAt = performance.now();
     const accepted = this.write(bytes), now = Math.floor(Date.now() / 1000);
     this.typed.note(bytes, this.pty.foreground);
     if (bytes[bytes.length - 1] === 0x0d) this.foreground.expectChange();
@@ -286,6 +334,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
     this.updateInterest();
     for (const view of this.views) view.update();
     this.foreground.stirred();
+    this.context.stirred(this);
     if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
       return;
     }
@@ -301,6 +350,7 @@ export class Session implements Watched, TerminalHost, RunTarget {
 
   event(event: TerminalEvent): void {
     if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
+    if (event.kind === "commandEnd" && event.isOwn && event.status > 128) this.typed.entered("");
     this.foreground.note(event);
     this.attention.note(event, Date.now());
     for (const view of this.views) view.alert(event);
@@ -344,8 +394,11 @@ export class Session implements Watched, TerminalHost, RunTarget {
     this.pty.close();
     const { lines, y } = this.terminal.screen;
     const shown = lines.slice(0, y + 1).findLast((row) => row.textEnd() > 0)?.text() ?? "";
+    const wasDismissed = this.typed.dismisses(this.pty.pid, shown);
+    const hasFailed = this.launch && !this.isFleeting && statusOf(leaving.exit) !== 0 &&
+      !(wasDismissed && takesRuns(this.foreground.program));
     const ended = this.ending ||
-      isRealExit(leaving.exit, this.foreground.program, this.typed.dismisses(this.pty.pid, shown));
+      (!hasFailed && isRealExit(leaving.exit, this.foreground.program, wasDismissed));
     leaving.done(ended);
     for (const view of this.views) view.finish(statusOf(leaving.exit), ended);
     this.views.clear();

@@ -8,10 +8,13 @@ const MAX_LENGTH = 64 * 1024;
 const LINE_END = /[\r\n\x03]|\x1b\[(?:13u|99;5u|27;5;99~)/g;
 const END_OF_FILE = /^(?:\x04|\x1b\[100;5u|\x1b\[27;5;100~)$/;
 const PASTE = /\x1b\[200~.*?(?:\x1b\[201~|$)/gs;
+/** Keys that only edit. Any other may run something when it is typed again, as bash's Ctrl-O does. */
+const EDITS =
+  /^(?:[^\0-\x1f]|[\x01\x02\x05\x06\x08\t\x0b\x15\x17]|\x1b[bfd\x7f]|\x1b[[O](?:1;\d)?[A-DFH]|\x1b\[[134]~)*$/;
 const LEAVING = /(?:^|[\s;&|('"])(?:exit|logout|bye)(?:\s+\S+)?[\s;)'"]*$|(?:^|[;&|])\s*exec\s/;
 
 export function asksToLeave(line: string): boolean {
-  return LEAVING.test(line.slice(-200));
+  return LEAVING.test(line.slice(-4096).replace(/'[^']*;[^']*'|"[^"]*;[^"]*"/g, "''").slice(-200));
 }
 
 export class TypedLine {
@@ -40,7 +43,19 @@ export class TypedLine {
   take(reader: number): string {
     const keys = this.#keys;
     this.#keys = "";
-    return reader === this.#reader && keys.length <= MAX_LENGTH ? keys : "";
+    const isSafe = keys.length <= MAX_LENGTH && EDITS.test(keys.replace(PASTE, ""));
+    return reader === this.#reader && isSafe ? keys : "";
+  }
+
+  /** Whether the cursor of `reader` may be anywhere but at the end of its line. */
+  mayHaveMoved(reader: number): boolean {
+    return reader === this.#reader &&
+      /[\0-\x07\x0e-\x14\x18-\x1f]/.test(this.#keys.replace(PASTE, ""));
+  }
+
+  /** The last line had a space in front, by which people keep a line out of their history. */
+  get wasPrivate(): boolean {
+    return /^(\x1b\[200~)?\s/.test(this.#entered);
   }
 
   /** A line has been entered by other means than keys. */

@@ -103,7 +103,7 @@ export class View implements SessionView, FeedOwner {
     this.passive = params.passive || params.hidden;
     if (this.output !== "raw") return;
     const raw = this.#raw = new RawFeed(this);
-    this.#marks = new MarkFilter((bytes) => raw.pass(bytes));
+    this.#marks = new MarkFilter((bytes) => raw.pass(bytes), () => session.isHeldBack);
   }
   get holdsBack(): boolean {
     return this.#raw?.holdsBack ?? false;
@@ -140,15 +140,17 @@ export class View implements SessionView, FeedOwner {
     const frozen = held && { size: held.size, cursor: held.cursor };
     const fields = { client, channel, output, holder, passive, size, scripts, frozen };
     const inFlight = this.#raw?.inFlight ?? this.#inFlight;
-    return { ...fields, hidden: this.#hidden, inFlight, transcript: held?.transcript };
+    const isDropped = this.#frozen === "dropped";
+    return { ...fields, hidden: this.#hidden, inFlight, isDropped, transcript: held?.transcript };
   }
 
   /** Carries on from `saved`, with a whole screen. */
-  resume({ inFlight, scripts, frozen, transcript }: SavedView): void {
+  resume({ inFlight, scripts, frozen, isDropped, transcript }: SavedView): void {
     this.#inFlight = inFlight;
     this.scripts = scripts;
     if (this.#raw) this.#raw.inFlight = inFlight;
-    this.#frozen = frozen && { ...frozen, transcript: transcript! };
+    this.#raw?.flush();
+    this.#frozen = isDropped ? "dropped" : frozen && { ...frozen, transcript: transcript! };
     this.#title = undefined;
     this.session.views.add(this);
     this.session.updateInterest();

@@ -18,6 +18,7 @@ const DEFAULTS = {
   bar: "bottom",
   mouse: true,
   copy_keys: "vi",
+  restore: "history",
   keys: new Map(),
   direct_keys: new Map(),
   colours: {},

@@ -10,6 +10,10 @@ export const MAX_HISTORY_LINES = 1_000_000;
 const BASE_COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const COLOUR_NAMES = [...BASE_COLOURS, ...BASE_COLOURS.map((name) => `bright-${name}`), "default"];
 
+/** What is saved of a session, from the most to the least. */
+export const RESTORE_LEVELS = ["history", "place", "off"] as const;
+export type RestoreLevel = typeof RESTORE_LEVELS[number];
+
 export type Colour = { index: number } | { rgb: number } | "default";
 
 type Schema<T> = v.GenericSchema<unknown, T>;
@@ -108,6 +112,7 @@ export const ConfigFile = table({
   bar: oneOf(["bottom", "top", "off"], "unsupported bar"),
   history: upTo(MAX_HISTORY_LINES),
   history_memory: upTo(1024 * 1024),
+  restore: oneOf(RESTORE_LEVELS, "unsupported restore"),
   shell: Text,
   shell_integration: Flag,
   copy_keys: oneOf(["vi", "emacs"], "unsupported copy_keys"),

@@ -50,7 +50,7 @@ export function ownVariables(): Record<string, string> {
 
 /** As the shell spells it, if it was reached through a link. Undefined if it has been deleted. */
 export function ownFolder(): string | undefined {
-  const spelled = Deno.env.get("PWD") ?? "", bytes = new Uint8Array(MAX_PATH_BYTES);
+  const spelled = ownVariables().PWD ?? "", bytes = new Uint8Array(MAX_PATH_BYTES);
   if (!calls().getcwd(bytes, BigInt(bytes.length))) return undefined;
   const real = decodeOsText(bytes.subarray(0, bytes.indexOf(0)));
   return spelled.startsWith("/") && realPathOf(spelled) === real ? spelled : real;

@@ -142,7 +142,7 @@ export class Display {
         layers: [...pane.isFloat ? [floatFrame(view, theme)] : [], { ...body, lines }],
         targets: [],
       }, pane.isFloat);
-      if (view.card) lay(cardOverlay(view, view.card, this.#views), true);
+      if (view.card) lay(cardOverlay(view, view.card, this.#views, theme), true);
     });
     if (scene.emptyHint) {
       drawLayer(

@@ -3,7 +3,7 @@
 import type { Rect } from "../state/layout/geometry.ts";
 import { parseKey } from "../term/input/keys.ts";
 import { drawText, widthOf } from "../term/painting/text.ts";
-import type { Size } from "../term/screen/cell.ts";
+import { BOLD, plainPen, type Size } from "../term/screen/cell.ts";
 import { Row } from "../term/screen/row.ts";
 import type { ScreenSource } from "../term/sync/screen_sync.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
@@ -11,7 +11,15 @@ import { KEY_COLUMN_WIDTH, keyColumns } from "../wall/popups/help.ts";
 import type { Hint, ListRow, PopupView } from "../wall/popups/popup.ts";
 import type { CardView, PaneView } from "../wall/scene.ts";
 import type { Theme } from "../wall/theme.ts";
-import { box, centred, type Layer, type Overlay, type Target } from "./layer.ts";
+import {
+  box,
+  centred,
+  drawParts,
+  type Layer,
+  type Overlay,
+  type Part,
+  type Target,
+} from "./layer.ts";
 import type { Views } from "./views.ts";
 
 /** Holds a host key's fingerprint on one line. */
@@ -168,7 +176,13 @@ export function popupOverlay(
 }
 
 /** The card of a pane that is neither live nor connecting. */
-export function cardOverlay({ id, body }: PaneView, card: CardView, views: Views): Overlay {
+export function cardOverlay(
+  { id, body }: PaneView,
+  card: CardView,
+  views: Views,
+  theme: Theme,
+): Overlay {
+  if (card.isFooter) return footerOverlay(id, body, card, theme);
   const { heading, detail, hints, chooser, takesEnter } = card,
     cols = Math.min(body.cols, WIDEST_CARD);
   if (!chooser) {
@@ -219,4 +233,44 @@ export function noticeLayer(notice: string, area: Rect, { size, theme }: Canvas)
   }
   const rows = lines.length;
   return { x: Math.min(area.x, size.cols - cols), y: bottom - rows, cols, rows, lines };
+}
+
+/** A card at the foot of a pane, which leaves the rest of it to be read. */
+function footerOverlay(pane: number, body: Rect, card: CardView, theme: Theme): Overlay {
+  const plain = plainPen(),
+    bold = { ...plain, fg: BOLD },
+    details = card.detail.split("\n").filter(Boolean);
+  const rows: Part[][] = [
+    [["╌".repeat(body.cols), theme.rail]],
+    [[card.heading, theme.trouble]],
+    ...details.flatMap((text) => wrap(text, body.cols)).slice(0, 6).map((
+      text,
+    ): Part[] => [[text, plain]]),
+    card.hints.flatMap(([key, does]): Part[] => [[key, bold], [` ${does}   `, theme.rail]]),
+  ];
+  const lines = rows.slice(-body.rows).map((parts) => {
+    const row = new Row(body.cols);
+    drawParts(row, 0, body.cols, parts);
+    return row;
+  });
+  const layer = { ...body, y: body.y + body.rows - lines.length, rows: lines.length, lines };
+  const enter = {
+    ...layer,
+    y: body.y + body.rows - 1,
+    rows: 1,
+    cols: Math.min(body.cols, card.hints[0]?.join(" ").length ?? 0),
+  };
+  return {
+    layers: [layer],
+    targets: card.takesEnter ? [{ ...enter, input: { kind: "card", pane } }] : [],
+  };
+}
+
+function wrap(text: string, cols: number): string[] {
+  const lines = [""];
+  for (const character of text) {
+    if (widthOf(lines.at(-1) + character) > cols) lines.push("");
+    lines[lines.length - 1] += character;
+  }
+  return lines;
 }

@@ -29,7 +29,7 @@ export interface Arrival {
   added?(pane: Pane): void;
 }
 
-/** The lowest number that, after `stem`, names no session of `link`'s host and no pane. */
+/** The lowest number that, after `stem`, names no pane, and no running or saved session of `link`'s host. */
 export function freeSessionName(
   wall: Wall,
   link: Link,
@@ -40,6 +40,7 @@ export function freeSessionName(
   for (let number = 0;; number++) {
     const session = stem + number;
     const isTaken = tried.has(session) || link.sessionNamed(session) ||
+      link.savedNames.includes(session) ||
       keys.has(keyOf({ host: link.host.line, session }));
     if (!isTaken) return session;
   }

@@ -44,7 +44,10 @@ async function enterSession(viewer: Viewer, { host, session }: Entry): Promise<v
   // By then the pane has its size.
   await undefined;
   try {
-    await pane.create(run === undefined ? { cwd, orJoin: true } : creationOf(pane.leaf));
+    await pane.create({
+      ...run === undefined ? { cwd, orJoin: true } : creationOf(pane.leaf),
+      restore: "type",
+    });
   } catch (error) {
     if (codeOf(error) === "exists") return pane.hear();
     if (isNew) wall.leave(pane);

@@ -89,7 +89,7 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
     const detail = banner.question.text;
     return { heading: `${banner.host} says`, detail, hints: [], takesEnter: false };
   }
-  if (!card) return undefined;
+  if (!card || viewer.scrollbacks.has(pane)) return undefined;
   const { enter, chooser, ...words } = card;
   if (viewer.options.readOnly) return { ...words, hints: [], takesEnter: false };
   if (chooser) {
@@ -101,6 +101,9 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
     ? describeChord(viewer.wall.settings.keymap, "remove")
     : "x";
   const hints: Hint[] = [...enter ? [["Enter", enter] as const] : [], [remove, "removes the pane"]];
+  if (card.isFooter) {
+    hints.push([describeChord(viewer.wall.settings.keymap, "restore"), "restores all"]);
+  }
   return { ...words, hints, takesEnter: enter !== undefined };
 }
 
@@ -204,6 +207,6 @@ export function sceneOf(viewer: Viewer): Scene {
 
 /** What `pane` shows in place of its session's screen, if anything. */
 export function coverOf(viewer: Viewer, pane: Pane): readonly Row[] | undefined {
-  if (pane.card && pane.state !== "unreachable") return [];
+  if (pane.card && !pane.card.isFooter && pane.state !== "unreachable") return [];
   return viewer.scrollbacks.get(pane)?.lines(viewer.wall.settings.theme);
 }

@@ -208,9 +208,9 @@ export class Viewer implements WallObserver {
       : [pane];
   }
 
-  /** The scrollback of `pane`, opened now if it is live and has none. A new one is transient. */
+  /** The scrollback of `pane`, opened now if it has a history and none is open. A new one is transient. */
   lookBack(pane: Pane | undefined): Scrollback | undefined {
-    if (!pane?.attachment?.open) return undefined;
+    if (!pane?.isReadable) return undefined;
     return this.scrollbacks.getOrInsertComputed(pane, () =>
       new Scrollback(pane.companion(), {
         size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
@@ -270,7 +270,7 @@ export class Viewer implements WallObserver {
   changed(): void {
     if (this.options.isScript) return;
     for (const [pane, back] of this.scrollbacks) {
-      if (!back.attachment.open || !pane.attachment?.open) back.close();
+      if (!back.attachment.open || !pane.isReadable) back.close();
     }
     if (this.canAnswer) {
       this.#question.update();

@@ -1,5 +1,6 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
+import { readConfig } from "../state/config.ts";
 import { ownFolder, ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { toBytes } from "../term/bytes.ts";
 import { unpackRows } from "../term/history/row_codec.ts";
@@ -51,6 +52,15 @@ function localised(create: Creation): Creation {
   return { ...create, env, cwd: create.cwd ?? ownFolder(), inheritance: ownInheritance() };
 }
 
+/** Another machine is told how much this one's config wants saved. */
+function remote(create: Creation): Creation {
+  try {
+    return { keep: readConfig().restore, ...create };
+  } catch {
+    return create;
+  }
+}
+
 function agentOffer(connection: Connection): Params<"attach">["agent"] {
   const path = Deno.env.get("SSH_AUTH_SOCK");
   return connection.onAgent ? {} : connection.isLocal && path ? { path } : undefined;
@@ -73,7 +83,7 @@ export class Attachment implements ChannelListener {
   ) {
     this.channel = connection.newChannel();
     connection.listen(this.channel, this);
-    const create = params.create && connection.isLocal ? localised(params.create) : params.create;
+    const create = params.create && (connection.isLocal ? localised : remote)(params.create);
     const agent = agentOffer(connection);
     // A daemon that cannot hide it must at least not take its size.
     const passive = params.passive || params.hidden;

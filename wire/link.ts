@@ -5,7 +5,7 @@ import { type Clock, Timer } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
-import type { DaemonNote, Listing, Result, SessionInfo } from "./protocol.ts";
+import type { DaemonNote, Listing, Result, SavedInfo, SessionInfo } from "./protocol.ts";
 
 /** How often a host that cannot tell of its changes is asked. */
 export const POLL_MS = 1000;
@@ -64,7 +64,12 @@ function applyChanges(
   for (const id of note.removed) byId.delete(id);
   for (const session of note.sessions) byId.set(session.id, session);
   const ended = note.ended ?? listing?.ended ?? [];
-  return { revision: note.revision, sessions: [...byId.values()], ended };
+  return {
+    revision: note.revision,
+    sessions: [...byId.values()],
+    ended,
+    saved: note.saved ?? listing?.saved,
+  };
 }
 
 /** Opens a connection. */
@@ -89,12 +94,15 @@ interface Attempt {
 /** Each list is indexed once, since every pane of its host looks itself up in it. */
 const BY_NAME = new WeakMap<SessionInfo[], Map<string, SessionInfo>>();
 
+const NO_NAMES: readonly string[] = [];
+
 /** One host. */
 export class Link {
   status: HostStatus = { kind: "connecting" };
   connection: Connection | undefined;
   #attempt: Attempt | undefined;
   #failures = 0;
+  #described: { names: readonly string[]; sessions: SavedInfo[] } | undefined;
   #asking: Promise<void> | undefined;
   #askingAgain: Promise<void> | undefined;
   readonly #timer: Timer;
@@ -107,6 +115,28 @@ export class Link {
   /** The sessions of the last answer. */
   get sessions(): Listing["sessions"] {
     return this.status.kind === "answered" ? this.status.listing.sessions : [];
+  }
+
+  /** The names of the sessions that are saved and not running. */
+  get savedNames(): readonly string[] {
+    return this.status.kind === "answered" && this.status.listing.saved || NO_NAMES;
+  }
+
+  /** Those sessions, as far as they are known. The host is asked for the rest, and the owner hears when it answers. */
+  describeSaved(): SavedInfo[] {
+    const names = this.savedNames;
+    if (this.#described?.names === names) return this.#described.sessions;
+    const known = new Map(this.#described?.sessions.map((one) => [one.name, one]));
+    const described = this.#described = {
+      names,
+      sessions: names.map((name) => known.get(name) ?? { name, savedAt: 0 }),
+    };
+    if (names.length === 0) return [];
+    this.connection?.request("saved", {}).then(({ sessions }) => {
+      described.sessions = sessions;
+      this.owner.heard(this, true);
+    }, () => {});
+    return described.sessions;
   }
 
   sessionNamed(name: string): SessionInfo | undefined {

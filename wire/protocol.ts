@@ -5,6 +5,7 @@
  */
 
 import * as v from "valibot";
+import { RESTORE_LEVELS } from "../state/config_schema.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { MAX_SIZE } from "../term/screen/cell.ts";
 import { printable } from "../term/screen/unicode.ts";
@@ -84,7 +85,29 @@ const SessionInfo = v.object({
 });
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
 
+/** A session that is saved and not running. Of a record that cannot be read, little is known. */
+const SavedInfo = v.object({
+  name: Shown,
+  /** In milliseconds since 1970. */
+  savedAt: Count,
+  cols: v.optional(Count),
+  rows: v.optional(Count),
+  cwd: v.optional(Shown),
+  folder: v.optional(Shown),
+  /** What a restore types. */
+  command: v.optional(Shown),
+  /** What it was started with, in place of a shell. */
+  launch: v.optional(Shown),
+  /** Set if its program exited while the daemon ran. */
+  status: v.optional(between(0, 255)),
+  /** What is damaged. */
+  trouble: v.optional(Shown),
+});
+export type SavedInfo = v.InferOutput<typeof SavedInfo>;
+
 const Listing = v.object({
+  /** The names of the saved sessions that are not running. */
+  saved: v.optional(v.array(Shown)),
   revision: Count,
   sessions: v.array(SessionInfo),
   /** The ids of recent sessions that exited by themselves or were ended. */
@@ -95,7 +118,7 @@ const Listing = v.object({
 export type Listing = v.InferOutput<typeof Listing>;
 
 /** See `system/inheritance.ts`. */
-const Inheritance = v.object({
+export const Inheritance = v.object({
   umask: between(0, 0o777),
   niceness: between(-20, 20),
   /** The soft and the hard limit of each resource, by its number on that machine. */
@@ -118,6 +141,18 @@ const Creation = v.object({
   cwdOf: v.optional(v.string()),
   /** A line to type at the shell's first prompt, and run. It needs the capability `typed`. */
   typed: v.optional(v.string()),
+  /** As `typed`, but not run. A saved command comes first. */
+  draft: v.optional(v.string()),
+  /**
+   * Carry on from the saved session of that name, if there is one: in its folder and with its command
+   * typed; with its launch command `run`; with its `history`, in the folder given; or, to `undo` an
+   * end of the last minute, as `type` or not at all.
+   */
+  restore: v.optional(v.picklist(["type", "run", "history", "undo"])),
+  /** The most that is to be saved of it. */
+  keep: v.optional(v.picklist(RESTORE_LEVELS)),
+  /** It is never saved, and a failure does not keep its pane. */
+  isFleeting: v.optional(v.boolean()),
   /** It is a backend pane's attach process, and is not listed. A brief one ends when its last holder leaves. */
   carrier: v.optional(v.picklist(["brief", "lasting"])),
 });
@@ -144,6 +179,8 @@ export const REQUESTS = {
     params: v.object({
       name: v.string(),
       create: v.optional(Creation),
+      /** Read the saved session of that name, at `size`. Its screen comes once, dimmed. */
+      saved: Flag,
       output: v.picklist(["screen", "raw", "none"]),
       /** Count as one of the session's clients. */
       holder: Flag,
@@ -156,8 +193,16 @@ export const REQUESTS = {
       /** An ssh agent for sessions to use: a socket there, or with no path, a tunnel to here. */
       agent: v.optional(v.object({ path: v.optional(v.string()) })),
     }),
-    result: v.object({ id: Count, pid: Count }),
+    result: v.object({ id: Count, pid: Count, saved: v.optional(SavedInfo) }),
   },
+  saved: {
+    type: 0x1b,
+    reply: 0x9e,
+    params: Nothing,
+    result: v.object({ sessions: v.array(SavedInfo) }),
+  },
+  /** Deletes a saved session. */
+  forget: { type: 0x1c, reply: 0x9f, params: v.object({ name: v.string() }), result: Nothing },
   /** Rows of the attachment's transcript; `freeze` takes a new one first. */
   rows: {
     type: 0x0b,
@@ -353,6 +398,7 @@ export const DAEMON_NOTES = {
       sessions: v.array(SessionInfo),
       removed: v.array(Count),
       ended: v.optional(v.array(Count)),
+      saved: v.optional(v.array(Shown)),
     }),
   },
 } as const;

@@ -9,6 +9,7 @@ import { requestEnd } from "../../wire/ending.ts";
 import { Inventory } from "../inventory.ts";
 import { printResult } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
+import { forgetSaved } from "./saved.ts";
 import { hostOf, type VerbOptions } from "./target.ts";
 
 function heldError(name: string, others: number): MuxError {
@@ -38,6 +39,7 @@ export async function end(
   name: string,
   options: VerbOptions & { force?: boolean; backend?: string },
 ): Promise<void> {
+  if (options.saved) return forgetSaved(name, options);
   using inventory = await Inventory.take(hostOf(options), readConfig(), {
     ...options,
     prompting: terminalPrompting(),

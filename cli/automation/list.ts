@@ -6,10 +6,12 @@ import { Inventory } from "../inventory.ts";
 import { describeSessions } from "../ls.ts";
 import { printResult, reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
+import { listSaved } from "./saved.ts";
 import { hostOf, type VerbOptions } from "./target.ts";
 
 /** Lists one host's sessions. The default daemon starts on demand, so until then it has none. */
 export async function list(options: VerbOptions & { backend?: string }): Promise<void> {
+  if (options.saved) return listSaved(options);
   using inventory = await Inventory.take(hostOf(options), readConfig(), {
     ...options,
     prompting: terminalPrompting(),

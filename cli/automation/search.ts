@@ -1,7 +1,7 @@
 /** `mux a search`. */
 
 import { stateFolder } from "../../state/folders.ts";
-import { withLocalDaemon } from "../../state/host.ts";
+import { type Host, withLocalDaemon } from "../../state/host.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
 import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { printable } from "../../term/screen/unicode.ts";
@@ -10,7 +10,7 @@ import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
 import type { Result } from "../../wire/protocol.ts";
 import { printResult, reportFailure } from "../report.ts";
-import { hostOf, type VerbOptions, withHost } from "./target.ts";
+import { endOf, hostOf, type VerbOptions, withHost, withSaved } from "./target.ts";
 
 interface Hit {
   host: string;
@@ -20,10 +20,22 @@ interface Hit {
   text: string;
 }
 
-async function searchHost(connection: Connection, host: string, pattern: string): Promise<Hit[]> {
+async function searchHost(
+  connection: Connection,
+  host: string,
+  pattern: string,
+  saved = false,
+): Promise<Hit[]> {
   const hits: Hit[] = [];
-  for (const { name: session } of (await connection.list()).sessions) {
-    const attachment = new Attachment(connection, { name: session, output: "none" });
+  for (
+    const { name: session } of (await (saved ? connection.request("saved", {}) : connection.list()))
+      .sessions
+  ) {
+    const attachment = new Attachment(
+      connection,
+      { name: session, saved, output: "none" },
+      endOf().events,
+    );
     try {
       for (let from: number | undefined = 0; from !== undefined;) {
         const { lines, next }: Result<"grep"> = await connection.request("grep", {
@@ -35,7 +47,9 @@ async function searchHost(connection: Connection, host: string, pattern: string)
         from = next;
       }
     } catch (error) {
-      if (codeOf(error) !== "no session") throw error;
+      const refusal = await attachment.ready.then(() => error, (cause) => cause);
+      if (codeOf(refusal) === "newer") reportFailure(refusal);
+      else if (codeOf(error) !== "no session") throw error;
     }
     attachment.detach();
   }
@@ -43,12 +57,17 @@ async function searchHost(connection: Connection, host: string, pattern: string)
 }
 
 /** A host that cannot be searched is reported, and the others still are. */
-async function searchAll(pattern: string): Promise<{ hits: Hit[]; failed: boolean }> {
+async function searchAll(
+  pattern: string,
+  saved = false,
+): Promise<{ hits: Hit[]; failed: boolean }> {
   const hosts = withLocalDaemon(new HostsFile(stateFolder()).load());
   let failed = false;
+  const reach = (host: Host, use: (connection: Connection) => Promise<Hit[]>): Promise<Hit[]> =>
+    saved ? withSaved(host, use, "never") : withConnection(host, {}, use);
   const results = await Promise.all(
     hosts.map((host) =>
-      withConnection(host, {}, (connection) => searchHost(connection, host.line, pattern)).catch(
+      reach(host, (connection) => searchHost(connection, host.line, pattern, saved)).catch(
         (error) => {
           if (codeOf(error) === "no daemon") return [];
           reportFailure(new MuxError(`${host.line}: ${messageOf(error)}`));
@@ -74,11 +93,11 @@ export async function search(
   } catch (error) {
     throw new MuxError(messageOf(error), { status: BAD_INPUT });
   }
-  const { hits, failed } = options.all ? await searchAll(pattern) : {
+  const { hits, failed } = options.all ? await searchAll(pattern, options.saved) : {
     hits: await withHost(
       options,
       false,
-      (connection) => searchHost(connection, hostOf(options).line, pattern),
+      (connection) => searchHost(connection, hostOf(options).line, pattern, options.saved),
     ),
     failed: false,
   };

@@ -2,7 +2,10 @@
 
 import { checkSessionName, type Host, socketHost, splitTarget } from "../../state/host.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
-import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
+import { executablePath } from "../../system/program.ts";
+import { commandLine } from "../../system/shell_words.ts";
+import type { Prompting } from "../../wire/asking.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
@@ -13,6 +16,7 @@ import { terminalPrompting } from "../terminal.ts";
 export interface VerbOptions {
   host?: string;
   json?: boolean;
+  saved?: boolean;
 }
 
 /** The host that `--host` names, or the local daemon. */
@@ -20,19 +24,22 @@ export function hostOf({ host }: VerbOptions): Host {
   return host === undefined ? socketHost() : hostFromArgument(host);
 }
 
-/** `verb`, whose first argument may now be `HOST#NAME` as a rail shows it. */
+/** The name in `target`. If that is `HOST#NAME`, as a rail shows it, the host goes into `options`. */
+export function takeHost(target: string, options: VerbOptions): string {
+  const [host, name] = splitTarget(target);
+  if (name === undefined) return target;
+  if (options.host !== undefined) {
+    throw new MuxError("give one of HOST#NAME and --host", { status: BAD_INPUT });
+  }
+  options.host = host;
+  return name;
+}
+
+/** `verb`, whose first argument may now be `HOST#NAME`. */
 export function takingTargets(verb: (...args: never[]) => unknown): (...args: never[]) => unknown {
-  return (...[target, ...rest]: unknown[]) => {
-    const [host, name] = splitTarget(target as string);
-    // The parser ends the arguments with the options, and then itself.
-    const options = rest.at(-2) as VerbOptions & { backend?: string };
-    if (name === undefined) return verb(...[target, ...rest] as never[]);
-    if (options.host !== undefined) {
-      throw new MuxError("give one of HOST#NAME and --host", { status: BAD_INPUT });
-    }
-    options.host = host;
-    return verb(...[name, ...rest] as never[]);
-  };
+  // The parser ends the arguments with the options, and then itself.
+  return (...[target, ...rest]: unknown[]) =>
+    verb(...[takeHost(target as string, rest.at(-2) as VerbOptions), ...rest] as never[]);
 }
 
 /** Runs `use` on a connection to the verb's host; only `start` may start a daemon. */
@@ -41,7 +48,28 @@ export function withHost<T>(
   start: boolean,
   use: (connection: Connection) => Promise<T>,
 ): Promise<T> {
+  if (options.saved) return withSaved(hostOf(options), use);
   return withConnection(hostOf(options), { start, prompting: terminalPrompting() }, use);
+}
+
+/** Runs `use` on a connection that can read the host's saved sessions, and starts no daemon. */
+export async function withSaved<T>(
+  host: Host,
+  use: (connection: Connection) => Promise<T>,
+  prompting: Prompting = terminalPrompting(),
+): Promise<T> {
+  const checked = async (connection: Connection): Promise<T> => {
+    // An older daemon would take an attachment for one to a running session.
+    if (!connection.peer.capabilities.has("saved")) await connection.request("saved", {});
+    return use(connection);
+  };
+  try {
+    return await withConnection(host, { prompting }, checked);
+  } catch (error) {
+    if (host.kind !== "sock" || codeOf(error) !== "no daemon") throw error;
+    const command = `exec ${commandLine([executablePath(), "d", "proxy", "--sock", host.path])}`;
+    return withConnection({ kind: "via", line: host.line, command }, {}, checked);
+  }
 }
 
 /** What to watch of a session. */
@@ -58,7 +86,11 @@ export function withSession<T>(
 ): Promise<T> {
   checkSessionName(name);
   return withHost(options, false, async (connection) => {
-    const attachment = new Attachment(connection, { name, output: watch.wants }, watch);
+    const attachment = new Attachment(connection, {
+      name,
+      saved: options.saved,
+      output: watch.wants,
+    }, watch);
     await attachment.ready;
     return use(attachment);
   });

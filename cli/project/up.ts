@@ -115,7 +115,7 @@ class Bringing {
     const cwd = leaf.cwd ?? (connection.isLocal ? folderOf(this.project.path) : undefined);
     const attachment = new Attachment(connection, {
       name: leaf.session,
-      create: { ...creationOf(leaf), cwd, size },
+      create: { ...creationOf(leaf), cwd, size, restore: "history" },
       output: "none",
     });
     const { id } = await attachment.ready;

@@ -19,7 +19,7 @@ elif [[ -r ~/.profile ]]; then . ~/.profile
 fi
 function __mux_prompt {
   \local status=$? start end run
-  start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;mux\a\]}'
+  start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;redraw=last;mux\a\]}'
   end='%{__mux+\[\e]133;B;mux\a\]}'
   run='%{__mux+\e]133;C;mux\a}'
   if \shopt -q promptvars; then
@@ -40,7 +40,9 @@ __mux=(__mux_prompt)
 if [[ %{bash_preexec_imported-}%{__bp_imported-} ]]; then precmd_functions+=(__mux_prompt)
 # A trap that times commands must not see one after the user's own last.
 elif [[ $(\trap -p DEBUG) ]]; then PROMPT_COMMAND='{ %{__mux-}; } 2>/dev/null'$'\n'%{PROMPT_COMMAND-}
-elif [[ %{PROMPT_COMMAND[1]+set} ]]; then PROMPT_COMMAND+=('{ %{__mux-}; } 2>/dev/null')
+# From 5.1 it can be an array, whose later entries outlast an assignment. An array is never exported.
+elif (( BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500 )) && [[ ! %{PROMPT_COMMAND+set} || %{PROMPT_COMMAND@a} != *x* ]]; then
+  PROMPT_COMMAND[99]='{ %{__mux-}; } 2>/dev/null'
 else PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'{ %{__mux-}; } 2>/dev/null'
 fi
 `;

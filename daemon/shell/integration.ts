@@ -36,9 +36,13 @@ const STARTS: Record<string, ((launch: Launch, folder: string) => Partial<Launch
     const expanded = store(folder, "bash").replace(/[$`\\]/g, "\\$&");
     return { env: { ...borrowed(launch, "ENV", expanded), POSIXLY_CORRECT: "1" } };
   },
-  zsh: (launch, folder) => ({
-    env: borrowed(launch, "ZDOTDIR", folderOf(store(folder, ".zshenv"))),
-  }),
+  zsh(launch, folder) {
+    // The system's file is read first, and would be misled by a borrowed one.
+    if (
+      ["/etc/zshenv", "/etc/zsh/zshenv"].some((path) => /^[^#\n]*ZDOTDIR/m.test(readText(path)))
+    ) return {};
+    return { env: borrowed(launch, "ZDOTDIR", folderOf(store(folder, ".zshenv"))) };
+  },
   fish: ({ argv }, folder) => ({
     argv: [...argv, "-C", `source ${quoteFishWord(store(folder, "fish"))}`],
   }),

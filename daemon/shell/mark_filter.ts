@@ -22,10 +22,15 @@ function startOfMark(bytes: Uint8Array, end: number): number {
 
 export class MarkFilter {
   #held: Uint8Array = NOTHING;
-  readonly #timer = new Timer(() => this.flush());
+  readonly #timer = new Timer((): void =>
+    this.isPaused() ? this.#timer.set(PATIENCE_MS) : this.flush()
+  );
 
-  /** What `pass` is given is valid only during the call. */
-  constructor(readonly pass: (bytes: Uint8Array) => void) {}
+  /** What `pass` is given is valid only during the call. While `isPaused`, the rest cannot come. */
+  constructor(
+    readonly pass: (bytes: Uint8Array) => void,
+    readonly isPaused: () => boolean = () => false,
+  ) {}
 
   write(bytes: Uint8Array): void {
     if (this.#held.length > 0) bytes = concatBytes([this.#held, bytes]);

@@ -5,13 +5,14 @@
  */
 
 import * as v from "valibot";
+import { RESTORE_LEVELS } from "../../state/config_schema.ts";
 import { ByteReader, ByteWriter, type PieceSource, toBytes, toText } from "../../term/bytes.ts";
 import { type Block, type BlockShape, readShape, writeShape } from "../../term/history/block.ts";
 import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
-import { decodeBody, encodeBody } from "../../wire/protocol.ts";
+import { decodeBody, encodeBody, Inheritance } from "../../wire/protocol.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
 const FORMAT = "mux-handover 2";
@@ -50,6 +51,7 @@ const ClientFields = v.object({
   greeted: v.boolean(),
   capabilities: v.optional(v.array(v.string()), []),
   loginEnv: v.optional(Texts),
+  loginInheritance: v.optional(Inheritance),
   lastAgentChannel: Whole,
   /** Requests that have had no answer, as their frames. */
   pending: v.array(v.object({ type: Whole, channel: Whole, body: v.string() })),
@@ -66,6 +68,7 @@ const ViewFields = v.object({
   size: v.optional(Size),
   inFlight: Whole,
   scripts: v.array(v.string()),
+  isDropped: v.optional(v.boolean()),
   frozen: v.optional(v.object({ size: Size, cursor: v.object({ x: Whole, y: Whole }) })),
 });
 
@@ -83,6 +86,12 @@ const SessionFields = v.object({
   titledBy: v.optional(Whole),
   line: v.optional(v.string()),
   spelled: v.optional(v.string()),
+  launch: v.optional(v.array(v.string())),
+  keep: v.optional(v.picklist(RESTORE_LEVELS)),
+  isFleeting: v.optional(v.boolean()),
+  /** The id of its record, and whether that is up to date. */
+  record: v.optional(v.string()),
+  isSaved: v.optional(v.boolean()),
   run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),

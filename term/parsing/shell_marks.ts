@@ -23,6 +23,8 @@ export function runShellMark(terminal: TerminalState, body: string): void {
   // Inside a full-screen program they are another multiplexer's, and say nothing of these rows.
   const note = (bits: number): void => void (screen.page === 0 && (row.note |= bits));
   if (body[0] === "A" && !/;k=[sc]/.test(body)) {
+    screen.redrawsLast = body.includes(";redraw=last") ||
+      (screen.redrawsLast && screen.phase === "prompt");
     screen.phase = "prompt";
     row.note &= ~(screen.x === 0 ? OUTPUT | INPUT : 0);
     note(PROMPT);

@@ -3,7 +3,7 @@
 import type { History } from "../history/history.ts";
 import { Rewrapper } from "../history/rewrap.ts";
 import type { Point, Size } from "./cell.ts";
-import { promptRowOf } from "./prompt.ts";
+import { INPUT, promptRowOf } from "./prompt.ts";
 import { blankRows, Row } from "./row.ts";
 import { defaultTabs, type Screen } from "./screen.ts";
 
@@ -65,8 +65,12 @@ function reflow(page: Page, history: History, size: Size): Page {
  * A shell goes back over the rows that it drew, and draws its prompt again. So those are cut and not
  * wrapped, which would leave some of them behind.
  */
-function cutPrompt({ lines, cursor }: Page, cols: number): Page {
-  const start = promptRowOf(lines);
+function cutPrompt({ lines, cursor }: Page, cols: number, isLastOnly: boolean): Page {
+  let start = promptRowOf(lines);
+  if (isLastOnly && start >= 0) {
+    const input = lines.findLastIndex(({ note }) => note & INPUT);
+    start = Math.max(start, lines.findLastIndex(({ wrapped }, y) => y < input && !wrapped) + 1);
+  }
   if (start < 0 || cursor.y < start) return { lines, cursor };
   const cut = (row: Row): Row => {
     const own = new Row(row.cols);
@@ -92,7 +96,7 @@ export function resizeScreen(screen: Screen, size: Size): void {
   screen.setSides(0, screen.cols);
   let shown = { lines: screen.lines, cursor: { x: screen.x, y: screen.y } };
   if (screen.phase === "prompt" && screen.page === 0 && size.cols !== screen.cols) {
-    shown = cutPrompt(shown, size.cols);
+    shown = cutPrompt(shown, size.cols, screen.redrawsLast);
   }
   if (size.cols < screen.cols) {
     // Only the covered screen's saved cursor follows its character; these must not read as wraps.

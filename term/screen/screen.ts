@@ -64,6 +64,8 @@ export class Screen {
   phase: ShellPhase = "unknown";
   /** The history has just been erased, so what is cleared next is not to enter it. */
   forgets = false;
+  /** After a resize the shell draws only the last line of its prompt again, as bash does. */
+  redrawsLast = false;
   tabs: boolean[];
   /** G0 to G3, and which of them is shifted in. */
   charsets: string[] = [..."BBBB"];
@@ -257,7 +259,9 @@ export class Screen {
     if (isWhole && !selective && this.page === 0) this.#keepAll();
     this.eraseInLine(part, selective);
     const end = part === 1 ? this.y : this.rows;
-    for (let y = part === 0 ? this.y + 1 : 0; y < end; y++) this.#erase(y, 0, this.cols, selective);
+    for (let y = part === 0 ? this.y + 1 : 0; y < end; y++) {
+      if (y !== this.y) this.#erase(y, 0, this.cols, selective);
+    }
   }
 
   /** DECSTBM, with `bottom` exclusive. */

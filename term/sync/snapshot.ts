@@ -35,6 +35,7 @@ const ScreenFields = v.object({
     edge: upTo(MAX_SIZE.cols),
     phase: v.picklist(SHELL_PHASES),
     forgets: v.boolean(),
+    redrawsLast: v.boolean(),
     tabs: v.array(v.boolean()),
     charsets: Charsets,
     shift: upTo(3),

@@ -1,10 +1,11 @@
 /** One subject in a fresh home, with a client on it, and the steps that suites share. */
 
 import { dirname } from "node:path";
+import { toText } from "../../term/bytes.ts";
 import { Client, SIZE } from "./client.ts";
 import { Markers, printing, PROMPT } from "./markers.ts";
 import { Family } from "./processes.ts";
-import { BARE, type Subject } from "./subjects.ts";
+import { BARE, EXECUTABLE, type Subject } from "./subjects.ts";
 
 export const HISTORY_LINES = 10_000;
 /** For the work that follows a first paint or a split to finish. */
@@ -84,6 +85,14 @@ export class Rig implements Disposable {
     await this.client.press(this.subject.split);
     await this.client.pause(SETTLE_MS);
     await this.run(`[ $(stty size | cut -d' ' -f2) -le ${SIZE.cols / 2} ]`);
+  }
+
+  /** The output of a mux command that has to succeed. */
+  async mux(...args: string[]): Promise<string> {
+    const options = { args, env: this.env, clearEnv: true, cwd: this.home };
+    const { success, stdout, stderr } = await new Deno.Command(EXECUTABLE, options).output();
+    if (!success) throw new Error(toText(stderr));
+    return toText(stdout);
   }
 
   async detach(): Promise<void> {

@@ -11,6 +11,7 @@ import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
+import { everyCopyOf, testWith } from "../support/programs.ts";
 import { stateFile } from "../support/remote.ts";
 import { Tenant } from "../support/tenant.ts";
 
@@ -231,3 +232,22 @@ Deno.test("a wall whose terminal has stopped reading still answers, and then cat
   wall.paused = false;
   await wall.waitFor("last");
 });
+
+for (const [shell, vi] of [["bash", "set -o vi"], ["zsh", "bindkey -v"]]) {
+  testWith(
+    [shell],
+    `under ${shell} in vi mode a run takes nothing from right of the cursor`,
+    async () => {
+      await using box = new Desk();
+      box.env.SHELL = everyCopyOf(shell)[0];
+      box.write(`${box.home}/.zshrc`, "");
+      const wall = await box.wall(["a"]);
+      await box.mux("a", "run", "a", "--", vi);
+      wall.type(`echo a; touch ran${"\x1b[D".repeat(11)}b`);
+      await wall.waitFor("echo ab; touch ran");
+      equal(await box.mux("a", "run", "a", "--timeout", "20", "--", "echo hi"), "hi\n");
+      equal(existsSync(`${box.home}/ran`), false);
+      await wall.waitFor(/\nhi *\n.*echo ab; touch ran/);
+    },
+  );
+}

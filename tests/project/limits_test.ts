@@ -30,6 +30,7 @@ import { MAX_PARAMS, MAX_STRING_BYTES } from "../../term/parsing/parser.ts";
 import { MAX_LINK_LENGTH, MAX_TITLE_LENGTH } from "../../term/parsing/strings.ts";
 import { MAX_ROW_LINK_LENGTH } from "../../term/screen/row.ts";
 import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
+import { Terminal } from "../../term/terminal.ts";
 import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
 import { MAX_COPY_BYTES } from "../../wall/scrollback/selection.ts";
@@ -101,8 +102,10 @@ Deno.test("the page of limits states the numbers that the code has", () => {
 });
 
 Deno.test("a session past the limit is refused before anything is started", () => {
-  const registry = new Registry(), launch = { path: "/absent", argv: [], env: {}, cwd: "/" };
-  const create = () => registry.create("more", launch, { size: { cols: 80, rows: 24 } });
+  const registry = new Registry("/absent"),
+    launch = { path: "/absent", argv: [], env: {}, cwd: "/" };
+  const create = () =>
+    registry.create("more", launch, new Terminal({ cols: 80, rows: 24 }), undefined, false);
   for (let i = 0; i < MAX_SESSIONS; i++) registry.sessions.set(`s${i}`, {} as Session);
   throws(create, /the daemon is full: the limit is 512 sessions/);
 });

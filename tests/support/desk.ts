@@ -48,8 +48,8 @@ export class Desk extends Laptop {
   readonly hostsPath: string = `${this.env.XDG_STATE_HOME}/mux/hosts`;
   readonly configPath: string = `${this.env.XDG_CONFIG_HOME}/mux/config.toml`;
 
-  constructor() {
-    super();
+  constructor(...hosts: string[]) {
+    super(...hosts);
     this.env.LANG = "C.UTF-8";
     this.write(`${this.home}/.profile`, `PS1='$ ' PATH='${this.env.PATH}'\n`);
   }

@@ -89,6 +89,14 @@ for (const [shell, files] of Object.entries(FILES)) {
       await becomes(() => wall.copies[1]?.trimEnd(), "oops");
       wall.type(`${PREFIX}[3[Vy`);
       await becomes(() => wall.copies[2], "> seq 30\n");
+      wall.type("\x0c");
+      await shows(wall, "a", /#a.*\n>\n/);
+      wall.type(`${PREFIX}y`);
+      await becomes(() => wall.copies[3]?.trimEnd(), "41\n42\n43");
+      wall.type("seq 51 52\r");
+      await shows(wall, "a", /52\n>/);
+      wall.type(`${PREFIX}y`);
+      await becomes(() => wall.copies[4]?.trimEnd(), "51\n52");
       equal(await box.mux("a", "run", "a", "--", "echo plain"), "plain\n");
       const piped = await box.run(["-s", "b"], { stdin: "echo piped\nexit\n" });
       match(piped.stdout, /piped/);
@@ -133,6 +141,7 @@ testWith(
     await box.sized("a", "50x12");
     await answers(wall);
     equal((await box.mux("a", "capture", "a", "--scrollback")).match(/top/g)?.length, 3);
+    equal((await box.mux("a", "capture", "a", "--scrollback")).match(/-/g)?.length, 3 * 67);
   },
 );
 

@@ -46,6 +46,8 @@ Deno.test("emacs keys are a setting", async () => {
   await copiesAre((await showing(box, TEXT)).wall, [
     ["\x1b<\x00\x1bf\x1bw", "foo"],
     ["\x1b<\x0e\x06\x0b", "econd line"],
+    ["\x1b<\x0e\x00\x05\x1bw", "second line"],
+    ["\x1b<\x00\x0e\x1bw", "foo.bar baz(a, [b]) qux"],
   ]);
 });
 
@@ -96,7 +98,10 @@ Deno.test("a copy of a history of 16 MB arrives whole", async () => {
   await box.create("a", ["sh", "-c", "seq -f %063g 260000; echo END; exec cat"]);
   const wall = await box.wall(["a"], { size });
   await wall.waitFor(/^END/m);
-  wall.type(`${PREFIX}[gVGy`);
+  wall.type(`${PREFIX}[gVG`);
+  await wall.waitFor("[scroll");
+  wall.type("y");
+  await wall.waitFor((text) => !text.includes("[scroll"));
   await until(() => /\x1b\]52;[^\x07\x1b]+[\x07\x1b]/.test(wall.written()), "the copy");
   const copy = atob(/\x1b\]52;\w*;([^\x07\x1b]+)/.exec(wall.written())![1]);
   equal(copy.trimEnd().length, 260000 * 64 + 3);

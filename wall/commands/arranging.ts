@@ -12,6 +12,7 @@ import { type Direction, evenOut, removePane, swapPanes } from "../../state/layo
 import { MuxError } from "../../system/errors.ts";
 import type { Pane } from "../panes/pane.ts";
 import { placeAt, placeInTab } from "../placement.ts";
+import { restorePanes } from "../restoring.ts";
 import type { Viewer } from "../viewer.ts";
 import type { Tab } from "../wall.ts";
 import {
@@ -173,8 +174,11 @@ export const ARRANGING_COMMANDS = {
     keys: ["u"],
     scope: "layout",
     async run(viewer) {
-      await viewer.wall.store.undo();
+      const { wall } = viewer, before = new Set(wall.panes);
+      await wall.store.undo();
+      await wall.refresh();
       viewer.notify("undone");
+      await restorePanes(wall.panes.filter((pane) => !before.has(pane)), "undo");
       return { json: {}, lines: ["undone"] };
     },
   }),

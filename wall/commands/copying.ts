@@ -56,7 +56,8 @@ function copiesMenu(viewer: Viewer): Menu {
 }
 
 /** Takes the file, and the line to open it at. The file goes with the editor, however that ends. */
-const EDIT = `trap 'rm -rf "\${1%/*}"' EXIT; trap exit HUP TERM; editor=\${VISUAL:-\${EDITOR:-vi}}
+const EDIT =
+  `printf '\\033]2;history\\007'; trap 'rm -rf "\${1%/*}"' EXIT; trap exit HUP TERM; editor=\${VISUAL:-\${EDITOR:-vi}}
 case \${editor%% *} in *vi | *vim | *nano | *emacs* | *less | *kak | *micro) editor="$editor +$2" ;; esac
 eval "$editor \\"\\$1\\""`;
 
@@ -126,7 +127,13 @@ export const COPYING_COMMANDS = {
       lookBack(viewer, async (back) => {
         if (await selectOutput(back)) {
           await back.copy();
-          viewer.notify(`copied ${countLines(viewer.copies.all[0] ?? "")}`);
+          const isRunning = back.commands.known.at(-1)?.output !== undefined &&
+            !back.commands.known.at(-1)!.end;
+          viewer.notify(
+            `copied ${countLines(viewer.copies.all[0] ?? "")}${
+              isRunning ? " of a command that has not finished" : ""
+            }`,
+          );
         }
         back.close();
       }),

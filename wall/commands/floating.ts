@@ -40,7 +40,7 @@ async function openFloat(
 /** Runs `command` on `link`'s host, in a float that goes when it ends. */
 export function floatCommand(viewer: Viewer, link: Link, command: string[]): Promise<void> {
   const name = freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name));
-  return openFloat(viewer, link, name, { command });
+  return openFloat(viewer, link, name, { command, isFleeting: true });
 }
 
 async function runInBackground({ focused }: Viewer, [program, ...args]: string[]): Promise<void> {
@@ -87,6 +87,7 @@ export const FLOATING_COMMANDS = {
         }
         return openFloat(viewer, links.find((link) => link.sessionNamed(name)) ?? links[0], name, {
           orJoin: true,
+          restore: "type",
         });
       }
       viewer.arranged();

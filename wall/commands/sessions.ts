@@ -4,11 +4,12 @@ import { checkSessionName } from "../../state/host.ts";
 import { fits } from "../../state/layout/geometry.ts";
 import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { addPane, type Direction } from "../../state/layout/tree.ts";
-import { MuxError } from "../../system/errors.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
 import { createLike } from "../creation.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
 import { placeAt, placeUsably } from "../placement.ts";
+import { restorePanes } from "../restoring.ts";
 import type { Viewer } from "../viewer.ts";
 import {
   answerWith,
@@ -136,6 +137,33 @@ export const SESSION_COMMANDS = {
     async run(viewer) {
       const pane = focusedPane(viewer);
       await viewer.ender.press(pane.id, pane.name, (confirmed) => pane.end(confirmed));
+    },
+  }),
+  restore: command({
+    help: "restore all gone panes",
+    keys: ["R"],
+    scope: "layout",
+    async run(viewer) {
+      const { "true": restored = [], "false": failed = [] } = Object.groupBy(
+        await restorePanes(viewer.wall.panes),
+        ({ error }) => `${error === undefined}`,
+      );
+      const summary = restored.length > 0
+        ? `restored ${restored.length} pane(s)`
+        : "no pane is gone";
+      if (failed.length > 0) {
+        const [{ pane, error }] = failed;
+        throw new MuxError(
+          `restored ${restored.length} of ${restored.length + failed.length} - ${pane.label}: ${
+            messageOf(error)
+          }`,
+        );
+      }
+      viewer.notify(summary);
+      return {
+        json: restored.map(({ pane }) => answerWith(pane).json),
+        lines: restored.map(({ pane }) => pane.label),
+      };
     },
   }),
   detach: command({

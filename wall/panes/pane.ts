@@ -37,6 +37,8 @@ export interface Card {
   detail: string;
   /** What Enter does, if anything. */
   enter?: string;
+  /** It goes at the foot of the pane, and the pane's last screen shows above it. */
+  isFooter?: boolean;
   /** Rows to choose from. An answer names the generation that it is to. */
   chooser?: { generation: number; rows: { label: string; notes: string[] }[] };
 }
@@ -165,7 +167,9 @@ export abstract class Pane {
     this.#showings.set(viewer, { size, claims });
     this.#present();
     // Later, because that can change the layout.
-    if (!old && this.owner.attaches) queueMicrotask(() => this.isShown && this.wake());
+    if ((!old || this.state === "gone") && this.owner.attaches) {
+      queueMicrotask(() => this.isShown && this.wake());
+    }
   }
 
   hide(viewer: object): void {
@@ -184,6 +188,11 @@ export abstract class Pane {
     else if (this.state === "connecting") this.#typedAhead.add(bytes, this.owner.clock.now());
     else return false;
     return true;
+  }
+
+  /** Whether it has a history to look back through. */
+  get isReadable(): boolean {
+    return this.attachment?.open ?? false;
   }
 
   /** Another attachment to its session, which holds nothing: each viewer freezes a history of its own. */
@@ -214,7 +223,7 @@ export abstract class Pane {
     this.attachment?.detach();
   }
 
-  /** It is wanted now: a viewer has begun to show it. */
+  /** It is wanted now: a viewer has begun to show it, or it is gone and has a new size. */
   abstract wake(): void;
 
   /** Attaches to the session `name`, creating it if `create` is given. */

@@ -4,12 +4,13 @@ import { checkSessionName, isSessionName } from "../../state/host.ts";
 import type { Leaf, Recipe } from "../../state/layout/tree.ts";
 import { Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
-import type { Attachment } from "../../wire/attachment.ts";
+import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/ending.ts";
 import type { Link } from "../../wire/link.ts";
 import type { Creation, DaemonNote, Result, SessionInfo } from "../../wire/protocol.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
+import { goneCard, Remains } from "./remains.ts";
 import {
   CONNECTING,
   nextStatus,
@@ -42,6 +43,10 @@ export class SessionPane extends Pane {
   #attachedId: number | undefined;
   /** Why the daemon would not have it attach. */
   #refusal = "";
+  readonly #remains = new Remains(
+    this.mirror,
+    () => (this.owner.changed(), this.owner.painted(this)),
+  );
   readonly #retry: Timer;
   #closed = false;
 
@@ -60,15 +65,26 @@ export class SessionPane extends Pane {
 
   get card(): Card | undefined {
     const { state, link: { status }, leaf: { run } } = this;
-    if (state === "gone") {
-      const detail = run === undefined ? "" : `It runs: ${run}`;
-      return { heading: `${this.name} is gone`, detail, enter: "starts it again" };
-    }
+    if (state === "gone") return goneCard(this.name, this.#remains.saved, run);
     if (state !== "unreachable") return undefined;
     const heading = `${this.owner.names.label(this.host.line)} is unreachable`;
     return status.kind === "silent"
       ? { heading, detail: status.reason, enter: "dials now" }
       : { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
+  }
+
+  override get isReadable(): boolean {
+    return super.isReadable || (this.#remains.saved?.cols !== undefined && !!this.link.connection);
+  }
+
+  override companion(): Attachment {
+    if (this.state !== "gone") return super.companion();
+    return new Attachment(this.link.connection!, {
+      name: this.name,
+      saved: true,
+      output: "none",
+      size: this.size,
+    });
   }
 
   /** What the host calls its session now, which the layout may not have caught up with. */
@@ -92,19 +108,37 @@ export class SessionPane extends Pane {
       this.#join(this.link.connection);
     } else this.forgetTyping();
     this.#setStatus(next);
+    this.#showRemains();
     if (effect === "ask again") this.link.refresh();
     if (effect === "leave") this.owner.leave(this);
   }
 
   async revive(): Promise<void> {
+    const { link, link: { status } } = this;
     try {
-      if (this.state === "gone") return await this.create(creationOf(this.leaf));
+      // A launch command runs only if the card has named it.
+      const restore = this.#remains.saved?.launch ? "run" : "type";
+      if (this.state === "gone") return await this.create({ ...creationOf(this.leaf), restore });
       this.#retry.clear();
       this.#setStatus(CONNECTING);
-      await this.link.open({ start: true, prompt: true });
-      this.link.refresh();
+      await link.open({ start: true, prompt: true });
+      await link.refresh();
+      if (
+        status.kind === "silent" && status.code === "no daemon" &&
+        this.state as PaneState === "gone"
+      ) await this.restore();
     } catch (error) {
       if (codeOf(error) !== "exists") this.owner.notify(messageOf(error));
+      this.hear();
+    }
+  }
+
+  /** Brings its session back with its command typed, and not run. */
+  async restore(how: "type" | "undo" = "type"): Promise<void> {
+    const { cwd, run } = this.leaf;
+    try {
+      await this.create({ cwd, draft: run, restore: how, orJoin: true });
+    } finally {
       this.hear();
     }
   }
@@ -118,6 +152,11 @@ export class SessionPane extends Pane {
   async end(confirmed: boolean): Promise<Result<"end">> {
     const { connection } = this.link;
     if (!connection) throw new MuxError("nothing ended - the host is unreachable");
+    if (this.#remains.saved) {
+      await connection.request("forget", { name: this.name });
+      this.owner.leave(this);
+      return { accepted: true, others: 0 };
+    }
     return await requestEnd(connection, {
       name: this.name,
       confirmed,
@@ -152,11 +191,13 @@ export class SessionPane extends Pane {
   override close(): void {
     this.#closed = true;
     this.#retry.clear();
+    this.#remains.forget();
     super.close();
   }
 
   wake(): void {
     if (this.state === "connecting") this.hear();
+    else this.#showRemains();
   }
 
   protected override get sessionName(): string {
@@ -201,6 +242,16 @@ export class SessionPane extends Pane {
     if (!rivalMovesFirst) this.owner.renamed(this, name, isReused);
   }
 
+  #showRemains(): void {
+    const { link: { connection, savedNames }, name, size } = this;
+    if (this.state !== "gone" || !connection) return;
+    if (savedNames.includes(name)) {
+      if (this.isShown) {
+        this.#remains.fetch(connection, name, size!);
+      }
+    } else this.#remains.forget();
+  }
+
   #sighting(): Sighting {
     const { link: { status }, identity } = this;
     if (status.kind !== "answered") return "silent";
@@ -213,6 +264,7 @@ export class SessionPane extends Pane {
   #setStatus(next: PaneStatus): void {
     const changed = next.state !== this.state;
     this.#status = next;
+    if (next.state !== "gone") this.#remains.forget();
     if (changed) this.owner.changed();
   }
 }

@@ -8,7 +8,7 @@ import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer.ts";
 import { Menu, type MenuItem } from "./menu.ts";
-import { offerId } from "./picker/rows.ts";
+import { offerId, savedNotes } from "./picker/rows.ts";
 
 interface Destination extends MenuItem {
   /** Its place among the viewer's recent panes, where later is higher. */
@@ -70,6 +70,15 @@ function sessionsOf(viewer: Viewer): Destination[] {
         usedAt,
         session: { link, name: session },
         choose: () => showSession(viewer, link, session),
+      })),
+      ...link.describeSaved().map((saved) => ({
+        ...describe(
+          keyOf({ host: host.line, session: saved.name }),
+          `${name}#${saved.name}`,
+          savedNotes(saved),
+        ),
+        session: { link, name: saved.name },
+        choose: () => showSession(viewer, link, saved.name),
       })),
       ...offers.map((offer) => {
         const descriptor = descriptorOnWall(wall, offer);

@@ -43,7 +43,7 @@ export class Menu implements Popup {
     const made = text === "" ? undefined : typed?.(text);
     this.#items = [...filterRows(items(), text, true), ...made ? [made] : []];
     const { link, name = "" } = this.#items[this.#index]?.session ?? {};
-    this.preview.follow(link?.connection, name);
+    this.preview.follow(link, name);
   }
 
   view(): PopupView {

@@ -1,22 +1,25 @@
 /** A live look at a session that neither holds it nor resizes it. */
 
 import { Attachment } from "../../wire/attachment.ts";
-import type { Connection } from "../../wire/connection.ts";
+import type { Link } from "../../wire/link.ts";
 
 /** Follows one session at a time. */
 export class Preview {
   attachment: Attachment | undefined;
-  #name = "";
+  #key = "";
 
   constructor(readonly onChange: () => void) {}
 
-  /** Follows the session `name`; with no connection, none. */
-  follow(connection: Connection | undefined, name: string): void {
-    if (this.attachment?.connection === connection && this.#name === name) return;
+  /** Follows the session `name`, running or saved, if `link` has one. */
+  follow(link: Link | undefined, name: string): void {
+    const saved = link?.savedNames.includes(name) ?? false;
+    const connection = saved || link?.sessionNamed(name) ? link!.connection : undefined,
+      key = `${name} ${saved}`;
+    if (this.attachment?.connection === connection && this.#key === key) return;
     this.close();
-    this.#name = name;
+    this.#key = key;
     this.attachment = connection &&
-      new Attachment(connection, { name, output: "screen" }, { screen: this.onChange });
+      new Attachment(connection, { name, saved, output: "screen" }, { screen: this.onChange });
   }
 
   close(): void {

@@ -126,8 +126,8 @@ export async function selectOutput(back: Scrollback): Promise<boolean> {
   return ends !== undefined;
 }
 
-async function toTextEnd(back: Scrollback): Promise<void> {
-  back.moveTo({ x: ((await back.rows(back.cursor.y))?.textEnd() ?? 0) - 1, y: back.cursor.y });
+async function toTextEnd(back: Scrollback, short = 1): Promise<void> {
+  back.moveTo({ x: ((await back.rows(back.cursor.y))?.textEnd() ?? 0) - short, y: back.cursor.y });
 }
 
 async function copyAndLeave(back: Scrollback): Promise<void> {
@@ -165,7 +165,8 @@ export const ACTIONS = {
     const text = (await back.rows(back.cursor.y))?.text() ?? "";
     back.moveTo({ x: text.search(/\S/), y: back.cursor.y });
   },
-  textEnd: toTextEnd,
+  textEnd: (back) => toTextEnd(back),
+  pastText: (back) => toTextEnd(back, 0),
   oldest: (back, count = 1) => back.moveTo({ x: 0, y: count - 1 }),
   newest: (back, count = Infinity) => back.moveTo({ x: 0, y: count - 1 }),
   top: onScreen(0),
@@ -197,7 +198,11 @@ export const ACTIONS = {
     const { selection } = back;
     if (selection?.kind === "characters") {
       const [start, end] = endsOf(selection);
-      back.selectBetween(start, { x: end.x - 1, y: end.y });
+      const isRowStart = end.x === 0 && end.y > start.y;
+      back.selectBetween(
+        start,
+        isRowStart ? { x: Infinity, y: end.y - 1 } : { x: end.x - 1, y: end.y },
+      );
     }
     return copyAndLeave(back);
   },

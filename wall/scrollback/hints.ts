@@ -47,6 +47,19 @@ function targetsIn(rows: readonly Row[], top: number): Target[] {
   return targets;
 }
 
+/** The links of OSC 8, whose text need not be their address. */
+function linksIn(row: Row, y: number): Target[] {
+  const targets: Target[] = [];
+  for (let x = 0, end = 1; x < row.used; x = end++) {
+    const { link } = row.extraAt(x);
+    while (end < row.used && row.extraAt(end).link === link) end++;
+    if (link) {
+      targets.push({ text: link.slice(link.indexOf(";") + 1), places: [{ y, span: [x, end] }] });
+    }
+  }
+  return targets;
+}
+
 /** The hints for `rows`, of which the first is row `top` of a transcript. */
 export class Hints {
   readonly #targets: Target[];
@@ -55,7 +68,13 @@ export class Hints {
   #typed = "";
 
   constructor(rows: readonly Row[], top: number) {
-    this.#targets = targetsIn(rows, top);
+    const isPlain = ({ places: [{ y, span }] }: Target): boolean =>
+      !rows[y - top].extraAt(span[0]).link;
+    this.#targets = [
+      ...targetsIn(rows, top).filter(isPlain),
+      ...rows.flatMap((row, i) => linksIn(row, top + i)),
+    ]
+      .sort((a, b) => a.places[0].y - b.places[0].y);
     const texts = [...new Set(this.#targets.map(({ text }) => text).reverse())];
     this.#labels = new Map(labelsFor(texts.length).map((label, i) => [texts[i], label]));
   }

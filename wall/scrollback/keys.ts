@@ -35,7 +35,7 @@ const VI: Bindings = {
 const EMACS: Bindings = {
   left: "C-b", right: "C-f", up: "C-p", down: "C-n", pastWord: "M-f", previousWord: "M-b",
   previousParagraph: "M-{", nextParagraph: "M-}", bracket: "C-M-f C-M-b", rowStart: "C-a",
-  textStart: "M-m", textEnd: "C-e", oldest: "M-<", newest: "M->", top: "M-R", middle: "M-r",
+  textStart: "M-m", pastText: "C-e", oldest: "M-<", newest: "M->", top: "M-R", middle: "M-r",
   halfUp: "M-Up", halfDown: "M-Down", pageUp: "M-v", pageDown: "C-v Space", selectAfresh: "C-Space",
   selectBlock: "R", otherEnd: "C-x", unselect: "C-g", copyRegion: "M-w C-w", copyRest: "C-k",
   searchDown: "C-s", searchUp: "C-r",

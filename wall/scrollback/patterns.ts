@@ -3,6 +3,7 @@
 const URL_TEXT = /\b(?:[a-z][a-z0-9+]{1,15}:\/\/|mailto:)[^\s"'<>`│]+/gi;
 const PATH_TEXT =
   /(?:~|\.{1,2}|[\p{L}\p{N}_.@+-]+)?(?:\/[\p{L}\p{N}_.@+%=-]+)+\/?(?::\d+){0,2}|[\p{L}_][\p{L}\p{N}_.-]*\.[a-z][a-z0-9]{0,5}\b(?::\d+){0,2}/gu;
+const SCP_TEXT = /\b[\w.-]+@[\w.-]+:[\w~/][\w./~-]*/g;
 const HASH_TEXT =
   /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,128}\b|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b/gi;
 /** No path is as long, and a longer word would take the patterns too long. */
@@ -35,7 +36,7 @@ export function findHintable(line: string): Found[] {
   const blank = (text: string): string => " ".repeat(text.length);
   const all = findUrls(line);
   let rest = line.replace(URL_TEXT, blank).replace(LONG_WORD, blank);
-  for (const pattern of [PATH_TEXT, HASH_TEXT]) {
+  for (const pattern of [SCP_TEXT, PATH_TEXT, HASH_TEXT]) {
     rest = rest.replace(pattern, (text: string, index: number) => {
       // Dates, fractions and abbreviations.
       if (/^[\d/]+$(?<!^\d{7,})|^\w\.\w$/.test(text)) return text;

@@ -88,6 +88,7 @@ export class PaneElement {
   #showCard(card: CardView | undefined): void {
     const element = find(".card", this.element), { host, view: { id: pane } } = this;
     element.hidden = !card;
+    element.classList.toggle("footer", card?.isFooter ?? false);
     find("h2", element).textContent = card?.heading ?? "";
     find("p", element).textContent = card?.detail ?? "";
     fill(find(".choices", element), card, (card) => {

@@ -26,7 +26,7 @@ import { filterRows } from "../filter.ts";
 import type { Hint, Popup, PopupView } from "../popup.ts";
 import { Preview } from "../preview.ts";
 import { offerWithoutMux } from "./no_mux.ts";
-import { hostRow, offerId, offerRow, type PickerRow, sessionRow } from "./rows.ts";
+import { hostRow, offerId, offerRow, type PickerRow, savedNotes, sessionRow } from "./rows.ts";
 import {
   AT_HOSTS,
   keepPlace,
@@ -83,7 +83,7 @@ export class Picker implements Popup {
     this.#state = keepPlace(this.#state, this.#rows, rows);
     this.#rows = rows;
     const name = rows[selectedIndex(this.#state, rows)]?.id ?? "";
-    this.preview.follow(link?.sessionNamed(name) && link.connection, name);
+    this.preview.follow(link, name);
   }
 
   view(): PopupView {
@@ -152,6 +152,11 @@ export class Picker implements Popup {
       keys = new Set(wall.panes.map(({ key }) => key));
     return [
       ...link.sessions.map((one) => sessionRow(one, keys.has(keyOf({ host, session: one.name })))),
+      ...link.describeSaved().map((one) => ({
+        id: one.name,
+        label: one.name,
+        notes: savedNotes(one),
+      })),
       ...this.#surveys.get(link)!.offers.map((offer) =>
         offerRow(offer, !!descriptorOnWall(wall, offer))
       ),
@@ -203,6 +208,10 @@ export class Picker implements Popup {
 
   async #end(link: Link, id: string): Promise<void> {
     const { viewer } = this, offer = this.#offer(link, id), name = offer?.name ?? id;
+    if (link.savedNames.includes(id)) {
+      await (await link.open({})).request("forget", { name });
+      return viewer.notify(`deleted what was saved of ${name}`);
+    }
     const subject = keyOf({ host: link.host.line, session: id });
     const isEnding = await viewer.ender.press(
       subject,

@@ -4,7 +4,7 @@ import type { Survey } from "../../../backends/catalogue.ts";
 import { countsOf, type Offer } from "../../../backends/offers.ts";
 import { isOlder } from "../../../system/program.ts";
 import type { HostStatus } from "../../../wire/link.ts";
-import type { SessionInfo } from "../../../wire/protocol.ts";
+import type { SavedInfo, SessionInfo } from "../../../wire/protocol.ts";
 import type { ListRow } from "../popup.ts";
 
 /** One line of the list. */
@@ -16,11 +16,13 @@ export interface PickerRow extends ListRow {
 function summarise(status: HostStatus | undefined, survey: Survey): string[] {
   const { found, offers, pending, trouble, doubt } = survey;
   const count = offers.length + (status?.kind === "answered" ? status.listing.sessions.length : 0);
+  const saved = status?.kind === "answered" && status.listing.saved?.length || 0;
   if (status?.kind === "answered" || found.length > 0 || count > 0) {
     return [
       ...count === 0 ? [] : [count === 1 ? "1 session" : `${count} sessions`],
       ...doubt ? [count === 0 ? "cannot tell" : "perhaps more", doubt] : [],
       ...count === 0 && !doubt ? ["no sessions"] : [],
+      ...saved > 0 ? [`${saved} saved`] : [],
       ...found,
       ...status?.kind === "silent" && status.code === "no mux" ? [status.reason] : [],
     ];
@@ -62,6 +64,12 @@ export function sessionRow(
     folder ?? "",
   ];
   return { id: name, label: name, notes: notes.filter((note) => note !== "") };
+}
+
+/** What lists say of a saved session. */
+export function savedNotes({ launch, status, command, folder, trouble }: SavedInfo): string[] {
+  return [launch && status ? `failed with status ${status}` : "saved", command, folder, trouble]
+    .filter((note): note is string => !!note);
 }
 
 /** The id of an offer's row. No daemon's session has a colon in its name. */

@@ -1,0 +1,236 @@
+/** One session's folder on disk. All that is done to it is done in turn, and off the main thread. */
+
+import { writeAll } from "../../system/byte_stream.ts";
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { statOf } from "../../system/paths.ts";
+import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
+import { type Block, readBlock } from "../../term/history/block.ts";
+import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
+import { encodeBody } from "../../wire/protocol.ts";
+import {
+  bytesOfBlock,
+  type Facts,
+  formatFacts,
+  frame,
+  FRAME_OVERHEAD,
+  type Index,
+  offsetsIn,
+  type Output,
+  parseFacts,
+  parseIndex,
+  type Place,
+  unframe,
+} from "./format.ts";
+import { gapBlock } from "./picture.ts";
+
+/** A file of history goes only when all of its blocks have, so this is what can be left over. */
+const FILE_BYTES = 1024 * 1024;
+/** Far above any that mux writes. */
+const MAX_READ_BYTES = 256 * 1024 * 1024;
+const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
+
+/** What could be read of a record. */
+export interface Contents {
+  facts: Facts;
+  /** In milliseconds since 1970. */
+  savedAt: number;
+  output?: Output;
+  /** A sentence for each part that could not be read. */
+  troubles: string[];
+}
+
+/** How much of a record is wanted. */
+export type Depth = "facts" | "screen" | "history";
+
+/** After a crash there is the old file or the new one, whole. */
+async function writeDurably(path: string, bytes: Uint8Array): Promise<void> {
+  const draft = `${path}.new`;
+  try {
+    using file = await Deno.open(draft, { write: true, create: true, truncate: true, mode: 0o600 });
+    await writeAll(file, bytes);
+    await file.syncData();
+    await Deno.rename(draft, path);
+  } catch (error) {
+    await Deno.remove(draft).catch(() => {});
+    throw error;
+  }
+}
+
+async function readFile(path: string): Promise<Uint8Array> {
+  const { isFile, size } = await Deno.stat(path);
+  if (!isFile || size > MAX_READ_BYTES) throw new RangeError("it is not a record's file");
+  return Deno.readFile(path);
+}
+
+function historyFiles(names: readonly string[]): string[] {
+  return names.filter((name) => /^\d+$/.test(name)).sort((a, b) => +a - +b);
+}
+
+/** Its folder is named `NAME@ID`, so that a rename is one step and no damage loses the name. */
+export class SessionRecord {
+  #path: string;
+  #queue: Promise<unknown> = Promise.resolve();
+  #places = new WeakMap<Block, Place>();
+  /** What the files hold, so that the same is not written again. */
+  #written = { facts: "", screen: "" };
+
+  constructor(
+    readonly set: string,
+    public name: string,
+    readonly id: string = `${Date.now()}${crypto.randomUUID().slice(0, 4)}`,
+  ) {
+    this.#path = `${set}/${name}@${id}`;
+  }
+
+  /** Resolves when all that has been asked of it is done. */
+  get settled(): Promise<unknown> {
+    return this.#queue;
+  }
+
+  rename(name: string): void {
+    this.name = name;
+    this.#inTurn(() => Deno.rename(this.#path, this.#path = `${this.set}/${name}@${this.id}`));
+  }
+
+  remove(): Promise<void> {
+    this.#written = { facts: "", screen: "" };
+    return this.#inTurn(() => Deno.remove(this.#path, { recursive: true }).catch(() => {}));
+  }
+
+  removeOutput(): Promise<void> {
+    return this.#inTurn(() => this.#keepOnly(["facts"]));
+  }
+
+  /** Marks it as in use, which puts off its expiry. */
+  touch(): Promise<void> {
+    return this.#inTurn(() => Deno.utime(this.#path, new Date(), new Date()).catch(() => {}));
+  }
+
+  /** With no `output`, any on disk is deleted. */
+  write(facts: Facts, output: Output | undefined): Promise<void> {
+    return this.#inTurn(async () => {
+      await Deno.mkdir(this.#path, { recursive: true, mode: 0o700 });
+      const names = await this.#names(), text = formatFacts(facts);
+      if (text !== this.#written.facts || !names.includes("facts")) {
+        await writeDurably(`${this.#path}/facts`, toBytes(text));
+        this.#written.facts = text;
+      }
+      await this.#keepOnly(["facts", ...output ? await this.#writeOutput(output, names) : []]);
+    });
+  }
+
+  /** Rejects only for a record that is from a newer mux. */
+  read(depth: Depth): Promise<Contents> {
+    return this.#inTurn(async () => {
+      const troubles = new Set<string>();
+      const damaged = (file: string): undefined =>
+        void troubles.add(`${this.#path}/${file} is damaged`);
+      const facts = await readFile(`${this.#path}/facts`).then(toText).then(parseFacts).catch(
+        (error) => {
+          if (codeOf(error) !== "newer") return damaged("facts");
+          throw new MuxError(`cannot read ${this.#path}: ${messageOf(error)}`, { code: "newer" });
+        },
+      );
+      const savedAt = statOf(this.#path)?.mtime?.getTime() ?? 0;
+      const output = depth === "facts" ? undefined : await this.#readOutput(depth, damaged);
+      return {
+        facts: facts ?? { size: output?.size ?? DEFAULT_SIZE },
+        savedAt,
+        output,
+        troubles: [...troubles],
+      };
+    });
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const outcome = this.#queue.then(work);
+    this.#queue = outcome.catch(() => {});
+    return outcome;
+  }
+
+  async #names(): Promise<string[]> {
+    return await Array.fromAsync(Deno.readDir(this.#path), ({ name }) => name).catch(() => []);
+  }
+
+  async #keepOnly(wanted: readonly string[]): Promise<void> {
+    for (const name of new Set(await this.#names()).difference(new Set(wanted))) {
+      await Deno.remove(`${this.#path}/${name}`, { recursive: true });
+    }
+  }
+
+  /** Each block is written once, but for the newest, which still grows. Returns the files in use. */
+  async #writeOutput(
+    { size, cursor, screen, history }: Output,
+    names: string[],
+  ): Promise<string[]> {
+    const present = new Set(names),
+      isStored = (block: Block): boolean => present.has(this.#places.get(block)?.[0] ?? "");
+    const sealed = history.slice(0, -1), fresh = sealed.filter((block) => !isStored(block));
+    // Never a number that an old place names, even if its file has been deleted.
+    let number = Math.max(Date.now(), Number(historyFiles(names).at(-1) ?? 0));
+    while (fresh.length > 0) {
+      const file = `${++number}`, payloads: Uint8Array[] = [], places = new Map<Block, Place>();
+      for (let offset = 0; offset < FILE_BYTES && fresh.length > 0;) {
+        payloads.push(bytesOfBlock(fresh[0]));
+        places.set(fresh.shift()!, [file, offset]);
+        offset += FRAME_OVERHEAD + payloads.at(-1)!.length;
+      }
+      await writeDurably(`${this.#path}/${file}`, await frame(payloads));
+      for (const [block, place] of places) this.#places.set(block, place);
+    }
+    const places = sealed.map((block) => this.#places.get(block)!);
+    const index = encodeBody({ size, cursor, places } satisfies Index);
+    const bytes = await frame([index, screen, ...history.slice(-1).map(bytesOfBlock)]);
+    const digests = offsetsIn(bytes).map((at) => bytes.subarray(at, at + FRAME_OVERHEAD).toHex())
+      .join();
+    if (digests !== this.#written.screen || !present.has("screen")) {
+      await writeDurably(`${this.#path}/screen`, bytes);
+      this.#written.screen = digests;
+    }
+    return ["screen", ...places.map(([file]) => file)];
+  }
+
+  async #readOutput(
+    depth: Depth,
+    damaged: (file: string) => undefined,
+  ): Promise<Output | undefined> {
+    const names = await this.#names();
+    if (!names.includes("screen") && historyFiles(names).length === 0) return undefined;
+    let held: { file: string; bytes: Uint8Array } | undefined;
+    const bytesOf = async (file: string): Promise<Uint8Array> => {
+      if (held?.file === file) return held.bytes;
+      return (held = {
+        file,
+        bytes: await readFile(`${this.#path}/${file}`).catch(() => new Uint8Array(0)),
+      }).bytes;
+    };
+    const load = async <T>(
+      [file, offset]: Place,
+      parse: (payload: Uint8Array) => T,
+    ): Promise<T | undefined> =>
+      await unframe(await bytesOf(file), offset).then(parse).catch(() => damaged(file));
+    const placesIn = async (file: string): Promise<Place[]> =>
+      offsetsIn(await bytesOf(file)).map((offset) => [file, offset]);
+    const blockAt = (place: Place): Promise<Block | undefined> =>
+      load(place, (payload) => readBlock(new ByteReader(payload)));
+
+    const [first, second, ...newest] = await placesIn("screen"),
+      missing: Place = ["screen", Infinity];
+    const index = await load(first ?? missing, parseIndex);
+    const screen = await load(second ?? missing, (payload) => payload.slice());
+    const tail: Block[] = [], history: Block[] = [], places = index?.places ?? [];
+    for (const place of newest) tail.push(await blockAt(place) ?? gapBlock());
+    if (!index) { for (const file of historyFiles(names)) places.push(...await placesIn(file)); }
+    for (const place of depth === "history" ? places : []) {
+      const block = await blockAt(place);
+      if (block) this.#places.set(block, place);
+      history.push(block ?? gapBlock());
+    }
+    return {
+      size: index?.size ?? { cols: MAX_SIZE.cols, rows: MAX_SIZE.rows },
+      cursor: index?.cursor ?? { x: 0, y: 0 },
+      screen: screen ?? new Uint8Array(0),
+      history: [...history, ...tail],
+    };
+  }
+}
