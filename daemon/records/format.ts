@@ -7,7 +7,7 @@ import * as v from "valibot";
 import { MuxError } from "../../system/errors.ts";
 import { ByteReader, ByteWriter } from "../../term/bytes.ts";
 import { type Block, writeBlock } from "../../term/history/block.ts";
-import { MAX_SIZE, type Point, Size } from "../../term/screen/cell.ts";
+import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 
 /** A new optional field needs no new version. */
@@ -17,13 +17,13 @@ const DIGEST_BYTES = 8;
 export const FRAME_OVERHEAD: number = 4 + DIGEST_BYTES;
 
 const Whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const Size = v.object({
+const Extent = v.object({
   cols: v.pipe(Whole, v.minValue(1), v.maxValue(MAX_SIZE.cols)),
   rows: v.pipe(Whole, v.minValue(1), v.maxValue(MAX_SIZE.rows)),
 });
 
 const Facts = v.object({
-  size: Size,
+  size: Extent,
   cwd: v.optional(v.string()),
   /** What it was started with, in place of a shell. */
   launch: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
@@ -40,7 +40,7 @@ export type Place = [file: string, offset: number];
 
 /** The first frame of `screen`. The second has the screen's rows, and any others the newest history. */
 const Index = v.object({
-  size: Size,
+  size: Extent,
   cursor: v.object({ x: Whole, y: Whole }),
   places: v.array(v.tuple([v.pipe(v.string(), v.regex(/^\d+$/)), Whole])),
 });

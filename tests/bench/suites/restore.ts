@@ -78,7 +78,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
     {
       measure: `with ${many} full records, ms`,
       figures: starts.median("many"),
-      targets: [timesOwn(1.2, "none", none)],
+      targets: [timesOwn(1.2, "none", none.figures)],
     },
     {
       measure: `restoring ${restored} full sessions, ms`,
