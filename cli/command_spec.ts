@@ -15,6 +15,10 @@ export interface CommandSpec {
   choices?: Readonly<Record<string, readonly string[]>>;
   /** Its arguments may start with a dash, as `--sock PATH` does. */
   rawArguments?: boolean;
+  /** What follows `--` is not among its arguments, but is the option `command`. */
+  takesCommand?: boolean;
+  /** What it does to sessions, for those who may only do some of that. */
+  effect?: "reads" | "creates";
   /** Only mux runs it, so help and completions leave it out. */
   hidden?: boolean;
   /** Loads the function that takes the arguments, then the options, and may return a status. */

@@ -1,6 +1,7 @@
 /** The one table of commands. It drives parsing and `--help`; each command is loaded when it runs. */
 
 import { BACKEND_NAMES, TRANSPORT_NAMES } from "../state/preferences.ts";
+import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { type CommandSpec, JSON_OUTPUT, type OptionSpec } from "./command_spec.ts";
 
 const TIMEOUT: OptionSpec = { flags: "--timeout <seconds>", help: "give up, with exit status 124" };
@@ -8,6 +9,7 @@ const ONLY_BACKEND: OptionSpec = {
   flags: "--backend <backend>",
   help: "look only in this backend",
 };
+const ALL: OptionSpec = { flags: "--all", help: "on every host" };
 const SAVED: OptionSpec = {
   flags: "--saved",
   help: "of the saved sessions, which are not running",
@@ -39,6 +41,7 @@ function automationVerb(spec: CommandSpec): CommandSpec {
 const AUTOMATION: CommandSpec[] = [{
   usage: "new <name> [command...]",
   help: "create a session, running a shell or the command after --",
+  effect: "creates",
   options: [
     { flags: "--size <COLSxROWS>", help: "its size", fallback: "80x24" },
     { flags: "--cwd <dir>", help: "where it starts" },
@@ -46,8 +49,9 @@ const AUTOMATION: CommandSpec[] = [{
   load: async () => (await import("./automation/new.ts")).newSession,
 }, {
   usage: "list",
-  help: "list the sessions",
-  options: [ONLY_BACKEND, SAVED],
+  help: "list the sessions, with their states",
+  effect: "reads",
+  options: [ALL, ONLY_BACKEND, SAVED],
   load: async () => (await import("./automation/list.ts")).list,
 }, {
   usage: "send <name> [text]",
@@ -57,6 +61,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "capture <name>",
   help: "print the screen",
+  effect: "reads",
   options: [
     { flags: "--scrollback", help: "with the history before it" },
     { flags: "--ansi", help: "with colours and styles" },
@@ -64,9 +69,15 @@ const AUTOMATION: CommandSpec[] = [{
   ],
   load: async () => (await import("./automation/capture.ts")).capture,
 }, {
-  usage: "wait <name>",
+  usage: "wait <name...>",
   help: "block until something holds",
+  effect: "reads",
   options: [
+    {
+      flags: "--state <states>",
+      help: "any of the sessions has one of these: blocked,error,done,working,idle",
+    },
+    { flags: "--new", help: "ignore the text, or the state, that is there already" },
     { flags: "--text <regex>", help: "it is on the screen, or is printed" },
     { flags: "--idle <ms>", help: "nothing has been printed for this long" },
     { flags: "--exit", help: "the session has exited" },
@@ -76,12 +87,55 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "run <name> <command...>",
   help: "run the command after -- in the session's shell; print its output, exit with its status",
-  options: [TIMEOUT],
+  options: [{ flags: "--plain", help: "without escape sequences" }, TIMEOUT],
   load: async () => (await import("./automation/run.ts")).run,
+}, {
+  usage: "each [target...]",
+  help:
+    "run the command after -- at once in each HOST#NAME, and in a throw-away session on each HOST",
+  takesCommand: true,
+  options: [{ flags: "--tab <tab>", help: "in every pane of this tab too" }, TIMEOUT],
+  load: async () => (await import("./automation/each.ts")).each,
+}, {
+  usage: "tail <name>",
+  help: "follow the output as plain lines",
+  effect: "reads",
+  options: [TIMEOUT],
+  load: async () => (await import("./automation/events.ts")).tail,
+}, {
+  usage: "events",
+  help: "print a line of JSON as each thing happens",
+  effect: "reads",
+  options: [ALL, TIMEOUT],
+  load: async () => (await import("./automation/events.ts")).events,
+}, {
+  usage: "mark [name]",
+  help: "report a session's state; by default, that of the one that this runs in",
+  options: [
+    {
+      flags: "--state <state>",
+      help: "blocked, error, done, working or idle; clear takes it back",
+    },
+    { flags: "--message <text>", help: "what it is about" },
+    { flags: "--resume <line>", help: "the command to type when the session is restored" },
+    {
+      flags: "--hook <agent>",
+      help: "read the message and the agent's session from its JSON on stdin",
+    },
+  ],
+  choices: { state: SESSION_STATES },
+  load: async () => (await import("./automation/mark.ts")).mark,
+}, {
+  usage: "hooks <agent>",
+  help: "print the settings that make claude, codex or gemini call `mark`",
+  effect: "reads",
+  choices: { agent: ["claude", "codex", "gemini"] },
+  load: async () => (await import("./automation/mark.ts")).hooks,
 }, {
   usage: "search <regex>",
   help: "print the matching lines of every session",
-  options: [{ flags: "--all", help: "on every host" }, SAVED],
+  effect: "reads",
+  options: [ALL, SAVED],
   load: async () => (await import("./automation/search.ts")).search,
 }, {
   usage: "rename <name> <new-name>",
@@ -95,6 +149,7 @@ const AUTOMATION: CommandSpec[] = [{
 }, {
   usage: "restore [name]",
   help: "bring back a saved session, and run its launch command again",
+  effect: "creates",
   options: [{
     flags: "--all",
     help: "every gone pane of the wall, with its command typed and not run",
@@ -166,6 +221,18 @@ export const ROOT: CommandSpec = {
     usage: "a",
     help: "drive sessions from scripts",
     commands: AUTOMATION.map(automationVerb),
+  }, {
+    usage: "mcp",
+    help: "serve the verbs of `mux a` and `mux w` to an agent, by MCP on stdio",
+    options: [
+      { flags: "--read-only", help: "only the tools that change nothing" },
+      {
+        flags: "--only <glob>",
+        help: "only the sessions whose HOST#SESSION matches; none can be created",
+      },
+    ],
+    load: async () =>
+      (await import("./mcp/server.ts")).serveMcp.bind(undefined, AUTOMATION.map(automationVerb)),
   }, {
     usage: "d",
     help: "manage the daemon",

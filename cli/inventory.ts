@@ -79,9 +79,11 @@ export class Inventory implements Disposable {
       clients: session?.clients,
     }));
     const { sessions = [] } = await this.connection?.list(true) ?? {};
-    // These three serve the rails, and are no promise to scripts.
+    // These serve the rails, and are no promise to scripts.
     return [
-      ...sessions.map(({ folder: _, isTitleFresh: __, usedAt: ___, ...rest }) => rest),
+      ...sessions.map(({ folder: _, isTitleFresh: __, usedAt: ___, isTold: ____, ...rest }) =>
+        rest
+      ),
       ...rows,
     ];
   }

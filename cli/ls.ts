@@ -61,9 +61,10 @@ export function describeSessions(sessions: readonly (SessionInfo | BackendRow)[]
     printable(session.name),
     "backend" in session ? session.backend : `${session.cols}x${session.rows}`,
     countsOf(session).join(", "),
+    "backend" in session ? "" : session.state ?? "",
     "backend" in session
       ? session.managed ? "created by mux" : ""
-      : session.title || (session.command ?? ""),
+      : session.message || session.title || (session.command ?? ""),
   ]));
 }
 

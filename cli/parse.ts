@@ -2,7 +2,7 @@
 
 import { Command, CommanderError, Option } from "commander";
 import { BAD_INPUT } from "../system/errors.ts";
-import { VERSION } from "../system/program.ts";
+import { ARGUMENTS, VERSION } from "../system/program.ts";
 import { printable } from "../term/screen/unicode.ts";
 import { commandName, type CommandSpec, loadGroups } from "./command_spec.ts";
 import { ROOT } from "./commands.ts";
@@ -23,7 +23,16 @@ function define(command: Command, spec: CommandSpec, finish: (result: unknown) =
     define(command.command(commandName(child), { hidden: child.hidden }), child, finish);
   }
   const { load } = spec;
-  if (load) command.action(async (...args) => finish(await (await load())(...args as never[])));
+  if (load) {
+    command.action(async (...args) => {
+      const dashes = ARGUMENTS.indexOf("--");
+      // The parser drops the `--`, and adds what follows to the list before it.
+      if (spec.takesCommand && dashes >= 0) {
+        args.at(-2).command = args[0].splice(args[0].length - (ARGUMENTS.length - dashes - 1));
+      }
+      finish(await (await load())(...args as never[]));
+    });
+  }
 }
 
 /** The commands of the first release. A later one gives way to a host of its name. */

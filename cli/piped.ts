@@ -2,10 +2,10 @@
 
 import { readConfig } from "../state/config.ts";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
+import { DEFAULT_SIZE } from "../term/screen/cell.ts";
 import { entryDescriptor } from "../wall/backend_entry.ts";
 import { findEnclosingSession } from "../wall/enclosing.ts";
 import { dialEntry, type Entry } from "../wall/entry.ts";
-import { DEFAULT_SIZE } from "../wall/panes/pane.ts";
 import { Attachment } from "../wire/attachment.ts";
 import { streamOut } from "./report.ts";
 import { typeStream } from "./typing.ts";

@@ -4,12 +4,15 @@ import { delay } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
+import { currentCall, type ToolCall } from "./tool_call.ts";
 
 /** The status of a process that SIGPIPE ended. */
 const BROKEN_PIPE = 141;
 
 /** Writes to stdout. When the reader has gone, as `head` does, the command ends quietly. */
 export function writeOut(bytes: Uint8Array): void {
+  const call = currentCall();
+  if (call) return call.write(bytes);
   for (let at = 0; at < bytes.length;) {
     try {
       at += Deno.stdout.writeSync(bytes.subarray(at));
@@ -24,6 +27,17 @@ let lastWrite: Promise<void> = Promise.resolve();
 
 /** As {@link writeOut}, after all earlier calls, but a reader that pauses does not stop the process. */
 export function streamOut(bytes: Uint8Array = new Uint8Array(0)): Promise<void> {
+  return streamFor(currentCall(), bytes);
+}
+
+/** {@link streamOut} for text, which goes to the present caller whoever passes it. */
+export function textStream(): (text: string) => Promise<void> {
+  const call = currentCall();
+  return (text) => streamFor(call, toBytes(text));
+}
+
+function streamFor(call: ToolCall | undefined, bytes: Uint8Array): Promise<void> {
+  if (call) return Promise.resolve(call.write(bytes));
   const copy = bytes.slice();
   return lastWrite = lastWrite.then(async () => {
     for (let at = 0; at < copy.length;) {

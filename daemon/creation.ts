@@ -1,6 +1,7 @@
 /** Making a session as its creator would have it. */
 
-import { type Config, DEFAULT_CONFIG, readConfig } from "../state/config.ts";
+import { type Config, DEFAULT_CONFIG, readConfig, readRestoreLevel } from "../state/config.ts";
+import { MAX_HISTORY_LINES } from "../state/config_schema.ts";
 import { configFolder } from "../state/folders.ts";
 import { messageOf } from "../system/errors.ts";
 import { ownVariables } from "../system/inheritance.ts";
@@ -56,7 +57,11 @@ export function createSession(
   const integrates = config.shell_integration ?? config.defaults.shell_integration ?? true;
   if (integrates && !command) launch = withHooks(launch, hooksFolder(socketPath));
   launch.inheritance = create.inheritance ?? client.loginInheritance;
-  const terminal = terminalOf(saved?.output, create.size, history);
+  const terminal = terminalOf(
+    saved?.output,
+    create.size,
+    saved && mistake ? MAX_HISTORY_LINES : history,
+  );
   if (revival) ruleOff(terminal, new Date(), revival.remarks);
   // A damaged record is not written over, so it is set aside as for a clean start.
   const session = registry.create(
@@ -66,9 +71,11 @@ export function createSession(
     create.carrier,
     saved?.troubles.length === 0,
   );
+  session.activity.titleRules = Object.fromEntries(config.titles);
   session.launch = command && [...command];
   session.isFleeting = Boolean(create.isFleeting || create.carrier);
-  session.keep = create.keep ?? (client.isRemote ? "history" : config.restore);
+  session.keep = create.keep ??
+    (client.isRemote ? "history" : readRestoreLevel(configFolder((name) => base[name])) ?? "off");
   session.home = base.HOME ?? session.home;
   if (mistake && !command) {
     session.terminal.write(toBytes(`mux: config ignored: ${printable(mistake)}\r\n`));

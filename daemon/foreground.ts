@@ -4,9 +4,11 @@ import { Timer } from "../system/clock.ts";
 import { nameOf, realPathOf } from "../system/paths.ts";
 import { commandLine } from "../system/shell_words.ts";
 import type { TerminalEvent } from "../term/screen/terminal_state.ts";
+import type { Front } from "./attention/attention.ts";
 import { isFatalStatus } from "./exit_cause.ts";
 import { folderOfProcess, isScript, wordsOfProcess } from "./processes.ts";
 import type { Pty } from "./pty.ts";
+import { takesRuns } from "./run_script.ts";
 
 /** A new job starts a moment after the echo of its Enter, and may print nothing. */
 const LOOK_AFTER_MS = [60, 400];
@@ -28,6 +30,7 @@ export class Foreground {
   line: string | undefined;
   /** The folder as its shell spells it. */
   spelled: string | undefined;
+  front: Front = "own shell";
   /** The process that leads the job. */
   leader = 0;
   /** What the session's own process last ran. */
@@ -94,9 +97,15 @@ export class Foreground {
     const folder = foreground === pid
       ? this.ownFolder
       : spell(folderOfProcess(foreground)) ?? this.ownFolder;
-    const isOwnShell = !words || (foreground === pid && words[0].startsWith("-"));
+    // A subshell has the words of its shell.
+    const isOwnShell = !words || (words[0].startsWith("-") && words[0] === own?.[0]);
     const command = isOwnShell ? undefined : commandLine(words);
     this.leader = foreground;
+    this.front = isOwnShell
+      ? "own shell"
+      : takesRuns(nameOf(words[0]).replace(/^-/, "")) && !isScript(words)
+      ? "other shell"
+      : "job";
     if (command === this.command && folder === this.folder) return;
     this.command = command;
     this.folder = folder;

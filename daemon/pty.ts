@@ -134,6 +134,17 @@ export class Pty {
     return (this.#localFlags & (C.ICANON | C.ECHO)) === C.ICANON;
   }
 
+  /** A process waits in `read` on it. Linux refuses a second reader meanwhile; elsewhere this is never true. */
+  get isBeingRead(): boolean {
+    const device = libc.ptsname(this.fd);
+    const path = cString(device ? Deno.UnsafePointerView.getCString(device) : "");
+    const fd = libc.open(path, C.O_RDWR | C.O_NOCTTY | C.O_CLOEXEC | C.O_NONBLOCK);
+    if (fd < 0) return false;
+    const isRefused = libc.read(fd, new Uint8Array(1).subarray(0, 0)) < 0 && wouldBlock();
+    libc.close(fd);
+    return isRefused;
+  }
+
   get #localFlags(): number {
     libc.tcgetattr(this.fd, settings);
     return settings[C.localFlagsWord];

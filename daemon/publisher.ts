@@ -16,10 +16,17 @@ export class Publisher {
   readonly #behind = new Set<Peer>();
   readonly #changed = new Set<Session>();
   readonly #timer = new Timer(() => this.publish());
+  /** The watchers that want events too. */
+  readonly #listeners = new Set<Peer>();
   #publishedAt = -Infinity;
   #hasShelfChanged = false;
 
   constructor(readonly registry: Registry) {
+    registry.onEvent = (event) => {
+      for (const peer of this.#listeners) {
+        if (!peer.congested) peer.note(DAEMON_NOTES.event, 0, event);
+      }
+    };
     registry.onChange = (session) => {
       if (this.#watchers.size === 0 || session?.carrier) return;
       if (session) this.#changed.add(session);
@@ -29,7 +36,8 @@ export class Publisher {
   }
 
   /** Brings `peer` up to date, and keeps it so. */
-  watch(peer: Peer): void {
+  watch(peer: Peer, wantsEvents: boolean): void {
+    if (wantsEvents) this.#listeners.add(peer);
     if (!this.#watchers.has(peer)) this.#behind.add(peer);
     this.#watchers.add(peer);
     this.publish();
@@ -37,6 +45,7 @@ export class Publisher {
 
   forget(peer: Peer): void {
     this.#watchers.delete(peer);
+    this.#listeners.delete(peer);
     this.#behind.delete(peer);
   }
 

@@ -3,9 +3,11 @@
 import { checkSessionName } from "../state/host.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { contain, log } from "../system/log.ts";
+import { commandLine } from "../system/shell_words.ts";
 import type { Size } from "../term/screen/cell.ts";
 import type { Terminal } from "../term/terminal.ts";
-import type { Creation, Listing } from "../wire/protocol.ts";
+import type { Creation, Happening, Listing, SessionEvent } from "../wire/protocol.ts";
+import { isFatalStatus } from "./exit_cause.ts";
 import { checkHeadroom } from "./headroom.ts";
 import { HistoryBudget } from "./history_budget.ts";
 import { type Exit, type Launch, Pty, statusOf } from "./pty.ts";
@@ -64,6 +66,12 @@ export class Registry implements SessionContext {
     };
   }
 
+  onEvent: (event: SessionEvent) => void = () => {};
+
+  announce({ name: session, carrier }: Session, happening: Happening): void {
+    if (!carrier) this.onEvent({ ...happening, session, time: Date.now() });
+  }
+
   stirred(session: Session): void {
     if (!session.isFleeting && !session.hasExited) this.recorder.stirred(session);
   }
@@ -99,6 +107,7 @@ export class Registry implements SessionContext {
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, spawn(name, launch, size), terminal, this);
     session.carrier = carrier;
+    session.announce({ event: "created" });
     session.foreground.startedWith = launch.argv;
     session.foreground.look();
     const record = continues && this.shelf.take(name);
@@ -116,6 +125,7 @@ export class Registry implements SessionContext {
     session.former = [...session.former, name].slice(-MAX_FORMER_NAMES);
     this.#name(session, to);
     session.record?.rename(to);
+    session.announce({ event: "renamed", from: name });
   }
 
   #checkFree(name: string): void {
@@ -218,6 +228,14 @@ export class Registry implements SessionContext {
     if (ended) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), id];
     if (!session.isFleeting) this.recorder.finish(session, statusOf(exit), ended);
     this.touch(session);
+    const hasFailed = !ended && session.launch !== undefined && !isFatalStatus(statusOf(exit));
+    session.announce({
+      event: "exited",
+      status: statusOf(exit),
+      message: hasFailed
+        ? `${commandLine(session.launch!)} exited with status ${statusOf(exit)}`
+        : undefined,
+    });
     const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
     log(`session ${name} finished with ${how}`);
   }

@@ -46,8 +46,15 @@ export const HANDLERS: Handlers = {
     return since === registry.revision ? {} : { listing: registry.list(detailed) };
   },
 
-  watch(_, { daemon, peer }) {
-    daemon.publisher.watch(peer);
+  mark({ name, ...mark }, { daemon: { registry } }) {
+    const session = registry.find(name);
+    session.activity.marked(mark);
+    registry.stirred(session);
+    return {};
+  },
+
+  watch({ events }, { daemon, peer }) {
+    daemon.publisher.watch(peer, events);
     return {};
   },
 

@@ -11,11 +11,12 @@ import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.
 import type { Terminal } from "../term/terminal.ts";
 import {
   type Creation,
-  type Mark,
+  type Happening,
   MAX_COMMAND_LENGTH,
   type SessionInfo,
 } from "../wire/protocol.ts";
-import { Attention } from "./attention.ts";
+import { Activity, type Observed } from "./attention/activity.ts";
+import type { Attention } from "./attention/attention.ts";
 import { isRealExit } from "./exit_cause.ts";
 import { FirstLine } from "./first_line.ts";
 import { Foreground } from "./foreground.ts";
@@ -49,6 +50,7 @@ export interface SessionContext {
   touch(session: Session): void;
   /** Something that is saved may have changed. */
   stirred(session: Session): void;
+  announce(session: Session, happening: Happening): void;
 }
 
 /** What a session needs from each attachment to it. */
@@ -68,7 +70,7 @@ export interface SessionView {
 }
 
 /** A session. */
-export class Session implements Watched, TerminalHost, RunTarget, Recorded {
+export class Session implements Watched, TerminalHost, RunTarget, Recorded, Observed {
   readonly fd: number;
   readonly input: InputQueue;
   readonly #output: OutputReader;
@@ -87,9 +89,11 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
   record: SessionRecord | undefined;
   /** What has been typed at its prompt for its user to run, until they type anything. */
   #draft: string | undefined;
+  /** The last line that its own shell read had a space in front. */
+  #isJobPrivate = false;
   /** Names it had before, oldest first. */
   former: string[] = [];
-  readonly attention: Attention = new Attention();
+  readonly activity: Activity;
   readonly foreground: Foreground;
   /** The home of the user that it was started for. */
   home: string = homeFolder();
@@ -105,7 +109,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
   #listedTitle = "";
   /** The job that was in front when the title last changed. */
   #titledBy = 0;
-  #listedMark: Mark | undefined;
+
   readonly #kill = new Timer(() => this.pty.signal(C.SIGKILL));
   readonly #takeTurn = (): void => {
     this.#output.parse();
@@ -123,9 +127,18 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     this.fd = pty.fd;
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
-    this.foreground = new Foreground(pty, () => (context.touch(this), context.stirred(this)));
+    this.foreground = new Foreground(pty, () => {
+      context.touch(this);
+      context.stirred(this);
+      this.activity.looked();
+    });
+    this.activity = new Activity(this);
     terminal.host = this;
     reactor.add(this);
+  }
+
+  get attention(): Attention {
+    return this.activity.attention;
   }
 
   /** The views that count as clients. */
@@ -166,6 +179,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
       usedAt: this.usedAt,
       mark: this.attention.mark,
+      ...this.attention.status,
       former: this.former.length > 0 ? this.former : undefined,
     };
   }
@@ -174,10 +188,14 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     const { foreground, launch, terminal: { screen: { cols, rows } } } = this;
     if (!this.#leaving) foreground.look();
     const isOwn = launch && foreground.leader === this.pty.pid;
-    const command = isOwn
-      ? undefined
-      : foreground.interrupted(this.typed.wasPrivate) ?? this.#draft;
-    return { size: { cols, rows }, cwd: foreground.ownFolder, launch, command };
+    const command = isOwn ? undefined : foreground.interrupted(this.#isJobPrivate) ?? this.#draft;
+    return {
+      size: { cols, rows },
+      cwd: foreground.ownFolder,
+      launch,
+      command,
+      resume: this.activity.resumeCommand(command !== undefined),
+    };
   }
 
   /** Takes in what the program has printed so far, as much as a terminal holds. */
@@ -192,7 +210,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     this.#firstLine?.giveWay();
     const { id, name, former, fd, pty: { pid }, carrier, terminal, home, usedAt } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
-    const { mark, commandStart } = this.attention, input = this.input.contents();
+    const { mark, facts: attention } = this.attention, input = this.input.contents();
     return {
       id,
       name,
@@ -201,7 +219,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
       pid,
       carrier,
       mark,
-      commandStart,
+      attention,
+      titleRules: this.activity.titleRules,
       views,
       input,
       terminal,
@@ -221,12 +240,16 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
 
   /** Carries on from `saved`. Its views are for their clients to resume. */
   static resume(saved: SavedSession, context: SessionContext): Session {
-    const { id, name, fd, pid, terminal, former, carrier, mark, commandStart } = saved;
+    const { id, name, fd, pid, terminal, former, carrier, mark } = saved;
     const session = new Session(id, name, new Pty(fd, pid), terminal, context);
     const { home = session.home, usedAt = session.usedAt } = saved;
     const { launch, keep = session.keep, isFleeting = carrier !== undefined } = saved;
     Object.assign(session, { former, carrier, home, usedAt, launch, keep, isFleeting });
-    Object.assign(session.attention, { mark, commandStart });
+    Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
+    session.activity.titleRules = saved.titleRules ?? {};
+    if (saved.commandStart) {
+      session.attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
+    }
     Object.assign(session.foreground, { line: saved.line, spelled: saved.spelled });
     session.foreground.look();
     session.#titledBy = saved.titledBy ?? 0;
@@ -291,9 +314,14 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     this.#firstLine?.giveWay();
     this.#draft = undefined;
     this.foreground.typedAt = performance.now();
-    const accepted = this.write(bytes), now = Math.floor(Date.now() / 1000);
-    this.typed.note(bytes, this.pty.foreground);
-    if (bytes[bytes.length - 1] === 0x0d) this.foreground.expectChange();
+    const { foreground, pid } = this.pty,
+      accepted = this.write(bytes),
+      now = Math.floor(Date.now() / 1000);
+    this.typed.note(bytes, foreground);
+    if (foreground === pid) this.#isJobPrivate = this.typed.wasPrivate;
+    const isEnter = bytes[bytes.length - 1] === 0x0d;
+    if (isEnter) this.foreground.expectChange();
+    this.activity.typed(isEnter);
     if (now - this.usedAt >= USE_SECONDS) {
       this.usedAt = now;
       this.context.touch(this);
@@ -335,13 +363,20 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     for (const view of this.views) view.update();
     this.foreground.stirred();
     this.context.stirred(this);
-    if (this.terminal.title === this.#listedTitle && this.attention.mark === this.#listedMark) {
-      return;
-    }
-    if (this.terminal.title !== this.#listedTitle) this.#titledBy = this.pty.foreground;
-    this.#listedMark = this.attention.mark;
+    this.activity.settled();
+    if (this.terminal.title === this.#listedTitle) return;
+    this.#titledBy = this.pty.foreground;
     this.#listedTitle = this.terminal.title;
     this.context.touch(this);
+  }
+
+  attentionChanged(): void {
+    for (const view of this.views) view.update();
+    this.context.touch(this);
+  }
+
+  announce(happening: Happening): void {
+    this.context.announce(this, happening);
   }
 
   reply(text: string): void {
@@ -352,14 +387,14 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
     if (event.kind === "commandEnd" && event.isOwn && event.status > 128) this.typed.entered("");
     this.foreground.note(event);
-    this.attention.note(event, Date.now());
+    this.activity.note(event);
     for (const view of this.views) view.alert(event);
   }
 
   /** Someone is looking at it. */
   markSeen(): void {
-    this.attention.mark = undefined;
-    this.settle();
+    this.attention.seen();
+    this.activity.publish();
   }
 
   /** Hangs up on the program, and kills it if that is not enough. */
@@ -377,6 +412,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded {
     this.#leaving = { exit, reads: FINAL_READS, done };
     for (const timer of [this.#kill, this.#reopenCheck]) timer.clear();
     this.foreground.stop();
+    this.activity.stop();
     this.#firstLine?.cancel();
     this.input.discard();
     reactor.remove(this);

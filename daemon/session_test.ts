@@ -14,7 +14,7 @@ function printing(text: string) {
   const argv = ["sh", "-c", 'printf %s "$0"; read -r _', text];
   const pty = Pty.spawn({ path: "/bin/sh", argv, env: {}, cwd: "/" }, SIZE);
   while (libc.poll(new Int32Array([pty.fd, C.POLLIN]), 1, -1) <= 0);
-  return new Session(1, "a", pty, new Terminal(SIZE), { touch() {}, stirred() {} });
+  return new Session(1, "a", pty, new Terminal(SIZE), { touch() {}, stirred() {}, announce() {} });
 }
 
 Deno.test("a session is read again once the output that another's turn left over is parsed", async () => {

@@ -24,6 +24,7 @@ export class StandIn implements ReadingCaller {
   readonly #host = new HostLevel();
   readonly #readers = new Map<number, SavedReader>();
   #names = "";
+  #lowered = "";
   #revision = 0;
 
   constructor(readonly peer: Peer, readonly socketPath: string) {}
@@ -31,7 +32,8 @@ export class StandIn implements ReadingCaller {
   /** A new one each time, since a daemon may have come and gone. */
   async shelf(): Promise<Shelf> {
     const shelf = new Shelf(this.socketPath);
-    await shelf.lowerTo(this.#host.level);
+    const { level } = this.#host;
+    if (this.#lowered !== (this.#lowered = `${level} ${shelf.names}`)) await shelf.lowerTo(level);
     return shelf;
   }
 

@@ -17,6 +17,7 @@ import {
   DAEMON_NOTES,
   type Mark,
   SKIPS_ADDITIONS,
+  type Status,
 } from "../wire/protocol.ts";
 import type { Pin } from "./history_budget.ts";
 import { cString, libc } from "./libc.ts";
@@ -83,6 +84,7 @@ export class View implements SessionView, FeedOwner {
   #heldSince = 0;
   #title: string | undefined = "";
   #mark: Mark | undefined;
+  #status: Status | undefined;
   /** What is to go with the next update; a flood of either is one of each. */
   #bell = false;
   readonly #copies = new Map<string | undefined, string>();
@@ -309,22 +311,25 @@ export class View implements SessionView, FeedOwner {
     if (!(terminal.modes & SYNCHRONISED)) this.#heldSince = 0;
   }
 
+  get #hasNewLabel(): boolean {
+    const { terminal: { title }, attention: { mark, status } } = this.session;
+    return title !== this.#title || mark !== this.#mark || status !== this.#status;
+  }
+
   get #hasNews(): boolean {
-    const { terminal: { title }, attention: { mark } } = this.session;
-    return title !== this.#title || mark !== this.#mark || this.#bell || this.#copies.size > 0;
+    return this.#hasNewLabel || this.#bell || this.#copies.size > 0;
   }
 
   #sendNews(): void {
-    const { peer, channel, session: { terminal: { title }, attention: { mark } } } = this;
-    if (title !== this.#title || mark !== this.#mark) {
-      peer.note(DAEMON_NOTES.label, channel, { title, mark });
-    }
+    const { peer, channel, session: { terminal: { title }, attention: { mark, status } } } = this;
+    if (this.#hasNewLabel) peer.note(DAEMON_NOTES.label, channel, { title, mark, ...status });
     if (this.#bell) peer.note(DAEMON_NOTES.bell, channel, {});
     for (const [selection, base64] of this.#copies) {
       peer.note(DAEMON_NOTES.clipboard, channel, { base64, selection });
     }
     this.#title = title;
     this.#mark = mark;
+    this.#status = status;
     this.#bell = false;
     if (this.#copies.size > 0) this.#copies.clear();
   }

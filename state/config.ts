@@ -4,7 +4,7 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { lineOf, Mistake } from "./config_errors.ts";
-import { ConfigFile } from "./config_schema.ts";
+import { ConfigFile, RESTORE_LEVELS, type RestoreLevel } from "./config_schema.ts";
 import { encodingFault, readText, splitLines } from "./files.ts";
 import { configFolder } from "./folders.ts";
 import { type Host, isLocalDaemon } from "./host.ts";
@@ -19,6 +19,8 @@ const DEFAULTS = {
   mouse: true,
   copy_keys: "vi",
   restore: "history",
+  notifications: "auto",
+  titles: new Map(),
   keys: new Map(),
   direct_keys: new Map(),
   colours: {},
@@ -64,6 +66,22 @@ export function configPath(folder: string = configFolder()): string {
 export function readConfig(folder?: string): Config {
   const path = configPath(folder);
   return parseConfig(readText(path), path, (config) => config);
+}
+
+/** The `restore` of this user's config, whatever else is wrong there. Undefined if the mistake is its own. */
+export function readRestoreLevel(folder?: string): RestoreLevel | undefined {
+  let text: string;
+  try {
+    text = readText(configPath(folder));
+  } catch {
+    return undefined;
+  }
+  try {
+    return parseConfig(text, "", ({ restore }) => restore);
+  } catch {
+    const word = /^\s*restore\s*=\s*["']?(\w*)/m.exec(text)?.[1] ?? DEFAULTS.restore;
+    return RESTORE_LEVELS.find((level) => level === word);
+  }
 }
 
 /** The preferences for `host`. */

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { formatKey, parseKey } from "../term/input/keys.ts";
+import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { didYouMean } from "./config_errors.ts";
 import { BACKEND_NAMES, ON_CONNECT, type Preferences, TRANSPORT_NAMES } from "./preferences.ts";
 
@@ -113,6 +114,13 @@ export const ConfigFile = table({
   history: upTo(MAX_HISTORY_LINES),
   history_memory: upTo(1024 * 1024),
   restore: oneOf(RESTORE_LEVELS, "unsupported restore"),
+  notifications: oneOf(
+    ["auto", "osc9", "osc99", "osc777", "bell", "off"],
+    "unsupported notifications",
+  ),
+  on_attention: Text,
+  /** States by the text of a title. */
+  titles: mapOf(oneOf(SESSION_STATES, "unknown state")),
   shell: Text,
   shell_integration: Flag,
   copy_keys: oneOf(["vi", "emacs"], "unsupported copy_keys"),

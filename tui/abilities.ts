@@ -1,10 +1,12 @@
 /** What the real terminal can do: guessed from the environment, then corrected by its answers. */
 
 import type { StyleSupport } from "../term/parsing/sgr.ts";
+import { type NotificationForm, notificationFormOf } from "./notifications.ts";
 
 export interface Abilities {
   support: StyleSupport;
   sideMargins: boolean;
+  notifications: NotificationForm;
   /** Its colours, by the OSC question that asks for them. */
   colours: Record<string, string>;
 }
@@ -20,7 +22,7 @@ export function isSchemeChange(answer: string): boolean {
 }
 
 /** Asked once. Every terminal answers the last, so its answer means that no more will come. */
-export const QUERIES: string = `${COLOUR_QUERIES}\x1b[?69$p` +
+export const QUERIES: string = `${COLOUR_QUERIES}\x1b[?69$p\x1b[>0q\x1b]99;i=mux:p=?;\x1b\\` +
   "\x1b[38;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m\x1b[c";
 
 /** Whether `answer` is the one to the last of the {@link QUERIES}. */
@@ -39,7 +41,10 @@ export function guessAbilities(env: (name: string) => string | undefined): Abili
     ? 8
     : 4;
   const styledUnderlines = depth > 4 && env("TERM_PROGRAM") !== "Apple_Terminal" && !env("STY");
-  return { support: { depth, styledUnderlines }, sideMargins: false, colours: {} };
+  const notifications = notificationFormOf(
+    [term, env("TERM_PROGRAM"), env("LC_TERMINAL")].join(" "),
+  );
+  return { support: { depth, styledUnderlines }, notifications, sideMargins: false, colours: {} };
 }
 
 /** `abilities`, with what `answer` adds. */
@@ -47,6 +52,10 @@ export function learn(abilities: Abilities, answer: string): Abilities {
   const colour = /^\](1[01]|4;\d{1,3});(rgb:[0-9a-f/]{5,14})/i.exec(answer);
   if (colour) return { ...abilities, colours: { ...abilities.colours, [colour[1]]: colour[2] } };
   if (/^\[\?69;[12]\$y/.test(answer)) return { ...abilities, sideMargins: true };
+  if (answer.startsWith("]99;")) return { ...abilities, notifications: "osc99" };
+  if (answer.startsWith("P>|") && abilities.notifications === "bell") {
+    return { ...abilities, notifications: notificationFormOf(answer.slice(3)) };
+  }
   if (/^P1\$r.*38[:;]2[:;].*1[:;]2[:;]3/.test(answer)) {
     return { ...abilities, support: { ...abilities.support, depth: 24 } };
   }

@@ -106,9 +106,17 @@ function hintItems({ mode, prefix, hints }: BarView, theme: Theme): Item[] {
   ];
 }
 
-function statusItems({ mode, troubles }: BarView, theme: Theme): Item[] {
+function statusItems(
+  { mode, troubles, waiting: { count, flag, key } }: BarView,
+  theme: Theme,
+): Item[] {
   const hosts = troubles.length > 2 ? `${troubles.length} hosts` : fit(troubles.join(", "), 24);
+  const waiting: Part[] = [[
+    ` ${count} waiting${flag === "blocked" ? "!" : ""} `,
+    inverted(theme.attention),
+  ], [` ${key} `, theme.attention]];
   return [
+    ...count > 0 ? [{ parts: waiting, target: { input: commandInput("inbox") } }] : [],
     ...hosts
       ? [{
         parts: [[` ${hosts} unreachable `, theme.trouble] as const],

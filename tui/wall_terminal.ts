@@ -9,6 +9,7 @@ import type { Alert, Pane } from "../wall/panes/pane.ts";
 import type { FrontEnd, Viewer } from "../wall/viewer.ts";
 import { COLOUR_QUERIES, isLastAnswer, isSchemeChange, learn } from "./abilities.ts";
 import { Display } from "./display.ts";
+import { formatNotification } from "./notifications.ts";
 import { terminalSize, Tty, type TtyEvents } from "./tty.ts";
 
 export class WallTerminal implements FrontEnd, TtyEvents {
@@ -46,6 +47,15 @@ export class WallTerminal implements FrontEnd, TtyEvents {
   }
 
   alerted(alert: Alert): void {
+    if (alert.kind === "attention") {
+      const chosen = this.viewer.wall.config.notifications;
+      return this.#tty.offer(
+        formatNotification(
+          chosen === "auto" ? this.#display.abilities.notifications : chosen,
+          alert,
+        ),
+      );
+    }
     this.#tty.offer(
       alert.kind === "bell" ? "\x07" : `\x1b]52;${alert.selection ?? "c"};${alert.base64}\x07`,
     );

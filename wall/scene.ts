@@ -3,6 +3,8 @@
 import type { Rect } from "../state/layout/geometry.ts";
 import type { Row } from "../term/screen/row.ts";
 import type { PaneLayer } from "./arrangement.ts";
+import { flagOf, messageIn, mostPressingFlag, progressOf } from "./attention/flags.ts";
+import { waitersOf } from "./attention/waiting.ts";
 import { describeChord, describeKey, keysOf } from "./input/keymap.ts";
 import type { Card, Pane } from "./panes/pane.ts";
 import { DIALLING, type PaneState, TROUBLED } from "./panes/status.ts";
@@ -50,6 +52,8 @@ export interface BarView {
   tabs: { number: number; name: string; isCurrent: boolean; flag: string; isTroubled: boolean }[];
   /** The panes of this tab that a zoom covers. */
   covered: { number: number; label: string; flag: string; state: PaneState }[];
+  /** How many sessions are in the inbox, and the most pressing of their flags. */
+  waiting: { count: number; flag: string; key: string };
   /** The hosts with panes that cannot be reached. */
   troubles: string[];
   mode: "" | "prefix" | "broadcast" | "scrollback" | "read-only";
@@ -108,12 +112,12 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
 }
 
 /** A program's own title says most, but a shell's is stale while a command runs. */
-function activityOf({ mark, title, info }: Pane): string {
+function activityOf({ standing, title, info }: Pane): string {
   const command = info?.command?.replace(
     /^\/bin\/sh -c '(.*)'$/,
     (_, line) => line.replaceAll("'\\''", "'"),
   );
-  return mark?.text ||
+  return messageIn(standing) ||
     (command && !info?.isTitleFresh ? command : title || command) || "";
 }
 
@@ -123,6 +127,7 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
   const { cols = 0, rows = 0 } = pane.steadySize ?? {};
   const inBroadcast = broadcast?.members.has(pane) ?? false;
   const tags = [
+    progressOf(pane.standing) || false,
     inBroadcast && "broadcast",
     viewer.scrollbacks.get(pane)?.tag,
     !pane.isFloat && zoomed && !options.isNarrow && "zoom",
@@ -138,7 +143,7 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
     host: wall.names.label(pane.host.line),
     session: pane.name,
     state: pane.state,
-    flag: pane.mark?.kind ?? "",
+    flag: flagOf(pane.standing),
     activity: activityOf(pane),
     folder: pane.info?.folder ?? "",
     tags: tags.filter((tag) => typeof tag === "string"),
@@ -158,6 +163,9 @@ function modeOf(viewer: Viewer): BarView["mode"] {
 function barOf(viewer: Viewer): BarView {
   const { wall: { tabs, panes, names, settings: { keymap } }, tab, focus, arrangement } = viewer;
   const mode = modeOf(viewer);
+  const waiting = waitersOf(viewer.wall).filter(({ id }) => !viewer.isLookingAt(id)).map((
+    { standing },
+  ) => standing);
   const offered = viewer.broadcast
     ? [["broadcast", "stop"], ["broadcast_pane", "leave pane out"]]
     : BAR_HINTS;
@@ -167,14 +175,19 @@ function barOf(viewer: Viewer): BarView {
       number: index + keymap.firstTab,
       name,
       isCurrent: name === tab?.name,
-      flag: panes.find(({ mark }) => mark)?.mark?.kind ?? "",
+      flag: mostPressingFlag(panes.map(({ standing }) => standing)),
       isTroubled: panes.some(({ state }) => TROUBLED.includes(state)),
     })),
     covered: (arrangement.zoomed ? tab!.panes : []).flatMap((pane, index) =>
       pane === focus.pane
         ? []
-        : { number: index + 1, label: pane.label, flag: pane.mark?.kind ?? "", state: pane.state }
+        : { number: index + 1, label: pane.label, flag: flagOf(pane.standing), state: pane.state }
     ),
+    waiting: {
+      count: waiting.length,
+      flag: mostPressingFlag(waiting),
+      key: describeChord(keymap, "inbox"),
+    },
     troubles: [...new Set(cutOff.map(({ host }) => names.label(host.line)))],
     mode,
     prefix: describeKey(keymap.prefix),

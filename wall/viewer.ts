@@ -5,7 +5,7 @@ import { MAIN_TAB } from "../state/layout/layout.ts";
 import type { ViewerMemory } from "../state/viewer_memory.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { toBytes, toText } from "../term/bytes.ts";
-import type { Size } from "../term/screen/cell.ts";
+import { DEFAULT_SIZE, type Size } from "../term/screen/cell.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
 import type { Descriptions, Invocation } from "./commands/description.ts";
@@ -13,7 +13,7 @@ import { Ender } from "./ending.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { Notices } from "./notices.ts";
-import { type Alert, DEFAULT_SIZE, type Pane } from "./panes/pane.ts";
+import type { Alert, Pane } from "./panes/pane.ts";
 import { type Popup, Popups } from "./popups/popup.ts";
 import { QuestionPopup } from "./popups/question.ts";
 import { Copies } from "./scrollback/copies.ts";
@@ -242,6 +242,10 @@ export class Viewer implements WallObserver {
 
   focusIn(tab: Tab): Pane {
     return this.focus.within(tab);
+  }
+
+  isLookingAt(key: string): boolean {
+    return this.#attended?.key === key;
   }
 
   arranged(): void {

@@ -32,7 +32,9 @@ import { messageOf } from "../system/errors.ts";
 import type { Prompting } from "../wire/asking.ts";
 import { dial } from "../wire/dial.ts";
 import type { Dialler, Link, LinkOwner, Logins } from "../wire/link.ts";
-import { CLIENT_NOTES } from "../wire/protocol.ts";
+import { CLIENT_NOTES, type Happening, type SessionEvent } from "../wire/protocol.ts";
+import { Announcer, callIn } from "./attention/announcer.ts";
+import { AttentionHook } from "./attention/hook.ts";
 import { isEnclosing } from "./enclosing.ts";
 import { Links } from "./links.ts";
 import { BackendPane } from "./panes/backend_pane.ts";
@@ -63,6 +65,8 @@ export interface WallObserver {
   readonly canAnswer: boolean;
   /** The pane of `tab` that has its focus, or would. */
   focusIn(tab: Tab): Pane;
+  /** Its user is looking at the session of `key`. */
+  isLookingAt(key: string): boolean;
   /** The tabs, the panes or the settings have changed. */
   arranged(): void;
   /** A pane's state or label, or a host's answer, has changed. */
@@ -103,6 +107,8 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   /** The tree that each pane was added to, if this wall added it. */
   readonly #origins = new WeakMap<Pane, Tree>();
   readonly #hiddenAttach: Timer;
+  readonly #announcer: Announcer;
+  #hook: AttentionHook | undefined;
   #lastId = 0;
   #following: Promise<void> | undefined;
   /** Hears every notice, as the hub's own terminal does. */
@@ -135,6 +141,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
       () => this.#sessionPanes().forEach((pane) => pane.hear()),
       this.clock,
     );
+    this.#announcer = new Announcer(this.clock, (alert) => this.alerted(alert));
     store.onNotice = (text) => this.notify(text);
     store.onReload = () => this.#following = this.#follow();
     this.#adopt();
@@ -252,6 +259,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
     this.#isClosed = true;
     this.store.onReload = () => {};
     this.#hiddenAttach.clear();
+    this.#announcer.close();
     for (const pane of [...this.panes, ...this.floats]) pane.close();
     await Promise.all([waitAtMost(GOODBYE_MS, this.links.close(), this.clock), this.store.saved()]);
     this.store.close();
@@ -282,6 +290,28 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
       else if (this.attaches) this.#hiddenAttach.ensure(HIDDEN_ATTACH_MS);
     }
     if (changed) this.changed();
+  }
+
+  happened(link: Link, event: SessionEvent): void {
+    const { session } = event;
+    if (!this.isEnclosing(link, session)) {
+      this.called({ host: link.host.line, session }, session, event);
+    }
+  }
+
+  called(leaf: Leaf, session: string, happening: Happening): void {
+    const said = callIn(happening), command = this.config.on_attention;
+    if (
+      !said || !this.attaches || this.observers.values().some((one) => one.isLookingAt(keyOf(leaf)))
+    ) return;
+    const call = { ...said, host: this.names.label(leaf.host), session };
+    this.#announcer.announce(call);
+    if (command) {
+      (this.#hook ??= new AttentionHook(this.store.folder, (text) => this.notify(text))).run(
+        command,
+        call,
+      );
+    }
   }
 
   siblingOf({ tabName, leaf: { host } }: Pane, session: string): Pane | undefined {

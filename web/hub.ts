@@ -2,6 +2,7 @@
 
 import { flatten, type Rect } from "../state/layout/geometry.ts";
 import { MuxError } from "../system/errors.ts";
+import type { SessionState } from "../term/screen/terminal_state.ts";
 import { createLike } from "../wall/creation.ts";
 import type { Card, Pane } from "../wall/panes/pane.ts";
 import type { PaneState } from "../wall/panes/status.ts";
@@ -25,6 +26,9 @@ export interface ListedPane {
   tab: string;
   state: PaneState;
   title: string;
+  /** What its session is doing, and the message of that. */
+  activity: SessionState;
+  message: string;
   mark?: Mark;
   card?: Card;
   /** In hundredths of its tab. */
@@ -44,9 +48,23 @@ export class Hub {
     const share = (cells: number): number => 100 * cells / GRID;
     return this.wall.tabs.flatMap(({ name: tab, tree, panes }) =>
       flatten(tree, { x: 0, y: 0, cols: GRID, rows: GRID }).map(({ x, y, cols, rows }, index) => {
-        const { id, label, name: session, host, state, title, mark, card } = panes[index];
+        const { id, label, name: session, host, state, title, standing, card } = panes[index];
+        const { state: activity = "idle", message = "", mark } = standing;
         const place = { x: share(x), y: share(y), cols: share(cols), rows: share(rows) };
-        return { id, label, host: host.line, session, tab, state, title, mark, card, place };
+        return {
+          id,
+          label,
+          host: host.line,
+          session,
+          tab,
+          state,
+          title,
+          activity,
+          message,
+          mark,
+          card,
+          place,
+        };
       })
     );
   }

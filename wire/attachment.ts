@@ -1,6 +1,6 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
-import { readConfig } from "../state/config.ts";
+import { readRestoreLevel } from "../state/config.ts";
 import { ownFolder, ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { toBytes } from "../term/bytes.ts";
 import { unpackRows } from "../term/history/row_codec.ts";
@@ -54,11 +54,7 @@ function localised(create: Creation): Creation {
 
 /** Another machine is told how much this one's config wants saved. */
 function remote(create: Creation): Creation {
-  try {
-    return { keep: readConfig().restore, ...create };
-  } catch {
-    return create;
-  }
+  return { keep: readRestoreLevel() ?? "off", ...create };
 }
 
 function agentOffer(connection: Connection): Params<"attach">["agent"] {

@@ -5,7 +5,14 @@ import { type Clock, Timer } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
-import type { DaemonNote, Listing, Result, SavedInfo, SessionInfo } from "./protocol.ts";
+import type {
+  DaemonNote,
+  Listing,
+  Result,
+  SavedInfo,
+  SessionEvent,
+  SessionInfo,
+} from "./protocol.ts";
 
 /** How often a host that cannot tell of its changes is asked. */
 export const POLL_MS = 1000;
@@ -83,6 +90,7 @@ export interface LinkOwner {
   hasPanes(link: Link): boolean;
   /** Called with every answer; `changed` is false when it repeats the last. */
   heard(link: Link, changed: boolean): void;
+  happened?(link: Link, event: SessionEvent): void;
 }
 
 interface Attempt {
@@ -206,6 +214,7 @@ export class Link {
     this.connection = connection;
     connection.onNote = (note) => {
       if (note.kind === "hello") return void this.refresh();
+      if (note.kind === "event") return this.owner.happened?.(this, note);
       if (note.kind !== "listed") return;
       const last = this.status.kind === "answered" ? this.status.listing : undefined;
       this.#hear(connection, applyChanges(last, note));
@@ -248,7 +257,7 @@ export class Link {
     const since = isKnown ? last.listing.revision : undefined;
     try {
       const { listing }: Result<"list"> = pushes
-        ? await connection.request("watch", {})
+        ? await connection.request("watch", { events: this.owner.happened !== undefined })
         : await connection.request("list", { since });
       if (connection.peer.closed) return;
       if (pushes) this.#timer.clear();

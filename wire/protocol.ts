@@ -8,6 +8,7 @@ import * as v from "valibot";
 import { RESTORE_LEVELS } from "../state/config_schema.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { MAX_SIZE } from "../term/screen/cell.ts";
+import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { printable } from "../term/screen/unicode.ts";
 
 /** Raised only for a change that ignoring the unknown cannot bridge. */
@@ -58,8 +59,40 @@ const Colours = v.pipe(
 const Mark = v.object({ kind: v.pipe(Shown, v.maxLength(16)), text: Shown });
 export type Mark = v.InferOutput<typeof Mark>;
 
+/** A state that a later mux adds is taken for `idle`. */
+const State = v.fallback(v.picklist(SESSION_STATES), "idle");
+
+/** What a session is doing. A daemon of 0.1.0 does not say. */
+const Status = v.object({
+  state: State,
+  message: Shown,
+  /** When that state began, in milliseconds since 1970. */
+  since: Count,
+  progress: v.optional(between(0, 100)),
+  /** The program has said so itself. */
+  isTold: v.optional(v.boolean()),
+});
+export type Status = v.InferOutput<typeof Status>;
+const StatusFields =
+  v.partial(v.object({ ...Status.entries, state: v.pipe(v.string(), State) })).entries;
+
+const Happening = v.object({
+  /** `created`, `exited`, `renamed`, `state`, `bell` or `notify`. */
+  event: v.pipe(Shown, v.maxLength(32)),
+  state: StatusFields.state,
+  /** With `exited`, only if its launch command has failed. */
+  message: v.optional(Shown),
+  status: v.optional(between(0, 255)),
+  /** The name before a rename. */
+  from: v.optional(Shown),
+});
+export type Happening = v.InferOutput<typeof Happening>;
+const SessionEvent = v.object({ ...Happening.entries, session: Shown, time: Count });
+export type SessionEvent = v.InferOutput<typeof SessionEvent>;
+
 const SessionInfo = v.object({
   name: Shown,
+  ...StatusFields,
   /** Never reused by one daemon instance. */
   id: Count,
   pid: Count,
@@ -171,7 +204,21 @@ export const REQUESTS = {
    * From now on, `listed` notes tell of the sessions. The answer follows those that bring the client
    * up to date, so asking again is a way to be sure of that.
    */
-  watch: { type: 0x17, reply: 0x9a, params: Nothing, result: Nothing },
+  watch: { type: 0x17, reply: 0x9a, params: v.object({ events: Flag }), result: Nothing },
+  /** Reports for a session. `pid` is the reporter's; `isSoft` is for a hook, which may miss the next change. */
+  mark: {
+    type: 0x1d,
+    reply: 0xb0,
+    params: v.object({
+      name: v.string(),
+      state: v.optional(v.picklist([...SESSION_STATES, "clear"])),
+      message: v.optional(v.string()),
+      resume: v.optional(v.pipe(v.string(), v.maxLength(MAX_COMMAND_LENGTH))),
+      isSoft: Flag,
+      pid: v.optional(Count),
+    }),
+    result: Nothing,
+  },
   /** Its channel stays open until a `detach` or `exited` note. */
   attach: {
     type: 0x04,
@@ -375,7 +422,9 @@ export const DAEMON_NOTES = {
     type: 0x80,
     body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
   },
-  label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark) }) },
+  label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark), ...StatusFields }) },
+  /** For those whose `watch` has asked for events. */
+  event: { type: 0xa3, capability: "event", body: SessionEvent },
   bell: { type: 0xa0, body: Nothing },
   clipboard: {
     type: 0xa1,

@@ -5,7 +5,7 @@ import { ansiText, plainText } from "../../term/painting/dump.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import type { Result } from "../../wire/protocol.ts";
 import { streamOut } from "../report.ts";
-import { endOf, type VerbOptions, withSession } from "./target.ts";
+import { endOf, type VerbOptions, withScreen } from "./target.ts";
 
 /** Rows asked for at a time. */
 const BATCH_ROWS = 500;
@@ -41,7 +41,7 @@ export function capture(
   options: VerbOptions & { scrollback?: boolean; ansi?: boolean },
 ): Promise<void> {
   const put = (text: string): Promise<void> => streamOut(toBytes(text));
-  return withSession(name, options, { wants: "none", ...endOf().events }, async (attachment) => {
+  return withScreen(name, options, { wants: "none", ...endOf().events }, async (attachment) => {
     const { length, cursor, size } = await attachment.rows(
       0,
       0,

@@ -2,9 +2,11 @@
 
 import { delay } from "../../system/clock.ts";
 import { codeOf } from "../../system/errors.ts";
-import { concatBytes, toText } from "../../term/bytes.ts";
+import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
+import { PlainLines } from "../../term/parsing/plain_lines.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import { printResult, streamOut } from "../report.ts";
+import { currentCall } from "../tool_call.ts";
 import { RunOutput } from "./run_output.ts";
 import { endOf, type VerbOptions, withSession } from "./target.ts";
 import { withTimeout } from "./timeout.ts";
@@ -31,34 +33,49 @@ async function start(
   }
 }
 
-/** Runs `words` in the session's shell, prints the output and returns the status. */
-export async function run(
+/** Runs `words` in the session's shell, and returns the status. `take` gets the output, and may hold the rest back. */
+export function runIn(
   name: string,
   words: string[],
   options: VerbOptions & { timeout?: string },
+  take: (bytes: Uint8Array) => Promise<void> | void,
 ): Promise<number> {
   const token = crypto.getRandomValues(new Uint8Array(8)).toHex();
-  const kept: Uint8Array[] = [];
-  const cutter = new RunOutput(token, options.json ? (bytes) => kept.push(bytes) : streamOut);
+  let taken: Promise<void> | void;
+  const cutter = new RunOutput(token, (bytes) => taken = take(bytes));
   const finished = Promise.withResolvers<number>(), end = endOf();
-  const output = (bytes: Uint8Array): Promise<void> => {
+  const output = (bytes: Uint8Array): Promise<void> | void => {
     cutter.take(bytes);
     if (cutter.status !== undefined) finished.resolve(cutter.status);
-    return streamOut();
+    return taken;
   };
+  return withSession(name, options, { wants: "raw", output, ...end.events }, async (attachment) => {
+    await start(
+      attachment,
+      words,
+      token,
+      options.timeout === undefined ? BUSY_PATIENCE_MS : Infinity,
+    );
+    return Promise.race([finished.promise, end.status.finally(() => cutter.flush())]);
+  });
+}
+
+/** Prints the output, and returns the status. */
+export async function run(
+  name: string,
+  words: string[],
+  options: VerbOptions & { timeout?: string; plain?: boolean },
+): Promise<number> {
+  const kept: Uint8Array[] = [],
+    lines = options.plain ? new PlainLines() : undefined,
+    call = currentCall();
+  const put = (bytes: Uint8Array): Promise<void> | void =>
+    call ? call.write(bytes) : options.json ? void kept.push(bytes) : streamOut(bytes);
   const status = await withTimeout(
     options.timeout,
-    () =>
-      withSession(name, options, { wants: "raw", output, ...end.events }, async (attachment) => {
-        await start(
-          attachment,
-          words,
-          token,
-          options.timeout === undefined ? BUSY_PATIENCE_MS : Infinity,
-        );
-        return Promise.race([finished.promise, end.status.finally(() => cutter.flush())]);
-      }),
-  ).finally(streamOut);
-  printResult(options.json, { name, status, output: toText(concatBytes(kept)) });
+    () => runIn(name, words, options, (bytes) => put(lines ? toBytes(lines.take(bytes)) : bytes)),
+  )
+    .finally(() => put(toBytes(lines?.open ?? "")));
+  if (!call) printResult(options.json, { name, status, output: toText(concatBytes(kept)) });
   return status;
 }

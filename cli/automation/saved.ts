@@ -4,12 +4,13 @@ import { stateFolder } from "../../state/folders.ts";
 import { checkSessionName } from "../../state/host.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
-import { DEFAULT_SIZE } from "../../wall/panes/pane.ts";
+import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
 import { openStore, runFromScript } from "../../wall/scripting.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Creation } from "../../wire/protocol.ts";
 import { printResult, reportFailure, table } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
+import { isAllowed } from "../tool_call.ts";
 import { hostOf, takeHost, type VerbOptions, withHost, withSaved } from "./target.ts";
 
 export async function listSaved(options: VerbOptions): Promise<void> {
@@ -17,7 +18,7 @@ export async function listSaved(options: VerbOptions): Promise<void> {
     hostOf(options),
     (connection) => connection.request("saved", {}),
   );
-  const rows = sessions.map((
+  const rows = sessions.filter(({ name }) => isAllowed(hostOf(options), name)).map((
     { name, cwd = null, command = null, savedAt, launch, status, trouble },
   ) => ({
     name,

@@ -1,8 +1,6 @@
 /** `mux a search`. */
 
-import { stateFolder } from "../../state/folders.ts";
-import { type Host, withLocalDaemon } from "../../state/host.ts";
-import { HostsFile } from "../../state/hosts_file.ts";
+import { type Host, parseHost } from "../../state/host.ts";
 import { BAD_INPUT, codeOf, FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import { Attachment } from "../../wire/attachment.ts";
@@ -10,7 +8,16 @@ import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
 import type { Result } from "../../wire/protocol.ts";
 import { printResult, reportFailure } from "../report.ts";
-import { endOf, hostOf, type VerbOptions, withHost, withSaved } from "./target.ts";
+import { isAllowed } from "../tool_call.ts";
+import {
+  endOf,
+  everyHost,
+  hostOf,
+  isWithoutDaemon,
+  type VerbOptions,
+  withHost,
+  withSaved,
+} from "./target.ts";
 
 interface Hit {
   host: string;
@@ -31,6 +38,7 @@ async function searchHost(
     const { name: session } of (await (saved ? connection.request("saved", {}) : connection.list()))
       .sessions
   ) {
+    if (!isAllowed(parseHost(host), session)) continue;
     const attachment = new Attachment(
       connection,
       { name: session, saved, output: "none" },
@@ -58,10 +66,10 @@ async function searchHost(
 
 /** A host that cannot be searched is reported, and the others still are. */
 async function searchAll(
+  hosts: Host[],
   pattern: string,
   saved = false,
 ): Promise<{ hits: Hit[]; failed: boolean }> {
-  const hosts = withLocalDaemon(new HostsFile(stateFolder()).load());
   let failed = false;
   const reach = (host: Host, use: (connection: Connection) => Promise<Hit[]>): Promise<Hit[]> =>
     saved ? withSaved(host, use, "never") : withConnection(host, {}, use);
@@ -69,7 +77,7 @@ async function searchAll(
     hosts.map((host) =>
       reach(host, (connection) => searchHost(connection, host.line, pattern, saved)).catch(
         (error) => {
-          if (codeOf(error) === "no daemon") return [];
+          if (isWithoutDaemon(error)) return [];
           reportFailure(new MuxError(`${host.line}: ${messageOf(error)}`));
           failed = true;
           return [];
@@ -85,22 +93,21 @@ export async function search(
   pattern: string,
   options: VerbOptions & { all?: boolean },
 ): Promise<number> {
-  if (options.all && options.host !== undefined) {
-    throw new MuxError("give one of --all and --host", { status: BAD_INPUT });
-  }
   try {
     new RegExp(pattern);
   } catch (error) {
     throw new MuxError(messageOf(error), { status: BAD_INPUT });
   }
-  const { hits, failed } = options.all ? await searchAll(pattern, options.saved) : {
-    hits: await withHost(
-      options,
-      false,
-      (connection) => searchHost(connection, hostOf(options).line, pattern, options.saved),
-    ),
-    failed: false,
-  };
+  const { hits, failed } = options.all
+    ? await searchAll(everyHost(options), pattern, options.saved)
+    : {
+      hits: await withHost(
+        options,
+        false,
+        (connection) => searchHost(connection, hostOf(options).line, pattern, options.saved),
+      ),
+      failed: false,
+    };
   const lines = hits.map(({ host, session, line, text }) =>
     printable(`${options.all ? `${host}#` : ""}${session}:${line}:${text}`)
   );

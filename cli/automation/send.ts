@@ -4,8 +4,9 @@ import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { encodeKey, type Key, parseKey } from "../../term/input/keys.ts";
 import { printResult } from "../report.ts";
+import { currentCall } from "../tool_call.ts";
 import { typeStream } from "../typing.ts";
-import { type VerbOptions, withSession } from "./target.ts";
+import { type VerbOptions, withScreen } from "./target.ts";
 
 function keyNamed(name: string): Key {
   const key = parseKey(name);
@@ -23,8 +24,11 @@ export function send(
   options: VerbOptions & { key?: string[] },
 ): Promise<void> {
   const keys = (options.key ?? []).map(keyNamed);
-  return withSession(name, options, { wants: "screen" }, async (attachment) => {
-    await typeStream(attachment, text === "-" ? Deno.stdin.readable : [toBytes(text ?? "")])
+  return withScreen(name, options, { wants: "screen" }, async (attachment) => {
+    await typeStream(
+      attachment,
+      text === "-" && !currentCall() ? Deno.stdin.readable : [toBytes(text ?? "")],
+    )
       .catch(unlessExited);
     const encoded = keys.map((key) => encodeKey(key, attachment.mirror)).join("");
     await typeStream(attachment, [toBytes(encoded)]).catch(unlessExited);

@@ -1,7 +1,14 @@
 /** What every `mux a` verb starts from: its host, and an attachment that disturbs nothing. */
 
-import { checkSessionName, type Host, socketHost, splitTarget } from "../../state/host.ts";
-import { hostFromArgument } from "../../state/hosts_file.ts";
+import { stateFolder } from "../../state/folders.ts";
+import {
+  checkSessionName,
+  type Host,
+  socketHost,
+  splitTarget,
+  withLocalDaemon,
+} from "../../state/host.ts";
+import { hostFromArgument, HostsFile } from "../../state/hosts_file.ts";
 import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { executablePath } from "../../system/program.ts";
 import { commandLine } from "../../system/shell_words.ts";
@@ -11,6 +18,7 @@ import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
 import { reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
+import { currentCall } from "../tool_call.ts";
 
 /** The options that every verb takes. */
 export interface VerbOptions {
@@ -48,8 +56,51 @@ export function withHost<T>(
   start: boolean,
   use: (connection: Connection) => Promise<T>,
 ): Promise<T> {
-  if (options.saved) return withSaved(hostOf(options), use);
-  return withConnection(hostOf(options), { start, prompting: terminalPrompting() }, use);
+  const signal = currentCall()?.signal;
+  const until = (connection: Connection): Promise<T> => {
+    signal?.addEventListener("abort", () => connection.close());
+    return use(connection);
+  };
+  if (options.saved) return withSaved(hostOf(options), until);
+  return withConnection(hostOf(options), { start, signal, prompting: terminalPrompting() }, until);
+}
+
+/** The hosts that `--all` stands for. */
+export function everyHost({ host }: VerbOptions): Host[] {
+  if (host !== undefined) throw new MuxError("give one of --all and --host", { status: BAD_INPUT });
+  return withLocalDaemon(new HostsFile(stateFolder()).load());
+}
+
+/** Whether `error` only says that a host has no sessions of mux's own. */
+export function isWithoutDaemon(error: unknown): boolean {
+  return ["no daemon", "no mux"].includes(codeOf(error));
+}
+
+/** As {@link withSession}, but `name` may also be that of a backend's session that an open wall shows. */
+export async function withScreen<T>(
+  name: string,
+  options: VerbOptions,
+  watch: Watch,
+  use: (attachment: Attachment) => Promise<T>,
+): Promise<T> {
+  let hasBegun = false;
+  try {
+    return await withSession(
+      name,
+      options,
+      watch,
+      (attachment) => (hasBegun = true, use(attachment)),
+    );
+  } catch (error) {
+    const carrier = !hasBegun && !options.saved &&
+      await (await import("../../wall/control/client.ts")).findCarrier(
+        stateFolder(),
+        hostOf(options),
+        name,
+      );
+    if (!carrier) throw error;
+    return withSession(carrier, {}, watch, use);
+  }
 }
 
 /** Runs `use` on a connection that can read the host's saved sessions, and starts no daemon. */
@@ -78,14 +129,14 @@ export interface Watch extends AttachmentEvents {
 }
 
 /** Runs `use` on an attachment that is not a holder and has no size. */
-export function withSession<T>(
+export async function withSession<T>(
   name: string,
   options: VerbOptions,
   watch: Watch,
   use: (attachment: Attachment) => Promise<T>,
 ): Promise<T> {
   checkSessionName(name);
-  return withHost(options, false, async (connection) => {
+  return await withHost(options, false, async (connection) => {
     const attachment = new Attachment(connection, {
       name,
       saved: options.saved,

@@ -2,9 +2,8 @@
 
 import { createContext, Script } from "node:vm";
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
-import { toText } from "../../term/bytes.ts";
 import { plainText } from "../../term/painting/dump.ts";
-import { Parser } from "../../term/parsing/parser.ts";
+import { PlainLines } from "../../term/parsing/plain_lines.ts";
 import type { Row } from "../../term/screen/row.ts";
 
 const RUNAWAY_MS = 2000;
@@ -16,21 +15,7 @@ export class TextWatch {
   readonly #context: { pattern: RegExp; text: string };
   readonly #script = new Script("pattern.exec(text)?.[0]");
   #printed = "";
-  readonly #parser = new Parser({
-    ascii: (bytes, start, end) => {
-      let at = start;
-      while (at < end && bytes[at] >= 0x20 && bytes[at] < 0x7f) at++;
-      this.#printed += toText(bytes.subarray(start, at));
-      return at;
-    },
-    character: (code) => this.#printed += String.fromCodePoint(code),
-    control: (byte) => this.#printed += byte === 0x0a ? "\n" : byte === 0x09 ? " " : "",
-    // Text on either side of a cursor movement was never one line.
-    csi: (_marks, final) => this.#printed += "mK".includes(String.fromCharCode(final)) ? "" : "\n",
-    escape(): void {},
-    osc(): void {},
-    dcs(): void {},
-  });
+  readonly #lines = new PlainLines();
 
   constructor(source: string) {
     try {
@@ -42,14 +27,14 @@ export class TextWatch {
   }
 
   take(output: Uint8Array): void {
-    this.#parser.write(output);
+    this.#printed += this.#lines.take(output, true).replaceAll("\t", " ");
   }
 
-  /** The match in `screen`, or in the lines printed since the last look. */
-  look(screen: readonly Row[]): string | undefined {
-    const cut = this.#printed.lastIndexOf("\n") + 1;
-    const lines = this.#printed.slice(0, cut);
-    this.#printed = this.#printed.slice(cut).slice(-MAX_OPEN_LINE);
+  /** The match in `screen`, or in the lines printed since the last look. With no screen, the open line counts too. */
+  look(screen?: readonly Row[]): string | undefined {
+    const lines = this.#printed;
+    this.#printed = "";
+    if (!screen) return this.#match(lines + this.#lines.open.slice(-MAX_OPEN_LINE));
     const shown = screen.map((row) => row.wrapped ? row.text() : `${row.text()}\n`).join("");
     const trimmed = screen.map(plainText).join("\n");
     return this.#match(shown) ?? this.#match(trimmed) ??

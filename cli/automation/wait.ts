@@ -3,14 +3,17 @@
 import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { printResult } from "../report.ts";
-import { endOf, type VerbOptions, withHost, withSession } from "./target.ts";
+import { endOf, takeHost, type VerbOptions, withHost, withSession } from "./target.ts";
 import { TextWatch } from "./text_watch.ts";
 import { parseDuration, withTimeout } from "./timeout.ts";
+import { forState } from "./wait_state.ts";
 
 interface WaitOptions extends VerbOptions {
   text?: string;
   idle?: string;
   exit?: boolean;
+  state?: string;
+  new?: boolean;
   timeout?: string;
 }
 
@@ -20,7 +23,7 @@ function forText(name: string, options: WaitOptions): Promise<object> {
   let screen: Attachment | undefined, due = false;
   const look = (): void => {
     due = false;
-    const match = watch.look(screen?.mirror.lines ?? []);
+    const match = watch.look(options.new ? undefined : screen?.mirror.lines ?? []);
     if (match !== undefined) found.resolve({ match });
   };
   const lookSoon = (): void => {
@@ -68,11 +71,19 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
 }
 
 /** Blocks until the one condition given holds. */
-export async function wait(name: string, options: WaitOptions): Promise<void> {
-  const { text, idle, exit } = options;
-  if ([text, idle, exit].filter((given) => given !== undefined).length !== 1) {
-    throw new MuxError("give one of --text, --idle and --exit", { status: BAD_INPUT });
+export async function wait(targets: string[], options: WaitOptions): Promise<void> {
+  const { text, idle, exit, state } = options;
+  if ([text, idle, exit, state].filter((given) => given !== undefined).length !== 1) {
+    throw new MuxError("give one of --text, --idle, --exit and --state", { status: BAD_INPUT });
   }
+  if (state !== undefined) {
+    const found = await withTimeout(options.timeout, () => forState(targets, options));
+    return printResult(options.json, found, [found.name]);
+  }
+  if (targets.length > 1) {
+    throw new MuxError("only --state takes several sessions", { status: BAD_INPUT });
+  }
+  const name = takeHost(targets[0], options);
   const condition = exit ? forExit : idle !== undefined ? forIdle : forText;
   printResult(options.json, {
     name,

@@ -7,6 +7,7 @@ import { VERSION } from "../../system/program.ts";
 import { withConnection } from "../../wire/dial.ts";
 import { CAPABILITIES, type DaemonHello } from "../../wire/protocol.ts";
 import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
+import { Inventory } from "../inventory.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import { howToUpgrade } from "../upgrade_advice.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
@@ -41,6 +42,15 @@ function needsMux(host: Host): boolean {
   return !chosen || (chosen.persistence && chosen.backend === undefined);
 }
 
+async function hasBackend(host: Host): Promise<boolean> {
+  try {
+    using inventory = await Inventory.take(host, readConfig(), { prompting: "never" });
+    return (await inventory.sessions()).length > 0;
+  } catch {
+    return false;
+  }
+}
+
 async function checkHost(subject: string, host: Host): Promise<Finding> {
   try {
     return await withConnection(host, {}, ({ hello }) => judgeDaemon(subject, host, hello));
@@ -50,6 +60,9 @@ async function checkHost(subject: string, host: Host): Promise<Finding> {
       return fine(subject, `${message}; mux starts it when needed`);
     }
     if (codeOf(error) === "no mux" && !needsMux(host)) return fine(subject, "logs in");
+    if (codeOf(error) === "no mux" && await hasBackend(host)) {
+      return fine(subject, "no mux, but another multiplexer");
+    }
     if (message === LOGIN_FAILURES.needsAnswer().message) {
       return warning(subject, `not checked: ${message}`, `open it with \`mux ${host.line}\``);
     }

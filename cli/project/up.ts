@@ -14,14 +14,13 @@ import {
 import { changeCreated, createdBy } from "../../state/projects.ts";
 import { codeOf, FAILED, messageOf } from "../../system/errors.ts";
 import { folderOf } from "../../system/paths.ts";
-import type { Size } from "../../term/screen/cell.ts";
+import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { openWall } from "../../tui/open_wall.ts";
 import { terminalSize } from "../../tui/tty.ts";
 import { shareOut } from "../../wall/arrangement.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
 import { findOpenViewer } from "../../wall/control/client.ts";
 import { findEnclosingSession } from "../../wall/enclosing.ts";
-import { DEFAULT_SIZE } from "../../wall/panes/pane.ts";
 import { creationOf } from "../../wall/panes/session_pane.ts";
 import { overflowOf } from "../../wall/placement.ts";
 import { addProject, missingPanes, type Project, readProject } from "../../wall/project.ts";

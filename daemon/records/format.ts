@@ -100,7 +100,8 @@ export function offsetsIn(bytes: Uint8Array): number[] {
   for (let at = 0; at < bytes.length;) {
     offsets.push(at);
     const length = at + 4 > bytes.length ? -1 : new ByteReader(bytes, at).i32();
-    at = length < 0 ? Infinity : at + FRAME_OVERHEAD + length;
+    // No frame is empty, and a run of zeros must not read as many.
+    at = length <= 0 ? Infinity : at + FRAME_OVERHEAD + length;
   }
   return offsets;
 }

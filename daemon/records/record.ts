@@ -2,10 +2,11 @@
 
 import { writeAll } from "../../system/byte_stream.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { log } from "../../system/log.ts";
 import { statOf } from "../../system/paths.ts";
 import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
 import { type Block, readBlock } from "../../term/history/block.ts";
-import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
+import { DEFAULT_SIZE, MAX_SIZE } from "../../term/screen/cell.ts";
 import { encodeBody } from "../../wire/protocol.ts";
 import {
   bytesOfBlock,
@@ -27,7 +28,6 @@ import { gapBlock } from "./picture.ts";
 const FILE_BYTES = 1024 * 1024;
 /** Far above any that mux writes. */
 const MAX_READ_BYTES = 256 * 1024 * 1024;
-const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
 
 /** What could be read of a record. */
 export interface Contents {
@@ -89,7 +89,11 @@ export class SessionRecord {
 
   rename(name: string): void {
     this.name = name;
-    this.#inTurn(() => Deno.rename(this.#path, this.#path = `${this.set}/${name}@${this.id}`));
+    this.#inTurn(async () => {
+      const path = `${this.set}/${name}@${this.id}`;
+      if (statOf(this.#path)) await Deno.rename(this.#path, path);
+      this.#path = path;
+    }).catch((error) => log(`the record of ${name} keeps its old name`, error));
   }
 
   remove(): Promise<void> {

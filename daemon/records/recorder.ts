@@ -1,8 +1,8 @@
 /** Keeping the record of each running session up to date. */
 
-import { stampOf } from "../../state/files.ts";
-import { configPath, readConfig } from "../../state/config.ts";
+import { configPath, readRestoreLevel } from "../../state/config.ts";
 import { RESTORE_LEVELS, type RestoreLevel } from "../../state/config_schema.ts";
+import { stampOf } from "../../state/files.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
@@ -32,19 +32,18 @@ export interface Recorded {
 /** The `restore` of this machine's config, read again when that changes. */
 export class HostLevel {
   #stamp: string | undefined;
-  #level: RestoreLevel = "history";
+  #level: RestoreLevel | undefined;
 
-  get level(): RestoreLevel {
-    try {
-      if (this.#stamp !== (this.#stamp = stampOf(configPath()))) this.#level = readConfig().restore;
-    } catch { /* A mistake in the config deletes nothing. */ }
+  /** While it is misspelt it is undefined, and nothing is written or deleted. */
+  get level(): RestoreLevel | undefined {
+    if (this.#stamp !== (this.#stamp = stampOf(configPath()))) this.#level = readRestoreLevel();
     return this.#level;
   }
 }
 
 export class Recorder {
   readonly #host = new HostLevel();
-  #level: RestoreLevel = "history";
+  #level: RestoreLevel | undefined = "history";
   readonly #unsaved = new Set<Recorded>();
   /** Those whose turn has come, and those that are being written. */
   readonly #due = new Set<Recorded>();
@@ -97,20 +96,22 @@ export class Recorder {
     this.#unsaved.delete(session);
     this.#due.delete(session);
     const facts = { ...session.facts(), status }, output = outputOf(session.terminal);
+    const contents = { facts, output, savedAt: Date.now(), troubles: [] }, { name } = session;
     if (hasEnded || (facts.launch && level !== "history")) {
-      shelf.keepInMemory(
-        session.name,
-        { facts, output, savedAt: Date.now(), troubles: [] },
-        hasEnded,
-      );
+      shelf.keepInMemory(name, contents, hasEnded);
     }
     if (hasEnded || level === "off") return void shelf.discard(session.record);
-    this.#write(session, facts, level === "history" ? output : undefined);
-    shelf.put(session.record!);
+    if (level) {
+      this.#write(session, facts, level === "history" ? output : undefined).then((isSaved) => {
+        if (!isSaved && shelf.names.includes(name)) shelf.keepInMemory(name, contents, false);
+      });
+    }
+    if (session.record) shelf.put(session.record);
   }
 
-  #levelOf({ keep }: Recorded): RestoreLevel {
-    return RESTORE_LEVELS.findLast((level) => level === keep || level === this.#host.level)!;
+  #levelOf({ keep }: Recorded): RestoreLevel | undefined {
+    const host = this.#host.level;
+    return host && RESTORE_LEVELS.findLast((level) => level === keep || level === host);
   }
 
   #advance(): void {
@@ -130,6 +131,7 @@ export class Recorder {
 
   async #save(session: Recorded): Promise<void> {
     const level = this.#levelOf(session), { record } = session;
+    if (!level) return;
     if (level === "off") {
       session.record = undefined;
       return this.shelf.discard(record);

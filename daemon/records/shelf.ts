@@ -1,6 +1,7 @@
 /** The sessions of one daemon that are saved and not running, by name. It needs no daemon. */
 
 import type { RestoreLevel } from "../../state/config_schema.ts";
+import { readText } from "../../state/files.ts";
 import { stateFolder } from "../../state/folders.ts";
 import { isSessionName } from "../../state/host.ts";
 import { Timer } from "../../system/clock.ts";
@@ -19,7 +20,7 @@ export const DAY_MS: number = 24 * 60 * 60 * 1000;
 /** How long `undo` can bring back a session that has ended. */
 const UNDO_MS = 60_000;
 /** Of sessions that are kept in memory alone. */
-const MAX_KEEPSAKES = 64;
+const MAX_KEEPSAKES = 64, MAX_KEEPSAKES_BYTES = 256 * 1024 * 1024;
 
 /** What is left of a session that may not be on disk. */
 interface Keepsake {
@@ -28,9 +29,14 @@ interface Keepsake {
   expiry?: Timer;
 }
 
+/** Machines may share a home. Their names are no help, since those change with the network. */
+function machineId(): string {
+  return statOf("/etc/machine-id")?.isFile ? readText("/etc/machine-id").trim() : "";
+}
+
 /** The socket's path need not fit in a name, so it is hashed, by FNV-1a. */
 function setFolder(socketPath: string): string {
-  const hash = toBytes(socketPath).reduce(
+  const hash = toBytes(machineId() + socketPath).reduce(
     (sum, byte) => BigInt.asUintN(64, (sum ^ BigInt(byte)) * 0x100000001b3n),
     0xcbf29ce484222325n,
   );
@@ -164,7 +170,7 @@ export class Shelf {
   }
 
   /** Deletes all that `level` does not keep. */
-  async lowerTo(level: RestoreLevel): Promise<void> {
+  async lowerTo(level: RestoreLevel = "history"): Promise<void> {
     for (const [name, record] of level === "history" ? [] : [...this.#records]) {
       await (level === "off"
         ? this.discard(this.take(name))

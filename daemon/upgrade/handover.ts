@@ -10,9 +10,11 @@ import { ByteReader, ByteWriter, type PieceSource, toBytes, toText } from "../..
 import { type Block, type BlockShape, readShape, writeShape } from "../../term/history/block.ts";
 import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
+import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
 import { decodeBody, encodeBody, Inheritance } from "../../wire/protocol.ts";
+import { AttentionFacts } from "../attention/attention.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
 const FORMAT = "mux-handover 2";
@@ -80,7 +82,10 @@ const SessionFields = v.object({
   pid: Whole,
   carrier: v.optional(v.picklist(["brief", "lasting"])),
   mark: v.optional(v.object({ kind: v.string(), text: v.string() })),
+  /** Only from a daemon that has no `attention`. */
   commandStart: v.optional(Whole),
+  attention: v.fallback(v.optional(AttentionFacts), undefined),
+  titleRules: v.optional(v.record(v.string(), v.picklist(SESSION_STATES))),
   home: v.optional(v.string()),
   usedAt: v.optional(Whole),
   titledBy: v.optional(Whole),

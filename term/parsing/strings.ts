@@ -7,15 +7,10 @@ import { printable } from "../screen/unicode.ts";
 import { resetColours, runColours } from "./colours.ts";
 import { formatPenChange, FULL_SUPPORT } from "./sgr.ts";
 import { runFolderMark, runShellMark } from "./shell_marks.ts";
+import { label, runNotification, runProgress, runStatusReport } from "./status_reports.ts";
 
-/** Characters kept of a title or a notification: more than any rail can show. */
-export const MAX_TITLE_LENGTH = 512;
 /** Browsers and VTE stop at about 2,083 characters; longer links lose the link, not the text. */
 export const MAX_LINK_LENGTH = 4096;
-
-function label(text: string): string {
-  return printable(text.slice(0, MAX_TITLE_LENGTH).toWellFormed());
-}
 
 function setLink(terminal: TerminalState, body: string): void {
   const pen = terminal.screen.pen;
@@ -44,8 +39,9 @@ export function runOsc(terminal: TerminalState, text: string, endedByBell: boole
       setLink(terminal, body);
       break;
     case "9":
-      // With a leading number it is one of ConEmu's commands, such as a progress bar.
-      if (!/^\d+(;|$)/.test(body)) terminal.host.event({ kind: "notify", text: label(body) });
+      // With a leading number it is one of ConEmu's commands.
+      if (/^4(;|$)/.test(body)) runProgress(terminal, body);
+      else if (!/^\d+(;|$)/.test(body)) terminal.host.event({ kind: "notify", text: label(body) });
       break;
     case "21":
       // kitty's colours, of which none is known by that way of asking.
@@ -65,6 +61,12 @@ export function runOsc(terminal: TerminalState, text: string, endedByBell: boole
       else if (data) terminal.host.event({ kind: "clipboard", base64: data, ...selection });
       break;
     }
+    case "99":
+      runNotification(terminal, body, end);
+      break;
+    case "7501":
+      runStatusReport(terminal, body, end);
+      break;
     case "133":
       runShellMark(terminal, body);
       break;

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same } from "node:assert";
 import { Probe } from "../../tests/support/emulator.ts";
 import type { TerminalEvent } from "../screen/terminal_state.ts";
-import { MAX_TITLE_LENGTH } from "./strings.ts";
+import { MAX_TITLE_LENGTH } from "./status_reports.ts";
 
 function osc(text: string): string {
   return `\x1b]${text}\x1b\\`;

@@ -102,3 +102,6 @@ export interface PixelSize {
 
 /** For a session that no terminal has shown. */
 export const DEFAULT_CELL_SIZE: PixelSize = { width: 10, height: 20 };
+
+/** For a session that nobody sees. */
+export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };

@@ -5,6 +5,10 @@ import { DEFAULT_CELL_SIZE, type PixelSize, RGB, type Size } from "./cell.ts";
 import type { Row } from "./row.ts";
 import { Screen } from "./screen.ts";
 
+/** What a session is doing, with the most pressing first. */
+export const SESSION_STATES = ["blocked", "error", "done", "working", "idle"] as const;
+export type SessionState = typeof SESSION_STATES[number];
+
 /** Something a program asks for that is not part of the screen. */
 export type TerminalEvent =
   | { kind: "bell" }
@@ -16,6 +20,15 @@ export type TerminalEvent =
   | { kind: "commandStart"; isOwn: boolean; line?: string }
   | { kind: "commandEnd"; isOwn: boolean; status: number }
   | { kind: "folder"; path: string }
+  /** `id` is a path, and empty for the program as a whole. */
+  | {
+    kind: "report";
+    id: string;
+    state: SessionState | "clear";
+    message: string;
+    progress?: number;
+  }
+  | { kind: "progress"; state?: "working" | "error"; progress?: number }
   /** From the script of a `mux a run`. */
   | { kind: "runMark"; token: string; isStart: boolean };
 
@@ -43,6 +56,8 @@ export class TerminalState implements ScreenSource {
 
   /** The colours that the program has set for itself, likewise, as `0xRRGGBB`. */
   palette: Readonly<Record<string, number>> = {};
+  /** The pieces of a notification that is not whole yet. */
+  readonly notice = { title: "", body: "" };
   /** XTSAVE. */
   savedModes: Record<string, boolean> = {};
   /** The column at which typing starts, by the shell's mark. */

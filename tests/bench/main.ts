@@ -26,6 +26,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   history: ["The cost of history", () => import("./suites/history.ts")],
   pressure: ["Long histories under pressure", () => import("./suites/pressure.ts")],
   restore: ["Saving and restoring", () => import("./suites/restore.ts")],
+  agents: ["States, scripts and agents", () => import("./suites/agents.ts")],
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
   upgrade: ["Upgrading in place", () => import("./suites/upgrade.ts")],
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],

@@ -46,3 +46,10 @@ export class Samples {
     return this.percentile(measure, 50);
   }
 }
+
+/** The milliseconds that `work` takes. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

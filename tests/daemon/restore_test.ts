@@ -289,3 +289,11 @@ for (const shell of ["bash", "zsh", "fish"]) {
     },
   );
 }
+
+Deno.test("a mistake elsewhere in the config does not turn saving on", async () => {
+  await using box = new Desk();
+  box.write(box.configPath, 'restore = "off"\nhistroy = 5');
+  await printing(box, "a", "echo secret-$?", "secret-0");
+  await stop(box);
+  same(filesOf(box), []);
+});

@@ -1,7 +1,7 @@
 /** A daemon with a limit on processes. That does not bind root, who runs it as a user of its own. */
 
 import { strictEqual as equal } from "node:assert";
-import { DEFAULT_SIZE } from "../../wall/panes/pane.ts";
+import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { Desk } from "./desk.ts";

@@ -4,10 +4,9 @@ import { parseHost } from "../../state/host.ts";
 import { freeTabName } from "../../state/layout/layout.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
-import { toText } from "../../term/bytes.ts";
-import { lastLine } from "../../wire/child.ts";
 import type { Link } from "../../wire/link.ts";
 import type { Creation } from "../../wire/protocol.ts";
+import { runInBackground } from "../background.ts";
 import { freeSessionName } from "../creation.ts";
 import { commandFloatStem, floatingShellName } from "../floats.ts";
 import { SessionPane } from "../panes/session_pane.ts";
@@ -41,29 +40,6 @@ async function openFloat(
 export function floatCommand(viewer: Viewer, link: Link, command: string[]): Promise<void> {
   const name = freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name));
   return openFloat(viewer, link, name, { command, isFleeting: true });
-}
-
-async function runInBackground({ focused }: Viewer, [program, ...args]: string[]): Promise<void> {
-  const cwd = focused?.host.kind === "sock" ? focused.info?.cwd : undefined;
-  const options = {
-    cwd,
-    stdin: "null",
-    stdout: "null",
-    stderr: "piped",
-    detached: true,
-  } as const;
-  const child = new Deno.Command("/bin/sh", {
-    ...options,
-    args: ["-c", 'exec "$@"', "sh", program, ...args],
-  }).spawn();
-  let stderr = "";
-  for await (const chunk of child.stderr) stderr = (stderr + toText(chunk)).slice(-1024);
-  const { success, code } = await child.status;
-  if (!success) {
-    throw new MuxError(
-      `${args.at(-1) ?? program}: ${lastLine(stderr) ?? `status ${code}`}`,
-    );
-  }
 }
 
 export const FLOATING_COMMANDS = {
@@ -106,9 +82,13 @@ export const FLOATING_COMMANDS = {
     },
     async run(viewer, { place, command: words }) {
       const command = launchWords(words)!, link = linkFor(viewer);
-      if (place === "background") await runInBackground(viewer, command);
-      else if (place === "pane") await splitPane(viewer, viewer.focus.pane, "beside", { command });
-      else if (place === "float") await floatCommand(viewer, link, command);
+      if (place === "background") {
+        await runInBackground(command, {
+          cwd: viewer.focused?.host.kind === "sock" ? viewer.focused.info?.cwd : undefined,
+        });
+      } else if (place === "pane") {
+        await splitPane(viewer, viewer.focus.pane, "beside", { command });
+      } else if (place === "float") await floatCommand(viewer, link, command);
       else {
         const name = freeTabName(viewer.wall.store.layout, nameOf(words[0].split(" ")[0]));
         await createInNewTab(viewer, name, { command });

@@ -2,6 +2,8 @@
 
 import { neighbours, type Side } from "../../state/layout/geometry.ts";
 import { MuxError } from "../../system/errors.ts";
+import { waitersOf } from "../attention/waiting.ts";
+import { showLeaf } from "../joining.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "../viewer.ts";
 import { type Command, command, PANE, panesNamed } from "./command.ts";
@@ -86,14 +88,19 @@ export const FOCUS_COMMANDS = {
     run: (viewer, { pane }) => viewer.focusOn(panesNamed(viewer, pane)[0]),
   }),
   attention: command({
-    help: "go to a marked pane",
+    help: "go to the next that waits",
     keys: ["a"],
     scope: "view",
     run(viewer) {
-      const { panes } = viewer.wall, after = panes.indexOf(viewer.focus.pane!) + 1;
-      const pane = [...panes.slice(after), ...panes.slice(0, after)].find(({ mark }) => mark);
-      if (!pane) throw new MuxError("no pane is marked");
-      viewer.focusOn(pane);
+      const { wall, focused, options: { readOnly } } = viewer;
+      const waiters = waitersOf(wall).filter(({ id }) =>
+        !readOnly || wall.panes.some(({ key }) => key === id)
+      );
+      const next = waiters[
+        (waiters.findIndex(({ id }) => id === focused?.key) + 1) % waiters.length
+      ];
+      if (!next) throw new MuxError("nothing is waiting, and no pane is marked");
+      showLeaf(viewer, next.leaf);
     },
   }),
   zoom: command({

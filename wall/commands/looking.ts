@@ -2,6 +2,7 @@
 
 import { goTo } from "../popups/go_to.ts";
 import { Help } from "../popups/help.ts";
+import { Inbox } from "../popups/inbox.ts";
 import { palette } from "../popups/palette.ts";
 import { Picker } from "../popups/picker/picker.ts";
 import { command } from "./command.ts";
@@ -11,6 +12,11 @@ export const LOOKING_COMMANDS = {
     help: "go to any tab or session",
     keys: ["f"],
     run: (viewer) => viewer.popups.open(goTo(viewer)),
+  }),
+  inbox: command({
+    help: "what is waiting for you",
+    keys: ["i"],
+    run: (viewer) => viewer.popups.open(new Inbox(viewer)),
   }),
   picker: command({
     help: "hosts and sessions",

@@ -1,5 +1,6 @@
 /** Reaching an open wall from a script. */
 
+import type { Host } from "../../state/host.ts";
 import { within } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
 import { findRendezvous } from "../../system/rendezvous.ts";
@@ -39,4 +40,18 @@ export async function findOpenViewer(stateFolder: string): Promise<OpenViewer | 
     }),
   );
   return found.flat().sort((a, b) => b.usedAt - a.usedAt)[0];
+}
+
+/** The local session through which an open wall shows the backend's session `name`, if one does. */
+export async function findCarrier(
+  stateFolder: string,
+  host: Host,
+  name: string,
+): Promise<string | undefined> {
+  for (const path of findRendezvous(...wallsOf(stateFolder))) {
+    const { carrier } = await ask(path, { kind: "find", host: host.line, name }).catch(
+      (): ControlReply => ({}),
+    );
+    if (carrier) return carrier;
+  }
 }

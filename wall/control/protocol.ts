@@ -4,6 +4,8 @@ import * as v from "valibot";
 
 export const ControlRequest = v.variant("kind", [
   v.object({ kind: v.literal("describe") }),
+  /** Which of the local daemon's sessions carries this backend pane. */
+  v.object({ kind: v.literal("find"), host: v.string(), name: v.string() }),
   v.object({ kind: v.literal("run"), name: v.string(), args: v.record(v.string(), v.unknown()) }),
 ]);
 export type ControlRequest = v.InferOutput<typeof ControlRequest>;
@@ -20,6 +22,7 @@ export type ViewerReport = v.InferOutput<typeof ViewerReport>;
 
 export const ControlReply = v.object({
   viewer: v.optional(ViewerReport),
+  carrier: v.optional(v.string()),
   answer: v.optional(v.object({ json: v.unknown(), lines: v.array(v.string()) })),
   error: v.optional(
     v.object({ message: v.string(), hint: v.optional(v.string()), status: v.number() }),

@@ -1,9 +1,12 @@
 /** An open wall's door for scripts. */
 
+import { isSameHost, parseHost } from "../../state/host.ts";
 import { FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { Rendezvous } from "../../system/rendezvous.ts";
 import { readLine, serveEach, writeLine } from "../../wire/line_socket.ts";
 import { runCommand } from "../commands/table.ts";
+import { BackendPane } from "../panes/backend_pane.ts";
+import type { Pane } from "../panes/pane.ts";
 import { Viewer } from "../viewer.ts";
 import type { Wall } from "../wall.ts";
 import { type ControlReply, ControlRequest, wallsOf } from "./protocol.ts";
@@ -15,6 +18,14 @@ function lastUsedViewer({ observers }: Wall): Viewer | undefined {
 }
 
 async function replyTo(wall: Wall, request: ControlRequest): Promise<ControlReply> {
+  if (request.kind === "find") {
+    const isNamed = ({ name }: Pane): boolean =>
+      [name, name.slice(name.indexOf(":") + 1)].includes(request.name);
+    const panes = wall.panes.filter((pane) =>
+      pane instanceof BackendPane && isSameHost(pane.host, parseHost(request.host)) && isNamed(pane)
+    );
+    return { carrier: panes.find(({ source }) => source)?.source?.name };
+  }
   const viewer = lastUsedViewer(wall);
   if (!viewer) return {};
   const { usedAt, arrangement: { area: { cols, rows } }, tab, focus } = viewer;

@@ -25,6 +25,7 @@ import type { Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
 import { isMasterSuspect } from "../../wire/ssh/masters.ts";
+import type { Standing } from "../attention/flags.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
@@ -160,6 +161,7 @@ export class BackendPane extends Pane {
   }
 
   protected override noted(note: DaemonNote): void {
+    if (note.kind === "label") this.#announce(note);
     const process = this.#process!, descriptor = this.descriptor!;
     const isApart = isCarriedApart(descriptor, this.host);
     if (note.kind === "exited") {
@@ -359,5 +361,15 @@ export class BackendPane extends Pane {
     if (this.descriptor!.reference) return;
     this.backends.cancelled = this.host.line;
     this.backends.discard(this.descriptor!);
+  }
+
+  /** The first label of an attachment is of what has already happened. */
+  #announce({ state, message, mark }: Standing): void {
+    const { standing: before, owner, leaf, name } = this;
+    if (before.state === undefined) return;
+    if (state !== before.state) owner.called(leaf, name, { event: "state", state, message });
+    if (mark?.kind === "notify" && mark.text !== before.mark?.text) {
+      owner.called(leaf, name, { event: "notify", message: mark.text });
+    }
   }
 }

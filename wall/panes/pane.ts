@@ -5,7 +5,7 @@ import type { HostNames } from "../../state/host_names.ts";
 import { keyOf, type Leaf, type Recipe } from "../../state/layout/tree.ts";
 import { type Clock, Timer } from "../../system/clock.ts";
 import { toBytes } from "../../term/bytes.ts";
-import type { Size } from "../../term/screen/cell.ts";
+import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { FOCUS_EVENTS } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
 import { Attachment, type Presence } from "../../wire/attachment.ts";
@@ -15,21 +15,23 @@ import {
   CLIENT_NOTES,
   type Creation,
   type DaemonNote,
-  type Mark,
+  type Happening,
   type Result,
   type SessionInfo,
 } from "../../wire/protocol.ts";
+import type { Standing } from "../attention/flags.ts";
 import type { PaneState } from "./status.ts";
 import { TypeAhead } from "./type_ahead.ts";
-
-/** For a session made while nobody sees its pane. */
-export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
 
 /** Longer than a round trip. */
 const STEADY_MS = 500;
 
-/** What a program asks of the real terminal. */
-export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }>;
+/** What a program, or the wall, asks of the real terminal. */
+export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }> | {
+  kind: "attention";
+  title: string;
+  body: string;
+};
 
 /** What stands in for the session of a pane that is neither live nor connecting. */
 export interface Card {
@@ -54,6 +56,8 @@ export interface PaneOwner {
   /** The pane of the same tab and host that shows `session`. */
   siblingOf(pane: Pane, session: string): Pane | undefined;
   alerted(alert: Alert): void;
+  /** For a session that no host lists, and so has no events. */
+  called(leaf: Leaf, name: string, happening: Happening): void;
   /** Its leaf now has another session part. `isReused`: a second session has the old one. */
   renamed(pane: Pane, session: string, isReused?: boolean): void;
   /** Its state or label has changed. */
@@ -82,7 +86,7 @@ export abstract class Pane {
   /** Empty for a float. */
   tabName = "";
   title = "";
-  mark: Mark | undefined;
+  standing: Standing = {};
   attachment: Attachment | undefined;
   /** The session's size, once that has had time to follow the pane's. */
   steadySize: Size | undefined;
@@ -190,6 +194,14 @@ export abstract class Pane {
     return true;
   }
 
+  /** Where others can attach to its session. */
+  get source(): { connection: Connection; name: string } | undefined {
+    const { attachment } = this;
+    return attachment?.open
+      ? { connection: attachment.connection, name: this.sessionName }
+      : undefined;
+  }
+
   /** Whether it has a history to look back through. */
   get isReadable(): boolean {
     return this.attachment?.open ?? false;
@@ -210,10 +222,12 @@ export abstract class Pane {
     if (this.mirror.modes & FOCUS_EVENTS) this.report(toBytes(focused ? "\x1b[I" : "\x1b[O"));
   }
 
-  /** Someone is looking: clears the mark, here and for every other wall. */
+  /** Someone is looking: clears the mark and any outcome, here and for every other wall. */
   markSeen(): void {
-    if (this.mark) this.attachment?.tell(CLIENT_NOTES.seen, {});
-    this.mark = undefined;
+    const { mark, state } = this.standing, isOutcome = state === "done" || state === "error";
+    if (!mark && !isOutcome) return;
+    this.attachment?.tell(CLIENT_NOTES.seen, {});
+    this.standing = isOutcome ? { state: "idle" } : { ...this.standing, mark: undefined };
   }
 
   /** Detaches for good. */
@@ -249,7 +263,7 @@ export abstract class Pane {
     // Only now, or a session that ends with its last holder would.
     previous?.detach();
     this.title = "";
-    this.mark = undefined;
+    this.standing = {};
     const typed = this.#typedAhead.release(owner.clock.now());
     this.forgetTyping();
     if (!typed) owner.notify("keys typed while connecting were dropped");
@@ -288,7 +302,7 @@ export abstract class Pane {
     if (note.kind === "notice") this.owner.notify(note.text);
     if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
     if (note.kind !== "label") return;
-    this.mark = note.mark;
+    this.standing = note;
     this.title = note.title;
     this.owner.changed();
   }

@@ -3,6 +3,7 @@
 import { leafOf } from "../../backends/descriptors.ts";
 import { countsOf } from "../../backends/offers.ts";
 import { keyOf } from "../../state/layout/tree.ts";
+import { flagOf, messageIn, progressOf } from "../attention/flags.ts";
 import { descriptorOnWall, showLeaf, showOffer, showSession, surveyHosts } from "../joining.ts";
 import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
@@ -53,7 +54,7 @@ function sessionsOf(viewer: Viewer): Destination[] {
       id: key,
       label,
       notes: said,
-      flag: panes[0]?.mark?.kind,
+      flag: flagOf(panes[0]?.standing ?? {}),
       recency: recencyOf(viewer, panes),
       usedAt: 0,
     };
@@ -61,12 +62,16 @@ function sessionsOf(viewer: Viewer): Destination[] {
   const listed = [...surveyHosts(wall)].flatMap(([link, { offers }]) => {
     const { host } = link, name = wall.names.label(host.line);
     return [
-      ...link.sessions.map(({ name: session, command, title, folder, mark, usedAt = 0 }) => ({
+      ...link.sessions.map((
+        { name: session, command, title, folder, usedAt = 0, ...standing },
+      ) => ({
         ...describe(keyOf({ host: host.line, session }), `${name}#${session}`, [
+          progressOf(standing),
+          messageIn(standing),
           command || title,
           folder,
         ]),
-        flag: mark?.kind,
+        flag: flagOf(standing),
         usedAt,
         session: { link, name: session },
         choose: () => showSession(viewer, link, session),

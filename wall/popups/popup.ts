@@ -34,6 +34,8 @@ export type PopupView =
     fills: boolean;
     /** It keeps room for a session's screen. */
     hasPreview: boolean;
+    /** Keys go to that session. */
+    isInbox?: boolean;
   };
 
 /** Something that lies over the panes and takes every key while it is open. */

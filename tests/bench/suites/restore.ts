@@ -6,18 +6,13 @@ import type { Bench } from "../bench.ts";
 import { corpus, LINES } from "../corpus.ts";
 import type { Row } from "../report.ts";
 import { HISTORY_LINES } from "../rig.ts";
+import { timed } from "../samples.ts";
 import { MUX, type Subject } from "../subjects.ts";
 import { atMost, timesOwn, timesPeer } from "../targets.ts";
 
 /** Bytes that the processes of `rig` have written to files. */
 function bytesStored(pid: number): number {
   return Number(/^write_bytes: (\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/io`))![1]);
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 export async function measure(bench: Bench): Promise<Row[]> {

@@ -5,6 +5,7 @@ import { countsOf, type Offer } from "../../../backends/offers.ts";
 import { isOlder } from "../../../system/program.ts";
 import type { HostStatus } from "../../../wire/link.ts";
 import type { SavedInfo, SessionInfo } from "../../../wire/protocol.ts";
+import { flagOf, progressOf } from "../../attention/flags.ts";
 import type { ListRow } from "../popup.ts";
 
 /** One line of the list. */
@@ -39,7 +40,7 @@ export function hostRow(
   survey: Survey = { found: [], offers: [], pending: false },
 ): PickerRow {
   const marks = status?.kind === "answered"
-    ? status.listing.sessions.flatMap(({ mark }) => mark ? `[${mark.kind}]` : [])
+    ? status.listing.sessions.map(flagOf).flatMap((flag) => flag ? `[${flag}]` : [])
     : [];
   const age = status?.kind === "answered" && isOlder(status.version)
     ? [`older mux ${status.version}`]
@@ -53,11 +54,13 @@ export function hostRow(
 
 /** A session of a daemon. */
 export function sessionRow(
-  { name, clients, title, mark, command, folder }: SessionInfo,
+  { name, clients, title, command, folder, ...standing }: SessionInfo,
   onWall: boolean,
 ): PickerRow {
+  const word = flagOf(standing) || progressOf(standing);
   const notes = [
-    mark ? `[${mark.kind}]` : "",
+    word && `[${word}]`,
+    standing.state === "idle" ? "" : standing.message ?? "",
     onWall ? "on this wall" : "",
     clients === undefined ? "" : `${clients} client(s)`,
     title || command || "",

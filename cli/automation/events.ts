@@ -1,0 +1,62 @@
+/** `mux a events` and `mux a tail`, which print as things happen. */
+
+import { splitLines } from "../../state/files.ts";
+import { HostNames } from "../../state/host_names.ts";
+import { PlainLines } from "../../term/parsing/plain_lines.ts";
+import type { Link } from "../../wire/link.ts";
+import { reportFailure, streamOut, textStream } from "../report.ts";
+import { currentCall } from "../tool_call.ts";
+import { follow, tooOldError } from "./following.ts";
+import { endOf, everyHost, hostOf, type VerbOptions, type Watch, withSession } from "./target.ts";
+import { withTimeout } from "./timeout.ts";
+
+export async function events(
+  options: VerbOptions & { all?: boolean; timeout?: string },
+): Promise<void> {
+  const hosts = options.all ? everyHost(options) : [hostOf(options)],
+    put = textStream(),
+    call = currentCall();
+  const names = new HostNames(hosts.map(({ line }) => line)),
+    warned = new Set<Link>(),
+    over = Promise.withResolvers<void>();
+  using _ = follow(hosts, {
+    event({ event, host, session, time, state, message, status, from }): void {
+      if (session !== undefined && call?.allows(host, session) === false) return;
+      const line = {
+        event,
+        host: names.proper(host.line),
+        session: session ?? null,
+        time: new Date(time).toISOString(),
+      };
+      put(`${JSON.stringify({ ...line, state, message, status, from })}\n`);
+    },
+    heard(link): void {
+      const error = tooOldError(link);
+      if (error && !options.all) over.reject(error);
+      else if (error && !warned.has(link)) reportFailure(`${link.host.line}: ${error.message}`);
+      if (error) warned.add(link);
+    },
+  });
+  await withTimeout(options.timeout, () => over.promise).finally(streamOut);
+}
+
+/** Follows a session's output until it exits. */
+export async function tail(
+  name: string,
+  options: VerbOptions & { timeout?: string },
+): Promise<void> {
+  const lines = new PlainLines(), end = endOf(), put = textStream();
+  const putLines = (text: string): Promise<void> =>
+    put(
+      options.json
+        ? splitLines(text).map((line) => `${JSON.stringify({ line })}\n`).join("")
+        : text,
+    );
+  const watch: Watch = {
+    wants: "raw",
+    output: (bytes) => putLines(lines.take(bytes)),
+    ...end.events,
+  };
+  await withTimeout(options.timeout, () => withSession(name, options, watch, () => end.status))
+    .finally(() => putLines(lines.open && `${lines.open}\n`));
+}

@@ -1,0 +1,75 @@
+/** `mux a wait --state`. */
+
+import { didYouMean } from "../../state/config_errors.ts";
+import { checkSessionName, type Host } from "../../state/host.ts";
+import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
+import type { Link } from "../../wire/link.ts";
+import { follow, tooOldError } from "./following.ts";
+import { hostOf, takeHost, type VerbOptions } from "./target.ts";
+
+interface Sought {
+  target: string;
+  /** What it is called now. */
+  name: string;
+  host: Host;
+}
+
+interface Reached {
+  name: string;
+  state?: SessionState;
+  message?: string;
+}
+
+function parseStates(text: string): SessionState[] {
+  return text.split(",").map((word) => word.trim()).map((word) => {
+    if (SESSION_STATES.includes(word as SessionState)) return word as SessionState;
+    throw new MuxError(didYouMean("unknown state", word, SESSION_STATES), { status: BAD_INPUT });
+  });
+}
+
+/** Resolves with the first of `targets` that has one of the states; with `new`, that comes to have one. */
+export async function forState(
+  targets: string[],
+  options: VerbOptions & { state?: string; new?: boolean },
+): Promise<Reached> {
+  const states = parseStates(options.state!), found = Promise.withResolvers<Reached>();
+  const wanted = new Set(targets.map((target) => {
+    const own = { host: options.host }, name = checkSessionName(takeHost(target, own));
+    return { target, name, host: hostOf(own) };
+  }));
+  const on = ({ line }: Host): Sought[] => [...wanted].filter(({ host }) => host.line === line);
+  const checked = new Set<Link>();
+  using _ = follow([...new Map([...wanted].map(({ host }) => [host.line, host])).values()], {
+    event({ event, host, session, state, message, from }): void {
+      for (const one of on(host).filter(({ name }) => name === (from ?? session))) {
+        one.name = session!;
+        if (state && states.includes(state)) found.resolve({ name: one.target, state, message });
+        if (event === "exited" && wanted.delete(one) && wanted.size === 0) {
+          found.reject(new MuxError(`session ${session} has exited`));
+        }
+      }
+    },
+    heard(link): void {
+      const { status } = link, isFirst = !checked.has(link);
+      checked.add(link);
+      if (status.kind === "silent" && (isFirst || status.code === "no daemon")) {
+        return found.reject(new MuxError(status.reason));
+      }
+      const error = tooOldError(link);
+      if (error) return found.reject(error);
+      for (const { name, target } of on(link.host)) {
+        const { state, message } = link.sessionNamed(name) ?? {};
+        if (isFirst && !state) {
+          found.reject(
+            new MuxError(`no session named ${target}`, { hint: "`mux ls` lists the sessions" }),
+          );
+        }
+        if (!options.new && states.includes(state!)) {
+          found.resolve({ name: target, state, message });
+        }
+      }
+    },
+  });
+  return await found.promise;
+}

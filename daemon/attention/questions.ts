@@ -1,0 +1,54 @@
+/** Telling, from a quiet screen, a question for a person from a prompt, a pager or plain output. */
+
+import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
+import type { Terminal } from "../../term/terminal.ts";
+
+/** What can be seen of a job from outside. */
+export interface Sight {
+  /** The cursor's line, up to the cursor. Empty on the alternate screen, or if text follows the cursor. */
+  line: string;
+  /** The line above that one. */
+  above: string;
+  /** The terminal gathers whole lines; and does so with its echo off. */
+  readsLines: boolean;
+  readsSecret: boolean;
+  /** A process is known to be waiting in a read of the terminal. */
+  isRead: boolean;
+}
+
+const CHOICE = /[[(](?:y(?:es)?|no?)(?:\s*[,/|]\s*(?:[\w?/-]+|\[\w+\]))+[\])][\s?:]*$/i;
+const SECRET = /\b(?:pass(?:word|phrase|code)|pin|verification code|otp)\b.*:\s*$/i;
+const ANY_KEY = /\b(?:press|hit) (?:\[?(?:enter|return)\]?|any key)\b/i;
+/** A default may follow the question, in brackets. */
+const ASKING = /\p{L}.*[?:]\s*(?:[[(][^[\]()]*[\])]\s*)?$|\p{L} [[(][^[\]()]*[\])]\s*$|^\? \S/u;
+/** Those of interpreters, debuggers and pagers. */
+const PROMPT =
+  /(?:[>$#%*❯»]|^\(\w+\)|^In \[\d+\]:|\.\.\.:|^\.\.\.|\(END\)|--More--.*|\(press h for help.*)\s*$/;
+
+export function sightOf({ screen }: Terminal): Pick<Sight, "line" | "above"> {
+  const { lines, y, x, page } = screen;
+  if (page === 1 || lines[y].text(x).trim() !== "") return { line: "", above: "" };
+  let start = y;
+  while (start > 0 && lines[start - 1].wrapped) start--;
+  const line = lines.slice(start, y).map((row) => row.text()).join("") + lines[y].text(0, x);
+  return { line: line.slice(-MAX_TITLE_LENGTH), above: lines[start - 1]?.text() ?? "" };
+}
+
+/** The prompt, if a password is being read. A progress bar may turn the echo off too, but reads nothing. */
+export function secretAsked({ line, readsSecret, isRead }: Sight): string | undefined {
+  return readsSecret && (isRead || SECRET.test(line)) ? line.trim() || "a password" : undefined;
+}
+
+/** The question that a quiet job has asked, if any. */
+export function questionAsked({ line, above, readsLines, isRead }: Sight): string | undefined {
+  const isSure = (text: string): boolean =>
+    [CHOICE, SECRET, ANY_KEY].some((pattern) => pattern.test(text));
+  // A script may have printed its question with a line end.
+  if (line.trim() === "") {
+    return isRead && (isSure(above) || /\p{L}\?$/u.test(above.trim())) ? above.trim() : undefined;
+  }
+  if (isSure(line)) return line.trim();
+  if (PROMPT.test(line)) return undefined;
+  // A line editor waits in `poll`, which cannot be seen.
+  return (readsLines ? isRead && /\p{L}/u.test(line) : ASKING.test(line)) ? line.trim() : undefined;
+}

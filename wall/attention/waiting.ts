@@ -1,0 +1,41 @@
+/** The sessions of every host that want a person, on the wall or not. */
+
+import { keyOf, type Leaf } from "../../state/layout/tree.ts";
+import type { Connection } from "../../wire/connection.ts";
+import type { Wall } from "../wall.ts";
+import { flagOf, type Standing } from "./flags.ts";
+
+export interface Waiter {
+  /** The key of its leaf. */
+  id: string;
+  leaf: Leaf;
+  /** `HOST#SESSION`. */
+  label: string;
+  standing: Standing;
+  /** Where to attach to look at it. */
+  source?: { connection: Connection; name: string };
+}
+
+/** The longest wait first. With `also`, that session is among them whatever its state. */
+export function waitersOf(wall: Wall, also?: string): Waiter[] {
+  const isWanted = (standing: Standing, leaf: Leaf): boolean =>
+    flagOf(standing) !== "" || (also !== undefined && keyOf(leaf) === also);
+  const waiters = new Map<string, Waiter>();
+  for (const link of wall.links.all) {
+    for (const standing of link.sessions) {
+      const { name } = standing,
+        { connection, host: { line } } = link,
+        leaf = { host: line, session: name };
+      if (!isWanted(standing, leaf) || wall.isEnclosing(link, name)) continue;
+      const label = `${wall.names.label(line)}#${name}`, id = keyOf(leaf);
+      waiters.set(id, { id, leaf, label, standing, source: connection && { connection, name } });
+    }
+  }
+  for (const pane of wall.panes) {
+    const { key: id, leaf, label, standing, source } = pane;
+    if (!pane.info && isWanted(standing, leaf)) {
+      waiters.set(id, { id, leaf, label, standing, source });
+    }
+  }
+  return [...waiters.values()].sort((a, b) => (a.standing.since ?? 0) - (b.standing.since ?? 0));
+}

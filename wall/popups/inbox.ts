@@ -1,0 +1,134 @@
+/** The inbox: the sessions that want a person, above a preview that takes typing. */
+
+import { toBytes } from "../../term/bytes.ts";
+import { PASTE_END, PASTE_START } from "../../term/input/input_parser.ts";
+import { encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
+import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
+import { CLIENT_NOTES } from "../../wire/protocol.ts";
+import { flagOf, messageIn } from "../attention/flags.ts";
+import { type Waiter, waitersOf } from "../attention/waiting.ts";
+import { cancels, stepOf } from "../input/line_edit.ts";
+import { showLeaf } from "../joining.ts";
+import type { Viewer } from "../viewer.ts";
+import type { Hint, Popup, PopupView } from "./popup.ts";
+import { Preview } from "./preview.ts";
+
+const LIST_HINTS: Hint[] = [
+  ["", "type to answer"],
+  ["Enter", "go there"],
+  ["Tab", "send every key"],
+  ["Delete", "dismiss"],
+  ["Esc", "close"],
+];
+
+function waited(since: number | undefined): string {
+  const seconds = since === undefined ? NaN : Math.max(0, Date.now() - since) / 1000;
+  return seconds >= 3600
+    ? `${Math.floor(seconds / 3600)} h`
+    : seconds >= 60
+    ? `${Math.floor(seconds / 60)} min`
+    : "";
+}
+
+export class Inbox implements Popup {
+  readonly preview: Preview;
+  #waiters: Waiter[] = [];
+  /** It stays in the list once it has been answered, so that no key goes to the one after it. */
+  #selected: string | undefined;
+  /** `answer`: something has been typed, and Enter goes after it. `all`: only Tab is the inbox's. */
+  #sends: "text" | "answer" | "all" = "text";
+
+  constructor(readonly viewer: Viewer) {
+    this.preview = new Preview(() => viewer.redraw());
+  }
+
+  update(): void {
+    const place = this.#index, all = waitersOf(this.viewer.wall, this.#selected);
+    const chosen = all.find(({ id }) => id === this.#selected);
+    // Its session has gone, or has another name.
+    if (!chosen && this.#selected !== undefined) this.#selected = "";
+    this.#waiters = chosen && place >= 0
+      ? all.filter((one) => one !== chosen).toSpliced(place, 0, chosen)
+      : all;
+    this.#selected ??= all[0]?.id;
+    this.preview.show(this.#waiters[this.#index]?.source);
+  }
+
+  view(): PopupView {
+    const rows = this.#waiters.map(({ label, standing }) => ({
+      label,
+      flag: flagOf(standing) || standing.state,
+      notes: [messageIn(standing), waited(standing.since)].filter(Boolean),
+    }));
+    const hints: Record<string, Hint[]> = {
+      all: [["Tab", "back to the list"]],
+      answer: LIST_HINTS.with(1, ["Enter", "send"]),
+    };
+    return {
+      kind: "list",
+      title: this.#sends === "all" ? "Inbox - typing in the session" : "Inbox",
+      rows,
+      selected: this.#index,
+      empty: "nothing is waiting for you",
+      hints: hints[this.#sends] ?? LIST_HINTS,
+      fills: true,
+      hasPreview: true,
+      isInbox: true,
+    };
+  }
+
+  key(key: Key): void {
+    const name = formatKey(key), step = stepOf(name, true), waiter = this.#waiters[this.#index];
+    if (name === "Tab") this.#sends = this.#sends === "all" ? "text" : "all";
+    else if (this.#sends === "all") this.#send(key);
+    else if (cancels(key)) this.viewer.popups.close(this);
+    else if (step) {
+      this.#select(Math.max(0, Math.min(this.#waiters.length - 1, this.#index + step)));
+    } else if (name === "Delete") {
+      this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
+      this.#select(this.#index + (this.#index + 1 < this.#waiters.length ? 1 : -1));
+    } else if (name === "Enter" && this.#sends === "text") {
+      this.viewer.popups.close(this);
+      if (waiter) showLeaf(this.viewer, waiter.leaf);
+    } else {
+      this.#send(key);
+      this.#sends = name === "Enter" ? "text" : "answer";
+    }
+  }
+
+  paste(text: string): void {
+    const isBracketed = (this.preview.attachment?.mirror.modes ?? 0) & BRACKETED_PASTE;
+    this.#type(isBracketed ? PASTE_START + text + PASTE_END : text);
+    if (this.#sends === "text") this.#sends = "answer";
+  }
+
+  pick(index: number): void {
+    if (index !== this.#index) return this.#select(index);
+    this.#sends = "text";
+    this.key({ name: "Enter", mods: 0 });
+  }
+
+  closed(): void {
+    this.preview.close();
+  }
+
+  get #index(): number {
+    return this.#waiters.findIndex(({ id }) => id === this.#selected);
+  }
+
+  #select(index: number): void {
+    this.#selected = this.#waiters[index]?.id;
+    this.#sends = "text";
+  }
+
+  #send(key: Key): void {
+    const { attachment } = this.preview;
+    if (attachment) this.#type(encodeKey(key, attachment.mirror));
+  }
+
+  #type(text: string): void {
+    const { attachment } = this.preview;
+    attachment?.tell(CLIENT_NOTES.seen, {});
+    attachment?.type(toBytes(text));
+  }
+}
