@@ -222,6 +222,15 @@ export const ROOT: CommandSpec = {
     help: "drive sessions from scripts",
     commands: AUTOMATION.map(automationVerb),
   }, {
+    usage: "cp <path...>",
+    help: "copy files and folders, as `cp -R` does; any of them may be HOST:PATH",
+    options: [{ flags: "-R, --recursive", help: "is always so" }, JSON_OUTPUT],
+    load: async () => (await import("./copy.ts")).copyFiles,
+  }, {
+    usage: "forward <line> <port> [local-port]",
+    help: "make a host's loopback port answer here, until this is stopped",
+    load: async () => (await import("./forward.ts")).forward,
+  }, {
     usage: "mcp",
     help: "serve the verbs of `mux a` and `mux w` to an agent, by MCP on stdio",
     options: [
@@ -311,6 +320,10 @@ export const ROOT: CommandSpec = {
   }, {
     usage: "install <host>",
     help: "copy this executable to an ssh host, and upgrade its daemon",
+    options: [{
+      flags: "--from <file>",
+      help: "for another platform: its Deno, bare or as npm packs it, or a mux for it",
+    }],
     load: async () => (await import("./install.ts")).install,
   }, {
     usage: "doctor",

@@ -16,13 +16,13 @@ export function sshDestination(text: string): string {
 }
 
 /** Copies this executable to a host, showing progress on stderr, and upgrades its daemon. */
-export async function install(target: string): Promise<void> {
+export async function install(target: string, { from }: { from?: string } = {}): Promise<void> {
   const destination = sshDestination(target);
   const live = Deno.stderr.isTerminal(), step = live ? 1 : 25;
   let shown = -1;
   const { version, upgrade } = await installOn(
     destination,
-    { prompting: terminalPrompting() },
+    { prompting: terminalPrompting(), from },
     (sent, total) => {
       const percent = Math.floor(100 * sent / total / step) * step;
       if (percent === shown) return;

@@ -9,6 +9,8 @@ import { concatBytes, toBytes, toText } from "../term/bytes.ts";
 import { AgentTunnel } from "../wire/agent_tunnel.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { Peer } from "../wire/peer.ts";
+import { isPipeFrame, Pipes } from "../wire/pipes/pipes.ts";
+import { work } from "../wire/pipes/work.ts";
 import {
   Binary,
   type CheckedParams,
@@ -55,6 +57,7 @@ export class Client implements Caller {
   readonly #saved = new Map<number, SavedReader>();
   /** The frames for attachments that are still being made. */
   readonly #held = new Map<number, { frames: [type: number, body: Uint8Array][]; bytes: number }>();
+  #pipes: Pipes | undefined;
   #greeted = false;
   #missed = 0;
   #heardBy = 0;
@@ -121,6 +124,7 @@ export class Client implements Caller {
     peer.close();
     this.daemon.publisher.forget(peer);
     this.agentTunnel.close();
+    this.#pipes?.drop(new MuxError("the client has gone"));
     for (const view of [...this.#views.values(), ...this.#saved.values()]) view.detach();
   }
 
@@ -206,6 +210,9 @@ export class Client implements Caller {
     if (type === Binary.input) return this.#views.get(channel)?.type(body);
     if (type === Binary.report) return void this.#views.get(channel)?.session.write(body);
     if (type === Binary.agent) return this.agentTunnel.receive(channel, body);
+    if (isPipeFrame(type)) {
+      return (this.#pipes ??= new Pipes(this.peer, work)).receive(type, channel, body);
+    }
     const request = requestNamed(type);
     if (request) return this.#answer(request, channel, body);
     const note = decodeNote(CLIENT_NOTES, type, body);

@@ -55,7 +55,7 @@ export function createSession(
     shell,
   });
   const integrates = config.shell_integration ?? config.defaults.shell_integration ?? true;
-  if (integrates && !command) launch = withHooks(launch, hooksFolder(socketPath));
+  launch = withHooks(launch, hooksFolder(socketPath), integrates);
   launch.inheritance = create.inheritance ?? client.loginInheritance;
   const terminal = terminalOf(
     saved?.output,

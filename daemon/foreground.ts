@@ -9,6 +9,7 @@ import { isFatalStatus } from "./exit_cause.ts";
 import { folderOfProcess, isScript, wordsOfProcess } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 import { takesRuns } from "./run_script.ts";
+import { spellCommand } from "./typed_line.ts";
 
 /** A new job starts a moment after the echo of its Enter, and may print nothing. */
 const LOOK_AFTER_MS = [60, 400];
@@ -72,12 +73,11 @@ export class Foreground {
     this.expectChange();
   }
 
-  /** The command that a shutdown now would interrupt. One that `isPrivate`, or has a space in front, is never told. */
-  interrupted(isPrivate: boolean): string | undefined {
+  /** The command that a shutdown now would interrupt. `keys` are the last that its shell read. */
+  interrupted(keys: string): string | undefined {
     const { line: last, at = -Infinity } = this.#cutShort ?? {};
     const isJustNow = performance.now() - at < SHUTDOWN_MS && this.typedAt < at;
-    const line = this.line || (isJustNow ? last : isPrivate ? undefined : this.command);
-    return line && /^\S/.test(line) ? line.trimEnd() : undefined;
+    return spellCommand(this.line || (isJustNow ? last : undefined), keys, this.command);
   }
 
   /** Brings it up to date now. */

@@ -44,7 +44,7 @@ export function isFolder(path: string): boolean {
   return libc.access(cString(`${path}/.`), 0) === 0;
 }
 
-function findProgram(name: string, env: Variables, cwd: string): string | undefined {
+export function findProgram(name: string, env: Variables, cwd: string): string | undefined {
   const folders = (env.PATH ?? "/usr/local/bin:/usr/bin:/bin").split(":");
   return (name.includes("/") ? [name] : folders.map((folder) => `${folder || "."}/${name}`))
     .map((path) => path.startsWith("/") ? path : `${cwd}/${path}`)

@@ -9,6 +9,8 @@ import { codeOf } from "../system/errors.ts";
 import { ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { Peer } from "../wire/peer.ts";
+import { isPipeFrame, Pipes } from "../wire/pipes/pipes.ts";
+import { work } from "../wire/pipes/work.ts";
 import { CLIENT_NOTES, decodeBody, requestNamed, REQUESTS } from "../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../wire/transports/socket.ts";
 import { sendError, sendHello } from "./greeting.ts";
@@ -17,6 +19,8 @@ import { StandIn } from "./stand_in.ts";
 class Proxy {
   readonly #client: Peer;
   readonly #standIn: StandIn;
+  /** Copies and forwards need no daemon, and so cannot hold one up. */
+  readonly #pipes: Pipes;
   #daemon: Peer | undefined;
   #hello: Uint8Array | undefined;
   /** The client has been told that there is no daemon. */
@@ -26,12 +30,14 @@ class Proxy {
 
   constructor(stream: ByteStream, readonly socketPath: string) {
     this.#client = new Peer(stream);
+    this.#pipes = new Pipes(this.#client, work);
     this.#standIn = new StandIn(this.#client, socketPath);
   }
 
   async run(): Promise<void> {
     this.#client.sendRaw(PREAMBLE);
     await this.#client.receive((type, channel, body) => {
+      if (isPipeFrame(type)) return this.#pipes.receive(type, channel, body);
       if (this.#daemon && !this.#backlog) return this.#daemon.send(type, channel, body);
       const copy = body.slice();
       this.#enqueue(() => this.#route(type, channel, copy));

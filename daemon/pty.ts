@@ -129,6 +129,11 @@ export class Pty {
     return (this.#localFlags & C.ICANON) !== 0;
   }
 
+  /** The terminal echoes keys, or gathers them into lines, so no program is drawing them. */
+  get handlesKeys(): boolean {
+    return (this.#localFlags & (C.ICANON | C.ECHO)) !== 0;
+  }
+
   /** A line is being read with the echo off, as a password is. */
   get readsSecret(): boolean {
     return (this.#localFlags & (C.ICANON | C.ECHO)) === C.ICANON;

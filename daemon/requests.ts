@@ -6,6 +6,7 @@ import type { Size } from "../term/screen/cell.ts";
 import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { createSession } from "./creation.ts";
+import { portsOf } from "./ports.ts";
 import { READING_HANDLERS } from "./reading_requests.ts";
 import type { Contents } from "./records/record.ts";
 import type { Session } from "./session.ts";
@@ -44,6 +45,10 @@ function unreadable(size: Size, error: unknown): Contents | undefined {
 export const HANDLERS: Handlers = {
   list({ since, detailed }, { daemon: { registry } }) {
     return since === registry.revision ? {} : { listing: registry.list(detailed) };
+  },
+
+  async ports({ name }, { daemon }) {
+    return { ports: await portsOf(daemon.registry.find(name).pty.pid) };
   },
 
   mark({ name, ...mark }, { daemon: { registry } }) {

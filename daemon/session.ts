@@ -30,6 +30,7 @@ import type { Recorded } from "./records/recorder.ts";
 import { takesRuns } from "./run_script.ts";
 import { Runs, type RunTarget } from "./runs.ts";
 import { TypedLine } from "./typed_line.ts";
+import { Typing } from "./typists.ts";
 import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
@@ -89,11 +90,12 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   record: SessionRecord | undefined;
   /** What has been typed at its prompt for its user to run, until they type anything. */
   #draft: string | undefined;
-  /** The last line that its own shell read had a space in front. */
-  #isJobPrivate = false;
+  /** The last line that its own shell read. */
+  #shellLine = "";
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly activity: Activity;
+  readonly typing: Typing;
   readonly foreground: Foreground;
   /** The home of the user that it was started for. */
   home: string = homeFolder();
@@ -133,6 +135,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       this.activity.looked();
     });
     this.activity = new Activity(this);
+    this.typing = new Typing(pty, terminal);
     terminal.host = this;
     reactor.add(this);
   }
@@ -188,7 +191,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const { foreground, launch, terminal: { screen: { cols, rows } } } = this;
     if (!this.#leaving) foreground.look();
     const isOwn = launch && foreground.leader === this.pty.pid;
-    const command = isOwn ? undefined : foreground.interrupted(this.#isJobPrivate) ?? this.#draft;
+    const command = isOwn ? undefined : foreground.interrupted(this.#shellLine) ?? this.#draft;
     return {
       size: { cols, rows },
       cwd: foreground.ownFolder,
@@ -221,6 +224,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       mark,
       attention,
       titleRules: this.activity.titleRules,
+      typists: [...this.typing.received],
       views,
       input,
       terminal,
@@ -246,6 +250,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const { launch, keep = session.keep, isFleeting = carrier !== undefined } = saved;
     Object.assign(session, { former, carrier, home, usedAt, launch, keep, isFleeting });
     Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
+    for (const [id, count] of saved.typists ?? []) session.typing.received.set(id, count);
     session.activity.titleRules = saved.titleRules ?? {};
     if (saved.commandStart) {
       session.attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
@@ -318,7 +323,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       accepted = this.write(bytes),
       now = Math.floor(Date.now() / 1000);
     this.typed.note(bytes, foreground);
-    if (foreground === pid) this.#isJobPrivate = this.typed.wasPrivate;
+    this.typing.typed(bytes, foreground);
+    if (foreground === pid) this.#shellLine = this.typed.last;
     const isEnter = bytes[bytes.length - 1] === 0x0d;
     if (isEnter) this.foreground.expectChange();
     this.activity.typed(isEnter);
@@ -388,6 +394,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (event.kind === "commandEnd" && event.isOwn && event.status > 128) this.typed.entered("");
     this.foreground.note(event);
     this.activity.note(event);
+    this.typing.note(event);
     for (const view of this.views) view.alert(event);
   }
 

@@ -1,5 +1,6 @@
 /** What has been typed at a session's prompt, as far as its keys tell. It is never stored. */
 
+import { nameOf } from "../system/paths.ts";
 import { toText } from "../term/bytes.ts";
 
 /** A line that is longer than this is not given back. */
@@ -15,6 +16,24 @@ const LEAVING = /(?:^|[\s;&|('"])(?:exit|logout|bye)(?:\s+\S+)?[\s;)'"]*$|(?:^|[
 
 export function asksToLeave(line: string): boolean {
   return LEAVING.test(line.slice(-4096).replace(/'[^']*;[^']*'|"[^"]*;[^"]*"/g, "''").slice(-200));
+}
+
+/**
+ * The best spelling of a running command. `told` is the shell's word, which bash gives only through
+ * the screen; `keys` were entered at its prompt; `words` are those of the job in front. One with a
+ * space in front is private.
+ */
+export function spellCommand(
+  told: string | undefined,
+  keys: string,
+  words: string | undefined,
+): string | undefined {
+  const isPlain = /^[^\0-\x1f\x7f]+$/.test(keys),
+    squeezed = (text: string): string => text.replaceAll(" ", "");
+  const program = words && nameOf(words.split(" ")[0]);
+  const isSame = told ? squeezed(told) === squeezed(keys) : !!program && keys.includes(program);
+  const line = isPlain && isSame ? keys : told || (/^\s/.test(keys) ? undefined : words);
+  return line && /^\S/.test(line) && !/^(exit|logout)\b/.test(line) ? line.trimEnd() : undefined;
 }
 
 export class TypedLine {
@@ -53,9 +72,9 @@ export class TypedLine {
       /[\0-\x07\x0e-\x14\x18-\x1f]/.test(this.#keys.replace(PASTE, ""));
   }
 
-  /** The last line had a space in front, by which people keep a line out of their history. */
-  get wasPrivate(): boolean {
-    return /^(\x1b\[200~)?\s/.test(this.#entered);
+  /** The keys of the last line. */
+  get last(): string {
+    return this.#entered.replace(/\x1b\[20[01]~/g, "");
   }
 
   /** A line has been entered by other means than keys. */

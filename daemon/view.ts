@@ -24,6 +24,7 @@ import { cString, libc } from "./libc.ts";
 import { type FeedOwner, RawFeed } from "./raw_feed.ts";
 import type { Session, SessionView } from "./session.ts";
 import { MarkFilter } from "./shell/mark_filter.ts";
+import { Typist } from "./typists.ts";
 import type { SavedView } from "./upgrade/handover.ts";
 
 /** Updates are earned at 60 a second, and a few can be saved up, so a quiet screen answers at once. */
@@ -60,7 +61,7 @@ export function freezeTerminal(terminal: Terminal, withHistory: boolean): Frozen
 /** How a client wants to be attached. */
 export type ViewParams = Pick<
   CheckedParams<"attach">,
-  "output" | "holder" | "passive" | "size" | "hidden"
+  "output" | "holder" | "passive" | "size" | "hidden" | "typist"
 >;
 
 /** The daemon's end of an attachment. */
@@ -72,6 +73,7 @@ export class View implements SessionView, FeedOwner {
   #hidden: boolean;
   size: Size | undefined;
   #frozen: Frozen | "dropped" | undefined;
+  readonly #typist: Typist | undefined;
   readonly #raw: RawFeed | undefined;
   readonly #marks: MarkFilter | undefined;
   readonly #closed = new AbortController();
@@ -103,6 +105,14 @@ export class View implements SessionView, FeedOwner {
     ({ output: this.output, holder: this.holder, size: this.size } = params);
     this.#hidden = params.hidden;
     this.passive = params.passive || params.hidden;
+    const { typist } = params;
+    this.#typist = typist &&
+      new Typist(
+        session.typing,
+        typist.id,
+        typist.offset,
+        () => this.#hidden ? this.#sendReceipt() : this.update(),
+      );
     if (this.output !== "raw") return;
     const raw = this.#raw = new RawFeed(this);
     this.#marks = new MarkFilter((bytes) => raw.pass(bytes), () => session.isHeldBack);
@@ -143,7 +153,14 @@ export class View implements SessionView, FeedOwner {
     const fields = { client, channel, output, holder, passive, size, scripts, frozen };
     const inFlight = this.#raw?.inFlight ?? this.#inFlight;
     const isDropped = this.#frozen === "dropped";
-    return { ...fields, hidden: this.#hidden, inFlight, isDropped, transcript: held?.transcript };
+    return {
+      ...fields,
+      hidden: this.#hidden,
+      inFlight,
+      isDropped,
+      typist: this.#typist?.place,
+      transcript: held?.transcript,
+    };
   }
 
   /** Carries on from `saved`, with a whole screen. */
@@ -216,6 +233,7 @@ export class View implements SessionView, FeedOwner {
 
   type(bytes: Uint8Array): void {
     const session = this.session;
+    if (this.#typist && (bytes = this.#typist.take(bytes)).length === 0) return;
     this.#budget = KEYSTROKE_UPDATES;
     if (!this.#hidden) {
       this.passive = false;
@@ -268,6 +286,7 @@ export class View implements SessionView, FeedOwner {
   }
 
   #stop(): void {
+    this.#typist?.stop();
     this.#timer.clear();
     this.#marks?.flush();
     this.#raw?.close();
@@ -298,8 +317,14 @@ export class View implements SessionView, FeedOwner {
     this.#sendNews();
   }
 
+  #sendReceipt(): void {
+    const receipt = this.#typist?.nextReceipt();
+    if (receipt) this.peer.note(DAEMON_NOTES.typed, this.channel, receipt);
+  }
+
   #sendScreen(): void {
     const terminal = this.session.terminal;
+    this.#sendReceipt();
     scratch.length = 0;
     this.#sender.write(terminal, scratch, this.isPlain);
     this.peer.send(Binary.screen, this.channel, scratch.view());

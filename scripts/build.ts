@@ -1,8 +1,25 @@
-/** Builds `dist/mux` with nothing but Deno and npm's packages. */
+/** Builds `dist/mux` with nothing but Deno and npm's packages; with `--target TARGET|all`, `dist/mux-TARGET`. */
 
+import { parseArgs } from "node:util";
+import { reportFailure } from "../cli/report.ts";
+import { MuxError } from "../system/errors.ts";
+import { targetNamed, TARGETS } from "../wire/packing/targets.ts";
 import { bundle, BUNDLE_FOLDER } from "./bundle.ts";
 import { pack } from "./pack.ts";
 
-await bundle();
-await pack(BUNDLE_FOLDER, "dist/mux");
-console.log("built dist/mux");
+const { target } = parseArgs({ options: { target: { type: "string" } } }).values;
+
+try {
+  const names = target === "all" ? TARGETS.map(({ triple }) => triple) : [target];
+  const targets = names.map((name) => name === undefined ? undefined : targetNamed(name));
+  await bundle();
+  for (const [i, name] of names.entries()) {
+    const output = name === undefined ? "dist/mux" : `dist/mux-${name}`;
+    await pack(BUNDLE_FOLDER, output, targets[i]);
+    console.log(`built ${output}`);
+  }
+} catch (error) {
+  if (!(error instanceof MuxError)) throw error;
+  reportFailure(error);
+  Deno.exit(error.status);
+}

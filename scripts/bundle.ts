@@ -79,5 +79,7 @@ export async function bundle(): Promise<void> {
   }
   rewriteForStartUp();
   await bundlePage();
+  // With it, the program can pack itself for another platform.
+  await run("cp", ["scripts/launcher.sh", BUNDLE_FOLDER]);
   replaceMapsWithLicences();
 }

@@ -20,6 +20,7 @@ const DEFAULTS = {
   copy_keys: "vi",
   restore: "history",
   notifications: "auto",
+  predict: "auto",
   titles: new Map(),
   keys: new Map(),
   direct_keys: new Map(),

@@ -14,6 +14,11 @@ export function stateFolder(): string {
   return xdg("XDG_STATE_HOME", ".local/state");
 }
 
+/** Holds what can be had again. */
+export function cacheFolder(): string {
+  return xdg("XDG_CACHE_HOME", ".cache");
+}
+
 /** Holds `config.toml`. */
 export function configFolder(env?: Environment): string {
   return xdg("XDG_CONFIG_HOME", ".config", env);

@@ -34,17 +34,17 @@ export async function pump(
   }
 }
 
-/** Writes all of `bytes`; false if the stream broke, which its reader will find out too. */
-export async function writeAll(
+/** Writes all of `bytes`, or throws. */
+export async function writeFully(
   stream: Pick<ByteStream, "write">,
   bytes: Uint8Array,
-): Promise<boolean> {
-  try {
-    for (let at = 0; at < bytes.length;) at += await stream.write(at ? bytes.subarray(at) : bytes);
-    return true;
-  } catch {
-    return false;
-  }
+): Promise<void> {
+  for (let at = 0; at < bytes.length;) at += await stream.write(at ? bytes.subarray(at) : bytes);
+}
+
+/** Writes all of `bytes`; false if the stream broke, which its reader will find out too. */
+export function writeAll(stream: Pick<ByteStream, "write">, bytes: Uint8Array): Promise<boolean> {
+  return writeFully(stream, bytes).then(() => true, () => false);
 }
 
 /** Reads from `readable` and writes to `writable`; `close` is called once. */

@@ -103,7 +103,9 @@ export class Display {
     const pane = viewer.popup ? undefined : viewer.focused;
     const back = pane && viewer.scrollbacks.get(pane);
     const program = pane?.attachment?.open && !back ? pane.mirror : undefined;
-    const cell = back ? { x: back.cursor.x, y: back.cursor.y - back.top } : program;
+    const cell = back
+      ? { x: back.cursor.x, y: back.cursor.y - back.top }
+      : program && (viewer.predictions.guessFor(pane) ?? program);
     const body = viewer.layerOf(pane)?.body,
       place = cell && body && { x: body.x + cell.x, y: body.y + cell.y };
     const cursor = place && covers(body, place) ? place : undefined;
@@ -173,7 +175,8 @@ export class Display {
     }
     if (cover) return cover;
     const isReversed = (pane.mirror.modes & REVERSE_VIDEO) !== 0;
-    const lines = isReversed ? pane.mirror.lines.map(reversed) : pane.mirror.lines;
+    const shown = viewer.predictions.screenOf(pane).lines,
+      lines = isReversed ? shown.map(reversed) : shown;
     this.#reversing ||= isReversed;
     if (!viewer.popup?.freezesPanes) return lines;
     return this.#stills.getOrInsertComputed(pane, () => lines.map((line) => line.clone()));

@@ -246,7 +246,10 @@ function footerOverlay(pane: number, body: Rect, card: CardView, theme: Theme): 
     ...details.flatMap((text) => wrap(text, body.cols)).slice(0, 6).map((
       text,
     ): Part[] => [[text, plain]]),
-    card.hints.flatMap(([key, does]): Part[] => [[key, bold], [` ${does}   `, theme.rail]]),
+    card.hints.filter((_, i) =>
+      i === 0 ||
+      card.hints.slice(0, i + 1).map((hint) => hint.join(" ")).join("   ").length <= body.cols
+    ).flatMap(([key, does]): Part[] => [[key, bold], [` ${does}   `, theme.rail]]),
   ];
   const lines = rows.slice(-body.rows).map((parts) => {
     const row = new Row(body.cols);

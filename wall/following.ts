@@ -2,6 +2,7 @@
 
 import { configPath } from "../state/config.ts";
 import { stampOf } from "../state/files.ts";
+import { Timer } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
 import { watchFiles } from "../system/file_watch.ts";
 import { COMMANDS } from "./commands/table.ts";
@@ -11,6 +12,23 @@ import type { Wall } from "./wall.ts";
 
 /** None of it is needed for the first paint. */
 const START_MS = 60;
+
+/** A timer that is this late by the calendar has been through a sleep. */
+const TICK_MS = 1000, SLEEP_MS = 5000;
+
+/** Has the remote links prove themselves after each sleep. A wall with none is not woken for that. */
+function watchForSleep(wall: Wall): () => void {
+  let tickedAt = Date.now();
+  const ticker: Timer = new Timer(() => {
+    const remote = wall.links.all.filter(({ host }) => host.kind !== "sock");
+    const wait = remote.length > 0 ? TICK_MS : 60 * TICK_MS;
+    if (Date.now() > tickedAt + SLEEP_MS) { for (const link of remote) link.wake(); }
+    tickedAt = Date.now() + wait;
+    ticker.set(wait);
+  }, wall.clock);
+  ticker.set(TICK_MS);
+  return () => ticker.clear();
+}
 
 function reloadSettings(wall: Wall): void {
   try {
@@ -32,6 +50,7 @@ export function keepOpen(wall: Wall): () => void {
   const stops = [wall.clock.after(START_MS, () => {
     stops.push(watchFiles([store.file.path, store.file.hosts.path, config], look));
     look();
+    stops.push(watchForSleep(wall));
     // The runtime loads this on first use, which must not be the first key's.
     setImmediate(() => {});
     try {

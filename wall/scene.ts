@@ -10,6 +10,7 @@ import type { Card, Pane } from "./panes/pane.ts";
 import { DIALLING, type PaneState, TROUBLED } from "./panes/status.ts";
 import { listKeys } from "./popups/help.ts";
 import type { Hint, PopupView } from "./popups/popup.ts";
+import { SLOW_TRIP_MS } from "./prediction/predictions.ts";
 import type { Viewer } from "./viewer.ts";
 
 export interface CardView extends Omit<Card, "enter" | "chooser"> {
@@ -126,8 +127,10 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
   const focused = pane === viewer.focused, hidden = zoomed ? 0 : tab!.panes.length - tiled.length;
   const { cols = 0, rows = 0 } = pane.steadySize ?? {};
   const inBroadcast = broadcast?.members.has(pane) ?? false;
+  const trip = pane.outbox && pane.state === "live" ? pane.attachment!.connection.roundTripMs : 0;
   const tags = [
     progressOf(pane.standing) || false,
+    trip >= SLOW_TRIP_MS && `${Math.round(trip / 10) * 10} ms`,
     inBroadcast && "broadcast",
     viewer.scrollbacks.get(pane)?.tag,
     !pane.isFloat && zoomed && !options.isNarrow && "zoom",

@@ -9,6 +9,7 @@ import { DEFAULT_SIZE, type Size } from "../term/screen/cell.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
 import type { Descriptions, Invocation } from "./commands/description.ts";
+import type { Drop } from "./dropping.ts";
 import { Ender } from "./ending.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
@@ -16,6 +17,7 @@ import { Notices } from "./notices.ts";
 import type { Alert, Pane } from "./panes/pane.ts";
 import { type Popup, Popups } from "./popups/popup.ts";
 import { QuestionPopup } from "./popups/question.ts";
+import { Predictions } from "./prediction/predictions.ts";
 import { Copies } from "./scrollback/copies.ts";
 import { Scrollback } from "./scrollback/scrollback.ts";
 import type { Tab, Wall, WallObserver } from "./wall.ts";
@@ -72,6 +74,9 @@ export class Viewer implements WallObserver {
   /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
   prefix: "none" | "pending" | "lingering" = "none";
   readonly copies: Copies = new Copies();
+  readonly predictions: Predictions = new Predictions(() => this.redraw());
+  /** The path of a local file that has just been pasted in a remote pane. */
+  drop: Drop | undefined;
   /** Its window has the keyboard, as far as it has said. */
   hasKeyboard = true;
   /** When its user last typed or ran a command, by the calendar. */
@@ -155,6 +160,7 @@ export class Viewer implements WallObserver {
 
   /** Runs a command, and shows its failure as a notice. */
   run(invocation: Invocation): Promise<void> {
+    if (invocation.name !== "upload") this.drop = undefined;
     return this.attempt(() => this.commands.run(this, invocation));
   }
 
@@ -285,6 +291,7 @@ export class Viewer implements WallObserver {
   }
 
   painted(pane: Pane): void {
+    this.predictions.painted(pane);
     if (this.#showing.has(pane)) this.frontEnd.painted(pane);
   }
 

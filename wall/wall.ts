@@ -36,6 +36,7 @@ import { CLIENT_NOTES, type Happening, type SessionEvent } from "../wire/protoco
 import { Announcer, callIn } from "./attention/announcer.ts";
 import { AttentionHook } from "./attention/hook.ts";
 import { isEnclosing } from "./enclosing.ts";
+import { Forwards } from "./forwards.ts";
 import { Links } from "./links.ts";
 import { BackendPane } from "./panes/backend_pane.ts";
 import { matchPanes } from "./panes/matching.ts";
@@ -107,6 +108,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   /** The tree that each pane was added to, if this wall added it. */
   readonly #origins = new WeakMap<Pane, Tree>();
   readonly #hiddenAttach: Timer;
+  readonly #forwards = new Forwards(this.links, (text) => this.notify(text));
   readonly #announcer: Announcer;
   #hook: AttentionHook | undefined;
   #lastId = 0;
@@ -260,6 +262,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
     this.store.onReload = () => {};
     this.#hiddenAttach.clear();
     this.#announcer.close();
+    this.#forwards.keep([]);
     for (const pane of [...this.panes, ...this.floats]) pane.close();
     await Promise.all([waitAtMost(GOODBYE_MS, this.links.close(), this.clock), this.store.saved()]);
     this.store.close();
@@ -415,6 +418,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   /** A host that is used for its backends is not dialled until there is something of it to show. */
   #startLinks(): void {
     if (!this.#isStarted) return;
+    this.#forwards.keep(this.tabs.flatMap(({ forwards }) => forwards));
     let saved: Descriptor[] | undefined;
     this.links.start((link) => {
       const { host } = link;

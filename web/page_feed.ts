@@ -108,6 +108,8 @@ export class PageFeed {
     this.#screens = new Map(
       sources.entries().map(([id, source]) => [id, this.#feedOf(id, source)]),
     );
+    // Its guess may have changed.
+    if (viewer.focused?.outbox) this.#screens.get(viewer.focused.id)?.paced.update();
     this.#screens.get(PREVIEW_ID)?.paced.update();
   }
 
@@ -119,7 +121,8 @@ export class PageFeed {
       if (this.#screens.get(id)?.paced !== paced || source.cols === 0) return paced.taken();
       const out = new ByteWriter();
       out.i32(id);
-      sender.write(source, out);
+      const { focused, predictions } = this.viewer();
+      sender.write(focused?.mirror === source ? predictions.screenOf(focused) : source, out);
       this.send(out.view());
       if (sender.unfinished) paced.update();
     });

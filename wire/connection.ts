@@ -6,6 +6,8 @@ import { messageOf, MuxError } from "../system/errors.ts";
 import { VERSION } from "../system/program.ts";
 import { Heartbeat, SILENT_SECONDS } from "./heartbeat.ts";
 import { Peer } from "./peer.ts";
+import type { Job } from "./pipes/jobs.ts";
+import { type Chunks, isPipeFrame, Pipes } from "./pipes/pipes.ts";
 import {
   Binary,
   CAPABILITIES,
@@ -36,6 +38,7 @@ interface Pending {
   name: RequestName;
   resolve(result: unknown): void;
   reject(error: Error): void;
+  sentAt: number;
 }
 
 /** An open connection. */
@@ -50,6 +53,9 @@ export class Connection {
   onAgent: ((channel: number, body: Uint8Array) => void) | undefined;
   #pending = new Map<number, Pending>();
   #listeners = new Map<number, ChannelListener>();
+  #pipes: Pipes | undefined;
+  /** The last few round trips, in milliseconds. */
+  readonly #trips: number[] = [];
   #lastChannel = 0;
   #greeted = Promise.withResolvers<void>();
   #over = Promise.withResolvers<Error>();
@@ -80,6 +86,23 @@ export class Connection {
     return connection;
   }
 
+  /** The least of late, since any one may have waited for something else. */
+  get roundTripMs(): number {
+    return this.#trips.length < 2 ? 0 : Math.min(...this.#trips);
+  }
+
+  /** Something that was sent at `sentAt` has been answered. */
+  answered(sentAt: number): void {
+    if (this.#trips.push(this.peer.clock.now() - sentAt) > 8) this.#trips.shift();
+  }
+
+  /** Has the host do `job`. */
+  pipe(job: Job, input: Chunks, signal?: AbortSignal): AsyncIterable<Uint8Array> {
+    if (this.peer.closed) throw new MuxError("the connection was lost", { code: "lost" });
+    if (!this.peer.capabilities.has("pipes")) throw this.#tooOld();
+    return (this.#pipes ??= new Pipes(this.peer)).run(this.newChannel(), job, input, signal);
+  }
+
   /** A channel number that has never been used here. */
   newChannel(): number {
     return ++this.#lastChannel;
@@ -100,12 +123,14 @@ export class Connection {
   ): Promise<Result<N>> {
     if (this.peer.closed) return this.closed.then((reason) => Promise.reject(reason));
     // `end` goes whatever the daemon claims; its caller has a deadline.
-    if (name !== "end" && !this.peer.capabilities.has(name)) {
-      const message = `the daemon (${this.hello.version}) is too old for this mux (${VERSION})`;
-      return Promise.reject(new MuxError(message, { code: "too old" }));
-    }
+    if (name !== "end" && !this.peer.capabilities.has(name)) return Promise.reject(this.#tooOld());
     return new Promise((resolve, reject) => {
-      this.#pending.set(channel, { name, resolve: resolve as Pending["resolve"], reject });
+      this.#pending.set(channel, {
+        name,
+        resolve: resolve as Pending["resolve"],
+        reject,
+        sentAt: this.peer.clock.now(),
+      });
       this.peer.send(REQUESTS[name].type, channel, encodeBody(params));
     });
   }
@@ -125,6 +150,12 @@ export class Connection {
     this.#heartbeat?.stop();
     this.#over.resolve(reason);
     this.#dropChannels(reason);
+  }
+
+  #tooOld(): MuxError {
+    return new MuxError(`the daemon (${this.hello.version}) is too old for this mux (${VERSION})`, {
+      code: "too old",
+    });
   }
 
   #sayHello(): void {
@@ -153,8 +184,10 @@ export class Connection {
     }
     if (type === Binary.alive) return this.#heartbeat?.heard();
     if (type === Binary.agent) return this.onAgent?.(channel, body);
+    if (isPipeFrame(type)) return this.#pipes?.receive(type, channel, body);
     const pending = this.#pending.get(channel);
     if (pending && type === REQUESTS[pending.name].reply) {
+      if (/^(list|watch|attach)$/.test(pending.name)) this.answered(pending.sentAt);
       pending.resolve(decodeBody(REQUESTS[pending.name].result, body));
       this.#pending.delete(channel);
       return;
@@ -197,6 +230,7 @@ export class Connection {
     for (const pending of this.#pending.values()) pending.reject(reason);
     this.#pending.clear();
     this.#listeners.clear();
+    this.#pipes?.drop(new MuxError(reason.message, { code: "lost" }));
     for (const listener of listeners) listener.lost();
   }
 }

@@ -1,7 +1,7 @@
 /** A standing connection to one host: dialled, told of its sessions, and redialled. */
 
 import type { Host } from "../state/host.ts";
-import { type Clock, Timer } from "../system/clock.ts";
+import { type Clock, Timer, within } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Prompting } from "./asking.ts";
 import type { Connection } from "./connection.ts";
@@ -17,6 +17,7 @@ import type {
 /** How often a host that cannot tell of its changes is asked. */
 export const POLL_MS = 1000;
 const FIRST_RETRY_MS = 100;
+const WAKING_MS = 700;
 /** A connection that breaks sooner counts as a failed dial, whatever it has answered. */
 const STEADY_MS = 1000;
 /** A socket costs nothing to try; a login does, and one that was refused may get us banned. */
@@ -236,6 +237,21 @@ export class Link {
       this.#askingAgain = undefined;
       return this.refresh();
     });
+  }
+
+  /** This machine has slept. A connection that does not answer at once is dead, and no wait for a redial still holds. */
+  wake(): void {
+    const { connection, status, owner: { clock } } = this;
+    this.#failures = 0;
+    if (connection) {
+      const late = (): Error => new MuxError("no answer after a sleep", { code: "lost" });
+      const patience = WAKING_MS + 2 * connection.roundTripMs;
+      within(patience, connection.request("list", { since: 0 }), late, clock).catch((error) =>
+        connection.close(error)
+      );
+    } else if (this.#timer.isSet && !(status.kind === "silent" && status.code === "refused")) {
+      this.#timer.set(0);
+    }
   }
 
   /** Stops for good, once all that was sent has left. */

@@ -118,6 +118,20 @@ const SessionInfo = v.object({
 });
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
 
+/** How far a typist's input has got, in bytes. */
+const Receipt = v.object({
+  received: Count,
+  /** The program has had time to answer this much. */
+  settled: Count,
+  /** Up to here, some of it met a terminal that did the echoing itself. */
+  doubted: Count,
+  /** Who echoes now: the session's `shell` at its prompt, perhaps some other `program`, or the `terminal`. */
+  echo: v.fallback(v.picklist(["shell", "program", "terminal"]), "terminal"),
+  /** The column at which the shell's line starts. */
+  start: v.optional(Count),
+});
+export type Receipt = v.InferOutput<typeof Receipt>;
+
 /** A session that is saved and not running. Of a record that cannot be read, little is known. */
 const SavedInfo = v.object({
   name: Shown,
@@ -232,6 +246,8 @@ export const REQUESTS = {
       /** Count as one of the session's clients. */
       holder: Flag,
       size: v.optional(Size),
+      /** Its input goes on from byte `offset` of all that `id` has typed in the session. What has come before is skipped. */
+      typist: v.optional(v.object({ id: v.pipe(v.string(), v.maxLength(64)), offset: Count })),
       /** Set the size only once someone types. */
       passive: Flag,
       /** Nobody sees it yet: see the `presence` note. */
@@ -247,6 +263,13 @@ export const REQUESTS = {
     reply: 0x9e,
     params: Nothing,
     result: v.object({ sessions: v.array(SavedInfo) }),
+  },
+  /** The TCP ports that a session's programs listen on. */
+  ports: {
+    type: 0x1e,
+    reply: 0xb1,
+    params: v.object({ name: v.string() }),
+    result: v.object({ ports: v.array(v.object({ port: between(1, 65535), program: Shown })) }),
   },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: v.object({ name: v.string() }), result: Nothing },
@@ -423,6 +446,8 @@ export const DAEMON_NOTES = {
     body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
   },
   label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark), ...StatusFields }) },
+  /** For a typist, just before the screen that it belongs to. */
+  typed: { type: 0xa4, capability: "typed", body: Receipt },
   /** For those whose `watch` has asked for events. */
   event: { type: 0xa3, capability: "event", body: SessionEvent },
   bell: { type: 0xa0, body: Nothing },
@@ -482,7 +507,7 @@ function capabilitiesIn(notes: Record<string, NoteSpec>): string[] {
 /** What this build takes, as a client and as a daemon. */
 export const CAPABILITIES: Record<"client" | "daemon", string[]> = {
   client: [SKIPS_ADDITIONS, ...capabilitiesIn(DAEMON_NOTES)],
-  daemon: [...Object.keys(REQUESTS), ...capabilitiesIn(CLIENT_NOTES), "typed"],
+  daemon: [...Object.keys(REQUESTS), ...capabilitiesIn(CLIENT_NOTES), "typed", "pipes", "typist"],
 };
 
 /** The body of a control frame. */

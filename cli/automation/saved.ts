@@ -62,7 +62,10 @@ async function restoreOn(
     hostOf(options),
     (connection) => connection.request("saved", {}),
   );
-  const chosen = sessions.filter(({ name }) => name === (wanted ?? name));
+  const chosen = sessions.filter(({ name, trouble }) =>
+    // A damaged record that has been set aside has been restored once already.
+    wanted === undefined ? !(trouble && /\.\d+$/.test(name)) : name === wanted
+  );
   if (chosen.length > 0) {
     return withHost(
       options,

@@ -45,8 +45,8 @@ export function terminalOf(output: Output | undefined, size: Size, limit?: numbe
 export function ruleOff(terminal: Terminal, when: Date, remarks: readonly string[]): void {
   const { screen } = terminal, last = screen.lines.findLastIndex((row) => row.textEnd() > 0);
   const local = new Date(when.getTime() - when.getTimezoneOffset() * 60_000);
-  const label = `── restored ${local.toISOString().slice(0, 16).replace("T", " ")} `;
-  const lines = [label.padEnd(screen.cols, "─").slice(0, screen.cols), ...remarks.map(printable)];
+  const label = `── restored ${local.toISOString().slice(0, 16).replace("T", " ")} ──`;
+  const lines = [label, ...remarks.map(printable)];
   screen.moveTo(0, Math.max(0, last));
   if (last >= 0) screen.lines[last].wrapped = false;
   terminal.write(toBytes(`${last < 0 ? "" : "\n"}\x1b[2m${lines.join("\r\n")}\x1b[m\r\n`));

@@ -1,6 +1,6 @@
 /** One session's folder on disk. All that is done to it is done in turn, and off the main thread. */
 
-import { writeAll } from "../../system/byte_stream.ts";
+import { writeFully } from "../../system/byte_stream.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
 import { statOf } from "../../system/paths.ts";
@@ -47,7 +47,7 @@ async function writeDurably(path: string, bytes: Uint8Array): Promise<void> {
   const draft = `${path}.new`;
   try {
     using file = await Deno.open(draft, { write: true, create: true, truncate: true, mode: 0o600 });
-    await writeAll(file, bytes);
+    await writeFully(file, bytes);
     await file.syncData();
     await Deno.rename(draft, path);
   } catch (error) {
@@ -85,6 +85,10 @@ export class SessionRecord {
   /** Resolves when all that has been asked of it is done. */
   get settled(): Promise<unknown> {
     return this.#queue;
+  }
+
+  get savedAt(): number {
+    return statOf(this.#path)?.mtime?.getTime() ?? 0;
   }
 
   rename(name: string): void {
@@ -135,7 +139,7 @@ export class SessionRecord {
           throw new MuxError(`cannot read ${this.#path}: ${messageOf(error)}`, { code: "newer" });
         },
       );
-      const savedAt = statOf(this.#path)?.mtime?.getTime() ?? 0;
+      const { savedAt } = this;
       const output = depth === "facts" ? undefined : await this.#readOutput(depth, damaged);
       return {
         facts: facts ?? { size: output?.size ?? DEFAULT_SIZE },

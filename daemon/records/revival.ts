@@ -41,7 +41,7 @@ export function planRevival(
     folder,
     remarks: [
       ...remarks,
-      `mux: it was running: ${draft.slice(0, MAX_TOLD_LENGTH).replace(/[\n\x7f]/g, "␛")}`,
+      `mux: it was running: ${draft.slice(0, MAX_TOLD_LENGTH).replace(/[\n\x7f]/g, "␊")}`,
     ],
   };
 }

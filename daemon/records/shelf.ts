@@ -9,6 +9,7 @@ import { messageOf, MuxError } from "../../system/errors.ts";
 import { folderOf, namesIn, statOf, withTilde } from "../../system/paths.ts";
 import { commandLine } from "../../system/shell_words.ts";
 import { toBytes } from "../../term/bytes.ts";
+import type { Block } from "../../term/history/block.ts";
 import { MAX_COMMAND_LENGTH, type SavedInfo } from "../../wire/protocol.ts";
 import type { Facts } from "./format.ts";
 import { type Contents, type Depth, SessionRecord } from "./record.ts";
@@ -99,7 +100,11 @@ export class Shelf {
       infos.push(
         await this.read(name, "facts").then(
           (contents) => describeSaved(name, contents),
-          (error) => ({ name, savedAt: 0, trouble: messageOf(error) }),
+          (error) => ({
+            name,
+            savedAt: this.#records.get(name)?.savedAt ?? 0,
+            trouble: messageOf(error),
+          }),
         ),
       );
     }
@@ -138,8 +143,13 @@ export class Shelf {
     const expiry = hasEnded ? new Timer(() => this.#dropKeepsake(name)) : undefined;
     expiry?.set(UNDO_MS);
     this.#keepsakes.set(name, { contents, expiry });
-    if (this.#keepsakes.size > MAX_KEEPSAKES) {
-      this.#dropKeepsake(this.#keepsakes.keys().next().value!);
+    const blocks = (): Block[] =>
+      [...this.#keepsakes.values()].flatMap(({ contents }) => contents.output?.history ?? []);
+    const isOver = (): boolean =>
+      this.#keepsakes.size > MAX_KEEPSAKES ||
+      blocks().reduce((sum, { weight }) => sum + weight, 0) > MAX_KEEPSAKES_BYTES;
+    for (const [other] of [...this.#keepsakes].sort(([, a], [, b]) => +!a.expiry - +!b.expiry)) {
+      if (other !== name && isOver()) this.#dropKeepsake(other);
     }
     this.onChange();
   }

@@ -1,6 +1,20 @@
-/** What each shell runs so that it marks its prompts, its commands and its folder. */
+/**
+ * What each shell runs so that it marks its prompts, its commands and its folder. `@BIN@` is a folder
+ * with mux in it, for a profile that has set the PATH afresh.
+ */
 
 import { MAX_TOLD_LENGTH } from "../../term/parsing/shell_marks.ts";
+
+const FIND_MUX = "command -v mux >/dev/null 2>&1 || PATH=$PATH:@BIN@";
+
+/** A plain `sh` reads this after its profile, in place of `ENV`. */
+const SH = `if [ "%{MUX_ENV+set}" ]; then ENV=$MUX_ENV; else unset ENV; fi
+unset MUX_ENV
+${FIND_MUX}
+if [ -r "%{ENV-}" ]; then . "$ENV"; fi
+`;
+
+import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
 
 /**
  * bash reads this in place of its profile, since it was started in POSIX mode. The marks in the
@@ -17,6 +31,8 @@ if [[ -r ~/.bash_profile ]]; then . ~/.bash_profile
 elif [[ -r ~/.bash_login ]]; then . ~/.bash_login
 elif [[ -r ~/.profile ]]; then . ~/.profile
 fi
+${FIND_MUX}
+@MARKS@
 function __mux_prompt {
   \local status=$? start end run
   start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;redraw=last;mux\a\]}'
@@ -51,6 +67,13 @@ fi
 const ZSH = String
   .raw`if [[ -n %{MUX_ZDOTDIR+set} ]]; then ZDOTDIR=$MUX_ZDOTDIR; else unset ZDOTDIR; fi
 unset MUX_ZDOTDIR
+__mux_path() {
+  precmd_functions=(%{precmd_functions:#__mux_path})
+  unfunction __mux_path
+  ${FIND_MUX}
+}
+precmd_functions+=(__mux_path)
+@MARKS@
 __mux_prompt() {
   local last=$?
   emulate -L zsh
@@ -70,11 +93,14 @@ __mux_start() {
 } 2>/dev/null
 precmd_functions+=(__mux_prompt)
 preexec_functions+=(__mux_start)
+@END@
 if [[ -r %{ZDOTDIR-$HOME}/.zshenv ]]; then source "%{ZDOTDIR-$HOME}/.zshenv"; fi
 `;
 
 /** fish runs this after its own files. */
-const FISH = String.raw`function __mux_prompt --on-event fish_prompt
+const FISH = String.raw`command -q mux; or set -gx PATH $PATH @BIN@
+@MARKS@
+function __mux_prompt --on-event fish_prompt
   printf '\e]7;file://%s;mux\a\e]133;A;mux\a' (string replace -ra '[[:cntrl:]]' '' -- $PWD) >/dev/tty
 end
 function __mux_start --on-event fish_preexec
@@ -87,9 +113,14 @@ function __mux_end --on-event fish_postexec
 end
 `;
 
-/** The files by name. Above, `%{` stands for what a template would take for its own. */
-export const HOOKS: Readonly<Record<string, string>> = {
-  "bash": BASH.replaceAll("%{", "${"),
-  ".zshenv": ZSH.replaceAll("%{", "${"),
-  "fish": FISH,
-};
+const HOOKS: Readonly<Record<string, string>> = { bash: BASH, ".zshenv": ZSH, fish: FISH, sh: SH };
+
+/**
+ * The text of a hook's file, with or without the part that marks prompts. `bin` is where mux is.
+ * Above, `%{` stands for what a template would take for its own.
+ */
+export function hookFile(name: string, bin: string, marks: boolean): string {
+  return HOOKS[name].replaceAll("%{", "${")
+    .replace(/@MARKS@\n(.*?)(?:@END@\n|$)/s, marks ? "$1" : "")
+    .replace("@BIN@", () => (name === "fish" ? quoteFishWord : quoteWord)(bin));
+}

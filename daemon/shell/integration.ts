@@ -3,24 +3,29 @@
 import { readText } from "../../state/files.ts";
 import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
-import { folderOf, makeFolder, nameOf } from "../../system/paths.ts";
+import { folderOf, makeFolder, nameOf, realPathOf, removeQuietly } from "../../system/paths.ts";
+import { executablePath } from "../../system/program.ts";
 import { quoteFishWord } from "../../system/shell_words.ts";
+import { findProgram } from "../launch.ts";
 import type { Launch } from "../pty.ts";
-import { HOOKS } from "./hooks.ts";
+import { hookFile } from "./hooks.ts";
 
 export function hooksFolder(socketPath: string): string {
   return `${socketPath}.shell`;
 }
 
 /** A cleaner of temporary files may have been there since the last session. */
-function store(folder: string, name: string): string {
+function prepare(folder: string): void {
   makeFolder(folder);
-  const { uid, mode, isDirectory } = Deno.lstatSync(folder), path = `${folder}/${name}`;
+  const { uid, mode, isDirectory } = Deno.lstatSync(folder);
   if (!isDirectory || uid !== Deno.uid() || mode! & 0o022) {
     throw new Error(`${folder} is not private`);
   }
-  if (readText(path) !== HOOKS[name]) Deno.writeTextFileSync(path, HOOKS[name], { mode: 0o600 });
-  return path;
+  const link = `${folder}/bin/mux`;
+  if (realPathOf(link) === realPathOf(executablePath())) return;
+  makeFolder(folderOf(link));
+  removeQuietly(link);
+  Deno.symlinkSync(executablePath(), link);
 }
 
 /** The variable `name` with `value`, and what it was under `MUX_`. */
@@ -28,34 +33,58 @@ function borrowed({ env }: Launch, name: string, value: string): Launch["env"] {
   return { ...env, ...name in env ? { [`MUX_${name}`]: env[name] } : {}, [name]: value };
 }
 
-const STARTS: Record<string, ((launch: Launch, folder: string) => Partial<Launch>) | undefined> = {
-  bash(launch, folder) {
-    // Apple's is too old, and reads no `ENV`.
-    const isApples = Deno.build.os === "darwin" && launch.path === "/bin/bash";
-    if (isApples || "POSIXLY_CORRECT" in launch.env) return {};
-    const expanded = store(folder, "bash").replace(/[$`\\]/g, "\\$&");
-    return { env: { ...borrowed(launch, "ENV", expanded), POSIXLY_CORRECT: "1" } };
-  },
-  zsh(launch, folder) {
-    // The system's file is read first, and would be misled by a borrowed one.
-    if (
-      ["/etc/zshenv", "/etc/zsh/zshenv"].some((path) => /^[^#\n]*ZDOTDIR/m.test(readText(path)))
-    ) return {};
-    return { env: borrowed(launch, "ZDOTDIR", folderOf(store(folder, ".zshenv"))) };
-  },
-  fish: ({ argv }, folder) => ({
-    argv: [...argv, "-C", `source ${quoteFishWord(store(folder, "fish"))}`],
-  }),
-};
+/** `store` writes a hook's file, and returns its path. */
+type Start = (launch: Launch, store: (name: string) => string) => Partial<Launch>;
 
-/** `launch` as it is, unless it is of a shell that has hooks and it reads that shell's usual files. */
-export function withHooks(launch: Launch, folder: string): Launch {
-  const name = nameOf(launch.path), start = Object.hasOwn(STARTS, name) && STARTS[name];
-  if (!start || !launch.argv.slice(1).every((word) => /^(-[il]+|--login)$/.test(word))) {
-    return launch;
-  }
+/** A shell expands `ENV` before it reads that file. */
+function throughEnv(launch: Launch, path: string): Launch["env"] {
+  return borrowed(launch, "ENV", path.replace(/[$`\\]/g, "\\$&"));
+}
+
+const plain: Start = (launch, store) => ({ env: throughEnv(launch, store("sh")) });
+
+const STARTS = new Map<string, Start>(Object.entries(
+  {
+    sh: plain,
+    dash: plain,
+    bash(launch, store) {
+      // Apple's is too old, and reads no `ENV`.
+      const isApples = Deno.build.os === "darwin" && launch.path === "/bin/bash";
+      if (isApples || "POSIXLY_CORRECT" in launch.env) return {};
+      return { env: { ...throughEnv(launch, store("bash")), POSIXLY_CORRECT: "1" } };
+    },
+    zsh(launch, store) {
+      // The system's file is read first, and would be misled by a borrowed one.
+      if (
+        ["/etc/zshenv", "/etc/zsh/zshenv"].some((path) => /^[^#\n]*ZDOTDIR/m.test(readText(path)))
+      ) return {};
+      return { env: borrowed(launch, "ZDOTDIR", folderOf(store(".zshenv"))) };
+    },
+    fish: ({ argv }, store) => ({
+      argv: [...argv, "-C", `source ${quoteFishWord(store("fish"))}`],
+    }),
+  } satisfies Record<string, Start>,
+));
+
+/**
+ * `launch` with mux on its PATH. A login shell that reads its usual files gets hooks too, which see
+ * to that after those files and, with `marks`, mark its prompts.
+ */
+export function withHooks(launch: Launch, folder: string, marks: boolean): Launch {
+  const { argv: [name, ...args], env, path, cwd } = launch, bin = `${folder}/bin`;
+  const isUsual = name.startsWith("-") && args.every((word) => /^(-[il]+|--login)$/.test(word));
+  const store = (name: string): string => {
+    const path = `${folder}/${marks ? "" : "plain/"}${name}`, text = hookFile(name, bin, marks);
+    makeFolder(folderOf(path));
+    if (readText(path) !== text) Deno.writeTextFileSync(path, text, { mode: 0o600 });
+    return path;
+  };
   try {
-    return { ...launch, ...start(launch, folder) };
+    prepare(folder);
+    if (env.PATH && !findProgram("mux", env, cwd)) {
+      launch = { ...launch, env: { ...env, PATH: `${env.PATH}:${bin}` } };
+    }
+    return { ...launch, ...isUsual ? STARTS.get(nameOf(path))?.(launch, store) : {} };
   } catch (error) {
     log(`no shell integration: ${messageOf(error)}`);
     return launch;

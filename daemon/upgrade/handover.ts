@@ -71,6 +71,7 @@ const ViewFields = v.object({
   inFlight: Whole,
   scripts: v.array(v.string()),
   isDropped: v.optional(v.boolean()),
+  typist: v.optional(v.object({ id: v.string(), offset: Whole })),
   frozen: v.optional(v.object({ size: Size, cursor: v.object({ x: Whole, y: Whole }) })),
 });
 
@@ -85,6 +86,7 @@ const SessionFields = v.object({
   /** Only from a daemon that has no `attention`. */
   commandStart: v.optional(Whole),
   attention: v.fallback(v.optional(AttentionFacts), undefined),
+  typists: v.optional(v.array(v.tuple([v.string(), Whole]))),
   titleRules: v.optional(v.record(v.string(), v.picklist(SESSION_STATES))),
   home: v.optional(v.string()),
   usedAt: v.optional(Whole),

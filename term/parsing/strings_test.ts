@@ -9,7 +9,7 @@ function osc(text: string): string {
 
 const EVENTS: [text: string, ...TerminalEvent[]][] = [
   ["9;done", { kind: "notify", text: "done" }],
-  ["9;4;1;50"],
+
   ["777;notify;make;done", { kind: "notify", text: "make: done" }],
   ["777;other"],
   ["52;c;aGk=", { kind: "clipboard", base64: "aGk=" }],

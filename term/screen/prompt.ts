@@ -42,6 +42,12 @@ export function promptRowOf(lines: readonly Row[]): number {
 export function inputOf(lines: readonly Row[], x: number, end: number): string | undefined {
   const start = lines.findLastIndex(({ note }, y) => y < end && note & (INPUT | OUTPUT));
   if (start < 0 || !(lines[start].note & INPUT)) return undefined;
-  return lines.slice(start, end).map((row, i) => row.text(i ? 0 : x) + (row.wrapped ? "" : "\n"))
-    .join("").trimEnd();
+  const shown = lines.slice(start, end).map((row, i) =>
+    row.text(i ? 0 : x) + (row.wrapped ? "" : "\n")
+  ).join("").trimEnd();
+  // bash prints what an expansion of its history has come to, and `> ` before each further line.
+  return shown.replace(/^\S?.*!.*\n(?!> )/, (line) => line.startsWith(" ") ? " " : "").replaceAll(
+    "\n> ",
+    "\n",
+  );
 }

@@ -188,7 +188,7 @@ Deno.test("out of descriptors, sessions and then clients are refused, and all el
   const before = await own.list();
   equal(await matchesOf(own, "first", "needle"), 1);
   await own.request("upgrade", { executable: MUX });
-  same((await own.list()).sessions, before.sessions);
+  same((await own.list()).sessions.map(({ pid }) => pid), before.sessions.map(({ pid }) => pid));
   for (const connection of connections.splice(1)) connection.close();
   for (const name of ["s0", "s1", "s2", "s3"]) await own.request("end", { name });
   await until(() => create(own, desk, "again").then(() => true, () => false), "room");

@@ -9,7 +9,7 @@ import { Desk } from "../support/desk.ts";
 import { type Laptop, until } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
-import { PREFIX, saveWall } from "../support/remote.ts";
+import { PREFIX, saveWall, stateFile } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 
 function desk(shell = "bash"): Desk {
@@ -297,3 +297,19 @@ Deno.test("a mistake elsewhere in the config does not turn saving on", async () 
   await stop(box);
   same(filesOf(box), []);
 });
+
+testWith(
+  ["prlimit"],
+  "a write that fails is logged, and the last good save survives it",
+  async () => {
+    await using box = new Desk();
+    await printing(box, "a", "echo old-$?", "old-0");
+    await until(() => isOnDisk(box, "old-0"), "the save");
+    await box.run(["--pid", `${await box.daemonPid()}`, "--fsize=4000"], { program: "prlimit" });
+    await box.mux("a", "run", "a", "--", "seq 3000");
+    await stop(box);
+    match(stateFile(box, "daemon.log"), /session a was not saved/);
+    const { stdout, stderr } = await box.run(["a", "capture", "a", "--saved"]);
+    same([/old-0/.test(stdout), stderr], [true, ""]);
+  },
+);

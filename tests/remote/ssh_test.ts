@@ -129,13 +129,13 @@ testWith(["sshd"], "install replaces an older copy with this executable", async 
   equal(sshd.logins(), 1);
 });
 
-testWith(["sshd"], "install copies nothing to another platform", async () => {
+testWith(["sshd"], "install copies nothing to a platform that mux does not run on", async () => {
   await using sshd = await Sshd.start({ mux: false, login: 'PATH="$HOME:$PATH"' });
   await using box = new Laptop(sshd.clientConfig());
   Deno.writeTextFileSync(`${sshd.home}/uname`, "#!/bin/sh\necho Plan9 mips\n", { mode: 0o755 });
   const { code, stderr } = await box.run(["install", "box"]);
-  equal(code, 1);
-  match(stderr, /box is plan9 mips, and this executable is for/);
+  equal(code, 2);
+  match(stderr, /mux does not run on Plan9 mips/);
   ok(!existsSync(`${sshd.home}/.local/bin`));
 });
 

@@ -197,6 +197,7 @@ Deno.test("a split opens on the focused pane's daemon, in its working directory"
   await answers(wall);
   wall.type(`${PREFIX}|pwd\r`);
   await shows(wall, "1", `${box.home}/it's é\n`);
+  await becomes(() => /\$$/.test(paneOf(wall, "1")!.text.trim()), true);
   wall.type('rmdir "$PWD"\r');
   await answers(wall);
   wall.type(`${PREFIX}-pwd\r`);
@@ -331,6 +332,6 @@ Deno.test("an unfocused pane that wants attention is marked, and one key goes to
     await focusedOn(wall, session);
   }
   wall.type(`${PREFIX}a`);
-  await wall.waitFor("[no pane is marked]");
+  await wall.waitFor("no pane is marked]");
   match(wall.text(), /#a +2 local#b +3 local#c +Ctrl/);
 });

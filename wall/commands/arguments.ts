@@ -40,6 +40,11 @@ function checkValue(name: string, spec: ArgumentSpec, value: unknown): unknown {
     ? [v.boolean(), "true or false"]
     : kind === "number"
     ? [v.union([v.pipe(v.number(), v.safeInteger(), v.minValue(0)), Digits]), "a whole number"]
+    : kind === "port"
+    ? [
+      v.pipe(v.union([v.number(), Digits]), v.integer(), v.minValue(1), v.maxValue(65535)),
+      "a port, from 1 to 65535",
+    ]
     : kind === "choice"
     ? [v.picklist(choices), `one of ${choices.join(", ")}`]
     : isList(spec)

@@ -1,7 +1,7 @@
 /** The commands that look back through a pane's history, copy from it and paste. */
 
 import { parseHost } from "../../state/host.ts";
-import { writeAll } from "../../system/byte_stream.ts";
+import { writeFully } from "../../system/byte_stream.ts";
 import { messageOf } from "../../system/errors.ts";
 import { removeQuietly } from "../../system/paths.ts";
 import { ByteWriter, toBytes } from "../../term/bytes.ts";
@@ -75,11 +75,11 @@ async function writeHistory(
     if (text !== "") out.raw(toBytes(blanks + (row.wrapped ? text : text.trimEnd())));
     blanks = (text === "" ? blanks : "") + (row.wrapped ? "" : "\n");
     if (out.length < 1 << 16) continue;
-    await writeAll(file, out.view());
+    await writeFully(file, out.view());
     out.length = 0;
   }
   out.u8(0x0a);
-  await writeAll(file, out.view());
+  await writeFully(file, out.view());
   return line;
 }
 

@@ -13,6 +13,7 @@ export type ArgumentKind =
   | "tab name"
   | "folder"
   | "number"
+  | "port"
   | "choice"
   | "flag"
   /** The words after `--`. One word alone is a line for the shell. */
@@ -31,8 +32,8 @@ export interface ArgumentSpec {
 export type ArgumentSpecs = Readonly<Record<string, ArgumentSpec>>;
 
 type ValueOf<S extends ArgumentSpec> = S extends { choices: readonly (infer Choice)[] } ? Choice
-  : { flag: boolean; number: number; tabs: string[]; command: string[] } extends infer Special
-    ? S["kind"] extends keyof Special ? Special[S["kind"]] : string
+  : { flag: boolean; number: number; port: number; tabs: string[]; command: string[] } extends
+    infer Special ? S["kind"] extends keyof Special ? Special[S["kind"]] : string
   : never;
 
 /** The checked values of the arguments `S`. */

@@ -15,6 +15,7 @@ import { FLOATING_COMMANDS } from "./floating.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
 import { LOOKING_COMMANDS } from "./looking.ts";
 import { QUERY_COMMANDS } from "./queries.ts";
+import { REMOTE_COMMANDS } from "./remote.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { TAB_COMMANDS } from "./tabs.ts";
 
@@ -26,6 +27,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   ...FOCUS_COMMANDS,
   ...ARRANGING_COMMANDS,
   ...FLOATING_COMMANDS,
+  ...REMOTE_COMMANDS,
   ...QUERY_COMMANDS,
 };
 

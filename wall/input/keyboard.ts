@@ -12,6 +12,7 @@ import {
   textOf,
 } from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
+import { MAX_DROP_LENGTH, offerDrop } from "../dropping.ts";
 import type { Pane } from "../panes/pane.ts";
 import { pasteInScrollback, pressInScrollback } from "../scrollback/keys.ts";
 import type { Viewer } from "../viewer.ts";
@@ -31,6 +32,7 @@ export class Keyboard {
   readonly #swallowed = new Set<string>();
   /** Who gets the paste that is under way, and whether in brackets. */
   #pasting: Map<Pane, boolean> | undefined;
+  #pasted = "";
   /** Whether a printable key may be bound with no prefix, for the keymap that that was found for. */
   #printables: { keymap: Keymap; areBound: boolean } | undefined;
 
@@ -96,6 +98,11 @@ export class Keyboard {
         (bracketed && first ? PASTE_START : "") + text + (bracketed && last ? PASTE_END : ""),
       );
     }
+    this.#pasted = ((first ? "" : this.#pasted) + text).slice(0, MAX_DROP_LENGTH);
+    if (last && this.#pasting?.size === 1 && focused) {
+      this.flush();
+      offerDrop(viewer, focused, this.#pasted);
+    }
     if (this.#pasting) return;
     if (popup) popup.paste?.(text);
     else if (back) pasteInScrollback(back, text);
@@ -149,8 +156,10 @@ export class Keyboard {
 
   #deliver(pane: Pane, bytes: Uint8Array): void {
     const { viewer } = this;
-    if (viewer.options.readOnly || pane.type(bytes, viewer)) return;
-    if (pane.state === "unreachable") viewer.notify("keys dropped - the host is unreachable");
+    if (viewer.options.readOnly) return;
+    if (!pane.type(bytes, viewer)) {
+      if (pane.state === "unreachable") viewer.notify("keys dropped - the host is unreachable");
+    } else if (pane.outbox && pane === viewer.focused) viewer.predictions.typed(pane, bytes);
   }
 
   #type(key: Key, pane: Pane | undefined): void {

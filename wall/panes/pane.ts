@@ -1,5 +1,6 @@
 /** A pane: what it shows, who sees it, and its attachment to the session behind it. */
 
+import type { Config } from "../../state/config.ts";
 import type { Host } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
 import { keyOf, type Leaf, type Recipe } from "../../state/layout/tree.ts";
@@ -20,6 +21,7 @@ import {
   type SessionInfo,
 } from "../../wire/protocol.ts";
 import type { Standing } from "../attention/flags.ts";
+import { Outbox } from "./outbox.ts";
 import type { PaneState } from "./status.ts";
 import { TypeAhead } from "./type_ahead.ts";
 
@@ -51,6 +53,7 @@ export interface PaneOwner {
   readonly names: HostNames;
   /** False for a script's wall, whose panes hold no session. */
   readonly attaches: boolean;
+  readonly config: Config;
   /** The real terminal's colours, for programs that ask. */
   readonly colours: Record<string, string> | undefined;
   /** The pane of the same tab and host that shows `session`. */
@@ -88,6 +91,10 @@ export abstract class Pane {
   title = "";
   standing: Standing = {};
   attachment: Attachment | undefined;
+  /** Set while its input is numbered, as a remote session's is. */
+  outbox: Outbox | undefined;
+  /** Rises with all that is typed in it. */
+  typedCount = 0;
   /** The session's size, once that has had time to follow the pane's. */
   steadySize: Size | undefined;
   /** By viewer; the last to claim the size is last. */
@@ -188,7 +195,8 @@ export abstract class Pane {
       this.#showings.set(viewer, { ...showing, claims: true });
       this.#present();
     }
-    if (this.attachment?.open) this.attachment.type(bytes);
+    this.typedCount++;
+    if (this.attachment?.open) this.#send(bytes);
     else if (this.state === "connecting") this.#typedAhead.add(bytes, this.owner.clock.now());
     else return false;
     return true;
@@ -243,6 +251,10 @@ export abstract class Pane {
   /** Attaches to the session `name`, creating it if `create` is given. */
   protected attach(connection: Connection, name: string, create?: Partial<Creation>): Attachment {
     const { owner } = this, previous = this.attachment;
+    const isNumbered = connection.peer.capabilities.has("typist") &&
+      (!connection.isLocal || owner.config.predict === "always");
+    const outbox = this.outbox = isNumbered ? this.outbox ?? new Outbox() : undefined;
+    const unsent = outbox?.resume(!create && this.isSameSession(connection));
     const attachment = this.attachment = new Attachment(
       connection,
       {
@@ -251,6 +263,7 @@ export abstract class Pane {
         output: "screen",
         holder: owner.attaches,
         colours: owner.colours,
+        typist: outbox && { id: outbox.id, offset: unsent!.offset },
         ...this.#presence,
       },
       {
@@ -266,9 +279,17 @@ export abstract class Pane {
     this.standing = {};
     const typed = this.#typedAhead.release(owner.clock.now());
     this.forgetTyping();
-    if (!typed) owner.notify("keys typed while connecting were dropped");
-    else if (typed.length > 0) attachment.type(typed);
+    if (unsent?.bytes?.length) attachment.type(unsent.bytes);
+    if (unsent && !unsent.bytes) {
+      owner.notify(`keys typed in ${this.label} as its link failed were dropped`);
+    } else if (!typed) owner.notify("keys typed while connecting were dropped");
+    else if (typed.length > 0) this.#send(typed);
     return attachment;
+  }
+
+  /** Whether an attachment over `connection` would be to the session that it last showed. */
+  protected isSameSession(_connection: Connection): boolean {
+    return false;
   }
 
   /** The size of a session that it creates. */
@@ -299,12 +320,21 @@ export abstract class Pane {
   protected lost(): void {}
 
   protected noted(note: DaemonNote): void {
+    if (note.kind === "typed") {
+      const sentAt = this.outbox?.acknowledge(note);
+      if (sentAt !== undefined) this.attachment!.connection.answered(sentAt);
+    }
     if (note.kind === "notice") this.owner.notify(note.text);
     if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
     if (note.kind !== "label") return;
     this.standing = note;
     this.title = note.title;
     this.owner.changed();
+  }
+
+  #send(bytes: Uint8Array): void {
+    this.outbox?.add(bytes, this.owner.clock.now());
+    this.attachment!.type(bytes);
   }
 
   get #sessionSize(): Size {

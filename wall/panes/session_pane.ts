@@ -41,6 +41,8 @@ export class SessionPane extends Pane {
   #status: PaneStatus = CONNECTING;
   /** The id behind the current attachment, once the daemon has said. */
   #attachedId: number | undefined;
+  /** The session that its last attachment is known to have reached. */
+  #reached: SessionIdentity | undefined;
   /** Why the daemon would not have it attach. */
   #refusal = "";
   readonly #remains = new Remains(
@@ -204,6 +206,10 @@ export class SessionPane extends Pane {
     return this.listedName ?? this.name;
   }
 
+  protected override isSameSession({ hello }: Connection): boolean {
+    return this.#reached?.instance === hello.instance && this.#reached.id === this.info?.id;
+  }
+
   protected override attachAgain(connection: Connection): void {
     this.#join(connection);
   }
@@ -228,7 +234,7 @@ export class SessionPane extends Pane {
     this.#attachedId = undefined;
     const { id } = await attachment.ready;
     this.#attachedId = id;
-    this.identity = { instance: attachment.connection.hello.instance, id };
+    this.#reached = this.identity = { instance: attachment.connection.hello.instance, id };
   }
 
   #followRename(): void {

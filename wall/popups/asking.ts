@@ -9,7 +9,10 @@ import type { Popup } from "./popup.ts";
 import { Prompt } from "./prompt.ts";
 
 /** Each value on offer, with its notes; undefined if the argument is free text. */
-function offersFor({ wall }: Viewer, { kind, choices = [] }: ArgumentSpec): string[][] | undefined {
+function offersFor(
+  { wall, focused }: Viewer,
+  { kind, choices = [] }: ArgumentSpec,
+): string[][] | undefined {
   const labelOf = ({ host }: Link): string => wall.names.label(host.line);
   switch (kind) {
     case "choice":
@@ -19,7 +22,13 @@ function offersFor({ wall }: Viewer, { kind, choices = [] }: ArgumentSpec): stri
     case "pane":
       return wall.panes.map(({ label, tabName }) => [label, `in ${tabName}`]);
     case "host":
-      return wall.links.all.map((link) => [labelOf(link)]);
+      return wall.links.all.toSorted((a, b) =>
+        +(b.host.line === focused?.host.line) - +(a.host.line === focused?.host.line)
+      ).map((link) => [labelOf(link)]);
+    case "port":
+      return wall.tabs.flatMap(({ forwards }) => forwards).map((
+        { host, port },
+      ) => [`${port}`, `forwarded from ${wall.names.label(host)}`]);
     case "session":
       return wall.links.all.flatMap((link) =>
         link.sessions.map(({ name }) => [`${labelOf(link)}#${name}`])
@@ -44,9 +53,22 @@ export function askFor(
     choose: () => accept(value),
   });
   const isNewTab = (text: string): boolean => spec.kind === "tab" && !viewer.wall.tabNamed(text);
+  const isPort = spec.kind === "port", source = isPort ? viewer.focused?.source : undefined;
+  let listening: string[][] = [];
+  source?.connection.request("ports", { name: source.name }).then(({ ports }) => {
+    listening = ports.map(({ port, program }) => [`${port}`, program]);
+    viewer.changed();
+  }, () => {});
+  const offers = (): string[][] => [...listening, ...offersFor(viewer, spec)!];
+  const isNewPort = (text: string): boolean =>
+    isPort && /^\d+$/.test(text) && !offers().some(([port]) => port === text);
   return new Menu(viewer, {
     title,
-    items: () => offersFor(viewer, spec)!.map(itemOf),
-    typed: (text) => isNewTab(text) ? itemOf([text, "a new tab"]) : undefined,
+
+    items: () => offers().map(itemOf),
+    isTypedFirst: isPort,
+    empty: isPort ? "type a port" : undefined,
+    typed: (text) =>
+      isNewTab(text) ? itemOf([text, "a new tab"]) : isNewPort(text) ? itemOf([text]) : undefined,
   });
 }

@@ -20,8 +20,9 @@ export interface MenuOptions {
   title: string;
   /** Asked again whenever the wall changes. */
   items(): MenuItem[];
-  /** An item made from the typed text, which is listed last. */
+  /** An item made from the typed text, which is listed last unless `isTypedFirst`. */
   typed?(text: string): MenuItem | undefined;
+  isTypedFirst?: boolean;
   hasPreview?: boolean;
   /** Shown when there are no items at all. */
   empty?: string;
@@ -41,7 +42,11 @@ export class Menu implements Popup {
   update(): void {
     const { items, typed } = this.options, text = this.#filter.trim();
     const made = text === "" ? undefined : typed?.(text);
-    this.#items = [...filterRows(items(), text, true), ...made ? [made] : []];
+    this.#items = filterRows(items(), text, true).toSpliced(
+      this.options.isTypedFirst ? 0 : Infinity,
+      0,
+      ...made ? [made] : [],
+    );
     const { link, name = "" } = this.#items[this.#index]?.session ?? {};
     this.preview.follow(link, name);
   }

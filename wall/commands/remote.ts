@@ -1,0 +1,62 @@
+/** The commands that forward ports and take files to a host. */
+
+import { editTab, type Forward, inOrder } from "../../state/layout/layout.ts";
+import { MAX_FORWARDS } from "../../state/layout/text.ts";
+import { MuxError } from "../../system/errors.ts";
+import { uploadDrop } from "../dropping.ts";
+import { command, TAB, tabOf } from "./command.ts";
+
+const HOST = { kind: "host", help: "the host", required: true } as const;
+const PORT = { kind: "port", help: "the port on that host's loopback", required: true } as const;
+
+export const REMOTE_COMMANDS = {
+  forward: command({
+    help: "forward a host's port",
+    args: {
+      host: HOST,
+      port: PORT,
+      local_port: { kind: "port", help: "the port here; by default the same" },
+      tab: { ...TAB, named: true },
+    },
+    scope: "layout",
+    run(viewer, { host: text, port, local_port: localPort = port, tab: name }) {
+      const { wall } = viewer, tab = tabOf(viewer, name), host = wall.names.parse(text).line;
+      const others = (forwards: readonly Forward[]): Forward[] =>
+        forwards.filter((one) => one.localPort !== localPort);
+      if (others(tab.forwards).length >= MAX_FORWARDS) {
+        throw new MuxError(`a tab has at most ${MAX_FORWARDS} forwards`);
+      }
+      viewer.notify(`localhost:${localPort} is port ${port} of ${wall.names.label(host)}`);
+      wall.edit(
+        editTab(
+          tab.name,
+          ({ forwards }) => ({ forwards: [...others(forwards), { host, port, localPort }] }),
+        ),
+      );
+      return {
+        json: { tab: tab.name, host: wall.names.proper(host), port, local_port: localPort },
+        lines: [],
+      };
+    },
+  }),
+  unforward: command({
+    help: "stop forwarding a port",
+    args: { host: HOST, port: PORT },
+    scope: "layout",
+    run({ wall }, { host: text, port }) {
+      const { line } = wall.names.parse(text),
+        isIt = (one: Forward): boolean => one.host === line && one.port === port;
+      if (!wall.tabs.some(({ forwards }) => forwards.some(isIt))) {
+        throw new MuxError(`port ${port} of ${text} is not forwarded`);
+      }
+      wall.edit(
+        inOrder(...wall.tabs.map(({ name }) =>
+          editTab(name, ({ forwards }) => ({
+            forwards: forwards.filter((one) => !isIt(one)),
+          }))
+        )),
+      );
+    },
+  }),
+  upload: command({ help: "send a dropped file", keys: ["U"], run: uploadDrop }),
+};

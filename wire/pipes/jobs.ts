@@ -1,0 +1,48 @@
+/** What a pipe can be asked to do. A path may start with `~`, and one that is relative starts at the home. */
+
+import * as v from "valibot";
+
+const Whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const Path = v.pipe(v.string(), v.maxLength(4096));
+const Attributes = {
+  mode: v.pipe(Whole, v.transform((mode) => mode & 0o777)),
+  mtime: v.pipe(v.number(), v.finite()),
+};
+
+export const Entry = v.object({
+  name: v.string(),
+  kind: v.picklist(["file", "folder", "link", "other", "absent"]),
+  size: Whole,
+  ...Attributes,
+  /** Where a link leads. */
+  target: v.optional(Path),
+});
+export type Entry = v.InferOutput<typeof Entry>;
+
+export const Job = v.variant("do", [
+  /** Joins the pipe to that port of the loopback. */
+  v.object({ do: v.literal("connect"), port: v.pipe(Whole, v.minValue(1), v.maxValue(65535)) }),
+  /** Gives an {@link Entry} as a line of JSON, whose name is the whole path. */
+  v.object({ do: v.literal("describe"), path: Path, follows: v.optional(v.boolean()) }),
+  /** Gives a line for each entry of a folder. */
+  v.object({ do: v.literal("list"), path: Path }),
+  /** Gives a file's bytes from `offset`, and fails if the file is no longer of that size and time. */
+  v.object({ do: v.literal("read"), path: Path, offset: Whole, size: Whole, mtime: v.number() }),
+  /** Puts its input in `draft` from `offset`. Once that has `size` bytes, it takes the place of `path`. */
+  v.object({
+    do: v.literal("write"),
+    path: Path,
+    draft: Path,
+    offset: Whole,
+    size: Whole,
+    ...Attributes,
+  }),
+  v.object({ do: v.literal("discard"), path: Path }),
+  /** Makes sure that a folder is there, and is no link. */
+  v.object({ do: v.literal("make folder"), path: Path }),
+  v.object({ do: v.literal("finish folder"), path: Path, ...Attributes }),
+  v.object({ do: v.literal("link"), path: Path, target: Path }),
+  /** Makes a private folder for a dropped file, and describes it. */
+  v.object({ do: v.literal("receive drop") }),
+]);
+export type Job = v.InferOutput<typeof Job>;
