@@ -47,10 +47,12 @@ export function createSession(
   if (!mistake) registry.budget.megabytes = config.history_memory;
   const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
   neighbour?.look();
+  // The neighbour's folder may have been deleted under it.
+  const beside = neighbour && (isFolder(neighbour.folder ?? "") ? neighbour.folder : base.HOME);
   const revival = saved && planRevival(create, saved, isFolder), { shell, history } = config;
   const command = revival?.command ?? create.command, { typed } = create;
   let launch = planLaunch(env, {
-    folder: revival?.folder ?? neighbour?.folder ?? create.cwd,
+    folder: revival?.folder ?? beside ?? create.cwd,
     command,
     shell,
   });

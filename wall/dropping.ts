@@ -16,15 +16,6 @@ import type { Viewer } from "./viewer.ts";
 /** No path is as long. */
 export const MAX_DROP_LENGTH = 8192;
 
-export interface Drop {
-  pane: SessionPane;
-  /** What was pasted, and the file that it names. */
-  text: string;
-  path: string;
-  /** The pane's count just after the paste. */
-  typedCount: number;
-}
-
 /** The paths that `text` could be, as terminals spell a dropped file. */
 export function pathsIn(text: string): string[] {
   const word = text.trim(), url = word.startsWith("file://") ? URL.parse(word) : null;

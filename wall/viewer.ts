@@ -9,12 +9,12 @@ import { DEFAULT_SIZE, type Size } from "../term/screen/cell.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
 import type { Descriptions, Invocation } from "./commands/description.ts";
-import type { Drop } from "./dropping.ts";
 import { Ender } from "./ending.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { Notices } from "./notices.ts";
 import type { Alert, Pane } from "./panes/pane.ts";
+import type { SessionPane } from "./panes/session_pane.ts";
 import { type Popup, Popups } from "./popups/popup.ts";
 import { QuestionPopup } from "./popups/question.ts";
 import { Predictions } from "./prediction/predictions.ts";
@@ -59,6 +59,15 @@ export interface Broadcast {
   members: Set<Pane>;
 }
 
+/** The path of a local file, as it was pasted in a remote pane. */
+export interface Drop {
+  pane: SessionPane;
+  text: string;
+  path: string;
+  /** The pane's count just after the paste. */
+  typedCount: number;
+}
+
 /** Commands change it through its methods, and front ends read it through a scene. */
 export class Viewer implements WallObserver {
   readonly focus: Focus;
@@ -75,7 +84,7 @@ export class Viewer implements WallObserver {
   prefix: "none" | "pending" | "lingering" = "none";
   readonly copies: Copies = new Copies();
   readonly predictions: Predictions = new Predictions(() => this.redraw());
-  /** The path of a local file that has just been pasted in a remote pane. */
+  /** Set until the next key or command. */
   drop: Drop | undefined;
   /** Its window has the keyboard, as far as it has said. */
   hasKeyboard = true;

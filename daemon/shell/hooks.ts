@@ -3,6 +3,7 @@
  * with mux in it, for a profile that has set the PATH afresh.
  */
 
+import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
 import { MAX_TOLD_LENGTH } from "../../term/parsing/shell_marks.ts";
 
 const FIND_MUX = "command -v mux >/dev/null 2>&1 || PATH=$PATH:@BIN@";
@@ -13,8 +14,6 @@ unset MUX_ENV
 ${FIND_MUX}
 if [ -r "%{ENV-}" ]; then . "$ENV"; fi
 `;
-
-import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
 
 /**
  * bash reads this in place of its profile, since it was started in POSIX mode. The marks in the

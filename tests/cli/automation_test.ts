@@ -25,7 +25,7 @@ Deno.test("new creates what it is told to, list describes it, and neither record
     await box.mux("a", "new", "job", "--json", "--size", "40x5", "--cwd", "work", "--", ...command),
   );
   await box.mux("a", "wait", "job", "--text", "ready");
-  const [plain, { id: _, command: running, ...job }] = JSON.parse(
+  const [plain, { id: _, command: running, since: __, ...job }] = JSON.parse(
     await box.mux("a", "list", "--json"),
   );
   match(running, /^sh -c .* sh '--json \$HOME'$/);
@@ -38,6 +38,8 @@ Deno.test("new creates what it is told to, list describes it, and neither record
     rows: 5,
     title: "--json $HOME",
     cwd: `${box.home}/work`,
+    state: "working",
+    message: "",
   });
   match(await box.mux("a", "list"), /^plain +80x24 .*\njob +40x5 /);
   ok(!existsSync(box.hostsPath));

@@ -28,6 +28,9 @@ export function waitersOf(wall: Wall, also?: string): Waiter[] {
         leaf = { host: line, session: name };
       if (!isWanted(standing, leaf) || wall.isEnclosing(link, name)) continue;
       const label = `${wall.names.label(line)}#${name}`, id = keyOf(leaf);
+      // A pane knows that it has been seen before the host's list does.
+      const pane = wall.panes.find(({ key }) => key === id);
+      if (pane?.hasBeenSeen && !isWanted(pane.standing, leaf)) continue;
       waiters.set(id, { id, leaf, label, standing, source: connection && { connection, name } });
     }
   }

@@ -91,6 +91,8 @@ export abstract class Pane {
   title = "";
   standing: Standing = {};
   attachment: Attachment | undefined;
+  /** It has cleared a mark of its session, so its own standing may be newer than the list. */
+  hasBeenSeen = false;
   /** Set while its input is numbered, as a remote session's is. */
   outbox: Outbox | undefined;
   /** Rises with all that is typed in it. */
@@ -235,6 +237,7 @@ export abstract class Pane {
     const { mark, state } = this.standing, isOutcome = state === "done" || state === "error";
     if (!mark && !isOutcome) return;
     this.attachment?.tell(CLIENT_NOTES.seen, {});
+    this.hasBeenSeen = true;
     this.standing = isOutcome ? { state: "idle" } : { ...this.standing, mark: undefined };
   }
 
@@ -277,6 +280,7 @@ export abstract class Pane {
     previous?.detach();
     this.title = "";
     this.standing = {};
+    this.hasBeenSeen = false;
     const typed = this.#typedAhead.release(owner.clock.now());
     this.forgetTyping();
     if (unsent?.bytes?.length) attachment.type(unsent.bytes);
