@@ -1,6 +1,6 @@
 /** Numbering what remote clients type, so that it arrives once, and telling them who echoes it. */
 
-import { Timer } from "../system/clock.ts";
+import { type Clock, realClock, Timer } from "../system/clock.ts";
 import type { TerminalEvent } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
 import type { Receipt } from "../wire/protocol.ts";
@@ -56,18 +56,20 @@ export class Typist {
   #settling = 0;
   #doubted = 0;
   #told = "";
-  readonly #timer: Timer = new Timer(() => {
-    this.#settled = this.#settling;
-    if (this.#settled < this.#offset) this.#settle();
-    this.onSettled();
-  });
+  readonly #timer: Timer;
 
   constructor(
     readonly typing: Typing,
     readonly id: string,
     offset: number,
-    readonly onSettled: () => void,
+    onSettled: () => void,
+    clock: Clock = realClock,
   ) {
+    this.#timer = new Timer(() => {
+      this.#settled = this.#settling;
+      if (this.#settled < this.#offset) this.#settle();
+      onSettled();
+    }, clock);
     this.#settled = this.#offset = offset;
     this.#reach(offset);
   }

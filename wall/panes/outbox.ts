@@ -23,6 +23,8 @@ export class Outbox {
     bytes?: Uint8Array;
   }[] = [];
 
+  constructor(readonly calendar: () => number = Date.now) {}
+
   add(bytes: Uint8Array, now: number): void {
     const start = this.sent,
       end = this.sent += bytes.length,
@@ -30,7 +32,7 @@ export class Outbox {
     this.#unacknowledged.push({
       start,
       end,
-      at: Date.now(),
+      at: this.calendar(),
       sentAt: now,
       bytes: end - first > MAX_REPLAY_BYTES ? undefined : bytes.slice(),
     });
@@ -51,7 +53,8 @@ export class Outbox {
     this.receipt = undefined;
     if (!first) return { offset: this.sent, bytes: new Uint8Array(0) };
     if (
-      isSameSession && Date.now() - first.at <= REPLAY_MS && waiting.every(({ bytes }) => bytes)
+      isSameSession && this.calendar() - first.at <= REPLAY_MS &&
+      waiting.every(({ bytes }) => bytes)
     ) {
       return { offset: first.start, bytes: concatBytes(waiting.map(({ bytes }) => bytes!)) };
     }
