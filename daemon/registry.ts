@@ -229,10 +229,12 @@ export class Registry implements SessionContext {
     if (!session.isFleeting) this.recorder.finish(session, statusOf(exit), ended);
     this.touch(session);
     const hasFailed = !ended && session.launch !== undefined && !isFatalStatus(statusOf(exit));
+    const hasFinished = session.launch !== undefined && statusOf(exit) === 0 && !session.ending &&
+      !session.isFleeting && session.activity.isLeftToRun;
     session.announce({
       event: "exited",
       status: statusOf(exit),
-      message: hasFailed
+      message: hasFailed || hasFinished
         ? `${commandLine(session.launch!)} exited with status ${statusOf(exit)}`
         : undefined,
     });

@@ -42,7 +42,7 @@ export class Forwards {
       try {
         this.#open.getOrInsertComputed(
           key,
-          () => forwardPort({ ...forward, host }, () => this.links.to(host).open({}), report),
+          () => forwardPort({ ...forward, host }, () => this.links.to(host).openPolitely(), report),
         );
       } catch (error) {
         if (!this.#failed.has(key)) report(error);

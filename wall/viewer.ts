@@ -64,6 +64,8 @@ export interface Drop {
   pane: SessionPane;
   text: string;
   path: string;
+  /** What the pane showed before the cursor, until the paste. */
+  lead: string;
   /** The pane's count just after the paste. */
   typedCount: number;
 }

@@ -149,6 +149,7 @@ export class Connection {
     this.peer.close(failure !== undefined);
     this.#heartbeat?.stop();
     this.#over.resolve(reason);
+    this.#pipes?.drop(new MuxError(reason.message, { code: "lost" }));
     this.#dropChannels(reason);
   }
 
@@ -230,7 +231,7 @@ export class Connection {
     for (const pending of this.#pending.values()) pending.reject(reason);
     this.#pending.clear();
     this.#listeners.clear();
-    this.#pipes?.drop(new MuxError(reason.message, { code: "lost" }));
+
     for (const listener of listeners) listener.lost();
   }
 }

@@ -53,10 +53,14 @@ export const UNATTENDED: Logins = {
   forwardsAgent: () => false,
 };
 
+/** Whether another dial would fail as one with `code` has, until a person does something. */
+export function isFutile(code: string): boolean {
+  return code === "refused" || code === "no mux";
+}
+
 /** How long to wait after `failures` dials in a row have failed, the last with `code`. */
 export function retryWait(host: Host, code: string, failures: number): number {
-  const isFutile = code === "refused" || code === "no mux";
-  const kind = host.kind === "sock" ? "sock" : isFutile ? "refused" : "remote";
+  const kind = host.kind === "sock" ? "sock" : isFutile(code) ? "refused" : "remote";
   const wait = (kind === "refused" ? 100 : 1) * FIRST_RETRY_MS * 2 ** failures;
   return Math.min(wait, LONGEST_RETRY_MS[kind]);
 }
@@ -207,6 +211,14 @@ export class Link {
     });
     this.#attempt = { intent, abort, outcome };
     return outcome;
+  }
+
+  /** As {@link open}, for what asks again and again by itself: it waits out a refused login. */
+  openPolitely(): Promise<Connection> {
+    const { status } = this;
+    return !this.connection && !this.#attempt && status.kind === "silent" && isFutile(status.code)
+      ? Promise.reject(new MuxError(status.reason, { code: status.code }))
+      : this.open({});
   }
 
   /** Takes over an open connection. */

@@ -2,7 +2,7 @@
 
 import { splitLines } from "../../state/files.ts";
 import { stateFolder } from "../../state/folders.ts";
-import { type Host, splitTarget } from "../../state/host.ts";
+import { type Host, parseHost, splitTarget } from "../../state/host.ts";
 import { HostNames } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
 import { tabNamed } from "../../state/layout/layout.ts";
@@ -68,7 +68,9 @@ async function runOnce(
 function targetsOfTab(name: string): string[] {
   const { layout } = openStore(stateFolder()), tab = tabNamed(layout, name);
   if (!tab) throw new MuxError(`no tab named ${name}`, { hint: "`mux w list` lists the tabs" });
-  return leavesOf(tab.tree).map(({ host, session }) => `${host}#${session}`);
+  return leavesOf(tab.tree).filter(({ host, session }) => isAllowed(parseHost(host), session)).map((
+    { host, session },
+  ) => `${host}#${session}`);
 }
 
 function describe(outcomes: readonly Outcome[]): string[] {
@@ -122,7 +124,7 @@ export async function each(
       }
     };
     try {
-      if (!isAllowed(host, session ?? "")) throw new MuxError("it is not allowed");
+      if (!isAllowed(host, session ?? "")) throw new MuxError("--only does not allow it");
       outcome.status = await withTimeout(
         timeout,
         () =>

@@ -10,11 +10,31 @@ import { follow, tooOldError } from "./following.ts";
 import { endOf, everyHost, hostOf, type VerbOptions, type Watch, withSession } from "./target.ts";
 import { withTimeout } from "./timeout.ts";
 
+/** Those that wait for a reader that has stalled. */
+export const MAX_UNREAD_EVENTS = 10_000;
+
+/** Prints each event that it is given. Past the limit it counts them, and says so when it can. */
+export function eventPrinter(put: (text: string) => Promise<void>): (event: object) => void {
+  let unread = 0, missed = 0;
+  const print = async (event: object): Promise<void> => {
+    if (unread >= MAX_UNREAD_EVENTS) return void missed++;
+    unread++;
+    await put(`${JSON.stringify(event)}\n`);
+    unread--;
+    const count = missed;
+    missed = 0;
+    if (count > 0) {
+      print({ event: "missed", host: null, session: null, time: new Date().toISOString(), count });
+    }
+  };
+  return print;
+}
+
 export async function events(
   options: VerbOptions & { all?: boolean; timeout?: string },
 ): Promise<void> {
   const hosts = options.all ? everyHost(options) : [hostOf(options)],
-    put = textStream(),
+    print = eventPrinter(textStream()),
     call = currentCall();
   const names = new HostNames(hosts.map(({ line }) => line)),
     warned = new Set<Link>(),
@@ -28,7 +48,7 @@ export async function events(
         session: session ?? null,
         time: new Date(time).toISOString(),
       };
-      put(`${JSON.stringify({ ...line, state, message, status, from })}\n`);
+      print({ ...line, state, message, status, from });
     },
     heard(link): void {
       const error = tooOldError(link);

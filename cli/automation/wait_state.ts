@@ -5,6 +5,7 @@ import { checkSessionName, type Host } from "../../state/host.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
 import type { Link } from "../../wire/link.ts";
+import { reportFailure } from "../report.ts";
 import { follow, tooOldError } from "./following.ts";
 import { hostOf, takeHost, type VerbOptions } from "./target.ts";
 
@@ -43,11 +44,13 @@ export async function forState(
   using _ = follow([...new Map([...wanted].map(({ host }) => [host.line, host])).values()], {
     event({ event, host, session, state, message, from }): void {
       for (const one of on(host).filter(({ name }) => name === (from ?? session))) {
+        one.target = one.target.slice(0, -one.name.length) + session;
         one.name = session!;
         if (state && states.includes(state)) found.resolve({ name: one.target, state, message });
-        if (event === "exited" && wanted.delete(one) && wanted.size === 0) {
-          found.reject(new MuxError(`session ${session} has exited`));
-        }
+        if (event !== "exited" || !wanted.delete(one)) continue;
+        const exit = new MuxError(`session ${session} has exited`);
+        if (wanted.size === 0) found.reject(exit);
+        else reportFailure(exit);
       }
     },
     heard(link): void {
@@ -58,13 +61,13 @@ export async function forState(
       }
       const error = tooOldError(link);
       if (error) return found.reject(error);
+      const absent = isFirst && on(link.host).find(({ name }) => !link.sessionNamed(name));
+      if (absent) {
+        const hint = "`mux ls` lists the sessions";
+        return found.reject(new MuxError(`no session named ${absent.target}`, { hint }));
+      }
       for (const { name, target } of on(link.host)) {
         const { state, message } = link.sessionNamed(name) ?? {};
-        if (isFirst && !state) {
-          found.reject(
-            new MuxError(`no session named ${target}`, { hint: "`mux ls` lists the sessions" }),
-          );
-        }
         if (!options.new && states.includes(state!)) {
           found.resolve({ name: target, state, message });
         }

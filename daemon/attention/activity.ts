@@ -5,7 +5,7 @@ import type { Terminal } from "../../term/terminal.ts";
 import type { CheckedParams, Happening, Mark } from "../../wire/protocol.ts";
 import type { Foreground } from "../foreground.ts";
 import type { Pty } from "../pty.ts";
-import { Attention } from "./attention.ts";
+import { Attention, LONG_JOB_MS } from "./attention.ts";
 import { QuestionWatch } from "./question_watch.ts";
 import { messageOfTitle, stateOfTitle, type TitleRules } from "./titles.ts";
 
@@ -48,6 +48,13 @@ export class Activity {
     return resume ?? (wasCutShort && !job ? this.#lastResume : undefined);
   }
 
+  /** Whether the program has been on a long job, which nobody has just ended by typing. */
+  get isLeftToRun(): boolean {
+    const { job } = this.attention.facts,
+      quietMs = performance.now() - this.session.foreground.typedAt;
+    return job !== undefined && Math.min(Date.now() - job.start, quietMs) >= LONG_JOB_MS;
+  }
+
   note(event: TerminalEvent): void {
     const { attention, session } = this;
     if (event.kind === "commandEnd") this.#lastResume = attention.facts.resume;
@@ -68,7 +75,7 @@ export class Activity {
     const { attention } = this;
     this.#readTitle();
     this.publish();
-    if (attention.watchesScreen) this.#questions.stirred(attention.facts.question !== undefined);
+    if (attention.watchesScreen) this.#questions.stirred(attention.facts.question);
   }
 
   /** What is in front has changed. */

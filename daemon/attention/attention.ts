@@ -10,7 +10,7 @@ import {
 import type { CheckedParams, Mark, Status } from "../../wire/protocol.ts";
 
 /** A job that takes this long is one that people look away from. */
-const LONG_JOB_MS = 3000;
+export const LONG_JOB_MS = 3000;
 /** The end of a job comes this soon after a mark that was itself the job. */
 const OWN_END_MS = 1000;
 export const MAX_REPORTS = 64;

@@ -3,7 +3,7 @@
 import { Timer } from "../../system/clock.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { Pty } from "../pty.ts";
-import { questionAsked, secretAsked, sightOf } from "./questions.ts";
+import { isStillAsked, questionAsked, secretAsked, sightOf } from "./questions.ts";
 
 const QUIET_MS = 2000;
 /** A program turns the echo off just before or after it prints its prompt. */
@@ -21,10 +21,12 @@ export class QuestionWatch {
     readonly found: (question: string | undefined) => void,
   ) {}
 
-  /** Something has been printed or entered. `isAsked`: a question stands. */
-  stirred(isAsked: boolean): void {
+  /** Something has been printed or entered. `question` is the one that stood. */
+  stirred(question: string | undefined): void {
     const now = performance.now();
-    if (isAsked && !this.pty.readsSecret) this.found(undefined);
+    const isOver = question !== undefined && !this.pty.readsSecret &&
+      !isStillAsked(sightOf(this.terminal), question);
+    if (isOver) this.found(undefined);
     if (!this.#timer.isSet || (this.#isWaitingOut && now - this.#stirredAt > SECRET_MS)) {
       this.#isWaitingOut = false;
       this.#timer.set(SECRET_MS);

@@ -34,6 +34,15 @@ export function sightOf({ screen }: Terminal): Pick<Sight, "line" | "above"> {
   return { line: line.slice(-MAX_TITLE_LENGTH), above: lines[start - 1]?.text() ?? "" };
 }
 
+/** Whether the cursor is still just after `question`, however the screen has been wrapped or redrawn. */
+export function isStillAsked(
+  { line, above }: Pick<Sight, "line" | "above">,
+  question: string,
+): boolean {
+  const text = line.trim() || above.trim();
+  return text !== "" && question.endsWith(text);
+}
+
 /** The prompt, if a password is being read. A progress bar may turn the echo off too, but reads nothing. */
 export function secretAsked({ line, readsSecret, isRead }: Sight): string | undefined {
   return readsSecret && (isRead || SECRET.test(line)) ? line.trim() || "a password" : undefined;

@@ -8,7 +8,7 @@ import { printable } from "../screen/unicode.ts";
 export const MAX_TITLE_LENGTH = 512;
 
 export function label(text: string): string {
-  return printable(text.slice(0, MAX_TITLE_LENGTH).toWellFormed());
+  return printable(text.slice(0, MAX_TITLE_LENGTH).replace(/[\t\r\n]+/g, " ").toWellFormed());
 }
 
 function fieldsOf(text: string): Map<string, string> {

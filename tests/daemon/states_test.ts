@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
 import { match } from "../../backends/reference.ts";
+import { eventPrinter, MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
 import { readText } from "../../state/files.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
@@ -140,7 +141,10 @@ testWith(
     wall.type(`${PREFIX}i`);
     await wall.waitFor(/local#a.*looked at.*\n.*far#r/);
     wall.type("\x1b[Byes\r");
-    await wall.waitFor("got-yes");
+    await wall.waitFor(/got-yes[^]*answered/);
+    wall.type("echo stray");
+    await wall.waitFor("no longer asking");
+    doesNotMatch(await far.mux("a", "capture", "r"), /stray/);
     wall.type(ESCAPE);
     await far.mux("a", "mark", "r", "--state", "error");
     await wall.waitFor("1 waiting ");
@@ -278,4 +282,48 @@ testWith(["tmux"], "send and capture reach a backend pane that the wall holds", 
   } finally {
     await box.run(["kill-server"], { program: "tmux" });
   }
+});
+
+Deno.test("a question stands through a resize, and a launched job tells of its success", async () => {
+  await using box = new Desk();
+  box.write(
+    box.configPath,
+    `on_attention = 'echo "$MUX_EVENT_SESSION $MUX_EVENT_STATE" >>~/calls'`,
+  );
+  await box.create("a");
+  await box.create("asks", ["sh", "-c", "printf 'Delete them all? [y/N] '; read x"]);
+  await becomes(async () => (await box.session("asks")).state, "blocked");
+  const { since } = await box.session("asks"), wall = await box.wall(["a", "asks"]);
+  wall.resize({ cols: 41, rows: 20 });
+  await box.sized("asks", "20x18");
+  await box.create("job", ["sleep", "3.2"]);
+  await becomes(() => readText(`${box.home}/calls`), "job done\n");
+  equal((await box.session("asks")).since, since);
+  await box.refuses(
+    ["a", "wait", "asks", "typo", "--state", "blocked"],
+    1,
+    /no session named typo/,
+  );
+});
+
+Deno.test("Delete in the inbox goes down the list, which keeps its order", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a"]);
+  for (const name of ["n1", "n2", "n3", "n4"]) {
+    await box.create(name);
+    await box.mux("a", "mark", name, "--state", "done");
+  }
+  wall.type(`${PREFIX}i`);
+  for (const left of ["1234", "234", "34"]) {
+    await becomes(() => wall.text().match(/(?<=local#n)\d/g)?.join(""), left);
+    wall.type("\x1b[3~");
+  }
+});
+
+Deno.test("a reader of events that stalls is told how many it missed", async () => {
+  const lines: string[] = [], stall = Promise.withResolvers<void>();
+  const print = eventPrinter((text) => (lines.push(text), stall.promise));
+  for (let i = 0; i < MAX_UNREAD_EVENTS + 7; i++) print({ event: "bell" });
+  stall.resolve();
+  await becomes(() => lines.slice(MAX_UNREAD_EVENTS).map((line) => JSON.parse(line).count), [7]);
 });

@@ -6,6 +6,7 @@ import {
   strictEqual as equal,
   throws,
 } from "node:assert";
+import { MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
 import { MAX_AGENT_RELAYS } from "../../daemon/agent.ts";
 import { MAX_ATTACHMENTS } from "../../daemon/client.ts";
 import { MAX_CLIENTS } from "../../daemon/daemon.ts";
@@ -33,13 +34,16 @@ import { MAX_ROW_LINK_LENGTH } from "../../term/screen/row.ts";
 import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
 import { Terminal } from "../../term/terminal.ts";
 import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
+import { MAX_REPLAY_BYTES } from "../../wall/panes/outbox.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
 import { MAX_COPY_BYTES } from "../../wall/scrollback/selection.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
 import { MAX_CONVERSATIONS } from "../../wire/agent_tunnel.ts";
 import { Attachment } from "../../wire/attachment.ts";
+import { MAX_DEPTH, MAX_ENTRIES } from "../../wire/copying/copy.ts";
 import { MAX_BANNER_BYTES, MAX_FRAME_BYTES } from "../../wire/frames.ts";
+import { MAX_PIPES } from "../../wire/pipes/pipes.ts";
 import type { DaemonNote } from "../../wire/protocol.ts";
 import { MAX_INCLUDE_DEPTH } from "../../wire/ssh/builtin/config_files.ts";
 import { MAX_SCRIPT_OUTPUT } from "../../wire/ssh/lines.ts";
@@ -58,6 +62,11 @@ const STATED: Record<string, number> = {
   "Panes in a tab": MAX_PANES,
   "Tabs in a wall": MAX_TABS,
   "Forwards of a tab": MAX_FORWARDS,
+  "Events that a script has not read": MAX_UNREAD_EVENTS,
+  "Copies and forwarded connections": MAX_PIPES,
+  "Depth of a copied tree": MAX_DEPTH,
+  "Entries of a copied tree": MAX_ENTRIES,
+  "Keys typed into a dead link": MAX_REPLAY_BYTES,
   "Steps of undo": MAX_UNDO_STEPS,
   "Nesting of splits": MAX_SPLIT_DEPTH,
   "Weight of a pane": MAX_WEIGHT,

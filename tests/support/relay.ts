@@ -18,6 +18,10 @@ export abstract class Relay implements Disposable {
   readonly bytes = { up: 0, down: 0 };
   /** Added each way. */
   delayMs = 0;
+  /** Each way. What comes faster waits in a queue with no limit, as in the worst of routers. */
+  bytesPerSecond = Infinity;
+  readonly #freeAt = { up: 0, down: 0 };
+  readonly #queues = { up: [] as (() => void)[], down: [] as (() => void)[] };
   protected state: "open" | "stalled" | "cut" = "open";
   #held: (() => void)[] = [];
 
@@ -45,8 +49,13 @@ export abstract class Relay implements Disposable {
       this.bytes[way] += size;
       send();
     };
-    if (this.delayMs > 0) setTimeout(deliver, this.delayMs);
-    else deliver();
+    const now = performance.now(), queue = this.#queues[way];
+    this.#freeAt[way] = Math.max(now, this.#freeAt[way]) + 1000 * size / this.bytesPerSecond;
+    const wait = this.#freeAt[way] - now + this.delayMs;
+    if (wait === 0 && queue.length === 0) return deliver();
+    // Timers of different lengths keep no order, so the queue does.
+    queue.push(deliver);
+    setTimeout(() => queue.shift()!(), wait);
   }
 
   protected abstract disconnect(): void;

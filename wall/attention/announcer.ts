@@ -20,12 +20,12 @@ export interface Call {
 
 /** The call that `happening` amounts to, if any. */
 export function callIn(
-  { event, state, message }: Happening,
+  { event, state, message, status }: Happening,
 ): Pick<Call, "state" | "message"> | undefined {
   const word = event === "notify"
     ? event
     : event === "exited"
-    ? message && "error"
+    ? message && (status === 0 ? "done" : "error")
     : flagOf({ state });
   return word ? { state: word, message: message ?? "" } : undefined;
 }

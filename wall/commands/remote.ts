@@ -3,7 +3,6 @@
 import { editTab, type Forward, inOrder } from "../../state/layout/layout.ts";
 import { MAX_FORWARDS } from "../../state/layout/text.ts";
 import { MuxError } from "../../system/errors.ts";
-import { uploadDrop } from "../dropping.ts";
 import { command, TAB, tabOf } from "./command.ts";
 
 const HOST = { kind: "host", help: "the host", required: true } as const;
@@ -58,5 +57,9 @@ export const REMOTE_COMMANDS = {
       );
     },
   }),
-  upload: command({ help: "send a dropped file", keys: ["U"], run: uploadDrop }),
+  upload: command({
+    help: "send a dropped file",
+    keys: ["U"],
+    run: async (viewer) => (await import("../uploading.ts")).uploadDrop(viewer),
+  }),
 };

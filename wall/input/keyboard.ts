@@ -159,14 +159,15 @@ export class Keyboard {
     if (viewer.options.readOnly) return;
     if (!pane.type(bytes, viewer)) {
       if (pane.state === "unreachable") viewer.notify("keys dropped - the host is unreachable");
-    } else if (pane.outbox && pane === viewer.focused) viewer.predictions.typed(pane, bytes);
+    } else if (pane.holdsKeys) viewer.notify("keys are held until the link is back");
+    else if (pane.outbox && pane === viewer.focused) viewer.predictions.typed(pane, bytes);
   }
 
   #type(key: Key, pane: Pane | undefined): void {
     const { viewer } = this, card = pane?.card, back = pane && viewer.scrollbacks.get(pane);
     if (back) return pressInScrollback(back, key, () => (this.#type(key, pane), this.flush()));
     if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
-    if (!card || viewer.options.readOnly) return this.#send(key, pane);
+    if (!card || pane.holdsKeys || viewer.options.readOnly) return this.#send(key, pane);
     // Keys that came before this one were typed at the card, and must not reach what Enter starts.
     this.flush();
     if (card.chooser) {

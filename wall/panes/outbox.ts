@@ -25,6 +25,12 @@ export class Outbox {
 
   constructor(readonly calendar: () => number = Date.now) {}
 
+  /** Some keys are on their way, and would still be sent again. */
+  get isWaiting(): boolean {
+    const [first] = this.#unacknowledged;
+    return first !== undefined && this.calendar() - first.at <= REPLAY_MS;
+  }
+
   add(bytes: Uint8Array, now: number): void {
     const start = this.sent,
       end = this.sent += bytes.length,
@@ -53,7 +59,7 @@ export class Outbox {
     this.receipt = undefined;
     if (!first) return { offset: this.sent, bytes: new Uint8Array(0) };
     if (
-      isSameSession && this.calendar() - first.at <= REPLAY_MS &&
+      isSameSession && this.isWaiting &&
       waiting.every(({ bytes }) => bytes)
     ) {
       return { offset: first.start, bytes: concatBytes(waiting.map(({ bytes }) => bytes!)) };

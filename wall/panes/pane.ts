@@ -199,9 +199,15 @@ export abstract class Pane {
     }
     this.typedCount++;
     if (this.attachment?.open) this.#send(bytes);
+    else if (this.holdsKeys) this.outbox!.add(bytes, this.owner.clock.now());
     else if (this.state === "connecting") this.#typedAhead.add(bytes, this.owner.clock.now());
     else return false;
     return true;
+  }
+
+  /** Its link failed with keys on their way. Later ones must join those, or a line would arrive with a hole in it. */
+  get holdsKeys(): boolean {
+    return !this.attachment?.open && this.state !== "gone" && this.outbox?.isWaiting === true;
   }
 
   /** Where others can attach to its session. */

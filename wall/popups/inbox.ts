@@ -5,7 +5,7 @@ import { PASTE_END, PASTE_START } from "../../term/input/input_parser.ts";
 import { encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import { CLIENT_NOTES } from "../../wire/protocol.ts";
-import { flagOf, messageIn } from "../attention/flags.ts";
+import { flagOf, messageIn, type Standing } from "../attention/flags.ts";
 import { type Waiter, waitersOf } from "../attention/waiting.ts";
 import { cancels, stepOf } from "../input/line_edit.ts";
 import { showLeaf } from "../joining.ts";
@@ -35,6 +35,8 @@ export class Inbox implements Popup {
   #waiters: Waiter[] = [];
   /** It stays in the list once it has been answered, so that no key goes to the one after it. */
   #selected: string | undefined;
+  /** How it stood when it was selected, which keeps its place in the list. */
+  #found: Standing | undefined;
   /** `answer`: something has been typed, and Enter goes after it. `all`: only Tab is the inbox's. */
   #sends: "text" | "answer" | "all" = "text";
 
@@ -43,14 +45,13 @@ export class Inbox implements Popup {
   }
 
   update(): void {
-    const place = this.#index, all = waitersOf(this.viewer.wall, this.#selected);
-    const chosen = all.find(({ id }) => id === this.#selected);
+    const all = waitersOf(this.viewer.wall, this.#selected);
     // Its session has gone, or has another name.
-    if (!chosen && this.#selected !== undefined) this.#selected = "";
-    this.#waiters = chosen && place >= 0
-      ? all.filter((one) => one !== chosen).toSpliced(place, 0, chosen)
-      : all;
-    this.#selected ??= all[0]?.id;
+    if (this.#selected && !all.some(({ id }) => id === this.#selected)) this.#selected = "";
+    const sinceOf = ({ id, standing }: Waiter): number =>
+      (id === this.#selected ? this.#found?.since : standing.since) ?? 0;
+    this.#waiters = all.sort((a, b) => sinceOf(a) - sinceOf(b));
+    if (this.#selected === undefined) this.#select(0);
     this.preview.show(this.#waiters[this.#index]?.source);
   }
 
@@ -70,7 +71,9 @@ export class Inbox implements Popup {
       rows,
       selected: this.#index,
       empty: "nothing is waiting for you",
-      hints: hints[this.#sends] ?? LIST_HINTS,
+      hints: this.#isAnswered
+        ? LIST_HINTS.with(0, ["", "answered"])
+        : hints[this.#sends] ?? LIST_HINTS,
       fills: true,
       hasPreview: true,
       isInbox: true,
@@ -90,13 +93,15 @@ export class Inbox implements Popup {
     } else if (name === "Enter" && this.#sends === "text") {
       this.viewer.popups.close(this);
       if (waiter) showLeaf(this.viewer, waiter.leaf);
-    } else {
+    } else if (this.#isAnswered) this.#refuse();
+    else {
       this.#send(key);
       this.#sends = name === "Enter" ? "text" : "answer";
     }
   }
 
   paste(text: string): void {
+    if (this.#isAnswered) return this.#refuse();
     const isBracketed = (this.preview.attachment?.mirror.modes ?? 0) & BRACKETED_PASTE;
     this.#type(isBracketed ? PASTE_START + text + PASTE_END : text);
     if (this.#sends === "text") this.#sends = "answer";
@@ -116,9 +121,25 @@ export class Inbox implements Popup {
     return this.#waiters.findIndex(({ id }) => id === this.#selected);
   }
 
+  /** The question that it was selected for is over, so an answer would reach something else, such as a shell. */
+  get #isAnswered(): boolean {
+    const state = this.#waiters[this.#index]?.standing.state;
+    if (this.#found?.state !== "blocked" || this.#sends === "all" || state === "blocked") {
+      return false;
+    }
+    // The echo of an answer's first key makes a job `working`.
+    return this.#sends === "text" || state !== "working";
+  }
+
   #select(index: number): void {
+    if (index !== this.#index) this.#found = this.#waiters[index]?.standing;
     this.#selected = this.#waiters[index]?.id;
     this.#sends = "text";
+  }
+
+  #refuse(): void {
+    this.#sends = "text";
+    this.viewer.notify("it is no longer asking - Tab sends it every key");
   }
 
   #send(key: Key): void {

@@ -70,7 +70,11 @@ export class Copy {
       items.filter(({ entry }) => entry.kind === kind);
     const items = all.flat(), files = ofKind(items, "file");
     this.progress.totalBytes = files.reduce((sum, { entry }) => sum + entry.size, 0);
-    await this.#each(files, (item) => this.#copyFile(item));
+    const taken = new Set<string>();
+    await this.#each(files, (item) => {
+      if (taken.size < taken.add(item.to).size) return this.#copyFile(item);
+      return Promise.reject(new MuxError(`another source has just been copied to ${item.to}`));
+    });
     await this.#each(
       ofKind(items, "link"),
       ({ to, entry }) => this.#do({ do: "link", path: to, target: entry.target ?? "" }),
@@ -101,12 +105,12 @@ export class Copy {
       : isPlainName(name) && source.path !== "~"
       ? `${target.name}/${name}`
       : target.name;
+    if (to === this.#given && entry.kind !== "folder") throw new MuxError("it is no folder");
+    const realTo = (target.real ?? target.name) + to.slice(target.name.length);
     if (
       source.machine.line === this.target.machine.line &&
-      `${absolute(to)}/`.startsWith(`${absolute(entry.name)}/`)
-    ) {
-      throw new MuxError("it would be copied onto itself");
-    }
+      `${absolute(realTo)}/`.startsWith(`${absolute(entry.real ?? entry.name)}/`)
+    ) throw new MuxError("it would be copied onto itself");
     return { from: source, to, entry };
   }
 

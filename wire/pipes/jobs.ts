@@ -16,6 +16,8 @@ export const Entry = v.object({
   ...Attributes,
   /** Where a link leads. */
   target: v.optional(Path),
+  /** From `describe`: its path with no link on the way. */
+  real: v.optional(v.string()),
 });
 export type Entry = v.InferOutput<typeof Entry>;
 

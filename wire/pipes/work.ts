@@ -4,9 +4,11 @@ import { cacheFolder } from "../../state/folders.ts";
 import { writeFully } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
 import {
+  absolute,
   folderOf,
   homeFolder,
   makeFolder,
+  nameOf,
   namesIn,
   removeQuietly,
   statOf,
@@ -30,6 +32,12 @@ async function infoOf(path: string, follows = false): Promise<Deno.FileInfo | un
   }
 }
 
+async function realPathOf(path: string, follows: boolean): Promise<string> {
+  const beside = async (): Promise<string> =>
+    absolute(`${await Deno.realPath(folderOf(path)).catch(() => folderOf(path))}/${nameOf(path)}`);
+  return await (follows ? Deno.realPath(path).catch(beside) : beside());
+}
+
 async function describe(path: string, name: string, follows?: boolean): Promise<Uint8Array> {
   const info = await infoOf(path, follows);
   const kind = !info
@@ -42,8 +50,10 @@ async function describe(path: string, name: string, follows?: boolean): Promise<
     ? "link"
     : "other";
   const target = kind === "link" ? await Deno.readLink(path) : undefined;
+  const real = name === path ? await realPathOf(path, follows || kind === "folder") : undefined;
   const entry: Entry = {
     name,
+    real,
     kind,
     size: info?.size ?? 0,
     mode: info?.mode ?? 0,
@@ -89,6 +99,9 @@ async function write(
     await writeFully(file, chunk);
   }
   if (offset !== size) throw new MuxError("it changed while it was being copied");
+  if ((await file.stat()).ino !== (await infoOf(draft))?.ino) {
+    throw new MuxError("another copy of it has begun");
+  }
   await file.utime(new Date(), new Date(mtime));
   await Deno.chmod(draft, mode & 0o777);
   await Deno.rename(draft, path);
