@@ -30,6 +30,8 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   crowd: ["Many sessions and clients", () => import("./suites/crowd.ts")],
   upgrade: ["Upgrading in place", () => import("./suites/upgrade.ts")],
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],
+  typing: ["Typing at 200 ms", () => import("./suites/typing.ts")],
+  copy: ["Copying files", () => import("./suites/copy.ts")],
   backends: ["A tmux session as a pane", () => import("./suites/backends.ts")],
   web: ["In a browser", () => import("./suites/web.ts")],
 };

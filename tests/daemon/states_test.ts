@@ -141,7 +141,7 @@ testWith(
     wall.type(`${PREFIX}i`);
     await wall.waitFor(/local#a.*looked at.*\n.*far#r/);
     wall.type("\x1b[Byes\r");
-    await wall.waitFor(/got-yes[^]*answered/);
+    await wall.waitFor(/answered[^]*got-yes/);
     wall.type("echo stray");
     await wall.waitFor("no longer asking");
     doesNotMatch(await far.mux("a", "capture", "r"), /stray/);

@@ -72,12 +72,12 @@ testWith(["sshd", "bash", "python3"], "no character of a secret is ever drawn", 
     `read -sp pass: x${told}`,
     `read -s -n 8 -p pass: x${told}`,
     `python3 -c 'import getpass as g; print("got", len(g.getpass("pass"+":")))'`,
-    `printf pass:; stty -echo; read x; stty echo${told}`,
+    `stty -echo; printf pass:; read x; stty echo${told}`,
     "sh further",
   ];
   for (const asker of askers) {
     wall.type(`clear; ${asker}\r`);
-    await wall.waitFor(/^pass: *$/m);
+    await wall.waitFor((text) => /^pass: *$/m.test(text) && !text.includes("got 8"));
     await tap(wall, `${SECRET}\r`);
     await wall.waitFor(/got 8[^]*ready>/);
   }

@@ -4,6 +4,7 @@ import { TcpRelay } from "../../support/relay.ts";
 import { Sshd } from "../../support/sshd.ts";
 import type { Bench } from "../bench.ts";
 import { corpus, LINES } from "../corpus.ts";
+import { startHost } from "../hosts.ts";
 import { PROMPT } from "../markers.ts";
 import type { Row } from "../report.ts";
 import { HISTORY_LINES, Rig } from "../rig.ts";
@@ -12,13 +13,6 @@ import { EXECUTABLE, MUX, type Subject, TMUX } from "../subjects.ts";
 import { atMost, timesPeer, unchangedFrom } from "../targets.ts";
 
 const PANES_ACROSS = 5;
-
-function startHost(bench: Bench): Promise<Sshd> {
-  const ENV = bench.file("remote_shrc", `PS1='${PROMPT} '\n`);
-  const PATH = `${EXECUTABLE.replace(/\/mux$/, "")}:${Deno.env.get("PATH")}`;
-  const env = { ENV, PATH, LANG: "C.UTF-8", XDG_CACHE_HOME: `${bench.folder}/cache` };
-  return Sshd.start({ env });
-}
 
 /** mux, with a saved pane on each of `hosts`. */
 function wallOn(hosts: readonly string[]): Subject {
