@@ -7,6 +7,7 @@
 import type { ByteStream } from "../system/byte_stream.ts";
 import { codeOf } from "../system/errors.ts";
 import { ownInheritance, ownVariables } from "../system/inheritance.ts";
+import { SocketStream } from "../system/socket_stream.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { Peer } from "../wire/peer.ts";
 import { isPipeFrame, Pipes } from "../wire/pipes/pipes.ts";
@@ -43,6 +44,7 @@ class Proxy {
       this.#enqueue(() => this.#route(type, channel, copy));
     }, {
       expectsPreamble: false,
+      isWide: true,
       pause: () => this.#backlog ?? (this.#daemon?.congested ? this.#daemon.flushed() : undefined),
     });
     await this.#backlog;
@@ -108,8 +110,11 @@ class Proxy {
 
 /** Relays until stdin ends. */
 export function runProxy(socketPath: string): Promise<void> {
+  // The runtime would take each read of stdin to another thread and back.
+  const input = new SocketStream(0);
   const stdio: ByteStream = {
-    read: (buffer) => Deno.stdin.read(buffer),
+    read: (buffer) => input.read(buffer),
+    pump: (buffer, consume) => input.pump(buffer, consume),
     write: (bytes) => Deno.stdout.write(bytes),
     close: () => {},
   };

@@ -171,7 +171,7 @@ export class Connection {
   async #receive(): Promise<void> {
     try {
       const onFrame = this.#dispatch.bind(this);
-      await this.peer.receive(onFrame, { expectsPreamble: true });
+      await this.peer.receive(onFrame, { expectsPreamble: true, isWide: !this.isLocal });
       const failure = this.peer.closed ? undefined : await this.peer.stream.failure?.();
       this.close(failure ?? new MuxError("the connection was lost", { code: "lost" }));
     } catch (error) {

@@ -64,7 +64,9 @@ export class FrameReader {
       at = end;
     }
     if (resumed && at === 0) return;
-    if (resumed) this.#partial = new ByteWriter(0);
+    // The room is kept only while one frame follows another.
+    if (resumed && at === bytes.length) this.#partial = new ByteWriter(0);
+    this.#partial.length = 0;
     if (at < bytes.length) this.#partial.raw(bytes.subarray(at));
   }
 

@@ -18,6 +18,8 @@ export class Peer {
   /** When something was last read, and last written. */
   heardAt: number;
   spokeAt: number;
+  /** A buffer that has grown past this is given up once it has been written. */
+  keptBytes: number = 8 * READ_BYTES;
   #queued = new ByteWriter();
   #spare = new ByteWriter();
   #writing: Promise<void> | undefined;
@@ -89,13 +91,15 @@ export class Peer {
       expectsPreamble: boolean;
       pause?: () => Promise<void> | undefined;
       unread?: Uint8Array;
+      /** It may carry copies, and has no sessions of its own to keep waiting. */
+      isWide?: boolean;
     },
   ): Promise<void> {
     const reader = this.#reader = new FrameReader((type, channel, body) => {
       if (!this.closed) onFrame(type, channel, body);
     }, options.expectsPreamble);
     if (options.unread) reader.push(options.unread);
-    const buffer = new Uint8Array(READ_BYTES);
+    const buffer = new Uint8Array(options.isWide ? 8 * READ_BYTES : READ_BYTES);
     await pump(this.stream, buffer, (count) => {
       this.heardAt = this.clock.now();
       reader.push(buffer.subarray(0, count));
@@ -124,7 +128,7 @@ export class Peer {
       this.#queued = this.#spare;
       await writeAll(this.stream, batch.view().subarray(written));
       batch.length = 0;
-      this.#spare = batch.bytes.length > 8 * READ_BYTES ? new ByteWriter() : batch;
+      this.#spare = batch.bytes.length > this.keptBytes ? new ByteWriter() : batch;
     }
     this.#writing = undefined;
   }

@@ -159,6 +159,7 @@ export class Pipes {
         }
         if (peer.congested) await peer.flushed();
         if (signal.aborted) return;
+        peer.keptBytes = 2 * CREDIT_BYTES;
         const part = chunk.subarray(0, Math.max(1024, pacer.room));
         if (part.length > 0) pacer.sent(part.length, peer.clock.now());
         pipe.credit -= costOf(part);

@@ -41,8 +41,8 @@ export async function measure(bench: Bench): Promise<Row[]> {
       }
       return;
     }
-    const server = spawn(EXECUTABLE, "mcp"),
-      answers = linesOf(server.stdout),
+    await using server = spawn(EXECUTABLE, "mcp"), follower = spawn(EXECUTABLE, "a", "events");
+    const answers = linesOf(server.stdout),
       writer = server.stdin.getWriter();
     const ask = (method: string, params: object): Promise<unknown> =>
       writer.write(toBytes(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`)).then(
@@ -60,9 +60,9 @@ export async function measure(bench: Bench): Promise<Row[]> {
       );
     }
 
-    const fifo = `${rig.home}/fifo`, events = linesOf(spawn(EXECUTABLE, "a", "events").stdout);
+    const fifo = `${rig.home}/fifo`, events = linesOf(follower.stdout);
     await rig.run(
-      `mkfifo ${fifo} && mux a new off -- sh -c 'cat <>${fifo}'`.replace("mux", EXECUTABLE),
+      `mkfifo ${fifo} && ${EXECUTABLE} a new off -- sh -c 'cat <>${fifo}'`,
     );
     for (let i = 0; i < count; i++) {
       const report = (state: string): void =>

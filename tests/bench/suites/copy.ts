@@ -50,6 +50,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
         host === "box" ? "time" : "slow time",
         await timed(() => rig.mux("cp", path, `${host}:copy`)) / 1000,
       );
+      Deno.removeSync(`${sshd.home}/copy`);
       const copiers = new Family();
       let isOver = false, peak = 0;
       const copying = rig.mux("cp", path, `${host}:copy`).finally(() => isOver = true);
