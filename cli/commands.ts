@@ -224,7 +224,11 @@ export const ROOT: CommandSpec = {
   }, {
     usage: "cp <path...>",
     help: "copy files and folders, as `cp -R` does; any of them may be HOST:PATH",
-    options: [{ flags: "-R, --recursive", help: "is always so" }, JSON_OUTPUT],
+    options: [
+      { flags: "-R, --recursive", help: "is always so" },
+      { flags: "-r", help: "the same" },
+      JSON_OUTPUT,
+    ],
     load: async () => (await import("./copy.ts")).copyFiles,
   }, {
     usage: "forward <line> <port> [local-port]",

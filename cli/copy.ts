@@ -10,6 +10,7 @@ import { printResult, reportFailure } from "./report.ts";
 import { keepReaching } from "./standing_link.ts";
 
 const BAR_CELLS = 24;
+const STALLED_MS = 2000;
 
 /** The host and path in `HOST:PATH`. As for scp, a colon after a slash is part of a path. */
 export function splitPlace(text: string): [host: string | undefined, path: string] {
@@ -73,7 +74,13 @@ export async function copyFiles(paths: string[], { json }: { json?: boolean }): 
       void Deno.stderr.writeSync(
         toBytes(`\r${barOf(copy.progress, performance.now() - startedAt)}\x1b[K${end}`),
       );
-  const ticker: Timer = new Timer(() => (draw(""), ticker.set(200)));
+  let last = { bytes: 0, at: startedAt };
+  const ticker: Timer = new Timer(() => {
+    const { bytes } = copy.progress, at = performance.now();
+    if (bytes !== last.bytes) last = { bytes, at };
+    draw(bytes > 0 && at - last.at > STALLED_MS ? "  waiting for the link" : "");
+    ticker.set(200);
+  });
   if (isShown) ticker.set(200);
   try {
     await copy.run(places);

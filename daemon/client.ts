@@ -257,7 +257,7 @@ export class Client implements Caller {
         this.loginInheritance = note.inheritance;
         return;
       case "resize":
-        return view?.resize({ cols: note.cols, rows: note.rows });
+        return view?.resize({ cols: note.cols, rows: note.rows, cell: note.cell });
       case "taken":
         return view?.taken(note.bytes);
       case "detach":

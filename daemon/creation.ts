@@ -11,7 +11,7 @@ import { printable } from "../term/screen/unicode.ts";
 import type { Creation } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { isFolder, planLaunch, sessionEnvironment } from "./launch.ts";
-import { ruleOff, terminalOf } from "./records/picture.ts";
+import { ruleOff, terminalOf } from "./records/output.ts";
 import type { Contents } from "./records/record.ts";
 import { isTypable, planRevival } from "./records/revival.ts";
 import type { Session } from "./session.ts";

@@ -4,6 +4,7 @@ import { log } from "../system/log.ts";
 import { C } from "../system/platform.ts";
 import type { Block } from "../term/history/block.ts";
 import type { History } from "../term/history/history.ts";
+import type { Gallery } from "../term/images/gallery.ts";
 import { libc } from "./libc.ts";
 
 const MB = 1024 * 1024;
@@ -58,9 +59,13 @@ export class HistoryBudget {
     return this.megabytes ? this.megabytes * MB : this.#default ??= defaultBudget();
   }
 
-  /** Frozen views give up what only they hold, and then the largest histories their oldest lines. */
-  enforce(histories: readonly History[], pins: readonly Pin[]): void {
-    const weights = histories.map(({ weight }) => weight);
+  /** Frozen views give up what only they hold, and then the largest histories and galleries their oldest parts. */
+  enforce(
+    histories: readonly History[],
+    pins: readonly Pin[],
+    galleries: readonly Gallery[] = [],
+  ): void {
+    const stores = [...histories, ...galleries], weights = stores.map(({ weight }) => weight);
     const total = weights.reduce((sum, weight) => sum + weight, 0);
     if (pins.length > 0) this.#unpin(histories, pins, this.bytes - total);
     const isOver = total > MB && total > this.bytes;
@@ -69,7 +74,7 @@ export class HistoryBudget {
     }
     this.#isShedding = isOver;
     const level = isOver ? levelFor(weights, this.bytes) : Infinity;
-    for (const history of histories) if (history.weight > level) history.shed(level);
+    for (const store of stores) if (store.weight > level) store.shed(level);
   }
 
   #unpin(histories: readonly History[], pins: readonly Pin[], room: number): void {

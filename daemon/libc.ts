@@ -26,7 +26,7 @@ const symbols = Deno.dlopen(C.library, {
   execve: { parameters: [BYTES, BYTES, BYTES], result: INT },
   sigaddset: { parameters: [BYTES, INT], result: INT },
   pthread_sigmask: { parameters: [INT, BYTES, BYTES], result: INT },
-  ioctl: { parameters: [INT, "u64", BYTES, INT, INT, INT, INT, INT, BYTES], result: INT },
+
   posix_openpt: { parameters: [INT], result: INT },
   grantpt: { parameters: [INT], result: INT },
   unlockpt: { parameters: [INT], result: INT },
@@ -50,11 +50,6 @@ const symbols = Deno.dlopen(C.library, {
 }).symbols;
 
 export const libc = { ...descriptorCalls, ...symbols };
-
-/** `ioctl`, with its variadic argument passed twice, as `fcntl`'s is. */
-export function ioctl(fd: number, request: bigint, data: BufferSource): number {
-  return libc.ioctl(fd, request, data, 0, 0, 0, 0, 0, data);
-}
 
 /** A C string. */
 export function cString(text: string): Uint8Array<ArrayBuffer> {

@@ -1,10 +1,10 @@
 /** A program running on a pseudo-terminal of its own. */
 
 import { bequeath, type Inheritance } from "../system/inheritance.ts";
-import { makePrivate, systemError, wouldBlock } from "../system/libc.ts";
+import { ioctl, makePrivate, systemError, wouldBlock } from "../system/libc.ts";
 import { C } from "../system/platform.ts";
 import type { Size } from "../term/screen/cell.ts";
-import { cEnvironment, cString, cStrings, ioctl, libc } from "./libc.ts";
+import { cEnvironment, cString, cStrings, libc } from "./libc.ts";
 
 /** Larger than `posix_spawnattr_t`, `posix_spawn_file_actions_t` and `termios` anywhere. */
 const OPAQUE_BYTES = 512;
@@ -114,8 +114,8 @@ export class Pty {
     return count >= 0 ? count : wouldBlock() ? 0 : -1;
   }
 
-  resize({ cols, rows }: Size): void {
-    ioctl(this.fd, C.TIOCSWINSZ, new Uint16Array([rows, cols, 0, 0]));
+  resize({ cols, rows, cell: { width, height } = { width: 0, height: 0 } }: Size): void {
+    ioctl(this.fd, C.TIOCSWINSZ, new Uint16Array([rows, cols, cols * width, rows * height]));
   }
 
   /** The leader of the job that has the terminal. */

@@ -103,7 +103,7 @@ export class Registry implements SessionContext {
       throw new MuxError(`the daemon is full: the limit is ${MAX_SESSIONS} sessions`);
     }
     checkHeadroom("session");
-    const { cols, rows } = terminal.screen, size = { cols, rows };
+    const { size } = terminal;
     terminal.colours = this.colours;
     const session = new Session(++this.lastId, name, spawn(name, launch, size), terminal, this);
     session.carrier = carrier;
@@ -218,6 +218,7 @@ export class Registry implements SessionContext {
     this.budget.enforce(
       sessions.map((session) => session.terminal.screen.history),
       sessions.flatMap((session) => [...session.views].flatMap((view) => view.pin ?? [])),
+      sessions.flatMap(({ terminal }) => terminal.gallery ?? []),
     );
   }
 

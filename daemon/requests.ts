@@ -3,7 +3,7 @@
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { reactor } from "../system/reactor.ts";
 import type { Size } from "../term/screen/cell.ts";
-import type { CheckedParams, RequestName, Result } from "../wire/protocol.ts";
+import { Binary, type CheckedParams, type RequestName, type Result } from "../wire/protocol.ts";
 import type { Caller } from "./caller.ts";
 import { createSession } from "./creation.ts";
 import { portsOf } from "./ports.ts";
@@ -102,6 +102,17 @@ export const HANDLERS: Handlers = {
       historyBytes: histories.reduce((sum, { weight }) => sum + weight, 0),
       historyBudget: Math.round(registry.budget.bytes),
     };
+  },
+
+  picture({ attachment, id }, client) {
+    return { picture: client.view(attachment).session.terminal.gallery?.pictures.get(id)?.picture };
+  },
+
+  image({ attachment, serial, offset, count }, client, channel) {
+    const stored = client.view(attachment).session.terminal.gallery?.images.get(serial);
+    if (!stored) throw new MuxError("the image has gone");
+    client.peer.send(Binary.output, channel, stored.bytes.subarray(offset, offset + count));
+    return {};
   },
 
   async room({ attachment }, client) {

@@ -6,7 +6,7 @@ import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
 import { toBytes, toText } from "../term/bytes.ts";
-import type { Size } from "../term/screen/cell.ts";
+import { isSameSize, type Size } from "../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
 import {
@@ -460,10 +460,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   #resize(size: Size): void {
-    const screen = this.terminal.screen;
-    if (size.cols === screen.cols && size.rows === screen.rows) return;
+    if (isSameSize(size, this.terminal.size)) return;
     this.terminal.resize(size);
-    this.pty.resize(size);
+    this.pty.resize(this.terminal.size);
     this.context.touch(this);
     this.settle();
   }

@@ -1,13 +1,16 @@
 /** Builds `dist/mux` with nothing but Deno and npm's packages; with `--target TARGET|all`, `dist/mux-TARGET`. */
 
-import { parseArgs } from "node:util";
 import { reportFailure } from "../cli/report.ts";
 import { MuxError } from "../system/errors.ts";
 import { targetNamed, TARGETS } from "../wire/packing/targets.ts";
 import { bundle, BUNDLE_FOLDER } from "./bundle.ts";
 import { pack } from "./pack.ts";
 
-const { target } = parseArgs({ options: { target: { type: "string" } } }).values;
+const [flag, target, ...rest] = Deno.args.flatMap((word) => word.split("="));
+if (flag !== undefined && (flag !== "--target" || !target || rest.length > 0)) {
+  console.error("usage: deno task build [--target TARGET|all]");
+  Deno.exit(2);
+}
 
 try {
   const names = target === "all" ? TARGETS.map(({ triple }) => triple) : [target];

@@ -7,6 +7,8 @@ export const BUNDLE_FOLDER = "dist/bundle";
 
 const BUNDLE = ["bundle", "--quiet", "--sourcemap=external"];
 
+const WORKER = "wall/pictures/darkroom.ts";
+
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
 
@@ -74,7 +76,7 @@ export async function bundle(): Promise<void> {
     `--outdir=${BUNDLE_FOLDER}`,
     ...LEFT_OUT.map((name) => `--external=${name}`),
   ];
-  for (const entry of ["main.ts", ...PROGRAMS.map((name) => `cli/programs/${name}.ts`)]) {
+  for (const entry of ["main.ts", WORKER, ...PROGRAMS.map((name) => `cli/programs/${name}.ts`)]) {
     await run(Deno.execPath(), [...options, entry]);
   }
   rewriteForStartUp();

@@ -21,6 +21,7 @@ const DEFAULTS = {
   restore: "history",
   notifications: "auto",
   predict: "auto",
+  pictures: "auto",
   titles: new Map(),
   keys: new Map(),
   direct_keys: new Map(),

@@ -119,6 +119,7 @@ export const ConfigFile = table({
     "unsupported notifications",
   ),
   on_attention: Text,
+  pictures: oneOf(["auto", "kitty", "sixel", "blocks"], "unsupported pictures"),
   predict: oneOf(["auto", "always", "off"], "unsupported predict"),
   /** States by the text of a title. */
   titles: mapOf(oneOf(SESSION_STATES, "unknown state")),

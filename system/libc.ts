@@ -19,6 +19,7 @@ const symbols = Deno.dlopen(C.library, {
   pipe: { parameters: [BYTES], result: INT },
   socket: { parameters: [INT, INT, INT], result: INT },
   connect: { parameters: [INT, BYTES, "u32"], result: INT },
+  ioctl: { parameters: [INT, "u64", BYTES, INT, INT, INT, INT, INT, BYTES], result: INT },
   poll: { parameters: [BYTES, "u32", INT], result: INT },
   pollOnThread: { name: "poll", parameters: [BYTES, "u32", INT], result: INT, nonblocking: true },
   // Nine arguments, so that the last lands on the stack, where Apple silicon looks for a variadic one.
@@ -65,4 +66,9 @@ export function makePrivate(fd: number): void {
 /** The `sockaddr_un` of `path`. */
 export function unixAddress(path: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.of(...C.unixAddressHead, ...toBytes(path), 0);
+}
+
+/** `ioctl`, with its variadic argument passed twice, as `fcntl`'s is. */
+export function ioctl(fd: number, request: bigint, data: BufferSource): number {
+  return libc.ioctl(fd, request, data, 0, 0, 0, 0, 0, data);
 }

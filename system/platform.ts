@@ -10,6 +10,7 @@ export interface Platform {
   EAGAIN: number;
   ECONNREFUSED: number;
   TIOCSWINSZ: bigint;
+  TIOCGWINSZ: bigint;
   POSIX_SPAWN_SETSID: number;
   SIG_BLOCK: number;
   SIG_SETMASK: number;
@@ -37,6 +38,7 @@ const LINUX: Platform = {
   EAGAIN: 11,
   ECONNREFUSED: 111,
   TIOCSWINSZ: 0x5414n,
+  TIOCGWINSZ: 0x5413n,
   POSIX_SPAWN_SETSID: 0x80,
   SIG_BLOCK: 0,
   SIG_SETMASK: 2,
@@ -59,6 +61,7 @@ const MACOS: Platform = {
   EAGAIN: 35,
   ECONNREFUSED: 61,
   TIOCSWINSZ: 0x80087467n,
+  TIOCGWINSZ: 0x40087468n,
   POSIX_SPAWN_SETSID: 0x400,
   SIG_BLOCK: 1,
   SIG_SETMASK: 3,

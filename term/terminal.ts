@@ -2,6 +2,11 @@
 
 import { packBlocks } from "./history/block_writer.ts";
 import { Transcript } from "./history/transcript.ts";
+import { Gallery } from "./images/gallery.ts";
+import { runKitty } from "./images/kitty.ts";
+import { PLACEHOLDER } from "./images/picture.ts";
+import { markPlaceholder, printPlaceholder } from "./images/placeholders.ts";
+import { showSixel } from "./images/sixel.ts";
 import { reportScheme } from "./parsing/colours.ts";
 import { runCsi, softReset } from "./parsing/csi.ts";
 import { printLines } from "./parsing/flood.ts";
@@ -27,6 +32,8 @@ const STEP_CELLS = 4 * 1024 * 1024;
 /** One emulated terminal. */
 export class Terminal extends TerminalState implements ParserSink {
   readonly parser: Parser = new Parser(this);
+  /** It is made for the first image. */
+  gallery: Gallery | undefined;
 
   /** Takes a program's output, or as much as it can until `isLate` holds. Returns how much. */
   write(bytes: Uint8Array, isLate?: () => boolean): number {
@@ -44,6 +51,7 @@ export class Terminal extends TerminalState implements ParserSink {
   }
 
   resize(size: Size): void {
+    this.cellSize = size.cell ?? this.cellSize;
     resizeScreen(this.screen, size);
     reportSize(this);
   }
@@ -66,7 +74,10 @@ export class Terminal extends TerminalState implements ParserSink {
   }
 
   character(code: number): void {
-    printCode(this.screen, code);
+    if (code === PLACEHOLDER) printPlaceholder(this.screen, this.gallery ??= new Gallery());
+    else if (!this.gallery?.placeholder || !markPlaceholder(this.screen, this.gallery, code)) {
+      printCode(this.screen, code);
+    }
   }
 
   control(byte: number): void {
@@ -100,6 +111,14 @@ export class Terminal extends TerminalState implements ParserSink {
 
   dcs(text: string): void {
     runDcs(this, text);
+  }
+
+  sixel(body: Uint8Array): void {
+    showSixel(this, this.gallery ??= new Gallery(), body);
+  }
+
+  apc(body: Uint8Array): void {
+    if (body[0] === 0x47) runKitty(this, this.gallery ??= new Gallery(), body.subarray(1));
   }
 }
 

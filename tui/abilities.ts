@@ -1,12 +1,16 @@
 /** What the real terminal can do: guessed from the environment, then corrected by its answers. */
 
 import type { StyleSupport } from "../term/parsing/sgr.ts";
+import { MAX_CELL_SIZE, type PixelSize } from "../term/screen/cell.ts";
 import { type NotificationForm, notificationFormOf } from "./notifications.ts";
 
 export interface Abilities {
   support: StyleSupport;
   sideMargins: boolean;
   notifications: NotificationForm;
+  pictures: "kitty" | "sixel" | "blocks";
+  /** Its own word, which is better than its device's: that may count a border in. */
+  cell?: PixelSize;
   /** Its colours, by the OSC question that asks for them. */
   colours: Record<string, string>;
 }
@@ -21,8 +25,11 @@ export function isSchemeChange(answer: string): boolean {
   return /^\[\?997;[12]n$/.test(answer);
 }
 
+export const CELL_QUERY = "\x1b[16t";
+
 /** Asked once. Every terminal answers the last, so its answer means that no more will come. */
 export const QUERIES: string = `${COLOUR_QUERIES}\x1b[?69$p\x1b[>0q\x1b]99;i=mux:p=?;\x1b\\` +
+  CELL_QUERY + "\x1b_Gi=1,a=q,s=1,v=1,f=24;AAAA\x1b\\" +
   "\x1b[38;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m\x1b[c";
 
 /** Whether `answer` is the one to the last of the {@link QUERIES}. */
@@ -44,7 +51,21 @@ export function guessAbilities(env: (name: string) => string | undefined): Abili
   const notifications = notificationFormOf(
     [term, env("TERM_PROGRAM"), env("LC_TERMINAL")].join(" "),
   );
-  return { support: { depth, styledUnderlines }, notifications, sideMargins: false, colours: {} };
+  return {
+    support: { depth, styledUnderlines },
+    notifications,
+    pictures: "blocks",
+    sideMargins: false,
+    colours: {},
+  };
+}
+
+/** Undefined if that is no size for a cell. */
+export function cellOf(across: number, down: number): PixelSize | undefined {
+  const width = Math.floor(across), height = Math.floor(down);
+  return width >= 2 && height >= 2 && width <= MAX_CELL_SIZE.width && height <= MAX_CELL_SIZE.height
+    ? { width, height }
+    : undefined;
 }
 
 /** `abilities`, with what `answer` adds. */
@@ -52,6 +73,12 @@ export function learn(abilities: Abilities, answer: string): Abilities {
   const colour = /^\](1[01]|4;\d{1,3});(rgb:[0-9a-f/]{5,14})/i.exec(answer);
   if (colour) return { ...abilities, colours: { ...abilities.colours, [colour[1]]: colour[2] } };
   if (/^\[\?69;[12]\$y/.test(answer)) return { ...abilities, sideMargins: true };
+  if (answer.startsWith("_Gi=1;OK")) return { ...abilities, pictures: "kitty" };
+  if (/^\[\?\d+(;\d+)*;4[;c]/.test(answer) && abilities.pictures === "blocks") {
+    return { ...abilities, pictures: "sixel" };
+  }
+  const [, height, width] = /^\[6;(\d+);(\d+)t$/.exec(answer) ?? [];
+  if (height) return { ...abilities, cell: cellOf(+width, +height) };
   if (answer.startsWith("]99;")) return { ...abilities, notifications: "osc99" };
   if (answer.startsWith("P>|") && abilities.notifications === "bell") {
     return { ...abilities, notifications: notificationFormOf(answer.slice(3)) };

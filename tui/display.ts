@@ -1,6 +1,7 @@
 /** Draws a viewer: everything after a change of its scene, one pane after its own output. */
 
 import { covers, type Rect } from "../state/layout/geometry.ts";
+import { restoreUnpacked } from "../system/unpacked.ts";
 import { outerModesFor } from "../term/painting/outer_modes.ts";
 import { Painter } from "../term/painting/painter.ts";
 import type { Point } from "../term/screen/cell.ts";
@@ -16,15 +17,10 @@ import { type Abilities, guessAbilities } from "./abilities.ts";
 import { barOverlay, keysLayer } from "./bar.ts";
 import { centred, drawLayer, type Layer, type Overlay, type Target } from "./layer.ts";
 import { cardOverlay, noticeLayer, popupOverlay } from "./overlays.ts";
+import { Pictures } from "./pictures/pictures.ts";
 import { drawRails, floatFrame } from "./rails.ts";
 import type { Tty } from "./tty.ts";
 import { Views } from "./views.ts";
-
-function scroll(painter: Painter, body: Rect, { top, bottom, count }: Scroll): void {
-  // Scrolling spares the rows that stay, so it is no use when few do.
-  if (count === 0 || bottom > body.rows || Math.abs(count) > (bottom - top) * 0.75) return;
-  painter.scroll({ top: body.y + top, bottom: body.y + bottom, count }, body.x, body.cols);
-}
 
 /** Collects requests to draw, and serves them in one frame, when the terminal is ready for one. */
 export class Display {
@@ -44,6 +40,10 @@ export class Display {
   readonly #drawnTops = new WeakMap<Scrollback, number>();
   /** Some pane was last drawn in reverse video, which only a whole frame keeps up. */
   #reversing = false;
+  #pictures: Pictures | undefined;
+  #loading: Promise<unknown> | undefined;
+  /** How pictures were last drawn. */
+  #way: Abilities["pictures"] | undefined;
 
   constructor(readonly tty: Tty, readonly viewer: () => Viewer) {}
 
@@ -75,6 +75,11 @@ export class Display {
     Promise.resolve().then(() => this.#frame());
   }
 
+  /** What takes every picture off the terminal. */
+  clearPictures(): string {
+    return this.#pictures?.clear() ?? "";
+  }
+
   stop(): void {
     this.#state = "stopped";
   }
@@ -88,7 +93,12 @@ export class Display {
     this.#state = "idle";
     if (this.tty.isBehind) return;
     const viewer = this.viewer(), { abilities } = this;
-    let before = this.#painter ? "" : "\x1b[0m\x1b[2J";
+    const chosen = viewer.wall.config.pictures,
+      way = chosen === "auto" ? abilities.pictures : chosen;
+    if (this.#way !== (this.#way = way) && this.#pictures) {
+      [this.#painter, this.#everything] = [undefined, true];
+    }
+    let before = this.#painter ? "" : `${this.clearPictures()}\x1b[0m\x1b[2J`;
     const painter = this.#painter ??= new Painter(viewer.options.size);
     painter.support = abilities.support;
     painter.sideMargins = abilities.sideMargins;
@@ -110,8 +120,9 @@ export class Display {
       place = cell && body && { x: body.x + cell.x, y: body.y + cell.y };
     const cursor = place && covers(body, place) ? place : undefined;
     const visible = cursor !== undefined && (!program || (program.modes & CURSOR_VISIBLE) !== 0);
+    const pictures = this.#drawPictures(painter, viewer);
     this.tty.present(
-      before + painter.flush(cursor),
+      before + painter.flush(cursor) + (pictures && pictures + painter.recover(cursor)),
       outerModesFor(program, visible, viewer.wall.config.mouse),
     );
   }
@@ -166,7 +177,7 @@ export class Display {
   #linesOf(painter: Painter, viewer: Viewer, pane: Pane, body: Rect): readonly Row[] {
     const cover = coverOf(viewer, pane), back = viewer.scrollbacks.get(pane);
     if (cover && back) {
-      scroll(painter, body, {
+      this.#scroll(painter, body, {
         top: 0,
         bottom: body.rows,
         count: back.top - (this.#drawnTops.get(back) ?? back.top),
@@ -182,11 +193,32 @@ export class Display {
     return this.#stills.getOrInsertComputed(pane, () => lines.map((line) => line.clone()));
   }
 
+  #scroll(painter: Painter, body: Rect, { top, bottom, count }: Scroll): void {
+    // Scrolling spares the rows that stay, so it is no use when few do.
+    if (count === 0 || bottom > body.rows || Math.abs(count) > (bottom - top) * 0.75) return;
+    if (this.#pictures?.areShown) return;
+    painter.scroll({ top: body.y + top, bottom: body.y + bottom, count }, body.x, body.cols);
+  }
+
+  /** Returns what is to follow the frame's text. */
+  #drawPictures(painter: Painter, viewer: Viewer): string {
+    if (this.#pictures) return this.#pictures.draw(painter, viewer, this.#way!, this.abilities);
+    if (!this.#loading && painter.wanted.some((row) => row.hasPicture)) {
+      this.#loading = restoreUnpacked().then(() => import("./pictures/pictures.ts")).then(
+        ({ Pictures }) => {
+          this.#pictures = new Pictures(() => this.catchUp());
+          this.catchUp();
+        },
+      );
+    }
+    return "";
+  }
+
   #drawChanges(painter: Painter, { mirror }: Pane, body: Rect | undefined): void {
     if (!body) return;
     // What lies over the pane would move with it.
     if (this.#overlays.length === 0) {
-      for (const step of mirror.scrolls) scroll(painter, body, step);
+      for (const step of mirror.scrolls) this.#scroll(painter, body, step);
     }
     drawLayer(painter, { ...body, lines: mirror.lines }, mirror.changedTop, mirror.changedBottom);
   }

@@ -1,6 +1,8 @@
 /** The real terminal: taken over, read, written, and put back on every way out. */
 
 import { delay } from "../system/clock.ts";
+import { ioctl } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
 import { reactor } from "../system/reactor.ts";
 import type { InputEvent } from "../term/input/input_parser.ts";
 import {
@@ -11,10 +13,12 @@ import {
   PLAIN_MODES,
 } from "../term/painting/outer_modes.ts";
 import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
-import { isLastAnswer, QUERIES } from "./abilities.ts";
+import { cellOf, isLastAnswer, QUERIES } from "./abilities.ts";
 import { useRealDevice } from "./real_device.ts";
 import { type ReaderEvents, TtyReader } from "./tty_reader.ts";
 import { TtyWriter } from "./tty_writer.ts";
+
+const STDOUT = 1;
 
 /** How long leaving waits for a terminal that has stopped reading. */
 const FAREWELL_MS = 2000;
@@ -35,13 +39,14 @@ export interface TtyEvents extends ReaderEvents {
 
 /** The part of the real terminal that the wall uses. */
 export function terminalSize(): Size {
-  let columns = 0, rows = 0;
-  try {
-    ({ columns, rows } = Deno.consoleSize());
-  } catch { /* It has hung up. */ }
+  // After a hang-up it stays zeros.
+  const sizes = new Uint16Array(4);
+  ioctl(STDOUT, C.TIOCGWINSZ, sizes);
+  const [rows, columns, width, height] = sizes;
   return {
     cols: Math.min(columns || 80, MAX_SIZE.cols),
     rows: Math.min(rows || 24, MAX_SIZE.rows),
+    cell: cellOf(width / columns, height / rows),
   };
 }
 

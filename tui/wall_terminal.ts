@@ -2,12 +2,13 @@
 
 import type { InputEvent } from "../term/input/input_parser.ts";
 import { LEFT_BUTTON, type Mouse } from "../term/input/mouse.ts";
+import { isSameSize } from "../term/screen/cell.ts";
 import { Input } from "../wall/input/input.ts";
 import { commandInput } from "../wall/input/viewer_input.ts";
 import type { PreparedWall } from "../wall/opening.ts";
 import type { Alert, Pane } from "../wall/panes/pane.ts";
 import type { FrontEnd, Viewer } from "../wall/viewer.ts";
-import { COLOUR_QUERIES, isLastAnswer, isSchemeChange, learn } from "./abilities.ts";
+import { CELL_QUERY, COLOUR_QUERIES, isLastAnswer, isSchemeChange, learn } from "./abilities.ts";
 import { Display } from "./display.ts";
 import { formatNotification } from "./notifications.ts";
 import { terminalSize, Tty, type TtyEvents } from "./tty.ts";
@@ -35,6 +36,7 @@ export class WallTerminal implements FrontEnd, TtyEvents {
 
   /** Puts the terminal back as it was. */
   close(): Promise<void> {
+    this.#tty.offer(this.#display.clearPictures());
     return this.#tty.close();
   }
 
@@ -88,7 +90,14 @@ export class WallTerminal implements FrontEnd, TtyEvents {
   resized(): void {
     if (this.#isLeaving) return;
     this.#display.reset();
-    this.viewer.reshape({ size: terminalSize() });
+    this.#reshape();
+    // A change of font comes as a resize.
+    if (this.#display.abilities.cell) this.#tty.offer(CELL_QUERY);
+  }
+
+  #reshape(): void {
+    const size = terminalSize();
+    this.viewer.reshape({ size: { ...size, cell: this.#display.abilities.cell ?? size.cell } });
   }
 
   /** Whether `mouse` was for something that only the display knows the place of. */
@@ -117,5 +126,10 @@ export class WallTerminal implements FrontEnd, TtyEvents {
       this.viewer.wall.setColours(colours);
     }
     if (support.depth !== before.support.depth) display.reset();
+    const { size } = this.viewer.options, { cell } = display.abilities;
+    if (cell && !(size.cell && isSameSize(size, { ...size, cell }))) {
+      if (size.cell) display.reset();
+      this.#reshape();
+    }
   }
 }

@@ -9,19 +9,35 @@ import { printable } from "../term/screen/unicode.ts";
 import { Copy } from "../wire/copying/copy.ts";
 import { entriesFrom, HERE, machineAt } from "../wire/copying/machines.ts";
 import { leadOf, unwrapped } from "./dropping.ts";
+import { describeChord } from "./input/keymap.ts";
 import type { Viewer } from "./viewer.ts";
 
+const UNDER_WAY = new WeakMap<Viewer, AbortController>();
+
+/** With an upload under way and nothing newly dropped, it stops that one. */
 export async function uploadDrop(viewer: Viewer): Promise<void> {
+  if (!viewer.drop && UNDER_WAY.has(viewer)) {
+    return UNDER_WAY.get(viewer)!.abort(new MuxError("the copy was stopped", { code: "stopped" }));
+  }
+  const abort = new AbortController();
+  UNDER_WAY.set(viewer, abort);
+  await upload(viewer, abort.signal).finally(() =>
+    UNDER_WAY.get(viewer) === abort && UNDER_WAY.delete(viewer)
+  );
+}
+
+async function upload(viewer: Viewer, signal: AbortSignal): Promise<void> {
   const { drop } = viewer,
     isUntouched = (): boolean =>
       drop?.pane === viewer.focused && drop?.typedCount === drop?.pane.typedCount;
   viewer.drop = undefined;
   if (!drop || !isUntouched()) {
-    throw new MuxError("nothing copied - first drop a file on a remote pane");
+    throw new MuxError(
+      "nothing copied - first drop one file on a remote pane; mux cp takes folders",
+    );
   }
   const { pane: { link }, text, path } = drop,
-    name = nameOf(path),
-    { signal } = new AbortController();
+    name = nameOf(path);
   const machine = machineAt(link.host.line, () => link.openPolitely());
   const [{ name: folder }] = await entriesFrom(machine, { do: "receive drop" }, signal);
   const there = printable(`${folder}/${name}`), copy = new Copy({ machine, path: there }, signal);
@@ -29,7 +45,7 @@ export async function uploadDrop(viewer: Viewer): Promise<void> {
     viewer.notify(
       `copying ${name}: ${
         Math.floor(100 * copy.progress.bytes / (copy.progress.totalBytes || 1))
-      }%`,
+      }% - ${describeChord(viewer.wall.settings.keymap, "upload")} stops`,
     );
     ticker.set(500);
   }, viewer.wall.clock);

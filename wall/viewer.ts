@@ -324,7 +324,9 @@ export class Viewer implements WallObserver {
   #showPanes(): void {
     const { layers } = this.arrangement, before = this.#showing;
     const sizes = new Map<Pane, Size>(
-      layers.map(({ pane, body: { cols, rows } }) => [pane, { cols, rows }]),
+      layers.map((
+        { pane, body: { cols, rows } },
+      ) => [pane, { cols, rows, cell: this.options.size.cell }]),
     );
     this.#showing = new Set(sizes.keys());
     const { passive = false, isScript = false } = this.options;

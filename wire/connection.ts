@@ -93,7 +93,7 @@ export class Connection {
 
   /** Something that was sent at `sentAt` has been answered. */
   answered(sentAt: number): void {
-    if (this.#trips.push(this.peer.clock.now() - sentAt) > 8) this.#trips.shift();
+    if (this.#trips.push(this.peer.clock.now() - sentAt) > 4) this.#trips.shift();
   }
 
   /** Has the host do `job`. */

@@ -7,7 +7,8 @@
 import * as v from "valibot";
 import { RESTORE_LEVELS } from "../state/config_schema.ts";
 import { toBytes, toText } from "../term/bytes.ts";
-import { MAX_SIZE } from "../term/screen/cell.ts";
+import { PictureFields } from "../term/images/schema.ts";
+import { MAX_CELL_SIZE, MAX_SIZE } from "../term/screen/cell.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { printable } from "../term/screen/unicode.ts";
 
@@ -39,7 +40,13 @@ const Count = between(0, Number.MAX_SAFE_INTEGER);
 export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */
 const Shown = v.pipe(v.string(), v.transform((text) => printable(text.slice(0, 4096))));
-const Size = v.object({ cols: between(1, MAX_SIZE.cols), rows: between(1, MAX_SIZE.rows) });
+const Size = v.object({
+  cols: between(1, MAX_SIZE.cols),
+  rows: between(1, MAX_SIZE.rows),
+  cell: v.optional(
+    v.object({ width: between(1, MAX_CELL_SIZE.width), height: between(1, MAX_CELL_SIZE.height) }),
+  ),
+});
 const Flag = v.optional(v.boolean(), false);
 const Variables = v.record(v.string(), v.string());
 const Address = v.object({ name: Shown, port: between(0, 65535) });
@@ -270,6 +277,25 @@ export const REQUESTS = {
     reply: 0xb1,
     params: v.object({ name: v.string() }),
     result: v.object({ ports: v.array(v.object({ port: between(1, 65535), program: Shown })) }),
+  },
+  /** What the cells that hold `id` show. There is none if it has been deleted or dropped. */
+  picture: {
+    type: 0x1f,
+    reply: 0xb2,
+    params: v.object({ attachment: Count, id: Count }),
+    result: v.object({ picture: v.optional(PictureFields) }),
+  },
+  /** Part of an image's bytes, which come as raw output on the request's own channel, before the answer. */
+  image: {
+    type: 0x25,
+    reply: 0xb3,
+    params: v.object({
+      attachment: Count,
+      serial: Count,
+      offset: Count,
+      count: between(1, 1024 * 1024),
+    }),
+    result: Nothing,
   },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: v.object({ name: v.string() }), result: Nothing },

@@ -22,7 +22,7 @@ import {
   type Place,
   unframe,
 } from "./format.ts";
-import { gapBlock } from "./picture.ts";
+import { gapBlock } from "./output.ts";
 
 /** A file of history goes only when all of its blocks have, so this is what can be left over. */
 const FILE_BYTES = 1024 * 1024;

@@ -5,7 +5,7 @@ import { namesIn } from "../../system/paths.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import { allRows, cellsOf, Probe, steps, take } from "../../tests/support/emulator.ts";
 import { property } from "../../tests/support/fuzz.ts";
-import { outputOf, terminalOf } from "./picture.ts";
+import { outputOf, terminalOf } from "./output.ts";
 import { SessionRecord } from "./record.ts";
 import { planRevival } from "./revival.ts";
 

@@ -8,7 +8,7 @@ import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { Facts, Output } from "./format.ts";
-import { outputOf } from "./picture.ts";
+import { outputOf } from "./output.ts";
 import { SessionRecord } from "./record.ts";
 import { DAY_MS, type Shelf } from "./shelf.ts";
 

@@ -17,7 +17,7 @@ import {
 } from "../../wire/protocol.ts";
 import type { Reader } from "../reading_requests.ts";
 import { freezeTerminal, type Frozen } from "../view.ts";
-import { dim, terminalOf } from "./picture.ts";
+import { dim, terminalOf } from "./output.ts";
 import type { Contents, Depth } from "./record.ts";
 import { describeSaved, type Shelf } from "./shelf.ts";
 

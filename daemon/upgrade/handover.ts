@@ -10,6 +10,8 @@ import { ByteReader, ByteWriter, type PieceSource, toBytes, toText } from "../..
 import { type Block, type BlockShape, readShape, writeShape } from "../../term/history/block.ts";
 import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
+import { Gallery } from "../../term/images/gallery.ts";
+import { GalleryFields } from "../../term/images/schema.ts";
 import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
@@ -100,6 +102,8 @@ const SessionFields = v.object({
   record: v.optional(v.string()),
   isSaved: v.optional(v.boolean()),
   run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
+  /** The bytes of its images end the record. */
+  gallery: v.optional(GalleryFields),
   /** In the order in which they last claimed the size. */
   views: v.array(ViewFields),
 });
@@ -171,11 +175,13 @@ export function* writeHandover(
     const { input, unparsed, terminal, views, ...fields } = session;
     yield record(() => {
       const described = views.map((view) => ({ ...view, transcript: undefined }));
-      out.block(encodeBody({ ...fields, views: described }));
+      const gallery = terminal.gallery?.save();
+      out.block(encodeBody({ ...fields, gallery: gallery?.fields, views: described }));
       out.block(input);
       out.block(unparsed);
       writeTerminal(terminal, out);
       blocksOf(session).forEach(writeBlocks);
+      for (const part of gallery?.parts ?? []) out.block(part);
     });
   }
 }
@@ -250,6 +256,7 @@ function readSession(
     const views = fields.views.map((view) =>
       view.frozen ? { ...view, transcript: new Transcript(blocks(), view.frozen.size.cols) } : view
     );
+    terminal.gallery = fields.gallery && Gallery.resume(fields.gallery, () => from.block().slice());
     return { ...fields, input, unparsed, terminal, views };
   } catch (error) {
     if (!reading.onDamage) throw error;

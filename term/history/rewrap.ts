@@ -41,6 +41,9 @@ export class Rewrapper {
     if (source.wrapped) return;
     // Keep as much of a coloured bar after the text as fits.
     this.#row.copy(this.#x, source, end, Math.min(source.used - end, this.cols - this.#x));
+    // A picture that met the edge may go on beyond it. Cells past its own end show nothing.
+    const [cut] = source.pictureRuns(Math.max(end, source.cols - 1));
+    if (cut) this.#row.putPicture({ ...cut, x: this.#x + cut.x - end, count: this.cols });
     this.#endRow(false);
   }
 

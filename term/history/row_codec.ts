@@ -10,7 +10,9 @@ import {
   COLOUR_MASK,
   EXTRA_SHIFT,
   FIRST_CLUSTER,
+  FIRST_PICTURE,
   formatExtra,
+  LAST_PICTURE,
   makeExtra,
   NO_EXTRA,
   parseExtra,
@@ -44,6 +46,8 @@ const FIRST_ADDED_MARK = 12;
 const UNDERLINE = 12;
 /** Then the row's note. It comes first in its row. */
 export const NOTE = 13;
+/** Then a run of a picture's cells, which are blanks or absent in the text. It comes last in its row. */
+const PICTURE = 14;
 
 /** A style mark, a wide mark and four bytes of UTF-8. */
 const MAX_CELL_BYTES = 14;
@@ -93,6 +97,7 @@ function putNumber(out: ByteWriter, mark: number, value: number): void {
 
 /** Appends `row` to `out`. With `isPlain` it has only the marks that the first release knew. */
 export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
+  if (row.hasPicture) return packPictured(row, out, isPlain);
   if (row.note !== 0 && !isPlain) putNumber(out, NOTE, row.note);
   const cells = row.cells;
   const end = row.used * CELL_WORDS;
@@ -141,6 +146,24 @@ export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
   }
   bytes[at++] = row.wrapped ? END_WRAPPED : END;
   out.length = at;
+}
+
+function packPictured(row: Row, out: ByteWriter, isPlain: boolean): void {
+  const runs = row.pictureRuns(), text = row.clone();
+  for (const { x, count } of runs.toReversed()) text.erase(x, x + count, 0);
+  packRow(Object.assign(text, { hasPicture: false, note: row.note }), out, isPlain);
+  out.length--;
+  for (const { x, count, id, row, col } of isPlain ? [] : runs) {
+    out.u8(PICTURE);
+    for (const value of [12, x, count, row, col]) out.u16(value);
+    out.i32(id);
+  }
+  out.u8(row.wrapped ? END_WRAPPED : END);
+}
+
+function takePicture(from: ByteReader, into: Row): void {
+  const x = from.u16(), count = from.u16(), row = from.u16() & 1023, col = from.u16();
+  into.putPicture({ x, count, row, col, id: Math.max(FIRST_PICTURE, from.i32() & LAST_PICTURE) });
 }
 
 function takeCode(lead: number, from: ByteReader): number {
@@ -206,6 +229,9 @@ export function unpackRow(from: ByteReader, row: Row): void {
           continue;
         case NOTE:
           row.note = takeNumber(from);
+          continue;
+        case PICTURE:
+          takePicture(new ByteReader(from.raw(from.u16())), row);
           continue;
         case NEXT_WIDE:
           wide = WIDE;

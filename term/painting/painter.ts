@@ -58,6 +58,17 @@ export class Painter {
     this.#shown = blankRows(size.cols, size.rows);
   }
 
+  /** All that has been drawn. */
+  get wanted(): readonly Row[] {
+    return this.#wanted;
+  }
+
+  /** Something else is about to move the terminal's cursor. Returns what then puts it at `cursor`. */
+  recover(cursor: Point | undefined): string {
+    this.#x = -1;
+    return this.flush(cursor);
+  }
+
   /** Row `y` of the picture, to draw in. */
   edit(y: number): Row {
     this.#top = this.#bottom === 0 ? y : Math.min(this.#top, y);

@@ -28,6 +28,7 @@ import type { Params } from "./parser.ts";
 import {
   IDENTITY,
   refuseChecksum,
+  reportGraphics,
   reportMode,
   reportSize,
   reportStatus,
@@ -185,7 +186,7 @@ const HANDLERS: Record<string, Handler> = {
   "'|": (_, __, t) => t.reply("\x1b[0&w"), // DECRQLP
   '"v': (s, _, t) => t.reply(`\x1b[${s.rows};${s.cols};1;1;1"w`), // DECRQDE
   "x": (_, p, t) => p.get(0) < 2 && t.reply(`\x1b[${p.get(0) + 2};1;1;128;128;1;0x`), // DECREQTPARM
-  "?S": (_, p, t) => t.reply(`\x1b[?${p.get(0)};1S`), // XTSMGRAPHICS
+  "?S": (_, p, t) => reportGraphics(t, p.get(0)), // XTSMGRAPHICS
   "!p": softReset, // DECSTR
   "$p": (_, p, t) => reportMode(t, "", p.get(0)), // DECRQM
   "?$p": (_, p, t) => reportMode(t, "?", p.get(0)), // DECRQM

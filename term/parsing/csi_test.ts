@@ -3,7 +3,7 @@ import { Probe } from "../../tests/support/emulator.ts";
 
 /** `^` stands for ESC. */
 const QUERIES: [name: string, output: string, answer: string][] = [
-  ["DA1", "^[c", "^[?64;22;28c"],
+  ["DA1", "^[c", "^[?64;4;22;28c"],
   ["DA2", "^[>c", "^[>1;10;0c"],
   ["an echoed DA2 answer, with nothing", "^[>1;10;0c", ""],
   ["XTVERSION", "^[>q", "^P>|mux^\\"],

@@ -6,6 +6,7 @@
 import { ByteWriter } from "../bytes.ts";
 import { HAS_WIDE, WIDTH_SHIFT, WRAPS } from "../history/block.ts";
 import { BLANK, CLUSTER, END, END_WRAPPED, NEXT_WIDE, STYLE, TAB } from "../history/row_codec.ts";
+import { PLACEHOLDER } from "../images/picture.ts";
 import { COLOUR_MASK, NO_EXTRA, type Pen, plainPen } from "../screen/cell.ts";
 import {
   joins,
@@ -41,7 +42,7 @@ function decode(four: number): number {
     if (code < 0xa0) return UNKNOWN;
   } else if ((four & 0xc0c0c0f8) === (0x808080f0 | 0)) {
     code = (four & 7) << 18 | second << 12 | (four >> 16 & 63) << 6 | four >> 24 & 63;
-    if (code < 0x10000 || code > 0x10ffff) return UNKNOWN;
+    if (code < 0x10000 || code > 0x10ffff || code === PLACEHOLDER) return UNKNOWN;
   }
   return code;
 }

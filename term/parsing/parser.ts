@@ -1,6 +1,7 @@
 /** Splits a byte stream into text, controls and escape sequences. It gives them no meaning. */
 
 import { ByteWriter, toText } from "../bytes.ts";
+import { MAX_IMAGE_BYTES } from "../images/picture.ts";
 
 /** xterm takes 30 parameters; a full SGR with three colours needs about 25. */
 export const MAX_PARAMS = 32;
@@ -14,8 +15,14 @@ const CSI = 2;
 const CSI_IGNORED = 3;
 const OSC = 4;
 const DCS = 5;
-/** APC, PM, SOS, and any string that has grown too long. */
+/** PM, SOS, and any string that has grown too long. */
 const STRING_IGNORED = 6;
+const APC = 7;
+
+/** Whether the body of a DCS starts as a sixel image does. */
+function isSixel(body: Uint8Array): boolean {
+  return /^[\d;]*q/.test(toText(body.subarray(0, 32)));
+}
 
 /** The numbers of a control sequence. */
 export class Params {
@@ -74,6 +81,9 @@ export interface ParserSink {
   csi(marks: number, final: number, params: Params): void;
   osc(text: string, endedByBell: boolean): void;
   dcs(text: string): void;
+  /** These bodies are valid only during the call. */
+  sixel(body: Uint8Array): void;
+  apc(body: Uint8Array): void;
 }
 
 /** A parser caught between two bytes. */
@@ -206,8 +216,9 @@ export class Parser {
     else if (byte === 0x5b) this.#state = CSI;
     else if (byte === 0x5d) this.#state = OSC;
     else if (byte === 0x50) this.#state = DCS;
-    // SOS, PM, APC, and the `ESC k` title that shells send when they take us for screen.
-    else if (byte === 0x58 || byte === 0x5e || byte === 0x5f || byte === 0x6b) {
+    else if (byte === 0x5f) this.#state = APC;
+    // SOS, PM, and the `ESC k` title that shells send when they take us for screen.
+    else if (byte === 0x58 || byte === 0x5e || byte === 0x6b) {
       this.#state = STRING_IGNORED;
     } else this.sink.escape(0, byte);
   }
@@ -218,16 +229,24 @@ export class Parser {
       byte = bytes[at];
       if (byte === 0x1b || byte === 0x18 || byte === 0x1a || byte === 7) break;
     }
-    if (this.#string.length + at - start > MAX_STRING_BYTES) this.#state = STRING_IGNORED;
+    if (this.#isTooLong(this.#string.length + at - start)) this.#state = STRING_IGNORED;
     if (this.#state !== STRING_IGNORED) this.#string.raw(bytes.subarray(start, at));
     if (at === end) return at;
     const kind = byte === 0x1b || byte === 7 ? this.#state : STRING_IGNORED;
-    const text = kind === STRING_IGNORED ? "" : toText(this.#string.view());
-    if (this.#string.bytes.length > 4096) this.#string = new ByteWriter(0);
+    const body = this.#string.view();
+    if (this.#string.bytes.length > 8192) this.#string = new ByteWriter(0);
     this.#string.length = 0;
     this.#begin(byte === 0x1b ? ESCAPE : GROUND);
-    if (kind === OSC) this.sink.osc(text, byte === 7);
-    else if (kind === DCS) this.sink.dcs(text);
+    if (kind === OSC) this.sink.osc(toText(body), byte === 7);
+    else if (kind === APC) this.sink.apc(body);
+    else if (kind === DCS && isSixel(body)) this.sink.sixel(body);
+    else if (kind === DCS) this.sink.dcs(toText(body));
     return at + 1;
+  }
+
+  #isTooLong(length: number): boolean {
+    if (length <= MAX_STRING_BYTES || this.#state === STRING_IGNORED) return false;
+    const isImage = this.#state === APC || (this.#state === DCS && isSixel(this.#string.bytes));
+    return !isImage || length > MAX_IMAGE_BYTES;
   }
 }

@@ -36,6 +36,8 @@ export class PlainLines {
     escape(): void {},
     osc(): void {},
     dcs(): void {},
+    sixel(): void {},
+    apc(): void {},
   });
 
   /** The line that has not ended yet. */

@@ -8,8 +8,8 @@ import type { Params } from "./parser.ts";
 /** The mode that asks whether emoji sequences take one cell group; here they always do. */
 const CLUSTER_MODE = 2027;
 
-/** A VT420 with colour and rectangles. */
-export const IDENTITY = "\x1b[?64;22;28c";
+/** A VT420 with sixel, colour and rectangles. */
+export const IDENTITY = "\x1b[?64;4;22;28c";
 
 /** DECDSR: no printer, locked keys, a US keyboard, no locator, no macros, no faults, one session. */
 const DEVICE_STATUS: Record<number, string | undefined> = {
@@ -61,6 +61,13 @@ export function reportWindow(terminal: TerminalState, question: number): void {
     21: "]l\x1b\\",
   }[question];
   if (answer) terminal.reply(`\x1b${answer}`);
+}
+
+/** XTSMGRAPHICS. Nothing can be set, so each action is answered with how things are. */
+export function reportGraphics(terminal: TerminalState, item: number): void {
+  const { screen: { cols, rows }, cellSize: { width, height } } = terminal;
+  const answer = item === 1 ? "0;256" : item === 2 ? `0;${cols * width};${rows * height}` : "1";
+  terminal.reply(`\x1b[?${item};${answer}S`);
 }
 
 /** For a program that has set mode 2048. */

@@ -120,7 +120,7 @@ function describeSetting({ screen, cursorShape }: TerminalState, name: string): 
   return change === "" ? "0m" : `0;${change.slice(2)}`;
 }
 
-/** Carries out `DCS text`: DECRQSS and XTGETTCAP. Images and the rest are swallowed. */
+/** Carries out `DCS text`: DECRQSS and XTGETTCAP. The rest are swallowed. */
 export function runDcs(terminal: TerminalState, text: string): void {
   if (text.startsWith("$q")) {
     const setting = describeSetting(terminal, text.slice(2));

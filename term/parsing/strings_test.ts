@@ -35,7 +35,7 @@ Deno.test("BEL rings, unless it ends a string", () => {
 
 Deno.test("a title is cut at its limit and holds no control", () => {
   const titleOf = (text: string) => new Probe().feed(osc(`0;${text}`)).title;
-  same(titleOf("a;b\r\u009b\u202e"), "a;b\ufffd\ufffd\ufffd");
+  same(titleOf("a;b\r\u009b\u202e"), "a;b \ufffd\ufffd");
   same(titleOf("x".repeat(9999)).length, MAX_TITLE_LENGTH);
   same(titleOf(`x${"😀".repeat(999)}`).isWellFormed(), true);
 });

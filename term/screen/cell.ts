@@ -6,6 +6,9 @@
  *     background  | protected overline strike underline: 3 | kind: 2 | colour: 24 |
  *
  * An untouched cell is three zeros, and a plain narrow character is its own code point.
+ *
+ * A cell of a picture is a blank whose colours are of no kind. The foreground is the picture's id, and
+ * the background its row (10 bits) and column (10 bits). So it scrolls and is erased as text is.
  */
 
 export const CELL_WORDS = 3;
@@ -27,6 +30,10 @@ export const RGB = 3 << 24;
 
 /** The foreground word of the last blank that a tab has passed over. It is no colour. */
 export const TAB_END = 1;
+
+/** The ids that a foreground word can hold. */
+export const FIRST_PICTURE = 2;
+export const LAST_PICTURE = 0xffffff;
 
 export const BOLD = 1 << 26;
 export const DIM = 1 << 27;
@@ -84,6 +91,8 @@ export function parseExtra(text: string): Extra {
 export interface Size {
   cols: number;
   rows: number;
+  /** That of one cell, where a viewer knows it. */
+  cell?: PixelSize;
 }
 
 /** A cell's position, from 0. */
@@ -100,8 +109,17 @@ export interface PixelSize {
   height: number;
 }
 
+/** So that a screen's pixels fit the 16 bits of a `winsize`. */
+export const MAX_CELL_SIZE: PixelSize = { width: 63, height: 127 };
+
 /** For a session that no terminal has shown. */
 export const DEFAULT_CELL_SIZE: PixelSize = { width: 10, height: 20 };
 
 /** For a session that nobody sees. */
 export const DEFAULT_SIZE: Size = { cols: 80, rows: 24 };
+
+/** A size that says nothing of its cells agrees with any. */
+export function isSameSize(a: Size | undefined, b: Size | undefined): boolean {
+  return a?.cols === b?.cols && a?.rows === b?.rows &&
+    (!a?.cell || !b?.cell || (a.cell.width === b.cell.width && a.cell.height === b.cell.height));
+}

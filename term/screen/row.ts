@@ -3,13 +3,18 @@
 import {
   CELL_WORDS,
   CODE_MASK,
+  COLOUR_MASK,
   type Extra,
   EXTRA_SHIFT,
   FIRST_CLUSTER,
+  FIRST_PICTURE,
   INVERSE,
   isSameExtra,
+  LAST_PICTURE,
+  MAX_SIZE,
   NO_EXTRA,
   type Pen,
+  plainPen,
   TAB_END,
   TAIL,
   WIDE,
@@ -20,6 +25,15 @@ const MAX_EXTRAS = 511;
 /** Characters of links in one row: eight links of the longest kind, or hundreds of usual ones. */
 export const MAX_ROW_LINK_LENGTH = 32 * 1024;
 const NO_EXTRA_MASK = (1 << EXTRA_SHIFT) - 1;
+
+/** Cells of one picture, side by side: `count` from `x`, starting at the picture's `row` and `col`. */
+export interface PictureRun {
+  x: number;
+  count: number;
+  id: number;
+  row: number;
+  col: number;
+}
 
 /** A row of cells. Every method keeps the two halves of a wide character together. */
 export class Row {
@@ -34,6 +48,8 @@ export class Row {
   extras: Extra[] = [];
   /** What the shell has said of this row: see `prompt.ts`. */
   note = 0;
+  /** False if it certainly has no cell of a picture. */
+  hasPicture = false;
 
   constructor(readonly cols: number) {
     this.cells = new Int32Array(cols * CELL_WORDS);
@@ -45,7 +61,7 @@ export class Row {
     if (this.clusters.length > 0) this.clusters = [];
     if (this.extras.length > 0) this.extras = [];
     this.used = this.stamp = this.note = 0;
-    this.wrapped = false;
+    this.wrapped = this.hasPicture = false;
     if (bg !== 0) this.#blank(0, this.cols, bg);
   }
 
@@ -126,6 +142,7 @@ export class Row {
     this.stamp = 0;
     if (filled === 0) return;
     this.used = Math.max(this.used, x + filled);
+    this.hasPicture ||= source.hasPicture;
     if (source.clusters.length === 0 && source.extras.length === 0) {
       const span = source.cells.subarray(from * CELL_WORDS, (from + filled) * CELL_WORDS);
       cells.set(span, x * CELL_WORDS);
@@ -160,7 +177,41 @@ export class Row {
   penAt(x: number): Pen {
     const at = x * CELL_WORDS;
     const fg = this.cells[at + 1];
+    if (this.pictureAt(x) !== 0) return plainPen();
     return { fg: fg === TAB_END ? 0 : fg, bg: this.cells[at + 2], extra: this.extraAt(x) };
+  }
+
+  /** The id of the picture that cell `x` is part of, or 0. */
+  pictureAt(x: number): number {
+    const id = this.cells[x * CELL_WORDS + 1] & COLOUR_MASK;
+    return id >= FIRST_PICTURE && id <= LAST_PICTURE ? id : 0;
+  }
+
+  /** Fills as much of `run` as fits. */
+  putPicture({ x, count, id, row, col }: PictureRun): void {
+    const end = Math.min(x + count, this.cols, x + MAX_SIZE.cols - col);
+    if (x >= end) return;
+    this.erase(x, end, 0);
+    for (let i = x; i < end; i++) {
+      this.cells[i * CELL_WORDS + 1] = id;
+      this.cells[i * CELL_WORDS + 2] = row << 10 | col + i - x;
+    }
+    this.used = Math.max(this.used, end);
+    this.hasPicture = true;
+  }
+
+  /** The runs between `from` and `to`. */
+  pictureRuns(from = 0, to = this.used): PictureRun[] {
+    const runs: PictureRun[] = [];
+    let last: PictureRun | undefined;
+    for (let x = from; this.hasPicture && x < to; x++) {
+      const id = this.pictureAt(x), place = this.cells[x * CELL_WORDS + 2];
+      const row = place >> 10 & 1023, col = place & 1023;
+      if (id === 0) last = undefined;
+      else if (last?.id === id && last.row === row && last.col + last.count === col) last.count++;
+      else runs.push(last = { x, count: 1, id, row, col });
+    }
+    return runs;
   }
 
   /** Whether cell `x` is the right half of a wide character. */

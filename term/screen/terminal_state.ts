@@ -69,6 +69,10 @@ export class TerminalState implements ScreenSource {
     this.screen = new Screen(size.cols, size.rows, historyLines);
   }
 
+  get size(): Required<Size> {
+    return { cols: this.screen.cols, rows: this.screen.rows, cell: this.cellSize };
+  }
+
   get lines(): Row[] {
     return this.screen.lines;
   }

@@ -132,6 +132,7 @@ Deno.test("an upgraded daemon still owns its socket, leaks nothing, and sees exi
       "mux.sock",
       "mux.sock.agent",
       "mux.sock.lock",
+      "mux.sock.shell",
     ],
   );
 

@@ -85,6 +85,7 @@ Deno.test("the target is treated as cp -R treats it", async () => {
     ["a", "no/new"],
     ["d/c", "to/c", "."],
     ["to/kept", "via"],
+    ["a", "alias"],
   ];
   await Promise.all(cases.map(async (args, i) => {
     const [ours, theirs] = await Promise.all(
@@ -92,6 +93,7 @@ Deno.test("the target is treated as cp -R treats it", async () => {
         const cwd = `${desk.home}/${i}${program}`;
         for (const name of ["a", "b", "d/c", "to/kept", "to/c"]) desk.write(`${cwd}/${name}`, name);
         Deno.symlinkSync("to", `${cwd}/via`);
+        Deno.symlinkSync("b", `${cwd}/alias`);
         const { code } = await desk.run([first, ...args], { program, cwd });
         return [code === 0, inventory(cwd).map((line) => line.replace(/ \d+ \d+/, ""))];
       }),

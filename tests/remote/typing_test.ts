@@ -49,7 +49,9 @@ for (const shell of ["bash", "zsh", "fish"]) {
       await tap(wall, "eco quickx\x7f");
       wall.type("\x1b[D".repeat(7));
       wall.type("h");
-      await wall.waitFor(/ready> echo quick\b/);
+      wall.type("\x1b[C".repeat(7));
+      await tap(wall, " 日本");
+      await wall.waitFor("ready> echo quick 日本");
       doesNotMatch(await far.mux("a", "capture", "far"), /quick/);
       relay.restore();
       wall.type("\r");

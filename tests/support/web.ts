@@ -103,6 +103,16 @@ export class Tab implements AsyncDisposable {
     await this.row(session, text).waitFor();
   }
 
+  /** Where a row is. It has no box for a moment while its screen is drawn afresh. */
+  async placeOf(session: string, text: string | RegExp) {
+    let box;
+    await until(
+      async () => (box = await this.row(session, text).boundingBox()) !== null,
+      `${text}`,
+    );
+    return box!;
+  }
+
   /** Waits until a script is true. Playwright's own wait needs an `eval`, which the page forbids. */
   holds(script: string): Promise<void> {
     return until(() => this.page.evaluate(script), script);

@@ -115,7 +115,7 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   );
   await page.evaluate("globalThis.opened = []; globalThis.open = (link) => opened.push(link); 0");
   for (const text of ["script", "file", "named", "plain"]) {
-    const { x, y } = (await tab.row("p", text).boundingBox())!;
+    const { x, y } = await tab.placeOf("p", text);
     await mouse.move(x + 12, y + 200);
     await mouse.move(x + 12, y + 8);
     await page.locator(".on-link").waitFor({

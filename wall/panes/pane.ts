@@ -6,7 +6,7 @@ import type { HostNames } from "../../state/host_names.ts";
 import { keyOf, type Leaf, type Recipe } from "../../state/layout/tree.ts";
 import { type Clock, Timer } from "../../system/clock.ts";
 import { toBytes } from "../../term/bytes.ts";
-import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
+import { DEFAULT_SIZE, isSameSize, type Size } from "../../term/screen/cell.ts";
 import { FOCUS_EVENTS } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
 import { Attachment, type Presence } from "../../wire/attachment.ts";
@@ -79,8 +79,9 @@ interface Showing {
   claims: boolean;
 }
 
-function isSameSize(a: Size | undefined, b: Size | undefined): boolean {
-  return a?.cols === b?.cols && a?.rows === b?.rows;
+/** A cell's size may be learnt after the rest. */
+function isUnchanged(a: Size | undefined, b: Size | undefined): boolean {
+  return isSameSize(a, b) && !a?.cell === !b?.cell;
 }
 
 /** The part of a pane that is the same for every kind of session. Its id outlives a rename and a move. */
@@ -95,6 +96,8 @@ export abstract class Pane {
   hasBeenSeen = false;
   /** Set while its input is numbered, as a remote session's is. */
   outbox: Outbox | undefined;
+  /** Tells the session that it last showed from every other. */
+  sessionKey = "";
   /** Rises with all that is typed in it. */
   typedCount = 0;
   /** The session's size, once that has had time to follow the pane's. */
@@ -173,7 +176,7 @@ export abstract class Pane {
   /** `viewer` has room of `size` for it. A passive one sets the size only by typing. */
   show(viewer: object, size: Size, passive: boolean): void {
     const old = this.#showings.get(viewer);
-    if (old && isSameSize(old.size, size) && (passive || old.claims)) return;
+    if (old && isUnchanged(old.size, size) && (passive || old.claims)) return;
     // A passive viewer that has typed keeps the size only until another client takes it.
     const claims = !passive || (old?.claims === true && isSameSize(old.size, this.#sessionSize));
     if (!passive) this.#showings.delete(viewer);
@@ -282,6 +285,11 @@ export abstract class Pane {
       },
       this.mirror,
     );
+    this.sessionKey = crypto.randomUUID();
+    attachment.ready.then(
+      ({ id }) => this.sessionKey = `${connection.hello.instance} ${id}`,
+      () => {},
+    );
     // Only now, or a session that ends with its last holder would.
     previous?.detach();
     this.title = "";
@@ -365,7 +373,7 @@ export abstract class Pane {
     const size = (claim ?? showings.at(-1))?.size ?? before.size;
     const now = this.#presence = { hidden: showings.length === 0, passive: !claim, size };
     const isSame = now.hidden === before.hidden && now.passive === before.passive &&
-      isSameSize(size, before.size);
+      isUnchanged(size, before.size);
     if (isSame || !this.attachment?.open) return;
     this.steadySize = undefined;
     if (!now.hidden) this.#steadying.set(STEADY_MS);

@@ -127,7 +127,7 @@ export class SessionPane extends Pane {
       await link.refresh();
       if (
         status.kind === "silent" && status.code === "no daemon" &&
-        this.state as PaneState === "gone"
+        link.savedNames.includes(this.name) && this.state as PaneState === "gone"
       ) await this.restore();
     } catch (error) {
       if (codeOf(error) !== "exists") this.owner.notify(messageOf(error));

@@ -2,8 +2,9 @@
 
 import { toBytes } from "../../term/bytes.ts";
 import { widthOf } from "../../term/painting/text.ts";
-import { DIM, KIND_MASK, plainPen, RGB } from "../../term/screen/cell.ts";
+import { DIM, KIND_MASK, plainPen, RGB, WIDE } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
+import { hasAgreedWidth } from "../../term/screen/unicode.ts";
 
 /** `other` is any key whose effect cannot be guessed. After one that `startsLine`, a shell is not in some mode of its own. */
 export type Edit =
@@ -30,7 +31,8 @@ const MOVES: Record<string, Edit | undefined> = {
 export function editsIn(text: string): [Edit, number][] {
   return Array.from(text.matchAll(KEY), ([key]): [Edit, number] => {
     const move = MOVES[/^\x1b[[O].$/.test(key) ? key[2] : /^[\b\x7f]$/.test(key) ? key : ""];
-    const isText = /^\P{C}$/u.test(key) && widthOf(key) === 1;
+    const isText = /^\P{C}$/u.test(key) && widthOf(key) > 0 &&
+      (widthOf(key) === 1 || hasAgreedWidth(key.codePointAt(0)!));
     const other = {
       kind: "other",
       keepsMode: /^([\x01\x05\x0b\x0c\x15\x17]|\x1b[[O][ABFH]|\P{C})$/u.test(key),
@@ -79,9 +81,11 @@ export function applied({ row: before, x, y }: Line, edit: Edit, floor: number):
   const pen = x > floor && !isBlank(before, x - 1)
     ? before.penAt(x - 1)
     : { ...plainPen(), bg: before.penAt(x).bg };
-  if (end > x) row.insert(x, 1, pen.bg, end + 1);
-  row.put(x, edit.text.codePointAt(0)!, pen);
-  return { row, x: x + 1, y };
+  const width = widthOf(edit.text);
+  if (end + width >= row.cols) return undefined;
+  if (end > x) row.insert(x, width, pen.bg, end + width);
+  row.put(x, edit.text.codePointAt(0)! | (width === 2 ? WIDE : 0), pen);
+  return { row, x: x + width, y };
 }
 
 /** Whether `real` is what `guess` said, from column `from` up to the cursor. */

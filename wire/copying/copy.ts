@@ -100,13 +100,15 @@ export class Copy {
       throw new MuxError(`${this.target.path} is no folder`);
     }
     // The name is the one that the user gave, and never the source's word.
-    const to = target.kind !== "folder"
+    const to = target.kind === "file" && entry.kind === "file"
+      ? target.real ?? target.name
+      : target.kind !== "folder"
       ? target.name.replace(/(?<=.)\/+$/, "")
       : isPlainName(name) && source.path !== "~"
       ? `${target.name}/${name}`
       : target.name;
     if (to === this.#given && entry.kind !== "folder") throw new MuxError("it is no folder");
-    const realTo = (target.real ?? target.name) + to.slice(target.name.length);
+    const realTo = (target.real ?? target.name) + (this.#given ? to.slice(target.name.length) : "");
     if (
       source.machine.line === this.target.machine.line &&
       `${absolute(realTo)}/`.startsWith(`${absolute(entry.real ?? entry.name)}/`)

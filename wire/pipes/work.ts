@@ -91,6 +91,9 @@ async function write(
 ): Promise<void> {
   await checkReplaceable(path);
   const old = await infoOf(draft);
+  if (!old && !await infoOf(folderOf(path), true)) {
+    throw new MuxError(`there is no folder ${folderOf(path)}`);
+  }
   if (old && (offset === 0 || !old.isFile || old.uid !== Deno.uid())) await Deno.remove(draft);
   using file = await Deno.open(draft, { write: true, createNew: offset === 0, mode: 0o600 });
   await file.seek(offset, Deno.SeekMode.Start);

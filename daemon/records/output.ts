@@ -33,6 +33,7 @@ export function gapBlock(): Block {
 /** A terminal that shows `output`, or nothing, at `size`. It keeps `limit` lines. */
 export function terminalOf(output: Output | undefined, size: Size, limit?: number): Terminal {
   const terminal = new Terminal(output?.size ?? size, limit), { screen } = terminal;
+  terminal.cellSize = size.cell ?? terminal.cellSize;
   if (!output) return terminal;
   unpackRows(output.screen, screen.cols, screen.rows).forEach((row, y) => screen.lines[y] = row);
   screen.history.adopt(output.history);

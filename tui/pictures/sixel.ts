@@ -1,0 +1,62 @@
+/** Pictures as sixel. It is drawn into cells, and goes when the painter writes over them. */
+
+import { toText } from "../../term/bytes.ts";
+import { cellsOf } from "../../term/images/laying.ts";
+import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
+import { includes, patchesOf, type Sighting } from "./patches.ts";
+
+/** A large picture goes in strips of about this many pixels, so that keys can echo between them. */
+const STRIP_PIXELS = 200_000;
+const BAND = 6;
+
+export class SixelOutput implements PictureOutput {
+  readonly farewell = "";
+  /** The runs that the terminal has, by row. */
+  #drawn = new Map<number, Sighting[]>();
+
+  draw(runs: readonly Sighting[], stage: Stage): string {
+    const { studio, cell, paper, painter: { size } } = stage;
+    const isDrawn = (run: Sighting): boolean =>
+      this.#drawn.get(run.y)?.some((old) => includes(old, run)) ?? false;
+    // Some terminals move the cursor below an image, which on the last row would scroll them.
+    const missing = runs.filter((run) => !isDrawn(run) && run.y < size.rows - 1);
+    this.#drawn = Map.groupBy(runs.filter(isDrawn), ({ y }) => y);
+    let out = "";
+    for (
+      const whole of patchesOf(
+        missing,
+        ({ count }) => Math.ceil(STRIP_PIXELS / (count * cell.width * cell.height)),
+      )
+    ) {
+      const picture = studio.picture(whole);
+      if (!picture) continue;
+      const patch = {
+        ...whole,
+        count: Math.min(whole.count, cellsOf(picture.area).cols - whole.col),
+      };
+      const height = patch.rows * cell.height, isAtFoot = patch.y + patch.rows === size.rows - 1;
+      const sixel = studio.print(
+        patch,
+        picture,
+        "sixel",
+        cell,
+        paper,
+        isAtFoot ? height - height % BAND : height,
+      );
+      if (!sixel) continue;
+      if (out.length > 0 && out.length + sixel.length > FRAME_BYTES) {
+        stage.again();
+        continue;
+      }
+      out += moveTo(patch) + toText(sixel);
+      for (let i = 0; i < patch.rows; i++) {
+        this.#drawn.getOrInsert(patch.y + i, []).push({
+          ...whole,
+          y: patch.y + i,
+          row: patch.row + i,
+        });
+      }
+    }
+    return out;
+  }
+}

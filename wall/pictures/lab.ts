@@ -1,0 +1,56 @@
+/** Giving the darkroom its orders, one at a time. It exists only while there are some. */
+
+import { Timer, within } from "../../system/clock.ts";
+import { restoreUnpacked } from "../../system/unpacked.ts";
+import { sizeOfPng } from "../../term/images/picture.ts";
+import type { Original } from "./album.ts";
+import type { Order } from "./darkroom.ts";
+
+const IDLE_MS = 20_000;
+/** Far more than the largest image takes. */
+const PATIENCE_MS = 30_000;
+
+let worker: Worker | undefined;
+/** The key of the image that it has. */
+let held = "";
+let queue: Promise<unknown> = Promise.resolve();
+const idle = new Timer(dismiss);
+
+function dismiss(): void {
+  worker?.terminate();
+  [worker, held] = [undefined, ""];
+}
+
+async function send(original: Original, order: Order): Promise<Uint8Array | undefined> {
+  if (!worker) await restoreUnpacked();
+  const own = worker ??= new Worker(new URL("darkroom.js", import.meta.url), { type: "module" });
+  const answer = new Promise<Uint8Array | undefined>((resolve, reject) => {
+    own.onmessage = ({ data }) => resolve(data);
+    own.onerror = (event) => (event.preventDefault(), reject(event.error));
+  });
+  idle.clear();
+  own.postMessage(held === (held = original.key) ? order : { ...order, original });
+  return await within(PATIENCE_MS, answer, () => new Error("no answer")).catch(() => void dismiss())
+    .finally(() => idle.set(IDLE_MS));
+}
+
+/** Undefined if the image is damaged, or if by its turn it is not `wanted`. */
+export function develop(
+  original: Original,
+  order: Order,
+  wanted: () => boolean = () => true,
+): Promise<Uint8Array | undefined> {
+  const result = queue.then(() => wanted() ? send(original, order) : undefined).catch(() =>
+    undefined
+  );
+  queue = result;
+  return result;
+}
+
+/** `original` as a PNG whose header tells the truth. */
+export function asPng(original: Original): Promise<Uint8Array | undefined> {
+  const { image, bytes } = original, size = sizeOfPng(bytes);
+  const isReady = image.format === "png" && size?.width === image.width &&
+    size.height === image.height;
+  return isReady ? Promise.resolve(bytes) : develop(original, { want: "png" });
+}
