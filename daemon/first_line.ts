@@ -13,7 +13,13 @@ export class FirstLine {
   readonly #quiet = new Timer(() => this.#isShellInFront && this.type());
   readonly #deadline = new Timer(() => (this.#runs || this.#isShellInFront) && this.type());
 
-  constructor(public text: string, readonly pty: Pty, readonly write: (bytes: Uint8Array) => void) {
+  /** `isOffer`: nobody has typed or asked for it. */
+  constructor(
+    public text: string,
+    readonly isOffer: boolean,
+    readonly pty: Pty,
+    readonly write: (bytes: Uint8Array) => void,
+  ) {
     this.#deadline.set(PATIENCE_MS);
   }
 
@@ -26,10 +32,10 @@ export class FirstLine {
     return this.text !== "";
   }
 
-  /** Something else is about to be typed. A line that runs goes first; any other would be joined to it. */
+  /** Something else is about to be typed. An offer would be joined to it, and any other line goes first. */
   giveWay(): void {
-    if (this.#runs) this.type();
-    else this.cancel();
+    if (this.isOffer) this.cancel();
+    else this.type();
   }
 
   /** Types it now, unless that has been done. */

@@ -21,7 +21,7 @@ export interface RunTarget {
   readonly isRunningCommand: boolean;
   write(bytes: Uint8Array): boolean;
   /** Types `text` once the shell is ready for it. */
-  typeFirst(text: string): void;
+  typeFirst(text: string, isOffer: boolean): void;
 }
 
 /** One command, and where its script goes. */
@@ -121,7 +121,7 @@ export class Runs {
 
   #giveBack(): void {
     if (this.current || this.#waiting > 0 || this.#halfLine === "") return;
-    this.session.typeFirst(this.#halfLine);
+    this.session.typeFirst(this.#halfLine, false);
     this.#halfLine = "";
   }
 }

@@ -298,9 +298,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   /** Types `text` once the shell is ready for it. */
-  typeFirst(text: string): void {
-    if (!text.endsWith("\r")) this.#draft = text;
-    this.#firstLine = new FirstLine(text, this.pty, (bytes) => {
+  typeFirst(text: string, isOffer = !text.endsWith("\r")): void {
+    if (isOffer) this.#draft = text;
+    this.#firstLine = new FirstLine(text, isOffer, this.pty, (bytes) => {
       this.typed.note(bytes, this.pty.foreground);
       this.write(bytes);
       this.foreground.expectChange();

@@ -9,13 +9,21 @@ import { type Image, isWithinLimits, MAX_IMAGE_BYTES, sizeOfPng } from "./pictur
 
 const FORMATS: Record<string, Image["format"] | undefined> = { 24: "rgb", 32: "rgba", 100: "png" };
 
+/** The way to zlib that, unlike an import, costs nothing until it is taken. */
+interface WithZlib {
+  process: {
+    getBuiltinModule(name: "zlib"): {
+      inflateSync(bytes: Uint8Array, options: { finishFlush: number }): Uint8Array;
+      constants: { Z_SYNC_FLUSH: number };
+    };
+  };
+}
+
 /** The start of what `bytes` inflate to. A kilobyte of them cannot make more than a megabyte. */
 function inflatedStart(bytes: Uint8Array): Uint8Array {
-  // An import would load it at every start.
-  const { process } = globalThis as unknown as {
-    process: { getBuiltinModule(name: string): typeof import("node:zlib") };
-  };
-  const { inflateSync, constants } = process.getBuiltinModule("zlib");
+  const { inflateSync, constants } = (globalThis as unknown as WithZlib).process.getBuiltinModule(
+    "zlib",
+  );
   try {
     return inflateSync(bytes.subarray(0, 1024), { finishFlush: constants.Z_SYNC_FLUSH });
   } catch {
