@@ -102,9 +102,8 @@ export function runKitty(terminal: TerminalState, gallery: Gallery, body: Uint8A
     end = cut < 0 ? Math.min(body.length, 1024) : cut;
   const own = parseKeys(toText(body.subarray(0, end)));
   if (!own) return;
-  // Any other command means that the upload was cut off.
-  const isChunk = own.m !== undefined || Object.keys(own).length === 0;
-  if (!isChunk || ["f", "s", "v"].some((key) => key in own) || own.a === "d") {
+  // Some programs repeat keys in each chunk, but these start another command: the upload was cut off.
+  if (["f", "s", "v", "t"].some((key) => key in own) || /[dp]/.test(own.a ?? "")) {
     gallery.upload = undefined;
   }
   if (own.a === "d") return erase(terminal.screen, gallery, own);

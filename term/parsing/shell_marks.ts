@@ -19,7 +19,13 @@ export const MAX_TOLD_LENGTH = 4096;
 
 /** Carries out `OSC 133 ; body`. A prompt may be marked twice, by its own hooks and by mux's. */
 export function runShellMark(terminal: TerminalState, body: string): void {
-  const { screen, host } = terminal, row = screen.lines[screen.y], isOwn = body.endsWith(OWN_MARK);
+  const { screen, host } = terminal, isOwn = body.endsWith(OWN_MARK);
+  // Sixel leaves the cursor on an image's last row, which the prompt would write over.
+  if (body[0] === "A" && screen.lines[screen.y].pictureAt(screen.column) !== 0) {
+    screen.index();
+    screen.toLeftMargin();
+  }
+  const row = screen.lines[screen.y];
   // Inside a full-screen program they are another multiplexer's, and say nothing of these rows.
   const note = (bits: number): void => void (screen.page === 0 && (row.note |= bits));
   if (body[0] === "A" && !/;k=[sc]/.test(body)) {

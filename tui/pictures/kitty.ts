@@ -36,7 +36,7 @@ function placing(patch: Patch, picture: Picture, cell: PixelSize): string[] | un
     : `c=${cols},r=${rows}`;
   return [
     moveTo({ x: patch.x + x, y: patch.y + y }),
-    `x=${source.x},y=${source.y},w=${source.width},h=${source.height},${fit},C=1,z=-1`,
+    `x=${source.x},y=${source.y},w=${source.width},h=${source.height},${fit},C=1`,
   ];
 }
 
