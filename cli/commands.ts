@@ -313,6 +313,13 @@ export const ROOT: CommandSpec = {
       { flags: "--listen <address>", help: "any but loopback needs TLS", fallback: "127.0.0.1" },
       { flags: "--tls-cert <file>", help: "the certificate chain, in PEM" },
       { flags: "--tls-key <file>", help: "its private key, in PEM" },
+      { flags: "--remember", help: "keep the address valid across restarts" },
+      {
+        flags: "--share <tab>",
+        help: "print an address of the running hub that only watches this tab",
+      },
+      { flags: "--expires <seconds>", help: "how long a share lasts (default: 3600)" },
+      { flags: "--revoke", help: "end every address, remembered or shared" },
       { flags: "--sock <path>", help: "record the daemon on this socket as a host", repeats: true },
     ],
     load: async () => (await import("./web.ts")).web,

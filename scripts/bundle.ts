@@ -61,7 +61,8 @@ async function bundlePage(): Promise<void> {
     output,
     "web/page/main.ts",
   ]);
-  await run("cp", ["web/page/index.html", "web/page/icon.svg", "web/page/page.css", BUNDLE_FOLDER]);
+  const files = ["index.html", "icon.svg", "icon.png", "page.css", "notifier.js"];
+  await run("cp", [...files.map((name) => `web/page/${name}`), BUNDLE_FOLDER]);
 }
 
 /**

@@ -84,6 +84,8 @@ export interface WallOptions {
   /** The line of the host whose sessions get this machine's agent. */
   agentHost?: string;
   enclosing?: SessionIdentity;
+  /** Its front ends guess echoes themselves, so even local sessions must say how far typing has got. */
+  hasFarViewers?: boolean;
   /** By default, the real one. */
   dial?: Dialler;
 }
@@ -151,6 +153,11 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
 
   get config(): Config {
     return this.settings.config;
+  }
+
+  get numbersAllInput(): boolean {
+    const { predict } = this.config;
+    return predict === "always" || (predict === "auto" && this.options.hasFarViewers === true);
   }
 
   get names(): HostNames {

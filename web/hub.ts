@@ -6,9 +6,12 @@ import type { SessionState } from "../term/screen/terminal_state.ts";
 import { createLike } from "../wall/creation.ts";
 import type { Card, Pane } from "../wall/panes/pane.ts";
 import type { PaneState } from "../wall/panes/status.ts";
+import { Album } from "../wall/pictures/album.ts";
 import { placeAt, type Spot } from "../wall/placement.ts";
-import type { Wall } from "../wall/wall.ts";
+import type { Tab, Wall } from "../wall/wall.ts";
 import type { Mark } from "../wire/protocol.ts";
+import { type Grant, Grants } from "./grants.ts";
+import { cardForGuest } from "./guests.ts";
 
 /** Each tab is laid out on this many cells each way, so that rounding is far below a pixel. */
 const GRID = 100_000;
@@ -41,12 +44,23 @@ export class Hub {
   readonly pages = new Set<object>();
   readonly #busyUntil = new WeakMap<Pane, number>();
 
-  constructor(readonly wall: Wall, readonly readOnly: boolean) {}
+  readonly grants: Grants;
+  readonly album: Album = new Album();
 
-  /** The panes of every tab, in order. */
-  listPanes(): ListedPane[] {
+  /** `remembers`: its address outlives it. */
+  constructor(readonly wall: Wall, readonly readOnly: boolean, readonly remembers = false) {
+    this.grants = new Grants(wall);
+  }
+
+  /** The pane `id`, if `grant` allows a sight of it. */
+  paneFor({ tab }: Grant, id: number): Pane | undefined {
+    return (tab?.panes ?? [...this.wall.panes, ...this.wall.floats]).find((pane) => pane.id === id);
+  }
+
+  /** The panes of every tab, in order; for a guest, those of its tab. */
+  listPanes(shared?: Tab): ListedPane[] {
     const share = (cells: number): number => 100 * cells / GRID;
-    return this.wall.tabs.flatMap(({ name: tab, tree, panes }) =>
+    return (shared ? [shared] : this.wall.tabs).flatMap(({ name: tab, tree, panes }) =>
       flatten(tree, { x: 0, y: 0, cols: GRID, rows: GRID }).map(({ x, y, cols, rows }, index) => {
         const { id, label, name: session, host, state, title, standing, card } = panes[index];
         const { state: activity = "idle", message = "", mark } = standing;
@@ -62,7 +76,7 @@ export class Hub {
           activity,
           message,
           mark,
-          card,
+          card: shared && card ? cardForGuest({ state }) : card,
           place,
         };
       })

@@ -4,9 +4,11 @@ import * as v from "valibot";
 import { MOUSE_MODS } from "../term/input/mouse.ts";
 import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
+import type { Alert } from "../wall/panes/pane.ts";
 import type { Scene } from "../wall/scene.ts";
 import type { Highlight } from "../wall/scrollback/selection.ts";
 import type { Rows } from "../wire/attachment.ts";
+import { type Receipt, SizeFields } from "../wire/protocol.ts";
 
 /** A pane that is looking back. */
 export interface HistoryView extends Omit<Rows, "rows"> {
@@ -39,7 +41,10 @@ export type Bookmark = v.InferOutput<typeof Bookmark>;
 
 /** The page says `taken` for each scene and each screen, and is sent more only then. */
 export type HubMessage =
-  | { kind: "welcome"; readOnly: boolean }
+  | { kind: "welcome"; readOnly: boolean; isGuest: boolean; remembers: boolean }
+  /** For the next screen of the focused pane, in the page's own count of what it has typed. With none, it is not to guess. */
+  | { kind: "receipt"; pane: number; receipt?: Receipt; isWantedFromMs: number }
+  | Extract<Alert, { kind: "attention" }>
   | {
     kind: "scene";
     scene: Scene;
@@ -55,17 +60,17 @@ export type HubMessage =
   | { kind: "pong" };
 
 const Shape = {
-  size: v.object({ cols: upTo(MAX_SIZE.cols, 1), rows: upTo(MAX_SIZE.rows, 1) }),
+  size: SizeFields,
   isNarrow: v.boolean(),
 };
 /** One character, or a name such as `Enter`. */
 const KeyName = v.pipe(v.string(), v.regex(/^(\P{Cc}|[A-Z][A-Za-z0-9]{1,9})$/u));
 
+const PageKey = v.object({ name: KeyName, mods: upTo(7), base: v.optional(KeyName) });
+
 const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
-  v.object({
-    kind: v.literal("key"),
-    key: v.object({ name: KeyName, mods: upTo(7), base: v.optional(KeyName) }),
-  }),
+  v.object({ kind: v.literal("key"), key: PageKey }),
+  v.object({ kind: v.literal("reply"), key: PageKey }),
   v.object({ kind: v.literal("paste"), text: v.string(), first: v.boolean(), last: v.boolean() }),
   v.object({
     kind: v.literal("mouse"),
@@ -102,7 +107,8 @@ export const PageMessage = v.variant("kind", [
   v.object({ kind: v.literal("reshape"), ...Shape }),
   /** With no id, it is the scene that has been taken. */
   v.object({ kind: v.literal("taken"), id: v.optional(Whole) }),
-  v.object({ kind: v.literal("input"), inputs: v.array(PageInput) }),
+  /** `typed` counts all that it has typed, as it spells that for its guesses. */
+  v.object({ kind: v.literal("input"), inputs: v.array(PageInput), typed: v.optional(Whole) }),
   v.object({ kind: v.literal("rows"), pane: Whole, page: Whole }),
 ]);
 export type PageMessage = v.InferOutput<typeof PageMessage>;

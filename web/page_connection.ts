@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { recallViewer } from "../state/viewer_memory.ts";
 import { waitAtMost } from "../system/clock.ts";
+import { waitersOf } from "../wall/attention/waiting.ts";
 import { RUNNER } from "../wall/commands/table.ts";
 import { Input } from "../wall/input/input.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
@@ -11,6 +12,8 @@ import type { Alert, Pane } from "../wall/panes/pane.ts";
 import { SessionPane } from "../wall/panes/session_pane.ts";
 import { type FrontEnd, Viewer } from "../wall/viewer.ts";
 import type { Wall } from "../wall/wall.ts";
+import type { Grant } from "./grants.ts";
+import { isWatching } from "./guests.ts";
 import type { Hub } from "./hub.ts";
 import { type Bookmark, type HubMessage, PageMessage } from "./messages.ts";
 import { PageFeed } from "./page_feed.ts";
@@ -52,13 +55,32 @@ export class PageConnection implements FrontEnd {
   #input: Input | undefined;
   /** Messages wait for this, so that none acts before the viewer has found its place. */
   #opening: Promise<void> | undefined;
-  readonly #feed = new PageFeed(() => this.#viewer!, (message) => this.#send(message));
+  readonly #feed: PageFeed;
+  readonly #gone = new AbortController();
 
-  constructor(readonly socket: WebSocket, readonly hub: Hub) {
+  constructor(readonly socket: WebSocket, readonly hub: Hub, readonly grant: Grant) {
+    const isGuest = grant.tab !== undefined;
+    const mayShow = (): boolean => hub.grants.holds(grant) && this.#viewer?.tab === grant.tab;
+    this.#feed = new PageFeed(
+      isGuest ? mayShow : undefined,
+      () => this.#viewer!,
+      (message) => this.#send(message),
+    );
     socket.onmessage = ({ data }) => this.#receive(data);
     socket.onclose = () => this.#closed();
+    grant.over.signal.addEventListener(
+      "abort",
+      () => this.#close(MISBEHAVED, "the address has ended"),
+      { signal: this.#gone.signal },
+    );
     hub.pages.add(this);
-    this.#send({ kind: "welcome", readOnly: hub.readOnly });
+    if (!hub.grants.holds(grant)) this.#close(MISBEHAVED, "the address has ended");
+    this.#send({
+      kind: "welcome",
+      readOnly: hub.readOnly || isGuest,
+      isGuest,
+      remembers: hub.remembers && !isGuest,
+    });
   }
 
   redraw(): void {
@@ -70,6 +92,9 @@ export class PageConnection implements FrontEnd {
   }
 
   alerted(alert: Alert): void {
+    if (alert.kind === "attention" && this.hub.wall.config.notifications !== "off") {
+      return this.#send(alert);
+    }
     // A browser has no primary selection to set.
     if (alert.kind !== "clipboard" || /^[^cs]+$/.test(alert.selection ?? "")) return;
     if (this.socket.bufferedAmount < BEHIND_BYTES) this.#send(alert);
@@ -91,6 +116,7 @@ export class PageConnection implements FrontEnd {
 
   async #receive(data: unknown): Promise<void> {
     if (this.socket.readyState !== WebSocket.OPEN) return;
+    if (!this.hub.grants.holds(this.grant)) return;
     if (typeof data !== "string") return this.#close(MALFORMED, "not text");
     if (data.length > MAX_MESSAGE_LENGTH) return this.#close(OVERSIZED, "too long");
     const { success, output: message } = v.safeParse(Message, data);
@@ -106,13 +132,20 @@ export class PageConnection implements FrontEnd {
     } else if (message.kind === "rows") {
       this.#feed.sendRows(message.pane, message.page).catch(() => {});
     } else {
-      for (const input of message.inputs) this.#input!.handle(cleaned(input));
-      this.#input!.flush();
+      this.#feed.follow(message.typed, () => {
+        for (const input of message.inputs) {
+          if (!this.grant.tab || isWatching(input)) this.#input!.handle(cleaned(input));
+        }
+        this.#input!.flush();
+      });
     }
   }
 
   async #open({ size, isNarrow, bookmark }: PageMessage & { kind: "open" }): Promise<void> {
-    const { wall, readOnly, pages } = this.hub, pane = bookmark && await paneAt(wall, bookmark);
+    const { wall, pages } = this.hub,
+      { tab } = this.grant,
+      readOnly = this.hub.readOnly || tab !== undefined;
+    const pane = bookmark && !tab ? await paneAt(wall, bookmark) : undefined;
     if (!pages.has(this)) return;
     const viewer = this.#viewer = new Viewer(wall, this, RUNNER, {
       size,
@@ -122,7 +155,14 @@ export class PageConnection implements FrontEnd {
       hasOwnBar: true,
     });
     this.#input = new Input(viewer);
-    viewer.open(bookmark ?? recallViewer(wall.store.folder), () => pane && viewer.focus.move(pane));
+    // A phone is picked up to answer. Until it is used, the pane behind the inbox has not been seen.
+    const opensInbox = isNarrow && !bookmark && !readOnly && waitersOf(wall).length > 0;
+    viewer.hasKeyboard = !opensInbox;
+    const memory = tab
+      ? { tab: tab.name, zoomed: [] }
+      : bookmark ?? recallViewer(wall.store.folder);
+    viewer.open(memory, () => pane && viewer.focus.move(pane));
+    if (opensInbox) viewer.run({ name: "inbox", args: {} });
   }
 
   #close(code: number, reason: string): void {
@@ -131,6 +171,7 @@ export class PageConnection implements FrontEnd {
   }
 
   #closed(): void {
+    this.#gone.abort();
     if (this.hub.pages.delete(this) && this.#viewer) leaveViewer(this.#viewer);
   }
 }

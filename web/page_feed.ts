@@ -5,10 +5,14 @@ import { packRows } from "../term/history/row_codec.ts";
 import { type Mirror, ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Pane } from "../wall/panes/pane.ts";
 import { SessionPane } from "../wall/panes/session_pane.ts";
+import { SLOW_TRIP_MS } from "../wall/prediction/predictions.ts";
 import { sceneOf } from "../wall/scene.ts";
 import type { Scrollback } from "../wall/scrollback/scrollback.ts";
 import type { Viewer } from "../wall/viewer.ts";
+import type { Receipt } from "../wire/protocol.ts";
 import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
+import { sceneForGuest } from "./guests.ts";
+import { Ledger } from "./ledger.ts";
 import type { Bookmark, HistoryView, HubMessage } from "./messages.ts";
 import { Paced } from "./paced.ts";
 
@@ -47,10 +51,17 @@ function bookmarkOf({ focus: { pane }, memory }: Viewer): Bookmark | undefined {
 /** It sends only what the page keeps up with, so a stalled one costs nothing. */
 export class PageFeed {
   readonly #scene = new Paced(() => this.#sendScene());
+  #focused: Pane | undefined;
   /** The screens that the page has been told of, by pane id. */
   #screens = new Map<number, ScreenFeed>();
 
+  readonly #ledger = new Ledger();
+  /** The receipt that came with each pane's screen. A newer one may be ahead of that. */
+  readonly #receipts = new WeakMap<Pane, Receipt | undefined>();
+
+  /** With `mayShow`, it is a guest's, and is asked before each scene. */
   constructor(
+    readonly mayShow: (() => boolean) | undefined,
     readonly viewer: () => Viewer,
     readonly send: (message: HubMessage | Uint8Array) => void,
   ) {}
@@ -61,7 +72,18 @@ export class PageFeed {
 
   painted(pane: Pane): void {
     pane.mirror.settle();
+    this.#receipts.set(pane, pane.outbox?.receipt);
     this.#screens.get(pane.id)?.paced.update();
+  }
+
+  /** Runs `handle`, which takes the page's input up to its count `typed`, and notes where that went. */
+  follow(typed: number | undefined, handle: () => void): void {
+    const pane = this.viewer().focused, outbox = pane?.outbox, before = outbox?.sent;
+    handle();
+    if (typed === undefined) return;
+    const sent = outbox && outbox.sent !== before ? { outbox, offset: outbox.sent } : undefined;
+    this.#ledger.add({ typed, sent });
+    if (!sent && pane) this.#screens.get(pane.id)?.paced.update();
   }
 
   taken(id: number | undefined): void {
@@ -79,7 +101,11 @@ export class PageFeed {
   }
 
   #sendScene(): void {
-    const viewer = this.viewer(), scene = sceneOf(viewer), { popup } = scene;
+    if (this.mayShow?.() === false) return;
+    const viewer = this.viewer(),
+      whole = sceneOf(viewer),
+      scene = this.mayShow ? sceneForGuest(whole) : whole,
+      { popup } = scene;
     let listed: { from: number; total: number } | undefined;
     if (popup?.kind === "list") {
       const from = Math.max(
@@ -99,8 +125,15 @@ export class PageFeed {
       const back = viewer.scrollbacks.get(pane);
       return back?.pages ? [[pane.id, historyOf(back)]] : [];
     }));
-    const refusal = viewer.wall.store.describeRefusal();
-    this.send({ kind: "scene", scene, listed, histories, bookmark: bookmarkOf(viewer), refusal });
+    const refusal = this.mayShow ? [] : viewer.wall.store.describeRefusal();
+    this.send({
+      kind: "scene",
+      scene,
+      listed,
+      histories,
+      bookmark: this.mayShow ? undefined : bookmarkOf(viewer),
+      refusal,
+    });
 
     const sources = new Map(panes.map(({ id, mirror }) => [id, mirror]));
     const preview = viewer.popup?.preview?.attachment?.mirror;
@@ -108,9 +141,24 @@ export class PageFeed {
     this.#screens = new Map(
       sources.entries().map(([id, source]) => [id, this.#feedOf(id, source)]),
     );
-    // Its guess may have changed.
-    if (viewer.focused?.outbox) this.#screens.get(viewer.focused.id)?.paced.update();
+    // A pane that has just got the focus needs its first receipt.
+    if (this.#focused !== (this.#focused = viewer.focused)) {
+      this.#screens.get(viewer.focused?.id ?? -1)?.paced.update();
+    }
     this.#screens.get(PREVIEW_ID)?.paced.update();
+  }
+
+  #sendReceipt(pane: Pane): void {
+    const { outbox, attachment, owner: { config: { predict } } } = pane;
+    if (predict === "off" || !this.viewer().canAnswer) return;
+    const own = this.#receipts.get(pane) ?? outbox?.receipt;
+    const receipt = outbox && own && attachment?.open
+      ? this.#ledger.translate(outbox, own)
+      : undefined;
+    const isWantedFromMs = predict === "always"
+      ? 0
+      : SLOW_TRIP_MS - (attachment?.connection.roundTripMs ?? 0);
+    this.send({ kind: "receipt", pane: pane.id, receipt, isWantedFromMs });
   }
 
   #feedOf(id: number, source: Mirror): ScreenFeed {
@@ -121,8 +169,9 @@ export class PageFeed {
       if (this.#screens.get(id)?.paced !== paced || source.cols === 0) return paced.taken();
       const out = new ByteWriter();
       out.i32(id);
-      const { focused, predictions } = this.viewer();
-      sender.write(focused?.mirror === source ? predictions.screenOf(focused) : source, out);
+      const { focused } = this.viewer();
+      if (focused?.mirror === source) this.#sendReceipt(focused);
+      sender.write(source, out);
       this.send(out.view());
       if (sender.unfinished) paced.update();
     });

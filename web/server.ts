@@ -2,12 +2,11 @@
 
 import { X509Certificate } from "node:crypto";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
-import { type Gate, isLoopback, refusalOf } from "./access.ts";
+import { type AnswersTo, isForeign, isLoopback } from "./access.ts";
 import type { Hub } from "./hub.ts";
 import { routes } from "./routes.ts";
 
 const DEFAULT_PORT = 7681;
-const TOKEN_BYTES = 24;
 
 /** Where to listen. */
 export interface Listening {
@@ -19,7 +18,7 @@ export interface Listening {
 }
 
 /** The names that a browser may use: loopback's, and those that the certificate is for. */
-function namesOf({ address, tls }: Listening): { usual: string; answersTo: Gate["answersTo"] } {
+function namesOf({ address, tls }: Listening): { usual: string; answersTo: AnswersTo } {
   const bracketed = (name: string): string => name.includes(":") ? `[${name}]` : name;
   if (!tls) return { usual: bracketed(address), answersTo: isLoopback };
   const certificate = new X509Certificate(tls.cert);
@@ -34,23 +33,18 @@ function namesOf({ address, tls }: Listening): { usual: string; answersTo: Gate[
   };
 }
 
-function listen(hub: Hub, listening: Listening, port: number): string {
-  const { address, tls } = listening, { usual, answersTo } = namesOf(listening);
-  const token = crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)).toHex();
-  const gate: Gate = { token, cookie: "", answersTo };
-  const answer = routes(hub, gate);
+function listen(hub: Hub, listening: Listening, port: number): URL {
+  const { address, tls } = listening,
+    { usual, answersTo } = namesOf(listening),
+    answer = routes(hub);
   const { addr } = Deno.serve(
     { hostname: address, port, ...tls, onListen: () => {} },
-    (request) => {
-      const status = refusalOf(request, gate);
-      return status
-        ? new Response(status === 401 ? "Unauthorized\n" : "Forbidden\n", { status })
-        : answer(request);
-    },
+    (request) =>
+      isForeign(request, answersTo)
+        ? new Response("Forbidden\n", { status: 403 })
+        : answer(request),
   );
-  // Browsers share a name's cookies between its ports, and two hubs may run at once.
-  gate.cookie = `mux-${addr.port}`;
-  return `${tls ? "https" : "http"}://${usual}:${addr.port}/?token=${token}`;
+  return new URL(`${tls ? "https" : "http"}://${usual}:${addr.port}/`);
 }
 
 /** Refuses to put a shell on a network in the clear. */
@@ -62,8 +56,8 @@ export function checkListening({ address, tls }: Listening): void {
   });
 }
 
-/** Serves `hub`, and returns the URL that lets a browser in. */
-export function serve(hub: Hub, listening: Listening): string {
+/** Serves `hub`, and returns its address, which lacks a token. */
+export function serve(hub: Hub, listening: Listening): URL {
   const { address, port } = listening;
   try {
     return listen(hub, listening, port ?? DEFAULT_PORT);

@@ -40,7 +40,7 @@ const Count = between(0, Number.MAX_SAFE_INTEGER);
 export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */
 const Shown = v.pipe(v.string(), v.transform((text) => printable(text.slice(0, 4096))));
-const Size = v.object({
+export const SizeFields = v.object({
   cols: between(1, MAX_SIZE.cols),
   rows: between(1, MAX_SIZE.rows),
   cell: v.optional(
@@ -185,7 +185,7 @@ export const Inheritance = v.object({
 
 const Creation = v.object({
   inheritance: v.optional(Inheritance),
-  size: Size,
+  size: SizeFields,
   /** Join the session if it exists, instead of failing. */
   orJoin: Flag,
   command: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
@@ -252,7 +252,7 @@ export const REQUESTS = {
       output: v.picklist(["screen", "raw", "none"]),
       /** Count as one of the session's clients. */
       holder: Flag,
-      size: v.optional(Size),
+      size: v.optional(SizeFields),
       /** Its input goes on from byte `offset` of all that `id` has typed in the session. What has come before is skipped. */
       typist: v.optional(v.object({ id: v.pipe(v.string(), v.maxLength(64)), offset: Count })),
       /** Set the size only once someone types. */
@@ -312,7 +312,7 @@ export const REQUESTS = {
     /** `packed` is base64 and may hold fewer rows than were asked for. */
     result: v.object({
       length: Count,
-      size: Size,
+      size: SizeFields,
       cursor: v.object({ x: Count, y: Count }),
       /** What the screen's count of scrolled rows was when the transcript was taken. */
       scrolled: v.optional(v.number()),
@@ -429,7 +429,7 @@ export const CLIENT_NOTES = {
     type: 0x01,
     body: v.object({ protocol: Count, version: Shown, capabilities: v.array(v.string()) }),
   },
-  resize: { type: 0x07, body: Size },
+  resize: { type: 0x07, body: SizeFields },
   /** The attachment has dealt with this many more bytes of screen or output. */
   taken: { type: 0x08, body: v.object({ bytes: Count }) },
   detach: { type: 0x09, body: Nothing },
@@ -444,7 +444,7 @@ export const CLIENT_NOTES = {
   presence: {
     type: 0x24,
     capability: "presence",
-    body: v.object({ hidden: Flag, size: v.optional(Size), passive: Flag }),
+    body: v.object({ hidden: Flag, size: v.optional(SizeFields), passive: Flag }),
   },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables, inheritance: v.optional(Inheritance) }) },

@@ -1,6 +1,12 @@
 /** `mux web` and Chromium, for tests and the benchmark. */
 
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  firefox,
+  type Page,
+} from "playwright-core";
 import { toText } from "../../term/bytes.ts";
 import type { ListedPane } from "../../web/hub.ts";
 import { type Laptop, PATIENCE_MS, until } from "./laptop.ts";
@@ -35,10 +41,10 @@ export class Hub implements AsyncDisposable {
   }
 
   /** The status and the JSON answer of a request that shows the token. */
-  async ask(method: string, path: string) {
-    const headers = { authorization: `Bearer ${this.token}` };
+  async ask(method: string, path: string, token = this.token) {
+    const headers = { authorization: `Bearer ${token}` };
     const response = await fetch(new URL(path, this.url), { method, headers });
-    return { status: response.status, body: await response.json() };
+    return { status: response.status, body: await response.json().catch(() => undefined) };
   }
 
   async tiles(): Promise<ListedPane[]> {
@@ -63,7 +69,26 @@ export class Hub implements AsyncDisposable {
   }
 }
 
-export function launchChromium(): Promise<Browser> {
+/** The browser of the page's tests: `chromium`, or with `MUX_TEST_BROWSER`, `firefox-esr`. */
+export const BROWSER = Deno.env.get("MUX_TEST_BROWSER") ?? "chromium";
+
+export function launchBrowser(): Promise<Browser> {
+  // Its every request but those to loopback goes to a closed port.
+  const firefoxUserPrefs = {
+    "network.proxy.type": 1,
+    "network.proxy.socks": "127.0.0.1",
+    "network.proxy.socks_port": 1,
+    "network.proxy.socks_remote_dns": true,
+    "dom.events.testing.asyncClipboard": true,
+    "dom.w3c_touch_events.enabled": 1,
+  };
+  if (BROWSER !== "chromium") {
+    return firefox.launch({
+      channel: "moz-firefox",
+      executablePath: everyCopyOf(BROWSER)[0],
+      firefoxUserPrefs,
+    });
+  }
   // Names lead nowhere, so a link that is opened stays on this machine.
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
   return chromium.launch({ executablePath: everyCopyOf("chromium")[0], args });
@@ -80,7 +105,7 @@ export class Tab implements AsyncDisposable {
   }
 
   static async open(browser: Browser, url: URL, options: BrowserContextOptions = {}): Promise<Tab> {
-    const permissions = ["clipboard-read", "clipboard-write"];
+    const permissions = BROWSER === "chromium" ? ["clipboard-read", "clipboard-write"] : [];
     const viewport = { width: 1280, height: 720 };
     const tab = new Tab(
       await (await browser.newContext({ viewport, permissions, ...options })).newPage(),

@@ -1,21 +1,23 @@
-import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { decode } from "fast-png";
 import type { Browser, BrowserContextOptions } from "playwright-core";
 import { BackendBox } from "../support/backends.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
-import { testWith } from "../support/programs.ts";
+import { becomes } from "../support/panes.ts";
+import { everyCopyOf, testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
-import { saveWall, untilLive } from "../support/remote.ts";
-import { Hub, launchChromium, Tab } from "../support/web.ts";
+import { answers, saveWall, untilLive } from "../support/remote.ts";
+import { BROWSER, Hub, launchBrowser, Tab } from "../support/web.ts";
 
-const NEEDS = ["chromium"];
+const NEEDS = [BROWSER];
 
 /** One for all the tests, because it is slow to start. */
 let browser: Browser | undefined;
 Deno.test.afterAll(() => browser?.close());
 
 async function open(url: URL, options?: BrowserContextOptions) {
-  return Tab.open(browser ??= await launchChromium(), url, options);
+  return Tab.open(browser ??= await launchBrowser(), url, options);
 }
 
 function lines(count: number, text = "") {
@@ -30,7 +32,7 @@ testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes
   await using tab = await open(hub.url);
   const { page } = tab;
   await tab.shows("b", "$");
-  equal(page.url(), `${hub.url.origin}/`);
+  equal(page.url(), `${hub.url.origin}/app/`);
   equal(await page.evaluate("document.cookie"), "");
   await page.reload();
   await tab.focusIs("a");
@@ -305,5 +307,175 @@ testWith(
     await keyboard.type("echo sum$((20+22))\n");
     await tab.shows(`tmux:${name}`, "sum42");
     same(tab.complaints, []);
+  },
+);
+
+const PHONE = { viewport: { width: 390, height: 740 }, hasTouch: true, isMobile: true };
+
+testWith(NEEDS, "a phone opens on the inbox, where a question is answered by touch", async () => {
+  await using desk = new Desk();
+  await desk.create("a");
+  saveWall(desk, [`${desk.local}#a`]);
+  const probe = await desk.probe("agent"),
+    asks = (text: string) =>
+      probe.print(`${text}\r\n\x1b]7501;state=blocked:msg=${btoa(text)}\x07`);
+  await asks("Run <b>it</b>?");
+  await using hub = await Hub.start(desk);
+  await hub.shows("a:live");
+  await using tab = await open(hub.url, PHONE);
+  const { page } = tab,
+    tap = (name: string) => page.getByRole("button", { name, exact: true }).tap();
+  await page.locator(".preview .row", { hasText: "Run <b>it</b>?" }).waitFor();
+  match(await page.title(), /^\(1\) /);
+  const small =
+    `[...document.querySelectorAll("button, input, [role=option]")].map((one) => [one.outerHTML, one.getBoundingClientRect()])
+    .filter(([, { width, height }]) => width > 0 && Math.min(width, height) < 44).map(([html]) => html)`;
+  same(await page.evaluate(small), []);
+  for (const name of ["Down", "2"]) await tap(name);
+  await page.getByPlaceholder("Answer").fill("yes, but carefully");
+  await tap("Send");
+  await probe.receives("\x1b[B2yes, but carefully\r");
+  equal((await desk.session("agent")).cols, 80);
+
+  await page.evaluate(
+    `globalThis.raised = []; globalThis.Notification = class { static permission = "granted"; constructor(title, { body }) { raised.push(title, body) } }; 0`,
+  );
+  await probe.print("\x1b]7501;state=working\x07");
+  await until(async () => (await desk.session("agent")).state === "working", "the job to go on");
+  await asks("Password:");
+  await page.locator("#compose input[type=password]").waitFor();
+  await tab.holds(`raised.slice(-2).join() === "local#agent blocked,Password:"`);
+  const manifest = await page.evaluate("document.querySelector('link[rel=manifest]').href");
+  equal((await (await fetch(`${manifest}`)).json()).start_url, `/?token=${hub.token}`);
+  same(tab.complaints, []);
+});
+
+testWith(
+  NEEDS,
+  "composed text, other layouts and a Mac's keys arrive as a terminal sends them",
+  async () => {
+    await using desk = new Desk();
+    const probe = await desk.probe("p");
+    saveWall(desk, [`${desk.local}#p`]);
+    await using hub = await Hub.start(desk);
+    await using tab = await open(new URL("about:blank"));
+    const { page } = tab;
+    await page.addInitScript(`Object.defineProperty(navigator, "platform", { value: "MacIntel" })`);
+    await page.goto(hub.url.href);
+    await probe.print("ready");
+    await tab.shows("p", "ready");
+    // No browser can be given a layout or an input method, so these are the events that one would raise.
+    const raise = (type: string, init: object, value?: string) =>
+      page.evaluate(
+        `{ const field = document.querySelector("#typing"); ${
+          value ? `field.value = "${value}";` : ""
+        }
+      field.dispatchEvent(new ${type}, ${
+          JSON.stringify({ bubbles: true, cancelable: true, ...init })
+        })); }`,
+      );
+    const press = (init: object) => raise('KeyboardEvent("keydown"', init);
+    await raise('CompositionEvent("compositionstart"', {});
+    await press({ key: "n", code: "KeyN", isComposing: true });
+    await raise('InputEvent("input"', { isComposing: true }, "にほ");
+    await raise('CompositionEvent("compositionend"', {}, "日本");
+    await probe.receives("日本");
+    await press({ key: "с", code: "KeyC", ctrlKey: true });
+    await press({ key: "ж", code: "Semicolon" });
+    await press({ key: "@", code: "KeyQ", ctrlKey: true, altKey: true, modifierAltGraph: true });
+    await press({ key: "/", code: "Slash", ctrlKey: true });
+    await probe.receives("\x03ж@\x1f");
+    await press({ key: "k", code: "KeyK", metaKey: true });
+    await press({ key: "|", code: "Digit7", altKey: true });
+    await press({ key: "ArrowLeft", code: "ArrowLeft", altKey: true });
+    await probe.receives("|\x1b[1;3D");
+  },
+);
+
+testWith(
+  [...NEEDS, "bash"],
+  "the page guesses echoes while the hub is silent, but never a secret",
+  async () => {
+    await using desk = new Desk();
+    desk.env.SHELL = everyCopyOf("bash")[0];
+    await desk.create("a");
+    saveWall(desk, [`${desk.local}#a`]);
+    await using hub = await Hub.start(desk);
+    using relay = await TcpRelay.start(Number(hub.url.port));
+    relay.delayMs = 40;
+    await using tab = await open(Object.assign(hub.url, { port: relay.port }));
+    const { page } = tab;
+    await tab.shows("a", "$");
+    relay.stall();
+    await page.keyboard.type("read -sp pass: x; echo got ${#x}");
+    await tab.shows("a", "echo got ${#x}");
+    await page.evaluate(
+      `globalThis.leaked = false; new MutationObserver(() => leaked ||= document.querySelector("main").textContent.includes("Q"))
+    .observe(document, { childList: true, subtree: true })`,
+    );
+    relay.restore();
+    await page.keyboard.press("Enter");
+    await tab.shows("a", /^pass:/);
+    await page.keyboard.type("QQQQ\n", { delay: 60 });
+    await tab.shows("a", "got 4");
+    equal(await page.evaluate("leaked"), false);
+  },
+);
+
+testWith(
+  NEEDS,
+  "a picture shows in its cells, for a guest too, and an old address says what to do",
+  async () => {
+    await using desk = new Desk();
+    const probe = await desk.probe("p");
+    saveWall(desk, [`${desk.local}#p`]);
+    await using hub = await Hub.start(desk);
+    await probe.print(
+      `\x1bPq#1;2;100;0;0#2;2;0;0;100${"#1!100~#2!100~-".repeat(10)}\x1b\\\r\nbelow`,
+    );
+    await using tab = await open(new URL(await desk.mux("web", "--share", "main")));
+    const { x, y } = await tab.placeOf("p", "below");
+    const colourAt = async (
+      across: number,
+    ) => [
+      ...decode(
+        await tab.page.screenshot({ clip: { x: x + across, y: y - 20, width: 1, height: 1 } }),
+      ).data.subarray(0, 3),
+    ];
+    await becomes(async () => [await colourAt(20), await colourAt(150), await colourAt(200)], [
+      [255, 0, 0],
+      [0, 0, 255],
+      [255, 255, 255],
+    ]);
+    await desk.mux("web", "--revoke");
+    await tab.page.getByText("This address has expired").waitFor();
+    await tab.page.goto(hub.url.href);
+    await tab.page.getByText("This address has expired").waitFor();
+  },
+);
+
+testWith(
+  [...NEEDS, "sshd", "tmux"],
+  "a phone that watches a real tmux leaves its size alone until it types",
+  async () => {
+    await using far = await BackendBox.start();
+    await using desk = new Desk();
+    desk.write(`${desk.home}/ssh_config`, far.sshd.clientConfig());
+    const wall = desk.open(["box", "--backend", "tmux", "--on-connect", "create"]);
+    await wall.waitFor("0:sh*");
+    await answers(wall);
+    const width = async () => Number(await far.sh("tmux display -p '#{window_width}'"));
+    equal(await width(), 150);
+    await using hub = await Hub.start(desk);
+    await using tab = await open(hub.url, PHONE);
+    const { page } = tab;
+    await page.locator(".row", { hasText: /^sum\d+/ }).waitFor();
+    await page.locator(".screen:visible").tap();
+    await page.setViewportSize({ width: 390, height: 400 });
+    await far.sh("tmux send-keys 'echo still$((1+1))' Enter");
+    await page.locator(".row", { hasText: "still2" }).waitFor();
+    equal(await width(), 150);
+    await page.keyboard.type("x");
+    await until(async () => await width() < 60, "the phone's size");
   },
 );

@@ -2,20 +2,25 @@ import {
   deepStrictEqual as same,
   doesNotMatch,
   match,
+  notEqual,
   ok,
   strictEqual as equal,
 } from "node:assert";
 import { readText } from "../../state/files.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { unpackRows } from "../../term/history/row_codec.ts";
+import { CTRL } from "../../term/input/keys.ts";
 import { WHEEL_DOWN } from "../../term/input/mouse.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
+import { COMMANDS } from "../../wall/commands/table.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { SCREEN_HEADER_BYTES } from "../../web/frames.ts";
 import type { HubMessage, PageMessage } from "../../web/messages.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
+import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
+import { pngOf, showing } from "../support/images.ts";
 import { until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";
 import { PREFIX, saveWall, untilLive } from "../support/remote.ts";
@@ -38,8 +43,8 @@ async function raw(hub: Hub, line: string, headers: Record<string, string>) {
 }
 
 /** A page of 80x24 that takes each scene, but no screen. */
-async function connect(hub: Hub) {
-  const socket = new WebSocket(`ws://${hub.url.host}/socket?token=${hub.token}`);
+async function connect(hub: Hub, token = hub.token) {
+  const socket = new WebSocket(`ws://${hub.url.host}/socket?token=${token}`);
   const heard: string[] = [], messages: HubMessage[] = [], mirror = new Mirror();
   const say = (message: PageMessage) => socket.send(JSON.stringify(message));
   socket.binaryType = "arraybuffer";
@@ -146,7 +151,7 @@ Deno.test("without the token, or from another origin or name, the hub gives noth
     [{}, 401],
     [{ authorization: "Bearer " }, 401],
     [{ authorization: `${authorization}0` }, 401],
-    [{ cookie: `${cookie}wrong` }, 401],
+    [{ cookie: cookie + hub.token }, 401],
     [{ authorization, origin: "http://example.test" }, 403],
     [{ authorization, origin: "http://127.0.0.1:1" }, 403],
     [{ authorization, origin: "null" }, 403],
@@ -166,10 +171,10 @@ Deno.test("without the token, or from another origin or name, the hub gives noth
   same(await desk.names(), ["private"]);
 
   const page = await raw(hub, `GET /?token=${hub.token}`, {});
-  match(page, new RegExp(`set-cookie: ${cookie}${hub.token};.*HttpOnly; SameSite=Strict`, "i"));
+  doesNotMatch(page, /set-cookie/i);
   match(page, /content-security-policy: default-src 'none'/i);
   doesNotMatch(page, /unsafe-/);
-  const admitted = { cookie: cookie + hub.token, origin: hub.url.origin, ...upgrade };
+  const admitted = { authorization, origin: hub.url.origin, ...upgrade };
   match(await raw(hub, "GET /socket", admitted), /^HTTP\/1.1 101 /);
 });
 
@@ -292,7 +297,108 @@ testWith(
       await connection.read(answer);
       return toText(answer);
     };
-    match(await statusFor(hub.url.host), /^HTTP\/1.1 200 .*; Secure/s);
+    match(await statusFor(hub.url.host), /^HTTP\/1.1 200 /);
     ok((await statusFor("other.test")).startsWith("HTTP/1.1 403 "));
   },
 );
+
+async function share(desk: Desk, ...args: string[]) {
+  return new URL(await desk.mux("web", "--share", ...args)).searchParams.get("token")!;
+}
+
+function statusFor(hub: Hub, token: string) {
+  return hub.ask("GET", "/tiles", token).then(({ status }) => status);
+}
+
+Deno.test("a guest cannot run a command, type, resize, or learn of another tab or host", async () => {
+  await using desk = new Desk();
+  const probe = await desk.probe("shown"), hidden = await desk.probe("hushone");
+  desk.write(desk.hostsPath, `${desk.local}\n--sock ${desk.home}/hushtwo\n`);
+  desk.write(
+    desk.layoutPath,
+    `mux-layout 2\ntab hushtab\n  beside\n    pane local#hushone\n    pane --sock ${desk.home}/hushtwo#x\ntab demo\n  pane local#shown\n`,
+  );
+  await using hub = await Hub.start(desk);
+  const layout = desk.layout(),
+    token = await share(desk, "demo"),
+    guest = await connect(hub, token);
+  await hidden.print(`\x1b]9;hush now\x07${showing("f=100", pngOf(2, 2))}`);
+  const keys = (text: string) =>
+    [...text].map((name): ViewerInput => ({ kind: "key", key: { name, mods: 0 } }));
+  guest.input(
+    ...Object.keys(COMMANDS).map((name) => commandInput(name)),
+    commandInput("tab", { tab: "hushtab" }),
+    commandInput("zoom", { pane: "local#hushone" }),
+    { kind: "key", key: { name: "\\", mods: CTRL } },
+    ...keys("nls"),
+    { kind: "reply", key: { name: "x", mods: 0 } },
+    { kind: "paste", text: "x", first: true, last: true },
+    { kind: "scrolled", pane: 1, top: 0 },
+  );
+  guest.say({ kind: "reshape", size: { cols: 50, rows: 10 }, isNarrow: true });
+  guest.say({ kind: "rows", pane: 1, page: 0 });
+  await until(async () => (await hub.tiles())[0].mark !== undefined, "the other tab's mark");
+  await probe.print("\x1b]2;last\x07");
+  await until(
+    () => JSON.stringify(guest.messages.at(-1)).includes("last"),
+    "a scene after all that",
+  );
+
+  const { body } = await hub.ask("GET", "/tiles", token);
+  same(body.map(({ session }: { session: string }) => session), ["shown"]);
+  doesNotMatch(JSON.stringify([guest.messages, body]), /hush/);
+  equal((await hub.ask("POST", "/tiles/3", token)).status, 403);
+  const connection = await desk.connect(),
+    watcher = new Attachment(connection, { name: "hushone", output: "screen" });
+  await until(() => watcher.mirror.lines[0]?.hasPicture, "the other tab's picture");
+  const path = `/tiles/1/pictures/${watcher.mirror.lines[0].pictureAt(0)}/place`;
+  connection.close();
+  same([(await hub.ask("GET", path)).body.image.width, (await hub.ask("GET", path, token)).body], [
+    2,
+    null,
+  ]);
+  same([probe.input(), desk.layout(), (await desk.session("shown")).cols], ["", layout, 80]);
+  guest.socket.close();
+});
+
+Deno.test("a share ends with its time, with its tab, and when it is revoked", async () => {
+  await using desk = await deskWith("a");
+  await desk.refuses(["web", "--share", "main"], 1, /no hub is running/);
+  await using hub = await Hub.start(desk);
+  await desk.refuses(["web", "--share", "nope"], 1, /no tab named nope/);
+  equal(await (await connect(hub, await share(desk, "main", "--expires", "2"))).closed, 4008);
+
+  await desk.mux("w", "new-tab", "brief");
+  const brief = await share(desk, "brief"),
+    layout = desk.layout(),
+    guest = await connect(hub, brief);
+  saveWall(desk, [`${desk.local}#a`]);
+  equal(await guest.closed, 4008);
+  doesNotMatch(JSON.stringify(guest.messages), /"main"/);
+  desk.write(desk.layoutPath, layout);
+  equal(await statusFor(hub, brief), 401);
+
+  const token = await share(desk, "main"), owner = await connect(hub);
+  const fresh = new URL(await desk.mux("web", "--revoke")).searchParams.get("token")!;
+  equal(await owner.closed, 4008);
+  same(await Promise.all([token, hub.token, fresh].map((one) => statusFor(hub, one))), [
+    401,
+    401,
+    200,
+  ]);
+});
+
+Deno.test("a remembered address outlasts restarts until it is revoked, and never passes from watching to typing", async () => {
+  await using desk = await deskWith("a");
+  const addressOf = async (...args: string[]) => {
+    await using hub = await Hub.start(desk, ...args);
+    return hub.url;
+  };
+  const first = await addressOf("--remember");
+  equal((await addressOf("--remember")).href, first.href);
+  equal(Deno.statSync(`${desk.env.XDG_STATE_HOME}/mux/web/address`).mode! & 0o777, 0o600);
+  notEqual((await addressOf()).search, first.search);
+  notEqual((await addressOf("--remember", "--read-only")).search, first.search);
+  await desk.mux("web", "--revoke");
+  notEqual((await addressOf("--remember")).search, first.search);
+});

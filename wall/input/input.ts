@@ -42,6 +42,9 @@ export class Input {
         viewer.used();
         viewer.popups.closeAll();
         return void viewer.run(input.invocation);
+      case "reply":
+        viewer.popup?.answer?.(input.key);
+        return viewer.changed();
       case "pick":
         viewer.popup?.pick?.(input.index);
         return viewer.changed();

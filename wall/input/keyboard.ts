@@ -160,7 +160,9 @@ export class Keyboard {
     if (!pane.type(bytes, viewer)) {
       if (pane.state === "unreachable") viewer.notify("keys dropped - the host is unreachable");
     } else if (pane.holdsKeys) viewer.notify("keys are held until the link is back");
-    else if (pane.outbox && pane === viewer.focused) viewer.predictions.typed(pane, bytes);
+    else if (pane.outbox && pane === viewer.focused && !viewer.wall.options.hasFarViewers) {
+      viewer.predictions.typed(pane, bytes);
+    }
   }
 
   #type(key: Key, pane: Pane | undefined): void {

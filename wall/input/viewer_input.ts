@@ -1,6 +1,7 @@
 /** What a front end can tell a viewer. It is data, so a page can send it. */
 
 import type { InputEvent } from "../../term/input/input_parser.ts";
+import type { Key } from "../../term/input/keys.ts";
 import type { Invocation } from "../commands/description.ts";
 
 /** Keys, pastes and the mouse as a terminal reports them; and what a front end knows was clicked. */
@@ -9,6 +10,8 @@ export type ViewerInput =
   | { kind: "command"; invocation: Invocation }
   /** A front end that scrolls by itself has left a pane's live screen, or with no `top` come back. */
   | { kind: "scrolled"; pane: number; top?: number | "unknown" }
+  /** A key for the session that the popup shows, even one that the popup would take. */
+  | { kind: "reply"; key: Key }
   /** A row of the popup's list. */
   | { kind: "pick"; index: number }
   /** A pane's card: a row of its chooser or, with none, its Enter. */

@@ -54,6 +54,8 @@ export interface PaneOwner {
   /** False for a script's wall, whose panes hold no session. */
   readonly attaches: boolean;
   readonly config: Config;
+  /** That of local sessions too. */
+  readonly numbersAllInput: boolean;
   /** The real terminal's colours, for programs that ask. */
   readonly colours: Record<string, string> | undefined;
   /** The pane of the same tab and host that shows `session`. */
@@ -264,7 +266,7 @@ export abstract class Pane {
   protected attach(connection: Connection, name: string, create?: Partial<Creation>): Attachment {
     const { owner } = this, previous = this.attachment;
     const isNumbered = connection.peer.capabilities.has("typist") &&
-      (!connection.isLocal || owner.config.predict === "always");
+      (!connection.isLocal || owner.numbersAllInput);
     const outbox = this.outbox = isNumbered ? this.outbox ?? new Outbox() : undefined;
     const unsent = outbox?.resume(!create && this.isSameSession(connection));
     const attachment = this.attachment = new Attachment(

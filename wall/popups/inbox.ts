@@ -93,11 +93,13 @@ export class Inbox implements Popup {
     } else if (name === "Enter" && this.#sends === "text") {
       this.viewer.popups.close(this);
       if (waiter) showLeaf(this.viewer, waiter.leaf);
-    } else if (this.#isAnswered) this.#refuse();
-    else {
-      this.#send(key);
-      this.#sends = name === "Enter" ? "text" : "answer";
-    }
+    } else this.answer(key);
+  }
+
+  answer(key: Key): void {
+    if (this.#isAnswered) return this.#refuse();
+    this.#send(key);
+    if (this.#sends !== "all") this.#sends = formatKey(key) === "Enter" ? "text" : "answer";
   }
 
   paste(text: string): void {
@@ -149,6 +151,7 @@ export class Inbox implements Popup {
 
   #type(text: string): void {
     const { attachment } = this.preview;
+    if (this.viewer.options.readOnly) return;
     attachment?.tell(CLIENT_NOTES.seen, {});
     attachment?.type(toBytes(text));
   }

@@ -50,6 +50,8 @@ export interface Popup {
   update?(): void;
   key(key: Key): void;
   paste?(text: string): void;
+  /** `key` is for the session in its preview. */
+  answer?(key: Key): void;
   /** Row `index` of its list has been clicked. */
   pick?(index: number): void;
   closed?(): void;

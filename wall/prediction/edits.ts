@@ -5,6 +5,7 @@ import { widthOf } from "../../term/painting/text.ts";
 import { DIM, KIND_MASK, plainPen, RGB, WIDE } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
 import { hasAgreedWidth } from "../../term/screen/unicode.ts";
+import type { Mirror } from "../../term/sync/screen_sync.ts";
 
 /** `other` is any key whose effect cannot be guessed. After one that `startsLine`, a shell is not in some mode of its own. */
 export type Edit =
@@ -92,4 +93,8 @@ export function applied({ row: before, x, y }: Line, edit: Edit, floor: number):
 export function agrees(guess: Line, real: Line, from: number): boolean {
   const textOf = ({ row, x }: Line): string => row.text(Math.min(from, x), x).trimEnd();
   return guess.x === real.x && guess.y === real.y && textOf(guess) === textOf(real);
+}
+
+export function lineOf({ lines, x, y }: Mirror): Line {
+  return { row: lines[y].clone(), x, y };
 }

@@ -1,18 +1,14 @@
 /** One viewer's guesses, for the pane that it is typing in. */
 
 import { toText } from "../../term/bytes.ts";
-import type { Mirror, ScreenSource } from "../../term/sync/screen_sync.ts";
+import type { ScreenSource } from "../../term/sync/screen_sync.ts";
 import type { Attachment } from "../../wire/attachment.ts";
 import type { Pane } from "../panes/pane.ts";
-import type { Line } from "./edits.ts";
+import { type Line, lineOf } from "./edits.ts";
 import { Predictor } from "./predictor.ts";
 
 /** From this round trip on, an echo is slow enough to notice. */
 export const SLOW_TRIP_MS = 40;
-
-function lineOf({ lines, x, y }: Mirror): Line {
-  return { row: lines[y].clone(), x, y };
-}
 
 export class Predictions {
   #current: { pane: Pane; attachment: Attachment; predictor: Predictor } | undefined;

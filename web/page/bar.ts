@@ -46,7 +46,10 @@ function tabButton(
   return element;
 }
 
-export function drawBar({ tabs, covered, troubles, mode, prefix }: BarView, send: Send): void {
+export function drawBar(
+  { tabs, covered, waiting, troubles, mode, prefix }: BarView,
+  send: Send,
+): void {
   fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)));
   find("#tabs [aria-current=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" });
   fill(
@@ -62,17 +65,13 @@ export function drawBar({ tabs, covered, troubles, mode, prefix }: BarView, send
         )
       ),
   );
-  // Whatever has scrolled out of the bar, its flag has not.
-  const flags = tabs.filter(({ flag }) => flag).length;
-  fill(find("#status"), [troubles, mode, flags], () => [
-    ...flags > 0
-      ? [
-        Object.assign(button("●", () => send(commandInput("attention"))), {
-          className: "wanting",
-          ariaLabel: "Go to a marked pane",
-        }),
-      ]
-      : [],
+  // Whatever has scrolled out of the bar, this counts it.
+  fill(
+    find("#inbox"),
+    waiting.count,
+    (count) => [new Text("Inbox"), ...count > 0 ? [make("span", `${count}`, "chip flag")] : []],
+  );
+  fill(find("#status"), [troubles, mode], () => [
     ...troubles.length > 0
       ? [make("span", `${troubles.join(", ")} unreachable`, "chip trouble")]
       : [],

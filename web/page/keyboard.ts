@@ -27,6 +27,9 @@ const PLACES: Record<string, string | undefined> = {
 const KEY_ROW = [
   ["Esc", "Escape"], ["Tab", "Tab"], ["Ctrl", ""], ["←", "Left"], ["↓", "Down"], ["↑", "Up"], ["→", "Right"],
 ];
+/** What most questions want, for the inbox. */
+const ANSWERS = ["y", "n", "1", "2", "3", "Enter"];
+
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
 /** The key that `event` is, or undefined if it is the browser's or an input method's. */
@@ -78,7 +81,7 @@ export class PageKeyboard {
     for (const [text, name] of KEY_ROW) {
       const key = button(
         text,
-        () => name ? this.#press({ name, mods: 0 }) : this.#holdCtrl(!this.#isCtrlHeld),
+        () => name ? this.tap(name) : this.#holdCtrl(!this.#isCtrlHeld),
       );
       key.ariaLabel = name || text;
       if (name === "") this.#ctrl = key;
@@ -89,6 +92,8 @@ export class PageKeyboard {
         (text) => this.paste(text),
         () => host.notify("the browser did not allow the paste"),
       )));
+    find("#answers").append(...ANSWERS.map((name) => button(name, () => this.tap(name))));
+
     document.onkeydown = (event) => this.#keyDown(event);
     document.oncopy = (event) => host.copySelection() && event.preventDefault();
     document.onpaste = (event) => {
@@ -103,6 +108,11 @@ export class PageKeyboard {
 
   takeKeys(): void {
     this.field.focus({ preventScroll: true });
+  }
+
+  /** A key that is on the page. In the inbox it is for the session, since the list is worked by touch. */
+  tap(name: string): void {
+    this.#press({ name, mods: 0 }, document.body.classList.contains("inbox") ? "reply" : "key");
   }
 
   /** Types `text` a key at a time. */
@@ -124,13 +134,15 @@ export class PageKeyboard {
   }
 
   #holdCtrl(isHeld: boolean): void {
+    // The next key must not go to the line for composing.
+    if (isHeld) this.takeKeys();
     this.#ctrl.ariaPressed = `${isHeld}`;
   }
 
-  #press(key: Key): void {
+  #press(key: Key, kind: "key" | "reply" = "key"): void {
     const isHeld = this.#isCtrlHeld;
     if (isHeld) this.#holdCtrl(false);
-    this.host.input({ kind: "key", key: isHeld ? { name: key.name, mods: key.mods | CTRL } : key });
+    this.host.input({ kind, key: isHeld ? { name: key.name, mods: key.mods | CTRL } : key });
   }
 
   #keyDown(event: KeyboardEvent): void {

@@ -4,6 +4,4 @@
 
 import { Page } from "./page.ts";
 
-// The cookie has taken the token's place.
-history.replaceState(null, "", location.pathname);
 new Page();

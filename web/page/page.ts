@@ -1,22 +1,26 @@
 /** The page as a viewer's front end: it draws the hub's scene, and passes input on. */
 
 import { ByteReader, toText } from "../../term/bytes.ts";
-import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
+import { MAX_CELL_SIZE, MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { PREVIEW_ID, SCREEN_HEADER_BYTES } from "../frames.ts";
 import type { HubMessage, PageMessage } from "../messages.ts";
 import { drawBar } from "./bar.ts";
 import { CELL } from "./cell.ts";
+import { Composer } from "./composer.ts";
 import { find, place } from "./dom.ts";
+import { Guesser } from "./guessing.ts";
 import { bytesOf } from "./history.ts";
 import { type KeyboardHost, PageKeyboard } from "./keyboard.ts";
 import { HubLink } from "./link.ts";
+import { offerNotifications, raise } from "./notifications.ts";
 import { PaneElement, type PaneHost } from "./pane.ts";
 import { followPress } from "./pointing.ts";
 import { drawKeys, PopupElement } from "./popup.ts";
 import { copy, selectedText } from "./reading.ts";
 import { forgetStyles } from "./rows.ts";
 import { watchTheme } from "./theme.ts";
+import { rememberToken, TOKEN } from "./token.ts";
 
 const NOTICE_MS = 5000;
 /** A second click on a button within this time is taken for the same one. */
@@ -32,6 +36,11 @@ export class Page implements PaneHost, KeyboardHost {
     (message) => this.#receive(message),
     (reason) => this.#setOffline(reason),
   );
+  readonly #composer = new Composer(
+    this.#keyboard,
+    () => !document.body.classList.contains("offline"),
+  );
+  #guesser = new Guesser(() => this.#link.roundTripMs);
   readonly #narrow = matchMedia("(max-width: 700px), (max-height: 450px) and (pointer: coarse)");
   readonly #wall = find("#wall");
   #lastClick = { command: "", at: 0 };
@@ -49,6 +58,8 @@ export class Page implements PaneHost, KeyboardHost {
     document.onclick = ({ target }) => this.#clicked(target as Element);
     // A button that took the focus would take the keys, and put a phone's own keyboard away.
     document.onmousedown = ({ target }) => !(target as Element).closest("button, .rail, #popup");
+    find("#popup .field").onclick = () => this.takeKeys();
+    offerNotifications(find("#notify"));
     document.onselectionchange = () => {
       for (const { screen } of this.#panes.values()) {
         screen.selection() ? screen.hold() : screen.releaseIfDone();
@@ -64,8 +75,11 @@ export class Page implements PaneHost, KeyboardHost {
   }
 
   input(...inputs: ViewerInput[]): void {
-    const isTyping = inputs.some(({ kind }) => kind === "key" || kind === "paste");
-    if (!this.#link.send({ kind: "input", inputs }) && isTyping) {
+    const isTyping = inputs.some(({ kind }) => /^(key|paste|reply)$/.test(kind));
+    for (const input of inputs) {
+      if (!/^(scrolled|focus)$/.test(input.kind)) this.#guesser.sent(input);
+    }
+    if (!this.#link.send({ kind: "input", inputs, typed: this.#guesser.typed }) && isTyping) {
       this.notify("keys dropped - the page is offline");
     }
   }
@@ -96,6 +110,10 @@ export class Page implements PaneHost, KeyboardHost {
       size: {
         cols: count(clientWidth, CELL.width, MAX_SIZE.cols),
         rows: count(clientHeight, CELL.height, MAX_SIZE.rows),
+        cell: {
+          width: Math.min(Math.round(CELL.width * devicePixelRatio), MAX_CELL_SIZE.width),
+          height: Math.min(Math.round(CELL.height * devicePixelRatio), MAX_CELL_SIZE.height),
+        },
       },
     };
   }
@@ -108,7 +126,8 @@ export class Page implements PaneHost, KeyboardHost {
     ) return;
     this.#lastClick = { command, at };
     this.input(commandInput(command));
-    this.takeKeys();
+    // That would bring up a phone's keyboard over what has just been opened.
+    if (!matchMedia("(pointer: coarse)").matches) this.takeKeys();
   }
 
   /** Between the panes, and on their rails, the pointer is the wall's. */
@@ -131,7 +150,11 @@ export class Page implements PaneHost, KeyboardHost {
       case "welcome": {
         this.readOnly = document.body.classList.toggle("read-only", message.readOnly);
         // The ids of another hub mean other panes.
-        for (const { element } of this.#panes.values()) element.remove();
+        for (const pane of this.#panes.values()) pane.remove();
+        this.#guesser = new Guesser(this.#guesser.roundTripMs);
+        document.body.classList.toggle("guest", message.isGuest);
+        if (message.remembers) rememberToken();
+        find<HTMLLinkElement>("link[rel=manifest]").href = `/manifest.json?token=${TOKEN}`;
         this.#panes.clear();
         this.#untaken = [];
         const bookmark = JSON.parse(sessionStorage.getItem("bookmark") ?? "null") ?? undefined;
@@ -148,6 +171,10 @@ export class Page implements PaneHost, KeyboardHost {
           ? frozen.take(message.page, message.packed)
           : undefined;
       }
+      case "receipt":
+        return this.#guesser.hear(message);
+      case "attention":
+        return void raise(message, () => this.input(commandInput("inbox"))).catch(() => {});
       case "clipboard":
         // The browser allows this only to the tab that is in use.
         navigator.clipboard.writeText(toText(bytesOf(message.base64))).catch(() => {});
@@ -159,6 +186,7 @@ export class Page implements PaneHost, KeyboardHost {
       screen = id === PREVIEW_ID ? this.#popup.preview : this.#panes.get(id)?.screen;
     screen?.mirror.apply(message.subarray(SCREEN_HEADER_BYTES));
     screen?.drawSoon();
+    this.#guesser.painted(id);
     if (this.#untaken.push(id) > 1) return;
     requestAnimationFrame(() => {
       for (const id of this.#untaken.splice(0)) this.send({ kind: "taken", id });
@@ -167,8 +195,8 @@ export class Page implements PaneHost, KeyboardHost {
 
   #draw({ scene, histories, listed, bookmark, refusal }: HubMessage & { kind: "scene" }): void {
     if (bookmark) sessionStorage.setItem("bookmark", JSON.stringify(bookmark));
-    for (const [id, { element }] of this.#panes) {
-      if (!scene.panes.some((view) => view.id === id) && this.#panes.delete(id)) element.remove();
+    for (const [id, pane] of this.#panes) {
+      if (!scene.panes.some((view) => view.id === id) && this.#panes.delete(id)) pane.remove();
     }
     for (const view of scene.panes) {
       if (!this.#panes.has(view.id)) this.#panes.set(view.id, new PaneElement(view, this));
@@ -185,6 +213,10 @@ export class Page implements PaneHost, KeyboardHost {
         rows: 1,
       });
     }
+    const typesThere = focused?.state === "live" && !scene.popup &&
+      /^(|broadcast)$/.test(scene.bar.mode);
+    this.#guesser.aim(focused?.id, typesThere ? this.#panes.get(focused.id)!.screen : undefined);
+    this.#composer.follow(scene, listed?.from ?? 0);
     drawBar(scene.bar, (input) => this.input(input));
     drawKeys(find("#chords"), scene.keys);
     this.#popup.show(scene.popup, listed?.from ?? 0);
@@ -192,10 +224,12 @@ export class Page implements PaneHost, KeyboardHost {
     find("#notice").textContent = scene.notice;
     find("#refusal").textContent = refusal.join(" - ");
     find("#refusal").hidden = refusal.length === 0;
-    document.title = `${scene.bar.tabs.some(({ flag }) => flag) ? "● " : ""}${scene.title}`;
+    const { count } = scene.bar.waiting;
+    document.title = `${count > 0 ? `(${count}) ` : ""}${scene.title}`;
   }
 
   #setOffline(reason: string): void {
+    if (reason !== "") this.#guesser.aim(undefined, undefined);
     find("#offline").textContent = reason;
     find("#offline").hidden = !document.body.classList.toggle("offline", reason !== "");
   }

@@ -7,6 +7,7 @@ import { TROUBLED } from "../../wall/panes/status.ts";
 import type { CardView, PaneView } from "../../wall/scene.ts";
 import type { HistoryView, PageMessage } from "../messages.ts";
 import { button, fill, find, make, place } from "./dom.ts";
+import { PagePictures } from "./pictures.ts";
 import { followPress, mouseInput, watchNotches } from "./pointing.ts";
 import { copy, linkAt, selectedText } from "./reading.ts";
 import { ScreenView } from "./screen.ts";
@@ -18,6 +19,7 @@ export interface PaneHost {
   send(message: PageMessage): void;
   /** Has the keyboard type into the wall again. */
   takeKeys(): void;
+  notify(text: string): void;
 }
 
 function chip(text: string, kind: string): HTMLElement {
@@ -36,6 +38,7 @@ export class PaneElement {
     const screen = this.screen = new ScreenView({
       scrolled: (top) => host.input({ kind: "scrolled", pane, top }),
       askRows: (page) => host.send({ kind: "rows", pane, page }),
+      pictures: new PagePictures(pane),
     });
     find(".body", element).prepend(screen.box);
     find("#wall").append(element);
@@ -52,8 +55,16 @@ export class PaneElement {
     screen.box.oncontextmenu = (event) => !this.#isProgramsMouse(event);
     watchNotches(
       screen,
-      (button, at) => host.input(mouseInput(at, "press", this.#cellOnWall(at), button)),
+      (button, at) =>
+        host.readOnly
+          ? host.notify("this program does its own scrolling, which watching cannot move")
+          : host.input(mouseInput(at, "press", this.#cellOnWall(at), button)),
     );
+  }
+
+  remove(): void {
+    this.element.remove();
+    this.screen.owner!.pictures.close();
   }
 
   update(view: PaneView, history: HistoryView | undefined, depth: number): void {

@@ -7,7 +7,7 @@ import { button, fill, find, make } from "./dom.ts";
 import { ScreenView } from "./screen.ts";
 
 /** What a click on a hint presses, where that is not the hint's own name. */
-const HINT_KEYS: Record<string, string | undefined> = { Esc: "Escape" };
+const HINT_KEYS: Record<string, string | undefined> = { Esc: "Escape", Space: " " };
 
 /** A list of keys. */
 export function drawKeys(list: HTMLElement, keys: readonly Hint[] | undefined): void {
@@ -44,6 +44,8 @@ export class PopupElement {
     this.#view = view;
     element.hidden = !view;
     element.dataset.kind = view?.kind ?? "";
+    find("#answers").hidden = !document.body.classList.toggle("inbox", list?.isInbox === true) ||
+      list!.rows.length === 0;
     find("h2", element).textContent = find("section", element).ariaLabel = view?.title ?? "";
     find(".text", element).textContent = view?.kind === "dialog"
       ? view.lines.join("\n")
@@ -59,8 +61,8 @@ export class PopupElement {
       hints,
       () =>
         hints.map(([key, does]) =>
-          /^(\S|Enter|Esc)$/.test(key)
-            ? button(`${key} ${does}`, () => this.#press(key))
+          /^(\S|Enter|Esc|Tab|Delete|Space)$/.test(key)
+            ? this.#buttonOf(key, does)
             : make("span", `${key} ${does}`)
         ),
     );
@@ -72,6 +74,13 @@ export class PopupElement {
     );
     [...rows.children].forEach((row, i) => row.ariaSelected = `${from + i === list!.selected}`);
     find("[aria-selected=true]", rows)?.scrollIntoView({ block: "nearest" });
+  }
+
+  #buttonOf(key: string, does: string): HTMLElement {
+    const element = button("", () => this.#press(key));
+    element.dataset.key = key;
+    element.append(make("kbd", `${key} `), does);
+    return element;
   }
 
   #rowOf({ label, notes, flag }: ListRow, index: number): HTMLElement {

@@ -18,6 +18,7 @@ import {
 } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
 import { make } from "./dom.ts";
+import type { PagePictures } from "./pictures.ts";
 import { coloursOf, rgbOf } from "./theme.ts";
 
 const UNDERLINES = ["", "solid", "double", "wavy", "dotted", "dashed"];
@@ -73,8 +74,9 @@ function spanOf(text: string, pen: Pen, width: number): Node {
 }
 
 /** Makes `element` show `row`. */
-export function drawRow(element: HTMLElement, row: Row): void {
-  const { cells, used } = row, nodes: Node[] = [];
+export function drawRow(element: HTMLElement, row: Row, pictures?: PagePictures): void {
+  const { cells, used } = row,
+    nodes: Node[] = pictures ? row.pictureRuns().map((run) => pictures.elementOf(run)) : [];
   const isAscii = (x: number): boolean =>
     (cells[x * CELL_WORDS] & (CODE_MASK | WIDE | TAIL)) < 0x7f;
   const isLike = (a: number, b: number): boolean =>

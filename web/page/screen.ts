@@ -12,12 +12,14 @@ import {
 } from "../../term/screen/modes.ts";
 import { reversed, type Row } from "../../term/screen/row.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
+import type { Line } from "../../wall/prediction/edits.ts";
 import { columnAt, type Span } from "../../wall/scrollback/selection.ts";
 import { HISTORY_PAGE_ROWS } from "../frames.ts";
 import type { HistoryView } from "../messages.ts";
 import { CELL, cellAt, FONT_SIZE } from "./cell.ts";
 import { make } from "./dom.ts";
 import { FrozenRows } from "./history.ts";
+import type { PagePictures } from "./pictures.ts";
 import { drawRow } from "./rows.ts";
 
 /** A session too large for its box is drawn smaller, down to the last of these, and then scrolls. */
@@ -39,6 +41,7 @@ export interface ScreenOwner {
   /** The view has left the live screen; with no `top`, it has come back. */
   scrolled(top?: number | "unknown"): void;
   askRows(page: number): void;
+  readonly pictures: PagePictures;
 }
 
 /** Rows are numbered by their place on the screen while it is live, and in the transcript while it is frozen. */
@@ -62,6 +65,7 @@ export class ScreenView {
   #drawnScrolled = 0;
   #reportedTop: number | undefined;
   #wasReversed = false;
+  #guess: Line | undefined;
   #isDue = false;
 
   /** With no `owner` it is only a preview, which has no history. */
@@ -91,9 +95,21 @@ export class ScreenView {
     this.#isDue = true;
   }
 
+  /** Shows `guess` in place of its row, and of the cursor. */
+  showGuess(guess: Line | undefined): void {
+    if (guess === this.#guess) return;
+    for (const line of [this.#guess, guess]) {
+      if (line && line.y < this.mirror.lines.length) this.mirror.lines[line.y].stamp = 0;
+    }
+    this.#guess = guess;
+    this.#draw();
+  }
+
   /** Draws every row again, as a change of theme needs. */
   restyle(): void {
-    for (const { element, row } of this.#drawn.values()) drawRow(element, row);
+    for (const { element, row } of this.#drawn.values()) {
+      drawRow(element, row, this.owner?.pictures);
+    }
   }
 
   /** Stops following the mirror, so that the rows stay where they are. */
@@ -251,15 +267,14 @@ export class ScreenView {
       const known = this.#drawn.get(y)?.row, row = lines[y];
       if (known && row.stamp === y + 1 && this.#wasReversed === isReversed) return known;
       row.stamp = y + 1;
+      if (this.#guess?.y === y && !isReversed) return this.#guess.row.clone();
       return isReversed ? reversed(row) : Object.assign(row.clone(), { wrapped: row.wrapped });
     });
     this.#wasReversed = isReversed;
     mirror.settle();
-    const shape = CURSOR_SHAPES[mirror.cursorShape + 1 >> 1];
+    const shape = CURSOR_SHAPES[mirror.cursorShape + 1 >> 1], { x, y } = this.#guess ?? mirror;
     this.#marks.replaceChildren(
-      ...this.owner && modes & CURSOR_VISIBLE
-        ? [this.#mark(mirror.y, [mirror.x, mirror.x + 1], `cursor ${shape}`)]
-        : [],
+      ...this.owner && modes & CURSOR_VISIBLE ? [this.#mark(y, [x, x + 1], `cursor ${shape}`)] : [],
     );
   }
 
@@ -294,7 +309,7 @@ export class ScreenView {
       const known = this.#drawn.get(y), row = rowAt(y);
       if (!row) continue;
       const element = known?.element ?? make("div", "", "row");
-      if (known?.row !== row) drawRow(element, row);
+      if (known?.row !== row) drawRow(element, row, this.owner?.pictures);
       // A selection follows the order of the document.
       if (!known) {
         this.#rows.insertBefore(

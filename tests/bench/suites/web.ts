@@ -3,7 +3,7 @@
 import type { Browser } from "playwright-core";
 import { toBytes, toText } from "../../../term/bytes.ts";
 import { encodeBody } from "../../../wire/protocol.ts";
-import { Hub, launchChromium, Tab } from "../../support/web.ts";
+import { Hub, launchBrowser, Tab } from "../../support/web.ts";
 import type { Bench } from "../bench.ts";
 import { SIZE } from "../client.ts";
 import { corpus, LINES } from "../corpus.ts";
@@ -123,7 +123,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
       return megabytesOf([hub.child.pid]);
     };
     {
-      await using browser = await launchChromium();
+      await using browser = await launchBrowser();
       const timeLoads = async (measure: string): Promise<void> => {
         for (let i = 0; i < bench.size(7, 2); i++) {
           const { tab, ms } = await load(browser, hub);

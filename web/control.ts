@@ -1,0 +1,57 @@
+/** How `mux web --share` and `--revoke` reach a running hub. Only this user, on this machine, can. */
+
+import * as v from "valibot";
+import { within } from "../system/clock.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
+import { statOf } from "../system/paths.ts";
+import { findRendezvous, Rendezvous } from "../system/rendezvous.ts";
+import { readLine, serveEach, writeLine } from "../wire/line_socket.ts";
+
+const Request = v.variant("kind", [
+  v.object({ kind: v.literal("share"), tab: v.string(), ms: v.number() }),
+  v.object({ kind: v.literal("revoke") }),
+]);
+export type HubRequest = v.InferOutput<typeof Request>;
+
+const Reply = v.object({ address: v.optional(v.string()), error: v.optional(v.string()) });
+/** A hub that takes longer has been suspended. */
+const PATIENCE_MS = 5000;
+
+function hubsOf(stateFolder: string): [folder: string, key: string] {
+  return [`${stateFolder}/open`, "hub"];
+}
+
+/** `answer` gives an address. It goes on until the function that is returned is called. */
+export function takeRequests(
+  stateFolder: string,
+  answer: (request: HubRequest) => Promise<string>,
+): () => void {
+  const rendezvous = new Rendezvous(...hubsOf(stateFolder));
+  const listener = Deno.listen({ transport: "unix", path: rendezvous.path });
+  serveEach(listener, async (stream) => {
+    const reply = answer(await readLine(stream, Request)).then(
+      (address) => ({ address }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    await writeLine(stream, await reply);
+  });
+  return () => (listener.close(), rendezvous.close());
+}
+
+/** For each running hub, the newest first, a way to ask it. */
+export function findHubs(stateFolder: string): ((request: HubRequest) => Promise<string>)[] {
+  const startOf = (path: string): number => statOf(path)?.mtime?.getTime() ?? 0;
+  return findRendezvous(...hubsOf(stateFolder)).sort((a, b) => startOf(b) - startOf(a)).map(
+    (path) => async (request) => {
+      using stream = await Deno.connect({ transport: "unix", path });
+      await writeLine(stream, request);
+      const { address, error } = await within(
+        PATIENCE_MS,
+        readLine(stream, Reply),
+        () => new MuxError("a hub does not answer"),
+      );
+      if (address === undefined) throw new MuxError(error ?? "the hub refused");
+      return address;
+    },
+  );
+}
