@@ -32,6 +32,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   remote: ["Over ssh, on loopback", () => import("./suites/remote.ts")],
   typing: ["Typing at 200 ms", () => import("./suites/typing.ts")],
   copy: ["Copying files", () => import("./suites/copy.ts")],
+  pictures: ["Pictures", () => import("./suites/pictures.ts")],
   backends: ["A tmux session as a pane", () => import("./suites/backends.ts")],
   web: ["In a browser", () => import("./suites/web.ts")],
 };

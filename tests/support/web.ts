@@ -152,8 +152,18 @@ export class Tab implements AsyncDisposable {
     await this.page.keyboard.press(key);
   }
 
+  /** Firefox's driver has no finger, so there the mouse stands in for one, here and in a swipe. */
+  tap(name: string): Promise<void> {
+    return this.page.getByRole("button", { name, exact: true })
+      [BROWSER === "chromium" ? "tap" : "click"]();
+  }
+
   /** Drags one finger in a straight line, in ten moves. */
   async swipe(from: [number, number], to: [number, number]): Promise<void> {
+    if (BROWSER !== "chromium") {
+      await this.page.mouse.move(...from);
+      return await this.page.mouse.wheel(Math.round(from[0] - to[0]), Math.round(from[1] - to[1]));
+    }
     const input = await this.page.context().newCDPSession(this.page);
     for (let i = 0; i <= 10; i++) {
       const [x, y] = from.map((start, axis) => start + (to[axis] - start) * i / 10);
@@ -163,6 +173,14 @@ export class Tab implements AsyncDisposable {
     // The finger rests before it lifts, so that nothing is flung.
     const timestamp = Date.now() / 1000 + 1;
     await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp });
+  }
+
+  async drag(from: [number, number], to: [number, number]): Promise<void> {
+    const { mouse } = this.page;
+    await mouse.move(...from);
+    await mouse.down();
+    await mouse.move(...to, { steps: 3 });
+    await mouse.up();
   }
 
   clipboard(): Promise<string> {

@@ -3,6 +3,7 @@
 import type { Browser } from "playwright-core";
 import { toBytes, toText } from "../../../term/bytes.ts";
 import { encodeBody } from "../../../wire/protocol.ts";
+import { TcpRelay } from "../../support/relay.ts";
 import { Hub, launchBrowser, Tab } from "../../support/web.ts";
 import type { Bench } from "../bench.ts";
 import { SIZE } from "../client.ts";
@@ -13,7 +14,7 @@ import type { Row } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { createSessions } from "../sessions.ts";
 import { EXECUTABLE, MUX } from "../subjects.ts";
-import { aim, atMost } from "../targets.ts";
+import { atMost } from "../targets.ts";
 
 const PANES = ["a", "b", "c", "d", "e", "f", "g", "h"];
 const VIEWPORT = { width: 1920, height: 1080 };
@@ -57,7 +58,7 @@ async function serveWall(rig: Rig, screenful: string): Promise<Hub> {
 }
 
 /** A tab with nothing cached, and the time from asking for the page until every pane is drawn. */
-async function load(browser: Browser, hub: Hub): Promise<{ tab: Tab; ms: number }> {
+async function load(browser: Browser, hub: Pick<Hub, "url">): Promise<{ tab: Tab; ms: number }> {
   const tab = await Tab.open(browser, new URL("about:blank"), { viewport: VIEWPORT });
   await tab.page.addInitScript(WATCHER);
   await tab.page.goto(hub.url.href);
@@ -92,6 +93,19 @@ async function echoTimes({ page }: Tab, count: number): Promise<number[]> {
   return times;
 }
 
+/** The time between frames while the focused pane scrolls through all of its history, and a few rows at a time. */
+function scrollFrames({ page }: Tab): Promise<number[]> {
+  return page.evaluate(`(async () => {
+    const box = document.querySelector(".focused .screen"), gaps = [];
+    let last = await new Promise(requestAnimationFrame);
+    for (let i = 0; i < 600; i++) {
+      box.scrollTop -= i < 300 ? 60 : box.scrollHeight / 300;
+      gaps.push(-last + (last = await new Promise(requestAnimationFrame)));
+    }
+    return gaps;
+  })()`);
+}
+
 /** Opens a WebSocket and a viewer, and reads nothing after the answer. */
 async function stalledTab(hub: Hub): Promise<Deno.Conn> {
   const connection = await Deno.connect({ hostname: "127.0.0.1", port: Number(hub.url.port) });
@@ -113,62 +127,88 @@ export async function measure(bench: Bench): Promise<Row[]> {
   const megabytes = bench.size(32, 1), keys = bench.size(150, 30), floods = bench.size(5, 1);
   const flood = bench.file("flood", corpus(LINES.ASCII, megabytes));
   const screenful = bench.file("screenful", corpus(LINES.colour, 0.02));
-  const samples = await bench.race({ subjects: [MUX], rounds: 1 }, async (rig, record) => {
-    await using hub = await serveWall(rig, screenful);
-    const weightAfterFloods = async (): Promise<number> => {
-      const args = ["a", "run", "h", "--", `cat ${`${flood} `.repeat(floods)}`];
-      const options = { args, env: rig.env, clearEnv: true, stdout: "null" } as const;
-      const { success } = await new Deno.Command(EXECUTABLE, options).output();
-      if (!success) throw new Error("the flood did not run");
-      return megabytesOf([hub.child.pid]);
-    };
-    {
-      await using browser = await launchBrowser();
-      const timeLoads = async (measure: string): Promise<void> => {
-        for (let i = 0; i < bench.size(7, 2); i++) {
-          const { tab, ms } = await load(browser, hub);
-          await using _closed = tab;
-          record(measure, ms);
-        }
+  const samples = await bench.race(
+    { subjects: [MUX], rounds: 1, history: 100_000 },
+    async (rig, record) => {
+      await using hub = await serveWall(rig, screenful);
+      const weightAfterFloods = async (): Promise<number> => {
+        const args = ["a", "run", "h", "--", `cat ${`${flood} `.repeat(floods)}`];
+        const options = { args, env: rig.env, clearEnv: true, stdout: "null" } as const;
+        const { success } = await new Deno.Command(EXECUTABLE, options).output();
+        if (!success) throw new Error("the flood did not run");
+        return megabytesOf([hub.child.pid]);
       };
-      await timeLoads("large");
-      await fitToPage((await load(browser, hub)).tab);
-      await timeLoads("fitted");
-      const { tab } = await load(browser, hub), { keyboard } = tab.page;
-      await tab.chord("2");
-      record("quiet", ...await echoTimes(tab, keys));
-      await tab.chord("1");
-      await keyboard.type(`while :; do cat ${flood}; done\n`);
-      await tab.shows("a", /^\d+ [a-z]+ /);
-      await tab.chord("2");
-      record("flooded", ...await echoTimes(tab, keys));
-      await tab.chord("1");
-      await keyboard.press("Control+c");
-      await tab.shows("a", PROMPT);
-    }
-    const before = await weightAfterFloods();
-    using _stalled = await stalledTab(hub);
-    record("growth", await weightAfterFloods() - before);
-  });
+      {
+        await using browser = await launchBrowser();
+        const timeLoads = async (measure: string): Promise<void> => {
+          for (let i = 0; i < bench.size(7, 2); i++) {
+            const { tab, ms } = await load(browser, hub);
+            await using _closed = tab;
+            record(measure, ms);
+          }
+        };
+        await timeLoads("large");
+        await fitToPage((await load(browser, hub)).tab);
+        await timeLoads("fitted");
+        const { tab } = await load(browser, hub), { keyboard } = tab.page;
+        await tab.chord("2");
+        record("quiet", ...await echoTimes(tab, keys));
+        await tab.chord("1");
+        await keyboard.type(`while :; do cat ${flood}; done\n`);
+        await tab.shows("a", /^\d+ [a-z]+ /);
+        await tab.chord("2");
+        record("flooded", ...await echoTimes(tab, keys));
+        await tab.chord("1");
+        await keyboard.press("Control+c");
+        await tab.shows("a", PROMPT);
+        record("frames", ...await scrollFrames(tab));
+        await tab.page.close();
+
+        using relay = await TcpRelay.start(Number(hub.url.port));
+        relay.delayMs = 100;
+        const far =
+          (await load(browser, { url: Object.assign(hub.url, { port: relay.port }) })).tab;
+        await far.chord("3");
+        await far.page.keyboard.type("PS1='> ' exec bash --norc\n");
+        await far.shows("c", /^> $/);
+        await far.page.keyboard.type("echo ", { delay: 150 });
+        record("far", ...await echoTimes(far, 30));
+      }
+      const before = await weightAfterFloods();
+      using _stalled = await stalledTab(hub);
+      record("growth", await weightAfterFloods() - before);
+    },
+  );
   const beside = `beside a repeated ${megabytes} MB flood`;
   return [{
     measure: `${PANES.length} full panes drawn after loading, ms`,
     figures: samples.median("fitted"),
-    targets: [atMost(1000)],
+    targets: [atMost(500)],
   }, {
     measure: `the same when each session is ${SIZE.cols}x${SIZE.rows}, ms`,
     figures: samples.median("large"),
-    targets: [aim(atMost(1000))],
+    targets: [atMost(500)],
   }, {
     measure: "echo in the DOM, ms",
     figures: samples.median("quiet"),
   }, {
     measure: `echo in the DOM ${beside}, ms`,
     figures: samples.median("flooded"),
-    targets: [atMost(50)],
+    targets: [atMost(25)],
   }, {
     measure: "the same at the 95th percentile, ms",
     figures: samples.percentile("flooded", 95),
+  }, {
+    measure: "echo with the hub 200 ms away, ms",
+    figures: samples.median("far"),
+    targets: [atMost(25)],
+  }, {
+    measure: "a frame while scrolling 100,000 lines, p99, ms",
+    figures: samples.percentile("frames", 99),
+  }, {
+    measure: "the longest of those frames, ms",
+    figures: samples.percentile("frames", 100),
+    targets: [atMost(32)],
   }, {
     measure: `hub growth over ${floods * megabytes} MB with a tab that reads nothing, MB of PSS`,
     figures: samples.median("growth"),
