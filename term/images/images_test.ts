@@ -1,7 +1,8 @@
 import * as v from "valibot";
+import { decode } from "sixel/lib/Decoder.js";
 import * as fc from "fast-check";
-import { deepStrictEqual as same, match, strictEqual as equal } from "node:assert";
-import { cuts, cutUp, property, soupOf } from "../../tests/support/fuzz.ts";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { between, cuts, cutUp, property, soupOf } from "../../tests/support/fuzz.ts";
 import { ByteWriter, concatBytes, toBytes, toText } from "../bytes.ts";
 import { packRow, packRows, unpackRows } from "../history/row_codec.ts";
 import { Terminal } from "../terminal.ts";
@@ -10,6 +11,8 @@ import { cellsOf } from "./laying.ts";
 import { PLACEHOLDER } from "./picture.ts";
 import { markNumbers } from "./placeholders.ts";
 import { GalleryFields } from "./schema.ts";
+import { sizeOfSixel } from "./sixel.ts";
+import { writeSixel } from "./sixel_writer.ts";
 
 const kitty = (keys: string, bytes = new Uint8Array(0)) =>
   `\x1b_G${keys};${bytes.toBase64()}\x1b\\`;
@@ -170,4 +173,19 @@ property(
       whole.gallery.weight,
     ]);
   },
+);
+
+property(
+  "the sixel library reads back what is written as sixel",
+  fc.tuple(between(1, 40), between(1, 20), fc.uint8Array({ minLength: 1, maxLength: 99 })),
+  ([width, height, tones]) => {
+    const rgba = Uint8Array.from(
+      { length: width * height * 4 },
+      (_, i) => i % 4 === 3 ? 255 : tones[((i >> 4) * 3 + i % 4) % tones.length],
+    );
+    const body = writeSixel(rgba, { width, height }).subarray(7, -2), read = decode(body);
+    same([read.width, read.height, sizeOfSixel(body)], [width, height, { width, height }]);
+    ok(rgba.every((tone, i) => Math.abs(tone - read.data8[i]) <= 5));
+  },
+  60,
 );

@@ -7,8 +7,8 @@ import { Album, keyIn } from "../../wall/pictures/album.ts";
 import { asPng, develop } from "../../wall/pictures/lab.ts";
 import { cellsIn, type Patch, type Sighting } from "./patches.ts";
 
-const MAX_KEPT_BYTES = 48 * 1024 * 1024;
-const MAX_KEPT = 8192;
+const MAX_KEPT_BYTES = 32 * 1024 * 1024;
+const MAX_KEPT = 1024;
 
 interface Slot {
   value?: unknown;

@@ -7,8 +7,8 @@ import type { Connection } from "../../wire/connection.ts";
 import { Pacer } from "../../wire/pipes/pacer.ts";
 import type { Pane } from "../panes/pane.ts";
 
-const MAX_ALBUM_BYTES = 96 * 1024 * 1024;
-const MAX_KEPT = 4096;
+const MAX_ALBUM_BYTES = 48 * 1024 * 1024;
+const MAX_KEPT = 512;
 
 /** An image with its bytes. `key` tells it from those of every session. */
 export interface Original {

@@ -2,10 +2,12 @@
 
 import { inflateSync } from "node:zlib";
 import { encode as encodePng } from "fast-png";
+import { decode as decodeSixel } from "sixel/lib/Decoder.js";
 
 import { concatBytes, toBytes } from "../../term/bytes.ts";
 import { MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS, sizeOfPng } from "../../term/images/picture.ts";
 import { type Print, printOnSheet } from "../../term/images/scaling.ts";
+import { writeSixel } from "../../term/images/sixel_writer.ts";
 import type { Original } from "./album.ts";
 
 /** With no `original`, it is the image of the last order. */
@@ -16,12 +18,6 @@ export type Order =
 /** The runtime's way to a bitmap's pixels. They have 1 to 4 channels, of 8 or 16 bits. */
 const PIXELS = Symbol.for("Deno_bitmapData");
 type Bitmap = ImageBitmap & { [PIXELS](): Uint8Array };
-
-/** The library assigns to a global that it has not declared, which a module may do only if that exists. */
-async function sixelLibrary(): Promise<typeof import("sixel")> {
-  Object.assign(globalThis, { UPNG: Reflect.get(globalThis, "UPNG") });
-  return (await import("sixel")).default;
-}
 
 let current: Original;
 let decoded: Promise<Uint8ClampedArray> | undefined;
@@ -61,7 +57,7 @@ async function pixelsOf(original: Original): Promise<Uint8ClampedArray> {
   if (format !== "sixel") return toRgba(bytes, width * height, format.length);
   // The size that was measured goes first, so that the decoder draws nothing beyond it.
   const data = concatBytes([toBytes(`"1;1;${width};${height}#0`), bytes]);
-  const { data8 } = (await sixelLibrary()).decode(data, {
+  const { data8 } = decodeSixel(data, {
     fillColor: 0,
     truncate: true,
     memoryLimit: 4 * MAX_IMAGE_PIXELS,
@@ -90,9 +86,7 @@ async function fill(order: Order): Promise<Uint8Array> {
   }
   const sheet = printOnSheet(await (decoded ??= pixelsOf(current)), width, order.print),
     { size } = order.print;
-  return order.want === "rgba"
-    ? sheet
-    : toBytes((await sixelLibrary()).image2sixel(sheet, size.width, size.height, 256, 1));
+  return order.want === "rgba" ? sheet : writeSixel(sheet, size);
 }
 
 const scope = self as unknown as Worker;

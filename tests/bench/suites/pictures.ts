@@ -32,8 +32,8 @@ function subjectFor(way: string, command = MUX.command): Subject {
   };
 }
 
-/** What is written last: kitty's placement, or the move to the last strip of sixel. */
-const LAST = { kitty: "a=p,", sixel: "[45;1H\x1bP" };
+/** What is written last: kitty's last chunk, or the move to the last strip of sixel. */
+const LAST = { kitty: "m=0;", sixel: "[44;1H\x1bP" };
 
 export async function measure(bench: Bench): Promise<Row[]> {
   const pngs = [0, 1, 2, 3].map(plot), rows: Row[] = [];
@@ -48,7 +48,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
         for (const path of paths) {
           if (rig.subject === BARE) record("shown", (await rig.run(`cat ${path}`)).ms + decoding);
           else record("shown", await rig.client.time(`cat ${path}\r`, last));
-          await rig.client.pause(300);
+          await rig.run("clear");
         }
       },
     );

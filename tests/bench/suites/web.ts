@@ -152,11 +152,13 @@ export async function measure(bench: Bench): Promise<Row[]> {
         await timeLoads("fitted");
         const { tab } = await load(browser, hub), { keyboard } = tab.page;
         await tab.chord("2");
+        await tab.focusIs("b");
         record("quiet", ...await echoTimes(tab, keys));
         await tab.chord("1");
         await keyboard.type(`while :; do cat ${flood}; done\n`);
         await tab.shows("a", /^\d+ [a-z]+ /);
         await tab.chord("2");
+        await tab.focusIs("b");
         record("flooded", ...await echoTimes(tab, keys));
         await tab.chord("1");
         await keyboard.press("Control+c");
