@@ -27,6 +27,8 @@ import { MAX_PANES, MAX_WEIGHT } from "../../state/layout/tree.ts";
 import { MAX_UNDO_STEPS } from "../../state/layout/undo.ts";
 import { MAX_LOG_BYTES } from "../../system/log.ts";
 import { BYTES_PER_LINE, MAX_HISTORY_BYTES } from "../../term/history/history.ts";
+import { MAX_GALLERY_BYTES, MAX_IMAGES, MAX_PICTURES } from "../../term/images/gallery.ts";
+import { MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS } from "../../term/images/picture.ts";
 import { MAX_PARAMS, MAX_STRING_BYTES } from "../../term/parsing/parser.ts";
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import { MAX_LINK_LENGTH } from "../../term/parsing/strings.ts";
@@ -37,6 +39,7 @@ import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
 import { MAX_REPLAY_BYTES } from "../../wall/panes/outbox.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
 import { MAX_COPY_BYTES } from "../../wall/scrollback/selection.ts";
+import { MAX_SHARES } from "../../web/grants.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
 import { MAX_CONVERSATIONS } from "../../wire/agent_tunnel.ts";
@@ -62,6 +65,12 @@ const STATED: Record<string, number> = {
   "Panes in a tab": MAX_PANES,
   "Tabs in a wall": MAX_TABS,
   "Forwards of a tab": MAX_FORWARDS,
+  "An image": MAX_IMAGE_BYTES,
+  "Pixels of an image": MAX_IMAGE_PIXELS,
+  "Images of a session": MAX_IMAGES,
+  "Bytes of a session's images": MAX_GALLERY_BYTES,
+  "Placements of a session": MAX_PICTURES,
+  "Shares of a hub": MAX_SHARES,
   "Events that a script has not read": MAX_UNREAD_EVENTS,
   "Copies and forwarded connections": MAX_PIPES,
   "Depth of a copied tree": MAX_DEPTH,

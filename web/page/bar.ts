@@ -50,8 +50,12 @@ export function drawBar(
   { tabs, covered, waiting, troubles, mode, prefix }: BarView,
   send: Send,
 ): void {
-  fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)));
-  find("#tabs [aria-current=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" });
+  if (fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)))) {
+    // After the panes are drawn, since it has the page laid out.
+    requestAnimationFrame(() =>
+      find("#tabs [aria-current=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" })
+    );
+  }
   fill(
     find("#panes"),
     covered,

@@ -32,12 +32,13 @@ export function button(text: string, action: () => void): HTMLButtonElement {
 
 const FILLED_FROM = new WeakMap<Element, string>();
 
-/** Fills `element` afresh only if `model` has changed, so that what is under a finger stays there. */
-export function fill<M>(element: Element, model: M, children: (model: M) => Node[]): void {
+/** Fills `element` afresh only if `model` has changed, so that what is under a finger stays there. True if it has. */
+export function fill<M>(element: Element, model: M, children: (model: M) => Node[]): boolean {
   const sign = JSON.stringify(model ?? null);
-  if (FILLED_FROM.get(element) === sign) return;
+  if (FILLED_FROM.get(element) === sign) return false;
   FILLED_FROM.set(element, sign);
   element.replaceChildren(...children(model));
+  return true;
 }
 
 /** Puts `element` at `rect`, which is in cells. */

@@ -23,6 +23,7 @@ import { watchTheme } from "./theme.ts";
 import { rememberToken, TOKEN } from "./token.ts";
 
 const NOTICE_MS = 5000;
+const TYPING_MS = 1000, ASIDE_MS = 200;
 /** A second click on a button within this time is taken for the same one. */
 const DOUBLE_CLICK_MS = 600;
 
@@ -43,6 +44,7 @@ export class Page implements PaneHost, KeyboardHost {
   #guesser = new Guesser(() => this.#link.roundTripMs);
   readonly #narrow = matchMedia("(max-width: 700px), (max-height: 450px) and (pointer: coarse)");
   readonly #wall = find("#wall");
+  #typedAt = -Infinity;
   #lastClick = { command: "", at: 0 };
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   /** The screens whose updates have come and are not drawn yet, once for each update. */
@@ -76,6 +78,7 @@ export class Page implements PaneHost, KeyboardHost {
 
   input(...inputs: ViewerInput[]): void {
     const isTyping = inputs.some(({ kind }) => /^(key|paste|reply)$/.test(kind));
+    if (isTyping) this.#typedAt = performance.now();
     for (const input of inputs) {
       if (!/^(scrolled|focus)$/.test(input.kind)) this.#guesser.sent(input);
     }
@@ -187,6 +190,10 @@ export class Page implements PaneHost, KeyboardHost {
     screen?.mirror.apply(message.subarray(SCREEN_HEADER_BYTES));
     screen?.drawSoon();
     this.#guesser.painted(id);
+    // Unfocused panes get fewer frames while someone types, so that a flood does not delay the echo.
+    const isAside = performance.now() - this.#typedAt < TYPING_MS &&
+      this.#panes.get(id)?.view.focused === false;
+    if (isAside) return void setTimeout(() => this.send({ kind: "taken", id }), ASIDE_MS);
     if (this.#untaken.push(id) > 1) return;
     requestAnimationFrame(() => {
       for (const id of this.#untaken.splice(0)) this.send({ kind: "taken", id });

@@ -46,6 +46,8 @@ function makeSpan(pen: Pen, width: number, isText: boolean): HTMLElement {
     line = UNDERLINES[(bg & UNDERLINE_MASK) >> UNDERLINE_SHIFT];
   style.color = hex(ink);
   if (paper !== undefined) style.background = hex(paper);
+  // Only a box fills its row's height, and boxes are slow to lay out.
+  if (paper !== undefined || width > 0) style.display = "inline-block";
   if (fg & BOLD) style.fontWeight = "bold";
   if (fg & ITALIC) style.fontStyle = "italic";
   style.textDecorationLine = [
@@ -73,9 +75,15 @@ function spanOf(text: string, pen: Pen, width: number): Node {
   return span;
 }
 
-/** Makes `element` show `row`. */
-export function drawRow(element: HTMLElement, row: Row, pictures?: PagePictures): void {
-  const { cells, used } = row,
+/** Makes `element` show `row`, as far as column `edge`. */
+export function drawRow(
+  element: HTMLElement,
+  row: Row,
+  edge: number,
+  pictures?: PagePictures,
+): void {
+  const { cells } = row,
+    used = Math.min(row.used, edge),
     nodes: Node[] = pictures ? row.pictureRuns().map((run) => pictures.elementOf(run)) : [];
   const isAscii = (x: number): boolean =>
     (cells[x * CELL_WORDS] & (CODE_MASK | WIDE | TAIL)) < 0x7f;

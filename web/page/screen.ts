@@ -3,7 +3,7 @@
  * bottom, so the history can grow above the screen without moving anything.
  */
 
-import type { Point, Size } from "../../term/screen/cell.ts";
+import { isSameSize, type Point, type Size } from "../../term/screen/cell.ts";
 import {
   ALTERNATE_SCREEN,
   CURSOR_VISIBLE,
@@ -66,6 +66,10 @@ export class ScreenView {
   #reportedTop: number | undefined;
   #wasReversed = false;
   #guess: Line | undefined;
+  /** Rows are drawn as far as this column: to the box's edge, until someone pans it. */
+  #edge = 0;
+  /** The first row that was in view when frozen rows were last drawn. */
+  #lastTop = 0;
   #isDue = false;
 
   /** With no `owner` it is only a preview, which has no history. */
@@ -86,6 +90,7 @@ export class ScreenView {
 
   /** The box has room for this many cells of the usual size. */
   resize(room: Size): void {
+    if (isSameSize(room, this.#room)) return;
     this.#room = room;
     this.drawSoon();
   }
@@ -108,7 +113,7 @@ export class ScreenView {
   /** Draws every row again, as a change of theme needs. */
   restyle(): void {
     for (const { element, row } of this.#drawn.values()) {
-      drawRow(element, row, this.owner?.pictures);
+      drawRow(element, row, this.#edge, this.owner?.pictures);
     }
   }
 
@@ -149,7 +154,8 @@ export class ScreenView {
     if (isNew) this.#freeze(view);
     const isMoved = view.top !== undefined && view.top !== this.frozen!.view.top;
     this.frozen!.view = view;
-    this.#draw();
+    if (isNew || isMoved) this.#draw();
+    else this.drawSoon();
     if (isMoved) {
       this.box.scrollTop = (view.top! - this.#end) * this.#cell.height + this.box.clientHeight;
     } else if (isNew && this.box.scrollTop < 0) this.#scrolled();
@@ -222,6 +228,7 @@ export class ScreenView {
   #scrolled(): void {
     const { box, frozen } = this,
       top = Math.round(this.#end + (box.scrollTop - box.clientHeight) / this.#cell.height);
+    if (box.scrollLeft > 0) this.#reach(Infinity);
     if (!frozen && top < 0) this.hold();
     if (frozen && top !== this.#reportedTop) {
       this.owner!.scrolled(Math.max(0, this.#reportedTop = top));
@@ -251,7 +258,14 @@ export class ScreenView {
     this.box.style.fontSize = `${size}px`;
     this.box.style.lineHeight = `${this.#cell.height}px`;
     this.#sheet.style.width = `${Math.floor(cols * this.#cell.width)}px`;
+    this.#reach(this.owner ? Math.ceil(width / this.#cell.width) + 2 : Infinity);
     return Math.floor(height / this.#cell.height);
+  }
+
+  #reach(edge: number): void {
+    if (edge <= this.#edge) return;
+    this.#edge = edge;
+    this.restyle();
   }
 
   #drawLive(): void {
@@ -283,8 +297,13 @@ export class ScreenView {
     if (caret) this.#end = Math.max(this.#end, caret.y + 1);
     const bottom = this.#end + Math.ceil(box.scrollTop / height),
       top = bottom - Math.ceil(box.clientHeight / height);
-    for (const ahead of [top - HISTORY_PAGE_ROWS, bottom + HISTORY_PAGE_ROWS]) frozen.row(ahead);
-    this.#lay(top - SPARE_ROWS, Math.min(this.#end, bottom + SPARE_ROWS), 0, (y) => this.rowAt(y));
+    // While the view leaps, what is around it is gone before anyone could see it.
+    const isLeap = Math.abs(this.#lastTop - (this.#lastTop = top)) > HISTORY_PAGE_ROWS,
+      spare = isLeap ? 1 : SPARE_ROWS;
+    for (const ahead of isLeap ? [] : [top - HISTORY_PAGE_ROWS, bottom + HISTORY_PAGE_ROWS]) {
+      frozen.row(ahead);
+    }
+    this.#lay(top - spare, Math.min(this.#end, bottom + spare), 0, (y) => this.rowAt(y));
     this.#marks.replaceChildren(
       ...highlights.map(({ y, span, kind, label = "" }) =>
         Object.assign(this.#mark(y, span, kind), { textContent: label })
@@ -309,7 +328,7 @@ export class ScreenView {
       const known = this.#drawn.get(y), row = rowAt(y);
       if (!row) continue;
       const element = known?.element ?? make("div", "", "row");
-      if (known?.row !== row) drawRow(element, row, this.owner?.pictures);
+      if (known?.row !== row) drawRow(element, row, this.#edge, this.owner?.pictures);
       // A selection follows the order of the document.
       if (!known) {
         this.#rows.insertBefore(

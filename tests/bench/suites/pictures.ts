@@ -40,7 +40,13 @@ export async function measure(bench: Bench): Promise<Row[]> {
   const paths = pngs.map((png, i) =>
     bench.file(`picture${i}`, `\x1b[H\x1b[2J${showing("f=100,C=1", png)}`)
   );
-  const decoding = await timed(() => Promise.resolve(decode(pngs[0])));
+  let decoding = Infinity;
+  for (const png of pngs) {
+    decoding = Math.min(
+      decoding,
+      await timed(() => Promise.resolve(decode(png))),
+    );
+  }
   for (const [way, last] of Object.entries(LAST)) {
     const samples = await bench.race(
       { subjects: [subjectFor(way), BARE], rounds: 3 },
