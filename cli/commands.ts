@@ -346,6 +346,10 @@ export const ROOT: CommandSpec = {
     help: "print the completion script for bash, zsh or fish",
     load: async () => (await import("./completions/scripts.ts")).printScript,
   }, {
+    usage: "manual",
+    help: "print the manual page; read it with `mux manual | man -l -`",
+    load: async () => (await import("./manual.ts")).printManual.bind(undefined, ROOT),
+  }, {
     usage: "licences",
     help: "print the licence notices of Deno and the bundled libraries",
     load: async () => (await import("./licences.ts")).licences,

@@ -5,7 +5,7 @@ import { Timer } from "../system/clock.ts";
 import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
-import { toBytes, toText } from "../term/bytes.ts";
+import { toText } from "../term/bytes.ts";
 import { isSameSize, type Size } from "../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
@@ -27,6 +27,7 @@ import { type Exit, Pty, statusOf } from "./pty.ts";
 import type { Facts } from "./records/format.ts";
 import type { SessionRecord } from "./records/record.ts";
 import type { Recorded } from "./records/recorder.ts";
+import { Replies } from "./replies.ts";
 import { takesRuns } from "./run_script.ts";
 import { Runs, type RunTarget } from "./runs.ts";
 import { TypedLine } from "./typed_line.ts";
@@ -35,8 +36,7 @@ import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
 const END_GRACE_MS = 1500;
-/** A program that asks questions and never reads loses the answers past this. */
-const MAX_QUEUED_REPLIES = 64 * 1024;
+
 /** Reads after the exit. The kernel holds far less; a background job could go on for ever. */
 const FINAL_READS = 256;
 /** A program that has closed its terminal can open `/dev/tty`, and no event tells of that. */
@@ -75,6 +75,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   readonly fd: number;
   readonly input: InputQueue;
   readonly #output: OutputReader;
+  readonly #replies: Replies;
   /** In the order in which they last claimed the size. */
   readonly views = new Set<SessionView>();
   interest: number = C.POLLIN;
@@ -129,6 +130,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.fd = pty.fd;
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
+    this.#replies = new Replies(pty, (bytes, limit) => this.write(bytes, limit));
     this.foreground = new Foreground(pty, () => {
       context.touch(this);
       context.stirred(this);
@@ -386,7 +388,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   reply(text: string): void {
-    this.write(toBytes(text), MAX_QUEUED_REPLIES);
+    this.#replies.send(text);
   }
 
   event(event: TerminalEvent): void {
@@ -433,6 +435,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       return awaitTurn(this.#takeTurn);
     }
     leaving.reads = -1;
+    this.#replies.stop();
     this.#reopenCheck.clear();
     this.pty.close();
     const { lines, y } = this.terminal.screen;

@@ -11,6 +11,13 @@ await Deno.mkdir(folder, { recursive: true });
 await Deno.copyFile("dist/mux", `${folder}/.mux.new`);
 await Deno.rename(`${folder}/.mux.new`, `${folder}/mux`);
 console.log(`installed ${folder}/mux`);
+// Where `man` looks for the programs of a `bin`.
+if (folder.endsWith("/bin")) {
+  const pages = `${folder.slice(0, -"/bin".length)}/share/man/man1`;
+  const { stdout } = await new Deno.Command("dist/mux", { args: ["manual"] }).output();
+  await Deno.mkdir(pages, { recursive: true });
+  await Deno.writeFile(`${pages}/mux.1`, stdout);
+}
 if (!path.includes(folder)) {
   console.log(`That folder is not on your PATH. Add this to your shell's profile:`);
   console.log(`  export PATH="${folder}:$PATH"`);

@@ -44,7 +44,7 @@ export class Terminal extends TerminalState implements ParserSink {
       let stop = Math.min(at + step, end);
       const line = end - at < FLOOD_BYTES ? 0 : bytes.subarray(at, stop).lastIndexOf(0x0a) + 1;
       if (line > 0) stop = at + line;
-      parser.write(bytes, at, stop);
+      stop = parser.write(bytes, at, stop);
       at = line > 0 && parser.isIdle ? printLines(this.screen, bytes, stop, end) : stop;
     } while (at < end && !isLate?.());
     return at;
@@ -113,12 +113,14 @@ export class Terminal extends TerminalState implements ParserSink {
     runDcs(this, text);
   }
 
-  sixel(body: Uint8Array): void {
+  sixel(body: Uint8Array): boolean {
     showSixel(this, this.gallery ??= new Gallery(), body);
+    return true;
   }
 
-  apc(body: Uint8Array): void {
+  apc(body: Uint8Array): boolean {
     if (body[0] === 0x47) runKitty(this, this.gallery ??= new Gallery(), body.subarray(1));
+    return true;
   }
 }
 

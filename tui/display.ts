@@ -17,7 +17,7 @@ import { type Abilities, guessAbilities } from "./abilities.ts";
 import { barOverlay, keysLayer } from "./bar.ts";
 import { centred, drawLayer, type Layer, type Overlay, type Target } from "./layer.ts";
 import { cardOverlay, noticeLayer, popupOverlay } from "./overlays.ts";
-import { Pictures } from "./pictures/pictures.ts";
+import type { Pictures } from "./pictures/pictures.ts";
 import { drawRails, floatFrame } from "./rails.ts";
 import type { Tty } from "./tty.ts";
 import { Views } from "./views.ts";
@@ -209,7 +209,7 @@ export class Display {
           this.#pictures = new Pictures(() => this.catchUp());
           this.catchUp();
         },
-      );
+      ).catch(() => this.#loading = undefined);
     }
     return "";
   }

@@ -39,6 +39,8 @@ export interface ViewerOptions {
   passive?: boolean;
   /** It may look, and neither type nor change the wall. */
   readOnly?: boolean;
+  /** It shows no other tab, even if the pane that it is on moves there. */
+  pinnedTo?: Tab;
   /** Its front end has a bar of its own, outside of `size`. */
   hasOwnBar?: boolean;
   /** It has room for one pane at a time. */
@@ -269,6 +271,10 @@ export class Viewer implements WallObserver {
     if (!this.wall.observers.has(this)) return;
     const { wall, focus, options: { size, isNarrow, isScript } } = this;
     focus.mend();
+    const { pinnedTo } = this.options;
+    if (pinnedTo && focus.tab !== pinnedTo) {
+      focus.move(wall.tabs.includes(pinnedTo) ? focus.within(pinnedTo) : undefined);
+    }
     this.floats.keep(wall.tabs);
     const { tab } = this;
     if (this.broadcast?.tab !== tab) this.broadcast = undefined;

@@ -20,6 +20,8 @@ export interface HistoryView extends Omit<Rows, "rows"> {
   caret?: Point;
   highlights: Highlight[];
   status: string;
+  /** A pattern is being typed. */
+  takesText: boolean;
 }
 
 function upTo(max: number, min = 0): v.GenericSchema<number> {

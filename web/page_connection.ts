@@ -153,6 +153,7 @@ export class PageConnection implements FrontEnd {
       readOnly,
       passive: true,
       hasOwnBar: true,
+      pinnedTo: tab,
     });
     this.#input = new Input(viewer);
     // A phone is picked up to answer. Until it is used, the pane behind the inbox has not been seen.

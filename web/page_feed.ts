@@ -9,7 +9,6 @@ import { SLOW_TRIP_MS } from "../wall/prediction/predictions.ts";
 import { sceneOf } from "../wall/scene.ts";
 import type { Scrollback } from "../wall/scrollback/scrollback.ts";
 import type { Viewer } from "../wall/viewer.ts";
-import type { Receipt } from "../wire/protocol.ts";
 import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
 import { sceneForGuest } from "./guests.ts";
 import { Ledger } from "./ledger.ts";
@@ -40,6 +39,7 @@ function historyOf(back: Scrollback): HistoryView {
     caret: back.transient ? undefined : back.cursor,
     highlights: back.highlights(),
     status: back.search?.status ?? "",
+    takesText: back.search?.typing ?? false,
   };
 }
 
@@ -56,8 +56,6 @@ export class PageFeed {
   #screens = new Map<number, ScreenFeed>();
 
   readonly #ledger = new Ledger();
-  /** The receipt that came with each pane's screen. A newer one may be ahead of that. */
-  readonly #receipts = new WeakMap<Pane, Receipt | undefined>();
 
   /** With `mayShow`, it is a guest's, and is asked before each scene. */
   constructor(
@@ -72,7 +70,7 @@ export class PageFeed {
 
   painted(pane: Pane): void {
     pane.mirror.settle();
-    this.#receipts.set(pane, pane.outbox?.receipt);
+
     this.#screens.get(pane.id)?.paced.update();
   }
 
@@ -92,7 +90,7 @@ export class PageFeed {
 
   async sendRows(id: number, page: number): Promise<void> {
     const [, back] = this.viewer().scrollbacks.entries().find(([pane]) => pane.id === id) ?? [];
-    if (!back?.pages) return;
+    if (!back?.pages || !this.#screens.has(id)) return;
     const from = page * HISTORY_PAGE_ROWS,
       to = Math.min(from + HISTORY_PAGE_ROWS, back.pages.shape.length);
     const packed = packRows(await Array.fromAsync(back.attachment.stream(from, to)))
@@ -151,7 +149,7 @@ export class PageFeed {
   #sendReceipt(pane: Pane): void {
     const { outbox, attachment, owner: { config: { predict } } } = pane;
     if (predict === "off" || !this.viewer().canAnswer) return;
-    const own = this.#receipts.get(pane) ?? outbox?.receipt;
+    const own = outbox?.receipt && pane.shownReceipt;
     const receipt = outbox && own && attachment?.open
       ? this.#ledger.translate(outbox, own)
       : undefined;

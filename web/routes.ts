@@ -94,7 +94,7 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
     // The page says what to do, unless it has a token that still holds.
     if (isPerson) await HEADERS(c, () => Promise.resolve(void (c.res = c.html(page, 401))));
     else {return c.text(
-        "Unauthorized. Open the whole address that was printed, with its token.\n",
+        "Unauthorized\n",
         401,
       );}
   });
@@ -126,10 +126,19 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
     if (c.req.param("part") === "place") {
       return c.json(picture ? { ...picture, key: keyIn(pane, picture.image.serial) } : null);
     }
-    const png = picture && await asPng(await hub.album.original(pane, picture.image, () => true));
-    return png
-      ? c.body(png as Uint8Array<ArrayBuffer>, 200, { "content-type": "image/png" })
-      : c.body(null, 204);
+    // It is wanted for as long as the page waits, which the body of an answer can tell.
+    let isWanted = true;
+    const wanted = (): boolean => isWanted;
+    const body = new ReadableStream({
+      async start(stream): Promise<void> {
+        const png = picture &&
+          await asPng(await hub.album.original(pane, picture.image, wanted), wanted);
+        if (png) stream.enqueue(png);
+        stream.close();
+      },
+      cancel: () => void (isWanted = false),
+    });
+    return c.body(body, 200, { "content-type": "image/png" });
   });
 
   app.get("/tiles", async (c) => {

@@ -1,4 +1,4 @@
-# Attaches the executables that passed the tests, and their checksums, to a version tag.
+# Once the tests have passed, attaches an executable for each platform to a version tag.
 name: release
 
 on:
@@ -18,15 +18,26 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: denoland/setup-deno@v2
         with:
-          pattern: mux-*
-          merge-multiple: true
-      - run: sha256sum mux-*.tar.gz > SHA256SUMS
+          deno-version: 2.9.6
+      - name: Build and pack
+        run: |
+          deno task build
+          test "$(dist/mux --version)" = "mux ${GITHUB_REF_NAME#v}"
+          mkdir dist/release
+          dist/mux licences > dist/release/licences.txt
+          dist/mux manual > dist/release/mux.1
+          for platform in linux-x64 linux-arm64 macos-x64 macos-arm64; do
+            deno task build --target "$platform"
+            mv "dist/mux-$platform" dist/release/mux
+            tar -czf "mux-$platform.tar.gz" -C dist/release mux mux.1 licences.txt
+          done
+          sha256sum mux-*.tar.gz > SHA256SUMS
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
         run: |
           gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 ||
             gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes

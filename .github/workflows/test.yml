@@ -1,4 +1,4 @@
-# Compiles mux on each platform, and runs the tests against that executable.
+# Builds mux on each platform, and runs the tests against that executable.
 name: test
 
 on:
@@ -21,10 +21,11 @@ jobs:
         include:
           - { platform: linux-x64, runner: ubuntu-24.04 }
           - { platform: linux-arm64, runner: ubuntu-24.04-arm }
+          - { platform: macos-x64, runner: macos-15-intel }
           - { platform: macos-arm64, runner: macos-15 }
     steps:
       # With the history, since earlier releases are built and tested beside this one.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
       - uses: denoland/setup-deno@v2
@@ -54,20 +55,4 @@ jobs:
           printf '#!/bin/sh\nexec "%s" "$@"\n' "$browser" > "$RUNNER_TEMP/bin/chromium"
           chmod +x "$RUNNER_TEMP/bin/chromium"
           echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
-      - run: deno task compile
-      # Packed first, so that what ships is what was compiled, and keeps its mode.
-      - name: Pack the executable
-        env:
-          PLATFORM: ${{ matrix.platform }}
-        run: |
-          dist/mux licences > dist/licences.txt
-          tar -czf "dist/mux-$PLATFORM.tar.gz" -C dist mux licences.txt
-      # Not `deno task test`, which would build another dist/mux.
-      - name: Test the compiled executable
-        run: deno run -A scripts/run_tests.ts
-
-      - uses: actions/upload-artifact@v4
-        with:
-          name: mux-${{ matrix.platform }}
-          path: dist/mux-${{ matrix.platform }}.tar.gz
-          if-no-files-found: error
+      - run: deno task test

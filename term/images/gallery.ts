@@ -41,11 +41,15 @@ export class Gallery {
   placeholder: { x: number; marks: number } | undefined;
   /** The picture for each pair of colours that placeholders have had, which may not exist yet. */
   readonly virtual = new Map<string, number>();
-  /** Bytes of memory. */
-  weight = 0;
+  #stored = 0;
   // A restored history still has the ids of an earlier life, which must not find these.
   #lastId = FIRST_PICTURE + Math.floor(Math.random() * (LAST_PICTURE - FIRST_PICTURE));
   #lastSerial = 0;
+
+  /** Bytes of memory. */
+  get weight(): number {
+    return this.#stored + (this.upload?.bytes.length ?? 0);
+  }
 
   /** Takes over `bytes`. An unnamed image that is sent again is the one that is here. */
   store(
@@ -90,7 +94,7 @@ export class Gallery {
 
   discard({ image, pictures }: Stored): void {
     for (const id of pictures) this.pictures.delete(id);
-    if (this.images.delete(image.serial)) this.weight -= image.length;
+    if (this.images.delete(image.serial)) this.#stored -= image.length;
   }
 
   /** Discards the oldest images, until no more than `weight` and `count` are left. */
@@ -98,6 +102,9 @@ export class Gallery {
     for (const stored of this.images.values()) {
       if (this.weight <= weight && this.images.size <= count) return;
       this.discard(stored);
+    }
+    if (this.upload && this.weight > weight) {
+      Object.assign(this.upload, { bytes: new ByteWriter(0), failure: "ENOSPC:no memory for it" });
     }
   }
 
@@ -131,7 +138,7 @@ export class Gallery {
 
   #keep(stored: Stored): Stored {
     this.images.set(stored.image.serial, stored);
-    this.weight += stored.image.length;
+    this.#stored += stored.image.length;
     return stored;
   }
 }

@@ -189,3 +189,8 @@ property(
   },
   60,
 );
+
+Deno.test("a write that is late stops after one picture", () => {
+  const terminal = fed(SENT);
+  ok(terminal.write(toBytes(PUT.repeat(9)), () => true) <= PUT.length);
+});

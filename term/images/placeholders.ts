@@ -53,6 +53,7 @@ export function fillPlaceholders(
   id: number,
 ): void {
   const heirs = new Map<number, number>();
+  if (gallery.virtual.size > MAX_PICTURES) gallery.virtual.clear();
   for (
     const key of new Set([placement & ID_BITS, 0].map((named) => `${image & ID_BITS} ${named}`))
   ) {

@@ -81,9 +81,9 @@ export interface ParserSink {
   csi(marks: number, final: number, params: Params): void;
   osc(text: string, endedByBell: boolean): void;
   dcs(text: string): void;
-  /** These bodies are valid only during the call. */
-  sixel(body: Uint8Array): void;
-  apc(body: Uint8Array): void;
+  /** These bodies are valid only during the call. True ends the write there, since much work has been done. */
+  sixel(body: Uint8Array): boolean;
+  apc(body: Uint8Array): boolean;
 }
 
 /** A parser caught between two bytes. */
@@ -106,6 +106,7 @@ export class Parser {
   #missing = 0;
   /** The smallest code that needs this many bytes; anything less is an overlong form. */
   #least = 0;
+  #pauses = false;
 
   constructor(readonly sink: ParserSink) {}
 
@@ -114,12 +115,16 @@ export class Parser {
     return this.#state === GROUND && this.#missing === 0;
   }
 
-  write(bytes: Uint8Array, at = 0, end: number = bytes.length): void {
+  /** Returns where it stopped. */
+  write(bytes: Uint8Array, at = 0, end: number = bytes.length): number {
     const sink = this.sink;
+    this.#pauses = false;
     while (at < end) {
       const byte = bytes[at];
-      if (this.#state !== GROUND) at = this.#sequence(bytes, at, end);
-      else if (byte >= 0x80 || this.#missing > 0) at = this.#utf8(bytes, at, end);
+      if (this.#state !== GROUND) {
+        at = this.#sequence(bytes, at, end);
+        if (this.#pauses) break;
+      } else if (byte >= 0x80 || this.#missing > 0) at = this.#utf8(bytes, at, end);
       else if (byte >= 0x20 && byte < 0x7f) at = sink.ascii(bytes, at, end);
       else {
         at++;
@@ -127,6 +132,7 @@ export class Parser {
         else sink.control(byte);
       }
     }
+    return at;
   }
 
   save(): ParserState {
@@ -238,8 +244,8 @@ export class Parser {
     this.#string.length = 0;
     this.#begin(byte === 0x1b ? ESCAPE : GROUND);
     if (kind === OSC) this.sink.osc(toText(body), byte === 7);
-    else if (kind === APC) this.sink.apc(body);
-    else if (kind === DCS && isSixel(body)) this.sink.sixel(body);
+    else if (kind === APC) this.#pauses = this.sink.apc(body);
+    else if (kind === DCS && isSixel(body)) this.#pauses = this.sink.sixel(body);
     else if (kind === DCS) this.sink.dcs(toText(body));
     return at + 1;
   }

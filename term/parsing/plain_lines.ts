@@ -36,8 +36,8 @@ export class PlainLines {
     escape(): void {},
     osc(): void {},
     dcs(): void {},
-    sixel(): void {},
-    apc(): void {},
+    sixel: () => false,
+    apc: () => false,
   });
 
   /** The line that has not ended yet. */

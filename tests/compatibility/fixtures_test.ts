@@ -1,11 +1,11 @@
-import { deepStrictEqual as same, fail, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
 import { cpSync } from "node:fs";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { BackendStore } from "../../state/backend_store.ts";
-import { allLeaves } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { keyOf } from "../../state/layout/tree.ts";
+import { keyOf, leavesOf } from "../../state/layout/tree.ts";
 import { fromWebStreams } from "../../system/byte_stream.ts";
+import { folderOf, namesIn } from "../../system/paths.ts";
 import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
 import { ansiText } from "../../term/painting/dump.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
@@ -20,6 +20,7 @@ import { Desk } from "../support/desk.ts";
 import { allRows } from "../support/emulator.ts";
 import { until } from "../support/laptop.ts";
 import { converse, type RecordedFrame, ROWS } from "./conversation.ts";
+import { blocksIn, savedIn } from "./stored.ts";
 
 const ROOT = import.meta.dirname!;
 
@@ -39,13 +40,22 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
     const store = new LayoutStore(desk.home);
     equal(store.refusal, undefined);
     same(store.hosts.map(({ kind }) => kind), ["sock", "ssh", "ssh", "quic"]);
-    same(allLeaves(store.layout).map((leaf) => `${leaf.weight} ${keyOf(leaf)}`), [
+    const [main, ...later] = store.layout.tabs;
+    same(leavesOf(main.tree).map((leaf) => `${leaf.weight} ${keyOf(leaf)}`), [
       "2 --sock /tmp/mux-1000/default.sock#0",
       "1 build#main",
       "3 ssh://me@old:2222#tmux:3f2a",
       "1 quic://gpu:4433#train",
     ]);
-    same(store.layout.tabs.map(({ name, focus }) => [name, focus]), [["main", "build#main"]]);
+    same([main.name, main.focus], ["main", "build#main"]);
+    same(
+      later.map((
+        { name, tree, forwards },
+      ) => [name, forwards, leavesOf(tree).map(({ cwd, run }) => [cwd, run])]),
+      release === "0.1.0"
+        ? []
+        : [["api", [{ host: "build", port: 3000, localPort: 8080 }], [["~/api", "make watch"]]]],
+    );
     const [{ id, name, reference }] = new BackendStore(desk.home).descriptors();
     same([id, name, reference?.token], ["3f2a", "mux-3f2a", "6c1d0e5b"]);
     const { keymap, config: { history, mouse } } = readSettings(COMMANDS, desk.home);
@@ -102,6 +112,7 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
       const bytes = Uint8Array.fromBase64(body), key = `${type} ${channel}`;
       if (from === "client") peer.send(type, channel, bytes);
       else if (type === DAEMON_NOTES.label.type) {
+        if (JSON.parse(toText(bytes)).title === "") continue;
         await until(() => mirror.lines.map(ansiText).at(-1) === ROWS.at(-1), "the screen");
       } else if (type !== Binary.screen && type !== Binary.alive) {
         await until(() => heard.has(key), `frame ${key}`);
@@ -113,11 +124,24 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
     await receiving;
   });
 
+  for (const record of namesIn(`${folder}/saved`)) {
+    Deno.test(`a saved session of ${release} opens whole`, async () => {
+      await using desk = new Desk();
+      await desk.create("other");
+      await until(() => savedIn(desk).length > 0, "a save");
+      await desk.mux("d", "stop", "--force");
+      const copy = `${folderOf(savedIn(desk)[0])}/${record}`;
+      await desk.run(["-R", `${folder}/saved/${record}`, copy], { program: "cp" });
+      const text = await desk.mux("a", "capture", "new", "--saved", "--scrollback", "--ansi");
+      same(text.trimEnd().split("\n").slice(-ROWS.length), ROWS);
+    });
+  }
+
   Deno.test(`a hand-over of ${release} is taken whole`, async () => {
     await using desk = new Desk();
     const bytes = Deno.readFileSync(`${folder}/handover`), from = new ByteReader(bytes);
     const { sessions: [{ name, former, views, terminal }], clients } = readHandover(from, {
-      blockAt: () => fail("it has no spool"),
+      blockAt: blocksIn(`${folder}/spool`),
     });
     same([name, former, terminal.title, clients.length], ["new", ["old"], "a title", 2]);
     same(allRows(terminal).map(ansiText).slice(-ROWS.length), ROWS);

@@ -1,18 +1,22 @@
 /**
- * Records this version's wire conversation and hand-over, for every later version's tests to open.
+ * Records this version's wire conversation, hand-over and saved session, for every later version's tests to open.
  * Run it once for each release, after a build, and copy a set of state files beside the result.
  *
  *     deno run -A tests/compatibility/record.ts
  */
 
+import { cpSync, existsSync } from "node:fs";
 import { readHandover, writeHandover } from "../../daemon/upgrade/handover.ts";
+import { nameOf, namesIn } from "../../system/paths.ts";
 import { VERSION } from "../../system/program.ts";
-import { ByteReader, concatBytes } from "../../term/bytes.ts";
+import { ByteReader, ByteWriter, concatBytes } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
 import { FrameReader } from "../../wire/frames.ts";
 import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
 import { script } from "../support/remote.ts";
 import { converse, type RecordedFrame } from "./conversation.ts";
+import { blocksIn, savedIn } from "./stored.ts";
 
 const folder = `${import.meta.dirname}/${VERSION}`;
 await using desk = new Desk();
@@ -40,26 +44,43 @@ const connection = await Connection.open(
   new AbortController().signal,
 );
 
-await converse(connection, async () => {
-  // An upgrade that is refused has still been shown the whole hand-over.
-  await desk.run(["d", "upgrade", script(desk, `cat > ${desk.home}/handover`)]);
-});
+await converse(connection);
 connection.close();
 
-const taken = new ByteReader(Deno.readFileSync(`${desk.home}/handover`));
-const handover = readHandover(taken, {});
+// The same again, until the daemon becomes a program that only writes down what it is handed.
+const again = await desk.connect(), whole = `${desk.home}/whole`, records = `${desk.home}/records`;
+const argv = ["/bin/sh", "-c", `cat >${records}; cat /dev/stdin >${whole}~; mv ${whole}~ ${whole}`];
+const proof = JSON.stringify({ instance: again.hello.instance, sessions: 1, argv, env: {} });
+await converse(again, async () => {
+  await until(() => savedIn(desk).some((path) => namesIn(path).includes("screen")), "a save");
+  cpSync(savedIn(desk)[0], `${folder}/saved/${nameOf(savedIn(desk)[0])}`, { recursive: true });
+  await desk.run(["d", "upgrade", script(desk, `cat >/dev/null; echo '${proof}'`)]);
+}).catch(() => {});
+await until(() => existsSync(whole), "the hand-over");
+
+const handover = readHandover(new ByteReader(Deno.readFileSync(records)), {
+  blockAt: blocksIn(whole),
+});
+const spool = new ByteWriter();
 // Nothing of this machine's belongs in the recording.
 const anonymous = {
   ...handover,
   socket: "/tmp/mux-1000/default.sock",
   locks: { "/tmp/mux-1000/default.sock.lock": Object.values(handover.locks)[0] },
   agent: { ...handover.agent, sources: [] },
+  clients: handover.clients.map((client) => ({ ...client, pending: [] })),
+  sessions: handover.sessions.map((session) => ({ ...session, home: "/home/me" })),
 };
 Deno.mkdirSync(folder, { recursive: true });
 Deno.writeFileSync(
   `${folder}/handover`,
-  concatBytes([...writeHandover(anonymous, () => 0)]),
+  concatBytes([...writeHandover(anonymous, (block) => {
+    const place = spool.length;
+    for (const part of block.parts) spool.raw(part);
+    return place;
+  })]),
 );
+Deno.writeFileSync(`${folder}/spool`, spool.view());
 Deno.writeTextFileSync(
   `${folder}/wire.jsonl`,
   frames.map((frame) => `${JSON.stringify(frame)}\n`).join(""),

@@ -2,7 +2,7 @@ import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:a
 import { isCompiled } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
 import { MUX } from "../support/laptop.ts";
-import { copyProgram, everyCopyOf } from "../support/programs.ts";
+import { copyProgram, everyCopyOf, testWith } from "../support/programs.ts";
 import { answers, PREFIX, untilLive } from "../support/remote.ts";
 
 /** All that the launcher may ask of a machine. */
@@ -38,4 +38,23 @@ Deno.test("mux starts in a folder that has been deleted", async () => {
   const script = 'mkdir "$HOME/doomed" && cd "$HOME/doomed" && rmdir "$PWD" && mux a new a';
   equal((await box.run(["-c", script], { program: "/bin/sh" })).code, 0);
   match(await box.mux("a", "run", "a", "--", "echo $((6 * 7))"), /42/);
+});
+
+testWith(["man"], "the manual page has every verb and key, and is sound roff", async () => {
+  await using desk = new Desk();
+  const { stdout, stderr } = await desk.run(["--warnings", "-l", "-"], {
+    program: "man",
+    stdin: await desk.mux("manual"),
+    env: { MANWIDTH: "200" },
+  });
+  equal(stderr, "");
+  for (
+    const text of [
+      "mux a capture <name>",
+      "mux w split_beside",
+      "--share <tab>",
+      "Ctrl-\\ and then",
+      "floating shell",
+    ]
+  ) ok(stdout.includes(text), text);
 });

@@ -6,7 +6,8 @@ import type { Desk } from "../support/desk.ts";
 import type { Screen } from "../support/laptop.ts";
 import { becomes, paneOf } from "../support/panes.ts";
 import type { TcpRelay } from "../support/relay.ts";
-import { countLive, PREFIX, untilLive } from "../support/remote.ts";
+import { countLive, ESCAPE, PREFIX, untilLive } from "../support/remote.ts";
+import { Hub } from "../support/web.ts";
 import type { Printer } from "./printer.ts";
 
 export class Member {
@@ -21,6 +22,7 @@ export class Member {
   ) {
     this.#state = `${socket}.state`;
     const panes = printers.map(({ name }) => `  pane --sock ${socket}#${name}\n`).join("");
+    desk.write(desk.configPath, 'predict = "always"\n');
     desk.write(`${this.#state}/mux/hosts`, `--sock ${socket}\n`);
     desk.write(`${this.#state}/mux/layout`, `mux-layout 1\nbeside\n${panes}`);
   }
@@ -46,6 +48,32 @@ export class Member {
     );
     this.link.restore();
     await untilLive(this.wall!, this.printers.length);
+  }
+
+  /** Moves a pane to a tab of its own, looks into three popups, and undoes that. */
+  async wander(): Promise<void> {
+    const wall = this.wall!;
+    wall.type(`${PREFIX}!`);
+    await untilLive(wall, 1);
+    for (const [key, title] of [["i", "Inbox"], ["f", "Go to"], [":", "Commands"]]) {
+      wall.type(PREFIX + key);
+      await wall.waitFor(title);
+      wall.type(ESCAPE);
+    }
+    wall.type(`${PREFIX}u`);
+    await untilLive(wall, this.printers.length);
+  }
+
+  /** Starts a hub on its wall, and reads that as a guest. */
+  async share(): Promise<void> {
+    const env = { XDG_STATE_HOME: this.#state };
+    await using hub = await Hub.start({ spawn: (args) => this.desk.spawn(args, { env }) });
+    await hub.shows(this.printers.map(({ name }) => `${name}:live`).join(" "));
+    const address = new URL((await this.desk.run(["web", "--share", "main"], { env })).stdout);
+    equal(
+      (await hub.ask("GET", "/tiles", address.searchParams.get("token")!)).body.length,
+      this.printers.length,
+    );
   }
 
   /** Types `word` into a pane, and checks that its program gets exactly that. */

@@ -11,6 +11,7 @@ import { becomes } from "../support/panes.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { stateFile } from "../support/remote.ts";
 import { Dice } from "./dice.ts";
+import { FEATURES } from "./features.ts";
 import { Gauge } from "./gauge.ts";
 import { atProcessLimit, hostileOutput, printInPassing, withSuspendedReader } from "./hardship.ts";
 import { Member } from "./member.ts";
@@ -82,6 +83,11 @@ class Soak {
           ),
       ],
       ["process limit", 1, () => atProcessLimit(desk, () => this.#askForProcesses())],
+      ["tab and popups", 2 * attached, () => member.wander()],
+      ["shared page", 1, () => member.share()],
+      ...Object.entries(FEATURES).map((
+        [name, use],
+      ): typeof steps[0] => [name, 1, () => use(desk, dice)]),
       ["upgrade", this.mayUpgrade ? 2 : 0, () => this.#upgrade()],
     ];
     const [name, , run] = dice.pick(steps.flatMap((step) => Array(step[1]).fill(step)));

@@ -1,12 +1,13 @@
 /** xterm.js stands in for the outer terminal here. It draws no images, so these read what was written to it. */
 
+import { doesNotMatch } from "node:assert";
 import { deflateSync } from "node:zlib";
 import { encode } from "fast-png";
 import { Desk } from "../support/desk.ts";
 import { pngOf, showing, twoTones } from "../support/images.ts";
 import type { Screen } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
-import { PREFIX } from "../support/remote.ts";
+import { answers, PREFIX, script } from "../support/remote.ts";
 
 const PNG = showing("f=100", pngOf(40, 40));
 
@@ -106,4 +107,20 @@ Deno.test("sixel stops at the pane's edge, and a program is told the terminal's 
   await becomes(() => wall.written().match(/\[\d+;\d+H\x1bP[\d;]*q"[\d;]*/g), [
     '[2;1H\x1bP0;1;q"1;1;600;32',
   ]);
+});
+
+Deno.test("an answer about images waits for a program that is about to go raw, and never reaches the shell", async () => {
+  await using desk = new Desk();
+  const ask = (keys: string) => `printf '\\033_Gi=5,${keys};AAAA\\033\\\\'`;
+  const wall = await desk.wall(["a"]);
+  wall.type(
+    `${
+      script(desk, `${ask("a=q,s=1,v=1,f=24")}; stty raw -echo; head -c 9 | tail -c 6; stty sane`)
+    }\r`,
+  );
+  await wall.waitFor("i=5;OK");
+  wall.type(`${script(desk, `${ask("a=f")}; sleep 0.1; echo sent$?`)}\r`);
+  await wall.waitFor("sent0");
+  await answers(wall);
+  doesNotMatch(wall.text(), /ENOTSUPPORTED/);
 });

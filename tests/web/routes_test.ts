@@ -402,3 +402,34 @@ Deno.test("a remembered address outlasts restarts until it is revoked, and never
   await desk.mux("web", "--revoke");
   notEqual((await addressOf("--remember")).search, first.search);
 });
+
+Deno.test("a guest stays in its tab when the pane that it is on moves to another", async () => {
+  await using desk = new Desk();
+  for (const name of ["moved", "stays", "hush"]) await desk.create(name);
+  const save = (first: string[], second: string[]) =>
+    desk.write(
+      desk.layoutPath,
+      `mux-layout 2\n${
+        [first, second].map((names, i) =>
+          `tab t${i}\n  beside\n${names.map((name) => `    pane local#${name}\n`).join("")}`
+        ).join("")
+      }`,
+    );
+  desk.write(desk.hostsPath, `${desk.local}\n`);
+  save(["moved", "stays"], ["hush"]);
+  await using hub = await Hub.start(desk);
+  await hub.shows("moved:live stays:live hush:live");
+  const guest = await connect(hub, await share(desk, "t0"));
+  const scene = () => guest.messages.findLast((message) => message.kind === "scene")!;
+  save(["stays"], ["hush", "moved"]);
+  await until(
+    () => scene().scene.panes.map(({ session }) => session).join() === "stays",
+    "the move",
+  );
+  guest.input({ kind: "scrolled", pane: 3, top: 0 }, { kind: "scrolled", pane: 2, top: 0 });
+  await until(() => 2 in scene().histories, "its own history");
+  for (const pane of [3, 2]) guest.say({ kind: "rows", pane, page: 0 });
+  await until(() => guest.heard.includes("rows"), "rows");
+  same(guest.messages.flatMap((message) => message.kind === "rows" ? message.pane : []), [2]);
+  guest.socket.close();
+});

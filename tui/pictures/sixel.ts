@@ -8,26 +8,39 @@ import { includes, patchesOf, type Sighting } from "./patches.ts";
 /** A large picture goes in strips of about this many pixels, so that keys can echo between them. */
 const STRIP_PIXELS = 200_000;
 const BAND = 6;
+/** xterm drops an image that is wider or taller than this. */
+const MAX_SIDE = 1000;
+
+/** `run`, cut at each multiple of `cols` in its picture. */
+function cutUp(run: Sighting, cols: number): Sighting[] {
+  const count = cols - run.col % cols;
+  if (count >= run.count) return [run];
+  return [
+    { ...run, count },
+    ...cutUp({ ...run, x: run.x + count, col: run.col + count, count: run.count - count }, cols),
+  ];
+}
 
 export class SixelOutput implements PictureOutput {
   readonly farewell = "";
   /** The runs that the terminal has, by row. */
   #drawn = new Map<number, Sighting[]>();
 
-  draw(runs: readonly Sighting[], stage: Stage): string {
+  draw(seen: readonly Sighting[], stage: Stage): string {
     const { studio, cell, paper, painter: { size } } = stage;
+    const runs = seen.flatMap((run) => cutUp(run, Math.floor(MAX_SIDE / cell.width)));
+    const stripRows = ({ count }: Sighting): number =>
+      Math.max(
+        1,
+        Math.floor(Math.min(MAX_SIDE, STRIP_PIXELS / (count * cell.width)) / cell.height),
+      );
     const isDrawn = (run: Sighting): boolean =>
       this.#drawn.get(run.y)?.some((old) => includes(old, run)) ?? false;
     // Some terminals move the cursor below an image, which on the last row would scroll them.
     const missing = runs.filter((run) => !isDrawn(run) && run.y < size.rows - 1);
     this.#drawn = Map.groupBy(runs.filter(isDrawn), ({ y }) => y);
     let out = "";
-    for (
-      const whole of patchesOf(
-        missing,
-        ({ count }) => Math.ceil(STRIP_PIXELS / (count * cell.width * cell.height)),
-      )
-    ) {
+    for (const whole of patchesOf(missing, stripRows)) {
       const picture = studio.picture(whole);
       if (!picture) continue;
       const patch = {

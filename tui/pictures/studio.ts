@@ -47,7 +47,7 @@ export class Studio {
   png({ pane }: Sighting, { image }: Picture): Uint8Array | undefined {
     return this.#get(
       `png ${keyIn(pane, image.serial)}`,
-      async (wanted) => asPng(await this.#album.original(pane, image, wanted)),
+      async (wanted) => asPng(await this.#album.original(pane, image, wanted), wanted),
     );
   }
 
@@ -70,14 +70,12 @@ export class Studio {
     };
     return this.#get(
       JSON.stringify([keyIn(patch.pane, picture.image.serial), want, print]),
-      async (wanted) => {
-        const bytes = await develop(await this.#album.original(patch.pane, picture.image, wanted), {
-          want,
-          print,
-        }, wanted);
-        if (!bytes && !wanted()) throw new Error("it was passed over");
-        return bytes;
-      },
+      async (wanted) =>
+        develop(
+          await this.#album.original(patch.pane, picture.image, wanted),
+          { want, print },
+          wanted,
+        ),
     );
   }
 
@@ -88,8 +86,7 @@ export class Studio {
     this.#slots.delete(key);
     this.#slots.set(key, slot);
     if (known) return slot.value as T;
-    let wasPassedOver = false;
-    make(() => !(wasPassedOver ||= slot.frame !== this.#frame)).then((value) => {
+    make(() => slot.frame === this.#frame).then((value) => {
       if (this.#slots.get(key) !== slot) return;
       slot.value = value;
       this.#weight += slot.weight = value instanceof Uint8Array ? value.length : 0;
@@ -97,7 +94,7 @@ export class Studio {
     }, (error) => {
       this.#drop(key);
       // It shared a fetch that another has given up, or has come back into view.
-      if (slot.frame === this.#frame && (wasPassedOver || codeOf(error) === "unwanted")) {
+      if (slot.frame === this.#frame && codeOf(error) === "unwanted") {
         this.arrived();
       }
     });

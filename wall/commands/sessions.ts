@@ -9,6 +9,7 @@ import { createLike } from "../creation.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
 import { placeAt, placeUsably } from "../placement.ts";
+import { Menu } from "../popups/menu.ts";
 import { restorePanes } from "../restoring.ts";
 import type { Viewer } from "../viewer.ts";
 import {
@@ -136,7 +137,17 @@ export const SESSION_COMMANDS = {
     keys: ["X"],
     async run(viewer) {
       const pane = focusedPane(viewer);
-      await viewer.ender.press(pane.id, pane.name, (confirmed) => pane.end(confirmed));
+      const end = (isSure: boolean): Promise<boolean> =>
+        viewer.ender.press(pane.id, pane.name, (confirmed) => pane.end(confirmed || isSure));
+      if (!viewer.options.isNarrow) return void await end(false);
+      // On a phone it is one slip of a thumb away.
+      const items = [{ id: "keep", label: "keep it", notes: [], choose(): void {} }, {
+        id: "end",
+        label: "end it",
+        notes: [pane.info?.command ?? ""],
+        choose: () => end(true),
+      }];
+      viewer.popups.open(new Menu(viewer, { title: `End ${pane.label}?`, items: () => items }));
     },
   }),
   restore: command({

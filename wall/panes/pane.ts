@@ -17,6 +17,7 @@ import {
   type Creation,
   type DaemonNote,
   type Happening,
+  type Receipt,
   type Result,
   type SessionInfo,
 } from "../../wire/protocol.ts";
@@ -100,6 +101,8 @@ export abstract class Pane {
   outbox: Outbox | undefined;
   /** Tells the session that it last showed from every other. */
   sessionKey = "";
+  /** The receipt that came with its screen. The outbox's may be ahead of that. */
+  shownReceipt: Receipt | undefined;
   /** Rises with all that is typed in it. */
   typedCount = 0;
   /** The session's size, once that has had time to follow the pane's. */
@@ -362,6 +365,7 @@ export abstract class Pane {
   }
 
   #painted(): void {
+    this.shownReceipt = this.outbox?.receipt;
     const { steadySize, mirror: { cols, lines } } = this;
     if (steadySize?.cols !== cols || steadySize.rows !== lines.length) {
       this.#steadying.ensure(STEADY_MS);

@@ -20,6 +20,10 @@ export interface Original {
 /** All fetches over one connection share a window, so that they never hold up a keystroke. */
 const PACERS = new WeakMap<Connection, { pacer: Pacer; waiting: (() => void)[] }>();
 
+export function checkWanted(wanted: () => boolean): void {
+  if (!wanted()) throw new MuxError("it is no longer on show", { code: "unwanted" });
+}
+
 /** Gives up as soon as it is not `wanted`. */
 async function fetchBytes(
   { connection, channel: attachment }: Attachment,
@@ -34,7 +38,7 @@ async function fetchBytes(
   let failure: unknown;
   for (let next = 0; next < length && !failure;) {
     while (pacer.room === 0) await new Promise<void>((resolve) => waiting.push(resolve));
-    if (!wanted()) throw new MuxError("it is no longer on show", { code: "unwanted" });
+    checkWanted(wanted);
     const offset = next,
       count = Math.min(pacer.room, length - offset),
       channel = connection.newChannel();

@@ -3,7 +3,7 @@
 import { Timer, within } from "../../system/clock.ts";
 import { restoreUnpacked } from "../../system/unpacked.ts";
 import { sizeOfPng } from "../../term/images/picture.ts";
-import type { Original } from "./album.ts";
+import { checkWanted, type Original } from "./album.ts";
 import type { Order } from "./darkroom.ts";
 
 const IDLE_MS = 20_000;
@@ -34,23 +34,23 @@ async function send(original: Original, order: Order): Promise<Uint8Array | unde
     .finally(() => idle.set(IDLE_MS));
 }
 
-/** Undefined if the image is damaged, or if by its turn it is not `wanted`. */
+/** Undefined if the image is damaged. Rejects if by its turn it is not `wanted`. */
 export function develop(
   original: Original,
   order: Order,
-  wanted: () => boolean = () => true,
+  wanted: () => boolean,
 ): Promise<Uint8Array | undefined> {
-  const result = queue.then(() => wanted() ? send(original, order) : undefined).catch(() =>
-    undefined
+  const result = queue.then(
+    () => (checkWanted(wanted), send(original, order).catch(() => undefined)),
   );
-  queue = result;
+  queue = result.catch(() => {});
   return result;
 }
 
 /** `original` as a PNG whose header tells the truth. */
-export function asPng(original: Original): Promise<Uint8Array | undefined> {
+export function asPng(original: Original, wanted: () => boolean): Promise<Uint8Array | undefined> {
   const { image, bytes } = original, size = sizeOfPng(bytes);
   const isReady = image.format === "png" && size?.width === image.width &&
     size.height === image.height;
-  return isReady ? Promise.resolve(bytes) : develop(original, { want: "png" });
+  return isReady ? Promise.resolve(bytes) : develop(original, { want: "png" }, wanted);
 }

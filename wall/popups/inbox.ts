@@ -77,6 +77,7 @@ export class Inbox implements Popup {
       fills: true,
       hasPreview: true,
       isInbox: true,
+      isAnswered: this.#isAnswered,
     };
   }
 
@@ -110,7 +111,8 @@ export class Inbox implements Popup {
   }
 
   pick(index: number): void {
-    if (index !== this.#index) return this.#select(index);
+    // A finger taps a row to read it, whether or not it is selected.
+    if (index !== this.#index || this.viewer.options.isNarrow) return this.#select(index);
     this.#sends = "text";
     this.key({ name: "Enter", mods: 0 });
   }

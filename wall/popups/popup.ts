@@ -36,6 +36,8 @@ export type PopupView =
     hasPreview: boolean;
     /** Keys go to that session. */
     isInbox?: boolean;
+    /** Its question is over, so they are held back. */
+    isAnswered?: boolean;
   };
 
 /** Something that lies over the panes and takes every key while it is open. */

@@ -5,16 +5,21 @@ import { find } from "./dom.ts";
 import type { PageKeyboard } from "./keyboard.ts";
 
 /** What is asked for in these words is not to be seen, or learnt by the keyboard. */
-const SECRET = /\b(pass(word|phrase|code)|pin)\b/i;
+const SECRET = /\b(pass(word|phrase|code)|pin)\b.*:\s*$|^a password$/i;
 
 export class Composer {
   readonly #line = find<HTMLInputElement>("#compose input");
 
+  /** Why a line would not reach the session now, if it would not. */
+  #obstacle = "";
+
   constructor(keyboard: PageKeyboard, isOnline: () => boolean) {
     const line = this.#line;
+    line.onfocus = () => keyboard.holdCtrl(false);
     find("#compose").onsubmit = (event) => {
       event.preventDefault();
-      if (!isOnline()) return keyboard.host.notify("not sent - the page is offline");
+      const obstacle = isOnline() ? this.#obstacle : "the page is offline";
+      if (obstacle) return keyboard.host.notify(`not sent - ${obstacle}`);
       // A program that waits for one key takes no paste.
       if ([...line.value].length === 1) keyboard.tap(line.value);
       else keyboard.paste(line.value);
@@ -23,7 +28,13 @@ export class Composer {
     };
   }
 
-  follow({ popup, panes }: Scene, from: number): void {
+  follow({ popup, panes, bar }: Scene, from: number, isSearching: boolean): void {
+    const isLookingBack = !popup && bar.mode === "scrollback" && !isSearching;
+    this.#obstacle = popup?.kind === "list" && popup.isAnswered
+      ? "it is no longer asking"
+      : isLookingBack
+      ? "Esc leaves the scrollback first"
+      : "";
     const focused = panes.find(({ focused }) => focused),
       isInbox = popup?.kind === "list" && popup.isInbox;
     const asked = isInbox

@@ -81,7 +81,7 @@ export class PageKeyboard {
     for (const [text, name] of KEY_ROW) {
       const key = button(
         text,
-        () => name ? this.tap(name) : this.#holdCtrl(!this.#isCtrlHeld),
+        () => name ? this.tap(name) : this.holdCtrl(!this.#isCtrlHeld),
       );
       key.ariaLabel = name || text;
       if (name === "") this.#ctrl = key;
@@ -133,7 +133,7 @@ export class PageKeyboard {
     return this.#ctrl.ariaPressed === "true";
   }
 
-  #holdCtrl(isHeld: boolean): void {
+  holdCtrl(isHeld: boolean): void {
     // The next key must not go to the line for composing.
     if (isHeld) this.takeKeys();
     this.#ctrl.ariaPressed = `${isHeld}`;
@@ -141,7 +141,7 @@ export class PageKeyboard {
 
   #press(key: Key, kind: "key" | "reply" = "key"): void {
     const isHeld = this.#isCtrlHeld;
-    if (isHeld) this.#holdCtrl(false);
+    if (isHeld) this.holdCtrl(false);
     this.host.input({ kind, key: isHeld ? { name: key.name, mods: key.mods | CTRL } : key });
   }
 

@@ -20,7 +20,7 @@ import { drawKeys, PopupElement } from "./popup.ts";
 import { copy, selectedText } from "./reading.ts";
 import { forgetStyles } from "./rows.ts";
 import { watchTheme } from "./theme.ts";
-import { rememberToken, TOKEN } from "./token.ts";
+import { offerToKeep, TOKEN } from "./token.ts";
 
 const NOTICE_MS = 5000;
 const TYPING_MS = 1000, ASIDE_MS = 200;
@@ -156,7 +156,7 @@ export class Page implements PaneHost, KeyboardHost {
         for (const pane of this.#panes.values()) pane.remove();
         this.#guesser = new Guesser(this.#guesser.roundTripMs);
         document.body.classList.toggle("guest", message.isGuest);
-        if (message.remembers) rememberToken();
+        offerToKeep(find("#keep"), message.remembers);
         find<HTMLLinkElement>("link[rel=manifest]").href = `/manifest.json?token=${TOKEN}`;
         this.#panes.clear();
         this.#untaken = [];
@@ -223,7 +223,11 @@ export class Page implements PaneHost, KeyboardHost {
     const typesThere = focused?.state === "live" && !scene.popup &&
       /^(|broadcast)$/.test(scene.bar.mode);
     this.#guesser.aim(focused?.id, typesThere ? this.#panes.get(focused.id)!.screen : undefined);
-    this.#composer.follow(scene, listed?.from ?? 0);
+    this.#composer.follow(
+      scene,
+      listed?.from ?? 0,
+      histories[focused?.id ?? -1]?.takesText ?? false,
+    );
     drawBar(scene.bar, (input) => this.input(input));
     drawKeys(find("#chords"), scene.keys);
     this.#popup.show(scene.popup, listed?.from ?? 0);

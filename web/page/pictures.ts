@@ -2,20 +2,23 @@
 
 import type { Picture } from "../../term/images/picture.ts";
 import type { PictureRun } from "../../term/screen/row.ts";
-import { make } from "./dom.ts";
+import { find, make } from "./dom.ts";
 import { askHub } from "./token.ts";
 
 const MAX_KEPT = 256;
+const MAX_KEPT_BYTES = 48 * 1024 * 1024;
+/** How often a fetch asks whether any cell still shows its picture. */
+const LOOK_MS = 100;
 
-interface Loaded {
-  picture: Picture;
+interface Fetched {
   url: string;
+  size: number;
 }
 
 export class PagePictures {
-  /** The least lately drawn first. */
-  readonly #pictures = new Map<number, Promise<Loaded | undefined>>();
-  readonly #images = new Map<string, Promise<string | undefined>>();
+  readonly #pictures = new Map<number, Promise<{ picture: Picture; url: string } | undefined>>();
+  /** By the image's key, and the oldest first. */
+  readonly #images = new Map<string, Fetched>();
 
   constructor(readonly pane: number) {}
 
@@ -23,8 +26,11 @@ export class PagePictures {
   elementOf({ x, count, id, row, col }: PictureRun): HTMLElement {
     const element = make("i", "", "picture"), sheet = make("i");
     Object.assign(element.style, { left: `${x}ch`, width: `${count}ch` });
+    element.dataset.picture = `${this.pane}-${id}`;
     element.append(sheet);
-    keep(this.#pictures, id, () => this.#load(id)).then((loaded) => {
+    if (this.#pictures.size > MAX_KEPT) this.#pictures.clear();
+    if (!this.#pictures.has(id)) this.#pictures.set(id, this.#load(id));
+    this.#pictures.get(id)!.then((loaded) => {
       if (!loaded) return;
       const { image, source, area } = loaded.picture,
         across = area.width / source.width,
@@ -42,45 +48,45 @@ export class PagePictures {
   }
 
   close(): void {
-    for (const image of this.#images.values()) release(image);
+    this.#makeRoom(0, 0);
   }
 
-  async #load(id: number): Promise<Loaded | undefined> {
-    const path = `/tiles/${this.pane}/pictures/${id}`;
-    const picture: Picture & { key: string } | null = await (await answerTo(`${path}/place`))
-      .json();
-    if (!picture) return undefined;
-    const fetchImage = async (): Promise<string | undefined> => {
-      const blob = await (await answerTo(`${path}/image`)).blob();
-      return blob.size > 0 ? URL.createObjectURL(blob) : undefined;
+  async #load(id: number): Promise<{ picture: Picture; url: string } | undefined> {
+    const abort = new AbortController(), path = `/tiles/${this.pane}/pictures/${id}`;
+    const ask = async (part: string): Promise<Response> => {
+      const answer = await askHub(`${path}/${part}`, abort.signal);
+      if (!answer.ok) throw new Error(`${answer.status}`);
+      return answer;
     };
-    const url = await keep(
-      this.#images,
-      picture.key,
-      fetchImage,
-      (old) => (release(old), this.#pictures.clear()),
-    )
-      .catch((error) => (this.#images.delete(picture.key), Promise.reject(error)));
-    return url === undefined ? undefined : { picture, url };
+    const watch = setInterval(
+      () => find(`[data-picture="${this.pane}-${id}"]`) || abort.abort(),
+      LOOK_MS,
+    );
+    try {
+      const picture: Picture & { key: string } | null = await (await ask("place")).json();
+      if (picture && !this.#images.has(picture.key)) {
+        this.#keep(picture.key, await (await ask("image")).blob());
+      }
+      return picture ? { picture, url: this.#images.get(picture.key)!.url } : undefined;
+    } finally {
+      clearInterval(watch);
+    }
   }
-}
 
-async function answerTo(path: string): Promise<Response> {
-  const answer = await askHub(path);
-  if (!answer.ok) throw new Error(`${answer.status}`);
-  return answer;
-}
+  #keep(key: string, blob: Blob): void {
+    if (this.#images.has(key)) return;
+    this.#makeRoom(MAX_KEPT - 1, MAX_KEPT_BYTES - blob.size);
+    this.#images.set(key, { url: URL.createObjectURL(blob), size: blob.size });
+  }
 
-function release(image: Promise<string | undefined>): void {
-  image.then((url) => url && URL.revokeObjectURL(url), () => {});
-}
-
-/** What `kept` has for `key`, which is made if need be. The least lately used makes room. */
-function keep<K, V>(kept: Map<K, V>, key: K, create: () => V, dropped?: (value: V) => void): V {
-  const value = kept.get(key) ?? create();
-  kept.delete(key);
-  kept.set(key, value);
-  const [[oldest, old]] = kept;
-  if (kept.size > MAX_KEPT && kept.delete(oldest)) dropped?.(old);
-  return value;
+  #makeRoom(count: number, bytes: number): void {
+    let total = [...this.#images.values()].reduce((sum, { size }) => sum + size, 0);
+    for (const [key, { url, size }] of this.#images) {
+      if (this.#images.size <= count && total <= bytes) return;
+      URL.revokeObjectURL(url);
+      this.#images.delete(key);
+      this.#pictures.clear();
+      total -= size;
+    }
+  }
 }

@@ -25,6 +25,7 @@ export class PopupElement {
   readonly preview: ScreenView = new ScreenView();
   readonly #element = find("#popup");
   #view: PopupView | undefined;
+  #chosen: string | undefined;
 
   constructor(readonly send: (input: ViewerInput) => void) {
     const element = this.#element, box = find(".preview", element);
@@ -41,6 +42,8 @@ export class PopupElement {
     const element = this.#element,
       list = view?.kind === "list" ? view : undefined,
       { field, hints = [] } = view ?? {};
+    const chosen = list?.rows[list.selected - from]?.label;
+    if (this.#chosen !== (this.#chosen = chosen)) this.preview.box.scrollTop = 0;
     this.#view = view;
     element.hidden = !view;
     element.dataset.kind = view?.kind ?? "";

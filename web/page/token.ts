@@ -7,9 +7,16 @@ history.replaceState(null, "", "/app/");
 
 export const TOKEN: string = sessionStorage.getItem("token") ?? localStorage.getItem("token") ?? "";
 
-/** Keeps it for other tabs, and for after the browser has closed. */
-export function rememberToken(): void {
-  localStorage.setItem("token", TOKEN);
+/** `button` keeps it for other tabs and later days, or forgets it. Unasked, a borrowed browser must not. */
+export function offerToKeep(button: HTMLElement, isLasting: boolean): void {
+  const isKept = (): boolean => localStorage.getItem("token") === TOKEN;
+  const label = (): string =>
+    button.textContent = isKept() ? "Stop keeping the address" : "Keep the address in this browser";
+  button.hidden = !isLasting;
+  button.onclick =
+    () => (isKept() ? localStorage.removeItem("token") : localStorage.setItem("token", TOKEN),
+      label());
+  label();
 }
 
 export function askHub(path: string, signal?: AbortSignal): Promise<Response> {

@@ -1,0 +1,69 @@
+/** `mux manual`: the manual page, made from the tables of commands. */
+
+import { DEFAULT_CONFIG } from "../state/config.ts";
+import { VERSION } from "../system/program.ts";
+import { COMMANDS } from "../wall/commands/table.ts";
+import { makeKeymap } from "../wall/input/keymap.ts";
+import { listKeys } from "../wall/popups/help.ts";
+import { commandName, type CommandSpec, loadGroups, type OptionSpec } from "./command_spec.ts";
+import { print } from "./report.ts";
+
+/** `text` as roff, in which nothing is a request or an escape. */
+function plain(text: string): string {
+  return `\\&${
+    text.replaceAll("\\", "\\e").replaceAll("-", "\\-").replaceAll("'", "\\(aq").replaceAll(
+      "`",
+      "\\(ga",
+    )
+  }`;
+}
+
+function item(term: string, meaning: string): string[] {
+  return [".TP", `\\fB${plain(term)}\\fR`, plain(meaning)];
+}
+
+/** An option that all of a group's commands have is told once, with the group. */
+function describe(
+  path: string,
+  { usage, help, options = [], commands = [] }: CommandSpec,
+  told: readonly OptionSpec[] = [],
+): string[] {
+  const shown = commands.filter(({ hidden }) => !hidden),
+    isIn = (list: readonly OptionSpec[] = [], { flags, help }: OptionSpec): boolean =>
+      list.some((one) => one.flags === flags && one.help === help);
+  const common =
+    shown[0]?.options?.filter((option) => shown.every(({ options }) => isIn(options, option))) ??
+      [];
+  const own = [...options, ...common].filter((option) => !isIn(told, option));
+  return [
+    ...item(`${path} ${usage}`.trim(), help),
+    ...own.length > 0 ? [".RS", ...own.flatMap(({ flags, help }) => item(flags, help)), ".RE"] : [],
+    ...shown.flatMap((command) =>
+      describe(`${path} ${usage.split(" ")[0]}`.trim(), command, common)
+    ),
+  ];
+}
+
+export async function printManual(table: CommandSpec): Promise<void> {
+  const root = await loadGroups(table, table.commands!.map(commandName));
+  const keys = listKeys(makeKeymap(DEFAULT_CONFIG, COMMANDS).chords, COMMANDS);
+  print([
+    `.TH MUX 1 "" "mux ${VERSION}"`,
+    ".nh",
+    ".SH NAME",
+    "mux \\- one wall of terminal panes over every machine you work on",
+    ".SH COMMANDS",
+    ...describe("", root),
+    ".SH KEYS",
+    plain("In the wall, press Ctrl-\\ and then:"),
+    ...keys.flatMap(([names, does]) => item(names, does)),
+    ".SH FILES",
+    ...item("~/.config/mux/config.toml", "settings and key bindings; XDG_CONFIG_HOME moves it"),
+    ...item(
+      "~/.local/state/mux/",
+      "hosts, the layout, saved sessions and logs; XDG_STATE_HOME moves it",
+    ),
+    ...item("~/.cache/mux/", "the unpacked executable; XDG_CACHE_HOME moves it"),
+    ...item("mux.layout", "a project's tabs, for mux up"),
+  ]);
+}
