@@ -115,7 +115,12 @@ Deno.test("an answer about images waits for a program that is about to go raw, a
   const wall = await desk.wall(["a"]);
   wall.type(
     `${
-      script(desk, `${ask("a=q,s=1,v=1,f=24")}; stty raw -echo; head -c 9 | tail -c 6; stty sane`)
+      script(
+        desk,
+        `${
+          ask("a=q,s=1,v=1,f=24")
+        }; stty raw -echo; x=$(head -c 11); stty sane; echo "$x" | cut -c 4-9`,
+      )
     }\r`,
   );
   await wall.waitFor("i=5;OK");
