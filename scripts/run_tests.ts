@@ -6,7 +6,7 @@
 const report = await Deno.makeTempFile({ suffix: ".xml" });
 const args = ["test", "-A", "--no-check", "--parallel", `--junit-path=${report}`, ...Deno.args];
 // The tests mostly wait for other processes, so more of them can run than there are cores.
-const env = { DENO_JOBS: Deno.env.get("DENO_JOBS") ?? `${navigator.hardwareConcurrency + 1}` };
+const env = { DENO_JOBS: Deno.env.get("DENO_JOBS") ?? `${navigator.hardwareConcurrency + 2}` };
 const { success } = await new Deno.Command(Deno.execPath(), { args, env }).spawn().status;
 
 const cases = (await Deno.readTextFile(report)).split("<testcase ").slice(1);

@@ -18,8 +18,11 @@ import type { Wall } from "./wall.ts";
 
 /** Names tried when others keep taking the one that looked free. */
 const NAMING_ATTEMPTS = 8;
-/** A session is created after its pane has been saved, unless the lock is held for longer than this. */
-const SAVE_PATIENCE_MS = 300;
+/**
+ * A session is created after its pane has been saved, unless the lock is held for longer than this.
+ * Only the save tells whether another wall has taken the name, so this must outlast a busy disk.
+ */
+const SAVE_PATIENCE_MS = 2000;
 const QUICK_COMMAND_MS = 100;
 
 /** How a new pane comes onto the wall. */

@@ -2,6 +2,7 @@ import { deepStrictEqual as same, match, ok, rejects, strictEqual as equal } fro
 import { cpSync, existsSync } from "node:fs";
 import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
 import { readText } from "../../state/files.ts";
+import { delay } from "../../system/clock.ts";
 import { prune } from "../../system/unpacked.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
@@ -323,7 +324,11 @@ Deno.test("two walls, the hub and mux hosts write at once, and lose and tear not
   await Promise.all([untilLive(walls[1], 1), hub.shows("a:live")]);
   const check = () => checkFiles(`${desk.env.XDG_STATE_HOME}/mux`, `${desk.local}#a`);
   let busy = true;
-  const watching = until(async () => (await check(), !busy), "the writers");
+  const watching = (async () => {
+    while (busy) await check().then(() => delay(10));
+  })();
+  // A failure below is the one to report.
+  using _ = { [Symbol.dispose]: () => (busy = false, void watching.catch(() => {})) };
   const extras = ["x", "y", "z"].map((name) => `--sock ${desk.home}/${name}`);
   for (const host of extras) {
     const adding = desk.mux("hosts", "add", host), count = desk.saved().length;
