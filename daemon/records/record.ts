@@ -117,8 +117,9 @@ export class SessionRecord {
   /** With no `output`, any on disk is deleted. */
   write(facts: Facts, output: Output | undefined): Promise<void> {
     return this.#inTurn(async () => {
-      await Deno.mkdir(this.#path, { recursive: true, mode: 0o700 });
-      const names = await this.#names(), text = formatFacts(facts);
+      const text = formatFacts(facts);
+      if (!statOf(this.#path)) await this.#begin(text);
+      const names = await this.#names();
       if (text !== this.#written.facts || !names.includes("facts")) {
         await writeDurably(`${this.#path}/facts`, toBytes(text));
         this.#written.facts = text;
@@ -148,6 +149,15 @@ export class SessionRecord {
         troubles: [...troubles],
       };
     });
+  }
+
+  /** The folder gets its name only once it has its facts, or a crash would leave one that reads as damaged. */
+  async #begin(facts: string): Promise<void> {
+    const draft = `${this.set}/${this.id}.new`;
+    await Deno.mkdir(draft, { recursive: true, mode: 0o700 });
+    await writeDurably(`${draft}/facts`, toBytes(facts));
+    await Deno.rename(draft, this.#path);
+    this.#written.facts = facts;
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -204,8 +204,9 @@ export class Shelf {
           continue;
         }
         const [name, id] = entry.split("@");
-        if (!isOwn) await Deno.remove(`${set}/${entry}`, { recursive: true }).catch(() => {});
-        else if (this.#records.get(name)?.id === id) await this.discard(this.take(name));
+        if (!isOwn || !id) {
+          await Deno.remove(`${set}/${entry}`, { recursive: true }).catch(() => {});
+        } else if (this.#records.get(name)?.id === id) await this.discard(this.take(name));
       }
     }
   }
