@@ -1,4 +1,4 @@
-/** Pixels as sixel. It is about ten times as quick as the `sixel` library's encoder, and does not dither. */
+/** Pixels as sixel. Unlike the `sixel` library's encoder it does not dither, and is several times as quick. */
 
 import { ByteWriter, toBytes } from "../bytes.ts";
 import type { PixelSize } from "../screen/cell.ts";

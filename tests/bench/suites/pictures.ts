@@ -33,7 +33,7 @@ function subjectFor(way: string, command = MUX.command): Subject {
 }
 
 /** What is written last: kitty's last chunk, or the move to the last strip of sixel. */
-const LAST = { kitty: "m=0;", sixel: "[41;101H\x1bP" };
+const LAST = { kitty: "m=0;", sixel: "[42;101H\x1bP" };
 
 export async function measure(bench: Bench): Promise<Row[]> {
   const pngs = [0, 1, 2, 3].map(plot), rows: Row[] = [];
