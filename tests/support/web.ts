@@ -183,8 +183,10 @@ export class Tab implements AsyncDisposable {
     await mouse.up();
   }
 
-  clipboard(): Promise<string> {
-    return this.page.evaluate("navigator.clipboard.readText()");
+  /** Firefox now and then refuses one read. */
+  async clipboard(): Promise<string> {
+    const read = () => this.page.evaluate<string>("navigator.clipboard.readText()");
+    return await read().catch(read);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
