@@ -39,7 +39,7 @@ function describe(
     ...item(`${path} ${usage}`.trim(), help),
     ...own.length > 0 ? [".RS", ...own.flatMap(({ flags, help }) => item(flags, help)), ".RE"] : [],
     ...shown.flatMap((command) =>
-      describe(`${path} ${usage.split(" ")[0]}`.trim(), command, common)
+      describe(`${path} ${commandName({ usage, help })}`.trim(), command, common)
     ),
   ];
 }

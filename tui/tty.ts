@@ -16,9 +16,7 @@ import { MAX_SIZE, type Size } from "../term/screen/cell.ts";
 import { cellOf, isLastAnswer, QUERIES } from "./abilities.ts";
 import { useRealDevice } from "./real_device.ts";
 import { type ReaderEvents, TtyReader } from "./tty_reader.ts";
-import { TtyWriter } from "./tty_writer.ts";
-
-const STDOUT = 1;
+import { STDOUT, TtyWriter } from "./tty_writer.ts";
 
 /** How long leaving waits for a terminal that has stopped reading. */
 const FAREWELL_MS = 2000;

@@ -5,7 +5,7 @@ import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
 import { ByteWriter } from "../term/bytes.ts";
 
-const STDOUT = 1;
+export const STDOUT = 1;
 const encoder = new TextEncoder();
 
 /** Standard output, for the reactor. What the terminal has no room for is kept, in order. */

@@ -5,7 +5,7 @@ import { within } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { statOf } from "../system/paths.ts";
 import { findRendezvous, Rendezvous } from "../system/rendezvous.ts";
-import { readLine, serveEach, writeLine } from "../wire/line_socket.ts";
+import { answerAt, readLine, writeLine } from "../wire/line_socket.ts";
 
 const Request = v.variant("kind", [
   v.object({ kind: v.literal("share"), tab: v.string(), ms: v.number() }),
@@ -27,15 +27,12 @@ export function takeRequests(
   answer: (request: HubRequest) => Promise<string>,
 ): () => void {
   const rendezvous = new Rendezvous(...hubsOf(stateFolder));
-  const listener = Deno.listen({ transport: "unix", path: rendezvous.path });
-  serveEach(listener, async (stream) => {
-    const reply = answer(await readLine(stream, Request)).then(
-      (address) => ({ address }),
-      (error) => ({ error: messageOf(error) }),
-    );
-    await writeLine(stream, await reply);
-  });
-  return () => (listener.close(), rendezvous.close());
+  return answerAt(
+    rendezvous,
+    Request,
+    (request) =>
+      answer(request).then((address) => ({ address }), (error) => ({ error: messageOf(error) })),
+  );
 }
 
 /** For each running hub, the newest first, a way to ask it. */

@@ -91,12 +91,9 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
     if (grant) return c.set("grant", grant), await next();
     const isPerson = c.req.method === "GET" && c.req.path === "/" &&
       c.req.header("accept")?.includes("text/html");
+    if (!isPerson) return c.text("Unauthorized\n", 401);
     // The page says what to do, unless it has a token that still holds.
-    if (isPerson) await HEADERS(c, () => Promise.resolve(void (c.res = c.html(page, 401))));
-    else {return c.text(
-        "Unauthorized\n",
-        401,
-      );}
+    await HEADERS(c, () => Promise.resolve(void (c.res = c.html(page, 401))));
   });
 
   // Before the headers are added, which an upgrade's answer cannot take.

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { type ByteStream, writeAll } from "../system/byte_stream.ts";
 import { MuxError } from "../system/errors.ts";
+import type { Rendezvous } from "../system/rendezvous.ts";
 import { ByteWriter, toBytes } from "../term/bytes.ts";
 import { decodeBody } from "./protocol.ts";
 
@@ -37,4 +38,20 @@ export async function serveEach(
       serve(stream).catch(() => {}).finally(() => stream.close());
     }
   } catch { /* It has been closed. */ }
+}
+
+/** Answers each question at `rendezvous`, until the function that is returned is called. */
+export function answerAt<S extends v.GenericSchema>(
+  rendezvous: Rendezvous,
+  schema: S,
+  answer: (question: v.InferOutput<S>) => Promise<unknown>,
+): () => void {
+  const listener = Deno.listen({ transport: "unix", path: rendezvous.path });
+  serveEach(listener, async (stream) => {
+    await writeLine(stream, await answer(await readLine(stream, schema)));
+  });
+  return () => {
+    listener.close();
+    rendezvous.close();
+  };
 }

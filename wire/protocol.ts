@@ -87,7 +87,7 @@ const Happening = v.object({
   /** `created`, `exited`, `renamed`, `state`, `bell` or `notify`. */
   event: v.pipe(Shown, v.maxLength(32)),
   state: StatusFields.state,
-  /** With `exited`, only if its launch command has failed. */
+  /** With `exited`, only if its launch command has failed, or has ended a long job. */
   message: v.optional(Shown),
   status: v.optional(between(0, 255)),
   /** The name before a rename. */

@@ -12,6 +12,9 @@ export const MAX_IMAGE_SIDE = 10_000;
 /** kitty's character for one cell of a picture. */
 export const PLACEHOLDER = 0x10eeee;
 
+/** The rows of pixels in one row of sixels. */
+export const SIXEL_BAND = 6;
+
 export const IMAGE_FORMATS = ["png", "rgb", "rgba", "sixel"] as const;
 
 export interface Box extends Point, PixelSize {}
@@ -43,6 +46,11 @@ export function sizeOfPng(bytes: Uint8Array): PixelSize | undefined {
   if (bytes.length < 26 || toText(bytes.subarray(1, 4)) !== "PNG") return undefined;
   const from = new ByteReader(bytes, 16);
   return { width: from.i32(), height: from.i32() };
+}
+
+export function isPngOf(bytes: Uint8Array, { width, height }: PixelSize): boolean {
+  const size = sizeOfPng(bytes);
+  return size?.width === width && size.height === height;
 }
 
 /** What `cells` of a picture show: a part of its image, and where that goes, from the first of them. */

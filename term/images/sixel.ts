@@ -5,9 +5,7 @@ import type { PixelSize } from "../screen/cell.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
 import type { Gallery } from "./gallery.ts";
 import { cellsOf, lay } from "./laying.ts";
-import { isWithinLimits, MAX_IMAGE_SIDE } from "./picture.ts";
-
-const BAND = 6;
+import { isWithinLimits, MAX_IMAGE_SIDE, SIXEL_BAND } from "./picture.ts";
 
 /** The size that `data` declares, or else the size that it draws. */
 export function sizeOfSixel(data: Uint8Array): PixelSize {
@@ -23,7 +21,7 @@ export function sizeOfSixel(data: Uint8Array): PixelSize {
       width = Math.max(width, x += Math.max(1, repeat));
       height = Math.max(height, y + 32 - Math.clz32(byte - 0x3f));
     } else if (byte === 0x24) x = 0; // `$`
-    else if (byte === 0x2d) [x, y] = [0, y + BAND]; // `-`
+    else if (byte === 0x2d) [x, y] = [0, y + SIXEL_BAND]; // `-`
     if (byte > 0x20) repeat = byte === 0x21 ? 0 : -1; // `!`
   }
   return { width, height };

@@ -2,8 +2,9 @@
 
 import { ByteWriter, toBytes } from "../bytes.ts";
 import type { PixelSize } from "../screen/cell.ts";
+import { SIXEL_BAND } from "./picture.ts";
 
-const COLOURS = 256, BAND = 6;
+const COLOURS = 256;
 
 /** The top six bits of red, green and blue. */
 function shadesOf(rgba: Uint8Array): Uint32Array {
@@ -89,11 +90,11 @@ export function writeSixel(rgba: Uint8Array, { width, height }: PixelSize): Uint
   const sixels = new Uint8Array(COLOURS * width),
     from = new Int32Array(COLOURS),
     to = new Int32Array(COLOURS);
-  for (let top = 0; top < height; top += BAND) {
+  for (let top = 0; top < height; top += SIXEL_BAND) {
     if (top > 0) out.u8(0x2d);
     from.fill(width);
     to.fill(0);
-    for (let y = top; y < Math.min(top + BAND, height); y++) {
+    for (let y = top; y < Math.min(top + SIXEL_BAND, height); y++) {
       for (let x = 0; x < width; x++) {
         const colour = colourOf[shades[y * width + x]];
         sixels[colour * width + x] |= 1 << y - top;

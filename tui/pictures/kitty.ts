@@ -45,14 +45,14 @@ export class KittyOutput implements PictureOutput {
   readonly #uploaded = new Map<string, Uploaded>();
   /** The terminal's name for each placement, by all that describes it. */
   #placed = new Map<string, string>();
-  /** Until it ends, the terminal can be given text, but no other command for images. */
-  #upload: { id: number; rest: Uint8Array } | undefined;
+  /** The rest of an upload. Until that ends, the terminal can be given text, but no other command for images. */
+  #unsent: Uint8Array | undefined;
   // Ids belong to the whole terminal, where others may have used the small ones.
   #lastId = 0x1000000 + Math.floor(Math.random() * 0x40000000);
 
   get farewell(): string {
     const deletes = [...this.#uploaded.values()].map(({ id }) => command(`a=d,d=I,i=${id}`));
-    return (this.#upload ? command("m=0") : "") + deletes.join("");
+    return (this.#unsent ? command("m=0") : "") + deletes.join("");
   }
 
   draw(runs: readonly Sighting[], stage: Stage): string {
@@ -71,14 +71,14 @@ export class KittyOutput implements PictureOutput {
     });
     let out = this.#goOnUploading();
     for (const { key, png, picture: { image } } of patches) {
-      if (!png || this.#upload || this.#uploaded.has(key)) continue;
+      if (!png || this.#unsent || this.#uploaded.has(key)) continue;
       const id = ++this.#lastId;
       this.#uploaded.set(key, { id, pixels: image.width * image.height });
-      this.#upload = { id, rest: png.subarray(CHUNK_BYTES) };
+      this.#unsent = png.subarray(CHUNK_BYTES);
       out += command(`a=t,f=100,i=${id},m=1`, png.subarray(0, CHUNK_BYTES));
       if (out.length < FRAME_BYTES) out += this.#goOnUploading();
     }
-    if (this.#upload) return stage.again(), out;
+    if (this.#unsent) return stage.again(), out;
     for (const { patch, picture, key } of patches) {
       const image = this.#uploaded.get(key), [move, keys] = placing(patch, picture, cell) ?? [];
       if (!image || !move) continue;
@@ -97,10 +97,10 @@ export class KittyOutput implements PictureOutput {
 
   #goOnUploading(): string {
     let out = "";
-    for (let upload; (upload = this.#upload) && out.length < FRAME_BYTES;) {
-      const isLast = upload.rest.length <= CHUNK_BYTES;
-      out += command(`m=${isLast ? 0 : 1}`, upload.rest.subarray(0, CHUNK_BYTES));
-      this.#upload = isLast ? undefined : { ...upload, rest: upload.rest.subarray(CHUNK_BYTES) };
+    while (this.#unsent && out.length < FRAME_BYTES) {
+      const isLast = this.#unsent.length <= CHUNK_BYTES;
+      out += command(`m=${isLast ? 0 : 1}`, this.#unsent.subarray(0, CHUNK_BYTES));
+      this.#unsent = isLast ? undefined : this.#unsent.subarray(CHUNK_BYTES);
     }
     return out;
   }

@@ -2,12 +2,12 @@
 
 import { toText } from "../../term/bytes.ts";
 import { cellsOf } from "../../term/images/laying.ts";
+import { SIXEL_BAND } from "../../term/images/picture.ts";
 import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
 import { includes, patchesOf, type Sighting } from "./patches.ts";
 
 /** A large picture goes in strips of about this many pixels, so that keys can echo between them. */
 const STRIP_PIXELS = 200_000;
-const BAND = 6;
 /** xterm drops an image that is wider or taller than this. */
 const MAX_SIDE = 1000;
 
@@ -54,7 +54,7 @@ export class SixelOutput implements PictureOutput {
         "sixel",
         cell,
         paper,
-        isAtFoot ? height - height % BAND : height,
+        isAtFoot ? height - height % SIXEL_BAND : height,
       );
       if (!sixel) continue;
       if (out.length > 0 && out.length + sixel.length > FRAME_BYTES) {

@@ -3,7 +3,7 @@
 import { isSameHost, parseHost } from "../../state/host.ts";
 import { FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { Rendezvous } from "../../system/rendezvous.ts";
-import { readLine, serveEach, writeLine } from "../../wire/line_socket.ts";
+import { answerAt } from "../../wire/line_socket.ts";
 import { runCommand } from "../commands/table.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
@@ -49,12 +49,5 @@ async function replyTo(wall: Wall, request: ControlRequest): Promise<ControlRepl
 /** Lets scripts command `wall`, until the function that is returned is called. */
 export function serveControl(wall: Wall): () => void {
   const rendezvous = new Rendezvous(...wallsOf(wall.store.folder));
-  const listener = Deno.listen({ transport: "unix", path: rendezvous.path });
-  serveEach(listener, async (stream) => {
-    await writeLine(stream, await replyTo(wall, await readLine(stream, ControlRequest)));
-  });
-  return () => {
-    listener.close();
-    rendezvous.close();
-  };
+  return answerAt(rendezvous, ControlRequest, (request) => replyTo(wall, request));
 }

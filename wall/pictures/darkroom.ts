@@ -5,7 +5,7 @@ import { encode as encodePng } from "fast-png";
 import { decode as decodeSixel } from "sixel/lib/Decoder.js";
 
 import { concatBytes, toBytes } from "../../term/bytes.ts";
-import { MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS, sizeOfPng } from "../../term/images/picture.ts";
+import { isPngOf, MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS } from "../../term/images/picture.ts";
 import { type Print, printOnSheet } from "../../term/images/scaling.ts";
 import { writeSixel } from "../../term/images/sixel_writer.ts";
 import type { Original } from "./album.ts";
@@ -69,10 +69,8 @@ async function pixelsOf(original: Original): Promise<Uint8ClampedArray> {
 }
 
 function checkedPng(original: Original): Uint8Array {
-  const bytes = plainBytes(original), size = sizeOfPng(bytes);
-  if (size?.width !== original.image.width || size.height !== original.image.height) {
-    throw new Error("a false size");
-  }
+  const bytes = plainBytes(original);
+  if (!isPngOf(bytes, original.image)) throw new Error("a false size");
   return bytes;
 }
 

@@ -2,7 +2,7 @@
 
 import { Timer, within } from "../../system/clock.ts";
 import { restoreUnpacked } from "../../system/unpacked.ts";
-import { sizeOfPng } from "../../term/images/picture.ts";
+import { isPngOf } from "../../term/images/picture.ts";
 import { checkWanted, type Original } from "./album.ts";
 import type { Order } from "./darkroom.ts";
 
@@ -49,8 +49,6 @@ export function develop(
 
 /** `original` as a PNG whose header tells the truth. */
 export function asPng(original: Original, wanted: () => boolean): Promise<Uint8Array | undefined> {
-  const { image, bytes } = original, size = sizeOfPng(bytes);
-  const isReady = image.format === "png" && size?.width === image.width &&
-    size.height === image.height;
+  const { image, bytes } = original, isReady = image.format === "png" && isPngOf(bytes, image);
   return isReady ? Promise.resolve(bytes) : develop(original, { want: "png" }, wanted);
 }
