@@ -6,7 +6,7 @@ import { Laptop, Screen, until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
-import { answers, PREFIX } from "../support/remote.ts";
+import { answers, PREFIX, untilSaved } from "../support/remote.ts";
 
 testWith(NEEDS, "a name means the session that the host calls so now", async () => {
   await using far = await BackendBox.start();
@@ -44,6 +44,7 @@ testWith(
     const other = new Screen(["tmux", "attach"], { ...far.sshd.env, TERM: "xterm" });
     await using _ = { [Symbol.asyncDispose]: () => other.close() };
     await other.waitFor("[main]");
+    await untilSaved(box, "workspaces.json", '"token"');
     const { code, stderr } = await box.run(["a", "end", "main", "--host", "box"]);
     same([code, stderr.split("\n")[0]], [1, "mux: 2 client(s) hold session main"]);
     wall.type(`${PREFIX}s\r`);

@@ -61,7 +61,7 @@ for (const client of ["OpenSSH", "the built-in client"]) {
       await untilLive(wall, 2);
       await until(async () => (await far.tmuxNames()).length === 0, "the tmux session to end");
       equal(await far.sh("zellij ls -s"), "theirs");
-      same(descriptors(box).map(({ name }) => name), ["theirs"]);
+      await becomes(() => descriptors(box).map(({ name }) => name), ["theirs"]);
     },
   );
 

@@ -159,7 +159,7 @@ testWith(NEEDS, "two open walls create one session for a new pane", async () => 
   walls[0].type(`${PREFIX}|`);
   for (const wall of walls) await untilLive(wall, 2);
   equal((await far.tmuxNames()).length, 2);
-  same(descriptors(box).map(({ reference }) => Boolean(reference?.token)), [true, true]);
+  await becomes(() => descriptors(box).map(({ reference }) => !!reference?.token), [true, true]);
 });
 
 testWith(

@@ -4,7 +4,7 @@ import { Desk } from "../support/desk.ts";
 import { Laptop, until } from "../support/laptop.ts";
 import { arranged, becomes, focusedOn, isLive } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
-import { answers, PREFIX, saveWall, untilLive, useBuiltin } from "../support/remote.ts";
+import { answers, PREFIX, saveWall, untilLive, untilSaved, useBuiltin } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 
 async function tabsOf(box: Desk): Promise<string[]> {
@@ -191,6 +191,7 @@ for (const client of ["OpenSSH", "the built-in client"]) {
       await wall.waitFor(/passphrase/i);
       wall.type("sesame\r");
       await untilLive(wall, 1);
+      await untilSaved(box, "hosts", "box");
       match((await box.run(["ls"])).stdout, /^box:\n +main/m);
       const env = { MUX_SSH: `ssh -q -F ${box.home}/ssh_config` };
       match((await box.run(["ls"], { env })).stdout, /box: unreachable/);

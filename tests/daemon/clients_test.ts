@@ -20,7 +20,7 @@ import { MockDaemon } from "../support/mock_daemon.ts";
 import { becomes, isLive, shows } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
-import { answers, ESCAPE, PREFIX, saveWall, untilLive } from "../support/remote.ts";
+import { answers, ESCAPE, PREFIX, saveWall, untilLive, untilSaved } from "../support/remote.ts";
 
 function residentMegabytes(pid: number): number {
   const { stdout } = new Deno.Command("ps", { args: ["-o", "rss=", "-p", `${pid}`] }).outputSync();
@@ -137,6 +137,7 @@ Deno.test("a daemon of another version is joined, if it speaks the protocol", as
   await isLive(wall, "main");
   wall.type(`${PREFIX}[`);
   await wall.waitFor(`the daemon (mock) is too old for this mux (${VERSION})`);
+  await untilSaved(box, "hosts", "old.sock");
   match(await box.mux("ls"), /main .*an old title/);
 });
 

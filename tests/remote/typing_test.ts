@@ -23,7 +23,9 @@ async function farWall(stack: AsyncDisposableStack, shell: string, config = "") 
   desk.write(`${far.home}/.zshrc`, "PS1='ready> ' RPS1=right\n");
   desk.write(`${far.home}/config/fish/config.fish`, "function fish_prompt; echo 'ready> '; end\n");
   Deno.mkdirSync(`${far.home}/.local/share/fish/generated_completions`, { recursive: true });
-  await far.mux("a", "new", "far");
+  // The wall is to find the shell at rest: one that is starting or redrawing is not at its prompt.
+  await far.mux("a", "new", "far", "--size", "150x29");
+  await until(async () => (await far.mux("a", "capture", "far")).includes("ready>"), "a prompt");
   saveWall(desk, ["box#far"]);
   const wall = desk.open([]);
   await wall.waitFor("ready>");

@@ -2,7 +2,7 @@
 
 import { strictEqual as equal } from "node:assert";
 import { readText } from "../../state/files.ts";
-import type { Laptop, Screen } from "./laptop.ts";
+import { type Laptop, type Screen, until } from "./laptop.ts";
 import type { Sshd } from "./sshd.ts";
 
 export const PREFIX = "\x1c";
@@ -13,6 +13,11 @@ let lastNumber = 1000;
 
 export function stateFile(box: Laptop, name: string): string {
   return readText(`${box.env.XDG_STATE_HOME}/mux/${name}`);
+}
+
+/** A wall shows a change at once and saves it afterwards, so the screen says nothing of the file. */
+export function untilSaved(box: Laptop, name: string, text: string): Promise<void> {
+  return until(() => stateFile(box, name).includes(text), `${text} to be saved in ${name}`);
 }
 
 /** Saves a wall of `leaves` side by side. */

@@ -2,7 +2,15 @@ import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "nod
 import { Laptop, until } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";
 import { isLive } from "../support/panes.ts";
-import { answers, PREFIX, saveWall, sessions, stateFile, untilLive } from "../support/remote.ts";
+import {
+  answers,
+  PREFIX,
+  saveWall,
+  sessions,
+  stateFile,
+  untilLive,
+  untilSaved,
+} from "../support/remote.ts";
 
 const REFUSAL = /1 other client\(s\) attached to main - press again/;
 
@@ -22,6 +30,7 @@ Deno.test("a session that others hold takes a second press, within the window", 
   await using box = new Laptop();
   const other = box.open(["-s", "main"]);
   await untilLive(other, 1);
+  await untilSaved(box, "layout", "#main");
   const wall = box.open([]);
   await untilLive(wall, 1);
   wall.type(`${PREFIX}X`);

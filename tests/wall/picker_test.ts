@@ -1,6 +1,6 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { Laptop, until } from "../support/laptop.ts";
-import { isLive } from "../support/panes.ts";
+import { becomes, isLive } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import {
   answers,
@@ -10,6 +10,7 @@ import {
   sessions,
   stateFile,
   untilLive,
+  untilSaved,
 } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 
@@ -36,7 +37,7 @@ testWith(
     wall.type("\r");
     await isLive(wall, "train");
     await answers(wall);
-    match(stateFile(box, "layout"), /box#train/);
+    await untilSaved(box, "layout", "box#train");
     wall.type(`${PREFIX}s\r`);
     await wall.waitFor(/train +on this wall · 1 client\(s\)/);
     wall.type("G\r");
@@ -58,7 +59,7 @@ testWith(
     await wall.waitFor("host not added");
     wall.type("\x15box\r");
     await wall.waitFor(/> box +2 sessions/);
-    same(stateFile(box, "hosts").trim().split("\n").slice(1), ["box"]);
+    await becomes(() => stateFile(box, "hosts").trim().split("\n").slice(1), ["box"]);
     wall.type("c");
     await isLive(wall, "1");
 

@@ -52,7 +52,7 @@ testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes
 
   await tab.pane("a").getByRole("button", { name: "New session beside" }).click();
   await tab.focusIs("0");
-  same(desk.saved(), ["a", "0", "b"]);
+  await becomes(() => desk.saved(), ["a", "0", "b"]);
   await untilLive(wall, 3);
   const widths = await Promise.all(["a", "0", "b"].map((name) => tab.pane(name).boundingBox()));
   same(widths.map((box) => Math.round(box!.width / 320)), [1, 1, 2]);

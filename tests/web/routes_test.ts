@@ -22,6 +22,7 @@ import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
 import { pngOf, showing } from "../support/images.ts";
 import { until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { PREFIX, saveWall, untilLive } from "../support/remote.ts";
 import { Hub } from "../support/web.ts";
@@ -95,7 +96,7 @@ Deno.test("+ saves a pane beside, which an open wall takes in, and only once a p
   await untilLive(wall, 3);
   wall.type(`${PREFIX}3${PREFIX}-`);
   await hub.shows("a:live 0:live b:live 1:live");
-  same(desk.saved(), ["a", "0", "b", "1"]);
+  await becomes(() => desk.saved(), ["a", "0", "b", "1"]);
   await until(
     async () => (await hub.ask("POST", "/tiles/1")).status === 200,
     "another + to be taken",
