@@ -25,19 +25,24 @@ const UNKNOWN = -1;
 /** One step writes at most a row, of four bytes a cell, and these marks. */
 const STEP_MARKS = 32;
 
-function isPrintableAscii(four: number): boolean {
-  // A byte below 0x20 or above 0x7e sets its high bit in one of these.
-  return ((four - 0x20202020 | four + 0x01010101) & 0x80808080) === 0;
+/** Zero if all of `four` is printable ASCII. Else the first byte that is not has its high bit set. */
+function unprintables(four: number): number {
+  return (four - 0x20202020 | four + 0x01010101) & 0x80808080;
 }
 
-/** The character from U+00A0 up that `four` starts with, its first byte being the lowest. */
+/** The character of three bytes that `four` starts with. */
+function decodeThree(four: number): number {
+  if ((four & 0xc0c0f0) !== 0x8080e0) return UNKNOWN;
+  const code = (four & 15) << 12 | (four >> 8 & 63) << 6 | four >> 16 & 63;
+  return code < 0x800 || (code & ~0x7ff) === 0xd800 ? UNKNOWN : code;
+}
+
+/** The character from U+00A0 up that `four` starts with. */
 function decode(four: number): number {
   const second = four >> 8 & 63;
   let code = UNKNOWN;
-  if ((four & 0xc0c0f0) === 0x8080e0) {
-    code = (four & 15) << 12 | second << 6 | four >> 16 & 63;
-    if (code < 0x800 || (code & ~0x7ff) === 0xd800) return UNKNOWN;
-  } else if ((four & 0xc0e0) === 0x80c0) {
+  if ((four & 0xf0) === 0xe0) return decodeThree(four);
+  if ((four & 0xc0e0) === 0x80c0) {
     code = (four & 31) << 6 | second;
     if (code < 0xa0) return UNKNOWN;
   } else if ((four & 0xc0c0c0f8) === (0x808080f0 | 0)) {
@@ -58,6 +63,8 @@ export class LinePacker {
   #output: DataView = new DataView(this.out.bytes.buffer);
   readonly #params = new Params();
   readonly #pen = plainPen();
+  /** The rows so far, with those of a line that may yet be given up. */
+  #rows = 0;
   #cols = 0;
   #x = 0;
   /** Where the row's text ends, and whether any of it is wide. */
@@ -77,38 +84,47 @@ export class LinePacker {
    * Returns where they end, and leaves `pen` as it is there.
    */
   pack(bytes: Uint8Array, at: number, end: number, pen: Pen, tabs: readonly boolean[]): number {
-    const input = new DataView(bytes.buffer, bytes.byteOffset), out = this.out;
-    const room = 4 * tabs.length + STEP_MARKS;
-    let done = at, rows = 0;
+    const input = new DataView(bytes.buffer, bytes.byteOffset);
     Object.assign(this.#pen, pen);
     this.#cols = tabs.length;
-    this.count = out.length = 0;
+    this.count = this.#rows = this.out.length = 0;
     this.#startRow();
+    for (let next; (next = this.#line(bytes, input, at, end, tabs)) !== UNKNOWN; at = next) {
+      this.count = this.#rows;
+      pen.fg = this.#pen.fg;
+      pen.bg = this.#pen.bg;
+    }
+    return at;
+  }
+
+  #line(
+    bytes: Uint8Array,
+    input: DataView,
+    at: number,
+    end: number,
+    tabs: readonly boolean[],
+  ): number {
+    const out = this.out, room = 4 * this.#cols + STEP_MARKS;
     // No step looks more than four bytes ahead without checking.
     while (at !== UNKNOWN && at + 4 <= end) {
       if (out.length + room > out.bytes.length) {
         this.#output = new DataView(out.reserve(room).buffer);
       }
       const byte = bytes[at];
-      if (byte >= 0x20 && byte !== 0x7f) at = this.#text(input, at, end);
+      if (byte >= 0x80) at = this.#characters(input, at, end);
+      else if (byte >= 0x20 && byte !== 0x7f) at = this.#ascii(input, at, end);
       else if (byte === 0x1b) at = this.#sequence(bytes, at, end);
       else if (byte === 0x09) at = this.#tab(tabs) ? at + 1 : UNKNOWN;
-      else if (byte === 0x0d && bytes[at + 1] === 0x0a && this.#endRow(END)) {
-        done = at += 2;
-        rows = this.count;
-        pen.fg = this.#pen.fg;
-        pen.bg = this.#pen.bg;
-      } else break;
+      else return byte === 0x0d && bytes[at + 1] === 0x0a && this.#endRow(END) ? at + 2 : UNKNOWN;
     }
-    this.count = rows;
-    return done;
+    return UNKNOWN;
   }
 
   /** False if the next row would not start blank, because a background is set. */
   #endRow(mark: number): boolean {
     this.out.bytes[this.out.length++] = mark;
-    this.words[this.count] = this.#textEnd << WIDTH_SHIFT | this.#wide | (mark === END ? 0 : WRAPS);
-    this.ends[this.count++] = this.out.length;
+    this.words[this.#rows] = this.#textEnd << WIDTH_SHIFT | this.#wide | (mark === END ? 0 : WRAPS);
+    this.ends[this.#rows++] = this.out.length;
     this.#startRow();
     return (this.#pen.bg & COLOUR_MASK) === 0;
   }
@@ -127,66 +143,67 @@ export class LinePacker {
     this.out.length += 9;
   }
 
-  /** Packs characters for as long as they fit the row and none may join the one before. */
-  #text(input: DataView, at: number, end: number): number {
-    const output = this.#output, cols = this.#cols;
-    let x = this.#x, to = this.out.length, cell = this.#cell, first = this.#first;
-    let isStyled = this.#pen.fg === this.#fg && this.#pen.bg === this.#bg;
-    const start = at;
-    while (at + 4 <= end) {
-      const four = input.getInt32(at, true), lead = four & 0xff;
-      let code = lead, size = 1, width = 1;
-      if (lead >= 0x80) {
-        code = decode(four);
-        if (code === UNKNOWN) return UNKNOWN;
-        size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-        const traits = traitsOf(code);
-        width = traits & WIDTH_MASK;
-        if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
-          if (at > start) break;
-          if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
-            return this.#join(code, four, size) ? at + size : UNKNOWN;
-          }
-          if (width === 0) return UNKNOWN;
-        }
-      } else if (lead < 0x20 || lead === 0x7f) break;
-      if (x + width > cols) {
-        if (at > start) break;
-        return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
-      }
-      if (!isStyled) {
-        this.#style(this.#pen.fg, this.#pen.bg);
-        to = this.out.length;
-        isStyled = true;
-      }
-      cell = to;
-      if (width === 2) {
-        output.setUint8(to++, NEXT_WIDE);
-        this.#wide = HAS_WIDE;
-      }
-      output.setInt32(to, four, true);
-      if (x + 4 <= cols && isPrintableAscii(four)) {
-        const most = Math.min(cols - x, end - at) - 4;
-        for (size = 4; size <= most; size += 4) {
-          const next = input.getInt32(at + size, true);
-          if (!isPrintableAscii(next)) break;
-          output.setInt32(to + size, next, true);
-        }
-        width = size;
-        cell += size - 1;
-        code = input.getUint8(at + size - 1);
-      }
-      first = code;
-      x += width;
-      to += size;
-      at += size;
+  /** Packs as much printable ASCII as fits the row, four bytes at a time. */
+  #ascii(input: DataView, at: number, end: number): number {
+    const most = Math.min(this.#cols - this.#x, end - at - 3);
+    if (most === 0) return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
+    this.#style(this.#pen.fg, this.#pen.bg);
+    const output = this.#output, to = this.out.length;
+    let size = 0;
+    for (; size < most; size += 4) {
+      const four = input.getInt32(at + size, true), marks = unprintables(four);
+      output.setInt32(to + size, four, true);
+      if (marks === 0) continue;
+      size += 31 - Math.clz32(marks & ~marks + 1) >> 3;
+      break;
     }
-    this.#x = this.#textEnd = x;
+    size = Math.min(size, most);
+    this.#textEnd = this.#x += size;
+    this.out.length = to + size;
+    this.#noteCell(to + size - 1, input.getUint8(at + size - 1));
+    return at + size;
+  }
+
+  /** Packs one character that is not ASCII, and then any that are plainly wide, as in CJK text. */
+  #characters(input: DataView, at: number, end: number): number {
+    let four = input.getInt32(at, true), code = decode(four);
+    if (code === UNKNOWN) return UNKNOWN;
+    const traits = traitsOf(code), width = traits & WIDTH_MASK, first = this.#first;
+    const size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
+      if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
+        return this.#join(code, four, size) ? at + size : UNKNOWN;
+      }
+      if (width === 0) return UNKNOWN;
+    }
+    const output = this.#output, cols = this.#cols;
+    let x = this.#x + width;
+    if (x > cols) return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
+    this.#style(this.#pen.fg, this.#pen.bg);
+    let cell = this.out.length, to = cell;
+    if (width === 2) output.setUint8(to++, NEXT_WIDE);
+    output.setInt32(to, four, true);
+    to += size;
+    at += size;
+    if (width === 2) {
+      this.#wide = HAS_WIDE;
+      for (; x + 2 <= cols && at + 4 <= end; x += 2, to += 4, at += 3) {
+        const next = decodeThree(four = input.getInt32(at, true));
+        if (next === UNKNOWN || (traitsOf(next) & (WIDTH_MASK | MAY_JOIN)) !== 2) break;
+        output.setInt32(cell = to, four << 8 | NEXT_WIDE, true);
+        code = next;
+      }
+    }
+    this.#textEnd = this.#x = x;
     this.out.length = to;
-    this.#cell = cell;
-    this.#first = this.#last = first;
-    this.#units = first > 0xffff ? 2 : 1;
+    this.#noteCell(cell, code);
     return at;
+  }
+
+  #noteCell(start: number, code: number): void {
+    this.#cell = start;
+    this.#first = this.#last = code;
+    this.#units = code > 0xffff ? 2 : 1;
   }
 
   #tab(tabs: readonly boolean[]): boolean {
