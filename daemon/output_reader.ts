@@ -8,6 +8,8 @@ import type { Pty } from "./pty.ts";
 /** A pty gives 4 KB at a time. In a batch many times that, most lines can skip the screen. */
 const BATCH_BYTES = 128 * 1024;
 const READ_BYTES = 16 * 1024;
+/** After a read this large, another is cheaper than asking whether there is more. */
+const FLOWING_BYTES = 1024;
 /** A few bytes can ask for a whole screen's work. After this long, other sessions get their turn. */
 const TURN_MS = 4;
 
@@ -47,10 +49,15 @@ export class OutputReader {
   read(): Uint8Array | undefined {
     if (holder !== this || this.isFull) holder?.parse();
     if (this.backlog) return batch.subarray(0, 0);
-    const count = this.pty.read(batch.subarray(batched, batched + READ_BYTES));
-    if (count < 0) return undefined;
+    const start = batched, end = start + READ_BYTES;
+    let count: number;
+    do {
+      count = this.pty.read(batch.subarray(batched, end));
+      batched += Math.max(count, 0);
+    } while (count >= FLOWING_BYTES && batched < end);
+    if (count < 0 && batched === start) return undefined;
     holder = this;
-    return batch.subarray(batched, batched += count);
+    return batch.subarray(start, batched);
   }
 
   /** What has been read and not parsed. */
