@@ -29,6 +29,8 @@ const DROPPED = KNOWN | MAY_JOIN;
 const table = new Uint8Array(0x110000);
 
 function classify(code: number): number {
+  // Every wall starts by drawing lines, and the expressions below take 2 ms to compile.
+  if (code >= 0x2500 && code < 0x25a0) return KNOWN | 1;
   const char = String.fromCodePoint(code);
   if (LAYOUT_CONTROL.test(char)) return DROPPED;
   // The Hangul ranges are the vowels and finals, which complete the syllable before them.
