@@ -3,7 +3,8 @@
  *
  * At rest it waits on a pool thread. While someone types or a program floods, it waits on the main
  * thread instead, which spares each keystroke two thread switches. Such a wait ends as soon as the
- * runtime has work of its own.
+ * runtime has work of its own, and the next is on the pool thread: a mere turn of the event loop
+ * seldom takes that work in.
  *
  * It keeps the timers too: it has to know them to wait, and the runtime's take 8 ms to load.
  */
@@ -122,13 +123,14 @@ class Reactor {
     // Nothing is served before the caller has finished setting it up.
     await undefined;
     for (
-      let isFlooded = false, wokeAt = Infinity;
+      let isFlooded = false, runtimeHasWork = false, wokeAt = Infinity;
       this.#all.size > 0 || this.#alarms.soonest < Infinity;
     ) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
-      const isHere: boolean = isFlooded ||
-        (performance.now() < this.#typingUntil && (this.#runtimeQueue ??= findRuntimeQueue()) >= 0);
+      const isHere: boolean = !runtimeHasWork && (isFlooded ||
+        (performance.now() < this.#typingUntil &&
+          (this.#runtimeQueue ??= findRuntimeQueue()) >= 0));
       this.#echoDue = false;
       table[2 * RUNTIME] = isHere ? this.#runtimeQueue ?? -1 : -1;
       const { soonest } = this.#alarms, now = performance.now();
@@ -148,6 +150,7 @@ class Reactor {
         : await libc.pollOnThread(table, table.length / 2, Math.min(left, 2 ** 31 - 1));
       wokeAt = performance.now();
       this.#waitsUntil = 0;
+      runtimeHasWork = isHere && ready > 0 && table[2 * RUNTIME + 1] >> 16 !== 0;
       table[2 * RUNTIME] = -1;
       isFlooded = ready > 0 && !this.#stale && this.#slice();
       if (this.#alarms.soonest <= performance.now()) await this.#ring();
