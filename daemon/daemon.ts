@@ -18,6 +18,7 @@ import type { DaemonServices } from "./caller.ts";
 import { Client } from "./client.ts";
 import { sendError } from "./greeting.ts";
 import { checkHeadroom, shortageFor } from "./headroom.ts";
+import { libc } from "./libc.ts";
 import { SocketListener } from "./listener.ts";
 import { Ownership } from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
@@ -37,6 +38,8 @@ const FAREWELL_MS = 200;
 /** Time for QUIC's closing packets to leave, so that its clients dial again at once. */
 const QUIC_FAREWELL_MS = 20;
 
+/** glibc keeps what closed sessions have freed until it is asked, which is once in so many beats. */
+const BEATS_PER_TRIM = 5;
 /** A disk that hangs must not keep a daemon from stopping. */
 const LAST_SAVE_MS = 60_000;
 
@@ -55,6 +58,7 @@ export class Daemon implements DaemonServices {
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";
+  #beats = 0;
 
   constructor(readonly socketPath: string, saved?: Handover) {
     const admit = this.#admit.bind(this);
@@ -208,6 +212,7 @@ export class Daemon implements DaemonServices {
     this.publisher.publish();
     this.registry.recorder.followConfig();
     contain("history was not shed", () => this.registry.keepBudget());
+    if (++this.#beats % BEATS_PER_TRIM === 0) libc.malloc_trim?.(0n);
     const troubles: unknown[] = [];
     const attempt = (repair: () => void): void => {
       try {

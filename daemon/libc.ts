@@ -16,6 +16,7 @@ const symbols = Deno.dlopen(C.library, {
   pread: { parameters: [INT, BYTES, "usize", "i64"], result: INT },
   getrlimit: { parameters: [INT, BYTES], result: INT },
   alarm: { parameters: ["u32"], result: INT },
+  malloc_trim: { parameters: ["usize"], result: INT, optional: true },
   lseek: { parameters: [INT, "i64", INT], result: INT },
   flock: { parameters: [INT, INT], result: INT },
   mkstemp: { parameters: [BYTES], result: INT },

@@ -5,12 +5,8 @@ import { until } from "../support/laptop.ts";
 
 /** Deno's own descriptors differ by a few between a first start and an upgrade. */
 const SPARE_DESCRIPTORS = 2;
-/** The heap breathes by about this much between collections. */
+/** About what the sessions that `undo` can still find weigh. */
 const SPARE_MEGABYTES = 15;
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
 
 export class Gauge {
   /** The descriptors that were not a client's, at each look. */
@@ -34,11 +30,16 @@ export class Gauge {
     this.#megabytes.push(Number(/^RssAnon:\s+(\d+)/m.exec(status)![1]) * 1024 / 1e6);
   }
 
-  /** The median megabytes in each third of the weighings. The first third is a warm-up. */
+  /**
+   * The least megabytes in each third of the weighings; the first is a warm-up. A leak raises the
+   * least, and the up to 64 MB of buffers that V8 leaves between collections do not.
+   */
   checkMemory(): number[] {
     const all = this.#megabytes, third = all.length / 3;
-    const medians = [0, 1, 2].map((i) => Math.round(median(all.slice(i * third, (i + 1) * third))));
-    ok(!(medians[2] > medians[1] + SPARE_MEGABYTES), `memory has grown: ${medians.join(", ")} MB`);
-    return medians;
+    const lows = [0, 1, 2].map((i) =>
+      Math.round(Math.min(...all.slice(i * third, (i + 1) * third)))
+    );
+    ok(lows[2] <= lows[1] + SPARE_MEGABYTES, `memory has grown: ${lows.join(", ")} MB`);
+    return lows;
   }
 }

@@ -174,6 +174,6 @@ export async function soak(minutes: number, seed: number): Promise<string[]> {
     `screens that matched the model: ${run.screens}, after ${lines} lines`,
     `the daemon's longest step: ${run.longestStepMs} ms`,
     `descriptors besides clients': ${descriptors[0]} at first, ${descriptors.at(-1)} at last`,
-    `memory in thirds of the spell with no upgrade: ${gauge.checkMemory().join(", ")} MB`,
+    `least memory in thirds of the spell with no upgrade: ${gauge.checkMemory().join(", ")} MB`,
   ];
 }
