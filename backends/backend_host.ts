@@ -22,7 +22,7 @@ export interface Listed {
 }
 
 /** A host's last word on one backend. */
-export type Answer =
+export type BackendAnswer =
   | Listed
   | { kind: "unusable"; reason: string; at: number }
   | { kind: "unreachable"; reason: string };
@@ -44,7 +44,7 @@ interface Login {
 
 /** Making one opens no connection. */
 export class BackendHost {
-  readonly answers = new Map<Backend, Answer>();
+  readonly answers = new Map<Backend, BackendAnswer>();
   readonly #holders = new Set<Holder>();
   #login: Login | undefined;
   #attempt: { login: Promise<Login>; abort: AbortController; asks: boolean } | undefined;
@@ -77,8 +77,8 @@ export class BackendHost {
   }
 
   /** Asks now. With no `prompting`, only over a login that is already open. */
-  async ask(backend: Backend, prompting?: Prompting): Promise<Answer> {
-    let answer: Answer;
+  async ask(backend: Backend, prompting?: Prompting): Promise<BackendAnswer> {
+    let answer: BackendAnswer;
     try {
       const { shell, endpoint, probes } = await this.#connect(prompting);
       const probe = probes.get(backend) ?? await backend.probe(shell);

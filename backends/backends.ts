@@ -18,7 +18,7 @@ import { BackendHost } from "./backend_host.ts";
 import { CloseCoordinator } from "./closing/close_coordinator.ts";
 import { type OwnHold, takeCensus } from "./closing/holders.ts";
 import { type Close, REAL_MEANS } from "./closing/terminator.ts";
-import { ENDED, isPlain, leafOf } from "./descriptors.ts";
+import { isPlain, leafOf, ONCE_ENDED } from "./descriptors.ts";
 import { hangUpOn } from "./eternal_terminal.ts";
 import { identityOf } from "./reference.ts";
 
@@ -103,7 +103,7 @@ export class Backends {
   /** Clears the references of `ended`, whose sessions are known to be over. Only their names stay. */
   prune(ended: readonly Descriptor[]): void {
     if (ended.length === 0) return;
-    for (const { id } of ended) this.store.update(id, ENDED);
+    for (const { id } of ended) this.store.update(id, ONCE_ENDED);
     const old = this.store.descriptors()
       .filter((saved) => saved.mustChoose && this.isIdle(saved)).slice(0, -KEPT_ENDED);
     if (old.length > 0) this.store.remove(({ id }) => old.some((saved) => saved.id === id));

@@ -92,7 +92,7 @@ export class BackendTimeout extends MuxError {
 }
 
 /** `outcome`'s stdout, if `program` succeeded. */
-export function outputOf(program: string, { status, stdout, stderr }: Outcome): string {
+export function stdoutOf(program: string, { status, stdout, stderr }: Outcome): string {
   if (status === 0) return stdout;
   if (status === KILLED) throw new BackendTimeout(program);
   throw backendError(`${program}: ${lastLine(stderr) ?? lastLine(stdout) ?? `status ${status}`}`);

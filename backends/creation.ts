@@ -4,7 +4,7 @@ import type { BackendStore, Descriptor } from "../state/backend_store.ts";
 import { delay } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
 import type { BackendSession } from "./contract.ts";
-import { newToken } from "./reference.ts";
+import { newOwnershipToken } from "./reference.ts";
 
 /** The longest that a creation takes: its command, then the wait for the session to be listed. */
 const CREATION_MS = 15_000;
@@ -33,7 +33,7 @@ async function claim(
     if (last && now < last.busyUntil && last.busyUntil <= now + CREATION_MS) return {};
     // A reference that this wall has not seen is another wall's finished creation.
     const known = made && made !== reference?.token ? made : last?.token;
-    token = known && /^\w+$/.test(known) ? known : newToken();
+    token = known && /^\w+$/.test(known) ? known : newOwnershipToken();
     return { creation: { request, token, busyUntil: now + CREATION_MS } };
   });
   return token;

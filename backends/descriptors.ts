@@ -13,7 +13,7 @@ import { backendNamed } from "./registry.ts";
 export const PLAIN = "shell";
 
 /** What changes in a descriptor once its session is known to be over. */
-export const ENDED: Partial<Descriptor> = {
+export const ONCE_ENDED: Partial<Descriptor> = {
   reference: undefined,
   detached: undefined,
   mustChoose: true,

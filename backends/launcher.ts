@@ -9,7 +9,7 @@ import type { Backends } from "./backends.ts";
 import { newId } from "./descriptors.ts";
 
 /** A session for the local daemon to start. */
-export interface Launch {
+export interface CarrierLaunch {
   name: string;
   creation: Omit<Creation, "size">;
 }
@@ -21,7 +21,7 @@ export class Launcher {
   constructor(readonly backends: Backends, readonly host: Host) {}
 
   /** The attach process that runs `script` on the host, or with none a login shell. */
-  prepare(descriptor: Descriptor, script: string | undefined): Launch {
+  prepare(descriptor: Descriptor, script: string | undefined): CarrierLaunch {
     const { host, backends } = this, { id } = descriptor;
     const lasts = !script || isCarriedApart(descriptor, host);
     const name = lasts ? lastingProcessName(descriptor) : `_attach.${id}.${newId()}`;

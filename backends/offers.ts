@@ -4,7 +4,7 @@ import type { BackendStore, Descriptor, Reference } from "../state/backend_store
 import { type Config, preferencesFor } from "../state/config.ts";
 import type { Host } from "../state/host.ts";
 import { BACKEND_NAMES } from "../state/preferences.ts";
-import type { Answer } from "./backend_host.ts";
+import type { BackendAnswer } from "./backend_host.ts";
 import type { Backend, BackendSession } from "./contract.ts";
 import { isPlain, newDescriptor, PLAIN } from "./descriptors.ts";
 import { takesBackends } from "./host_shell.ts";
@@ -45,7 +45,7 @@ export function backendsOf(
 export function offersOf(
   store: BackendStore,
   host: Host,
-  answers: ReadonlyMap<Backend, Answer>,
+  answers: ReadonlyMap<Backend, BackendAnswer>,
 ): Offer[] {
   const saved = store.descriptors().filter((descriptor) => descriptor.host === host.line);
   const hostId = store.knownHostId(host.line);
@@ -64,7 +64,7 @@ export function offersOf(
 }
 
 /** Why no backend of a host could be listed, if none could. */
-export function troubleOf(answers: ReadonlyMap<Backend, Answer>): string | undefined {
+export function troubleOf(answers: ReadonlyMap<Backend, BackendAnswer>): string | undefined {
   const reasons = [...answers.values()].map((answer) => "reason" in answer && answer.reason);
   return reasons.includes(false) ? undefined : reasons[0] || undefined;
 }
@@ -74,7 +74,7 @@ export function doubtsOf(
   config: Config,
   host: Host,
   saved: readonly Descriptor[],
-  answers: ReadonlyMap<Backend, Answer>,
+  answers: ReadonlyMap<Backend, BackendAnswer>,
 ): string[] {
   const expected = backendsOf(config, host, saved.filter(({ reference }) => reference), false);
   const reasons = expected.map((backend) => answers.get(backend))

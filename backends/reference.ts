@@ -19,7 +19,7 @@ export type Match =
   | { kind: "doubtful"; reason: string };
 
 /** A new ownership token. */
-export function newToken(): string {
+export function newOwnershipToken(): string {
   return crypto.getRandomValues(new Uint8Array(16)).toHex();
 }
 

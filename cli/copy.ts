@@ -5,7 +5,7 @@ import { Timer } from "../system/clock.ts";
 import { BAD_INPUT, FAILED, MuxError } from "../system/errors.ts";
 import { toBytes } from "../term/bytes.ts";
 import { Copy } from "../wire/copying/copy.ts";
-import { HERE, type Machine, machineAt, type Place } from "../wire/copying/machines.ts";
+import { type CopyEnd, HERE, type Machine, machineAt } from "../wire/copying/machines.ts";
 import { printResult, reportFailure } from "./report.ts";
 import { keepReaching } from "./standing_link.ts";
 
@@ -13,7 +13,7 @@ const BAR_CELLS = 24;
 const STALLED_MS = 2000;
 
 /** The host and path in `HOST:PATH`. As for scp, a colon after a slash is part of a path. */
-export function splitPlace(text: string): [host: string | undefined, path: string] {
+function splitPlace(text: string): [host: string | undefined, path: string] {
   const [, host, path] =
     /^((?:quic|ssh):\/\/(?:[^/:@]*@)?(?:\[[^\]]*\]|[^/:]+)(?::\d+)?|--sock [^:]+|[^/:]+):(.*)$/s
       .exec(text) ?? [];
@@ -41,7 +41,7 @@ export async function copyFiles(paths: string[], { json }: { json?: boolean }): 
   }
   const machines = new Map<string, Promise<Machine>>();
   const places = await Promise.all(
-    paths.map(splitPlace).map(async ([name, path]): Promise<Place> => {
+    paths.map(splitPlace).map(async ([name, path]): Promise<CopyEnd> => {
       const host = name === undefined ? undefined : hostFromArgument(name);
       // Not `absolute`, since a last `/` or `/.` has a meaning.
       if (!host) {

@@ -33,7 +33,7 @@ function defaultBudget(): number {
 }
 
 /** The weight that the heaviest have to come down to, for all of `weights` to fit `budget`. */
-export function levelFor(weights: readonly number[], budget: number): number {
+function levelFor(weights: readonly number[], budget: number): number {
   const sorted = weights.toSorted((a, b) => a - b);
   for (const [i, weight] of sorted.entries()) {
     const share = budget / (sorted.length - i);

@@ -14,7 +14,7 @@ const EDITS =
   /^(?:[^\0-\x1f]|[\x01\x02\x05\x06\x08\t\x0b\x15\x17]|\x1b[bfd\x7f]|\x1b[[O](?:1;\d)?[A-DFH]|\x1b\[[134]~)*$/;
 const LEAVING = /(?:^|[\s;&|('"])(?:exit|logout|bye)(?:\s+\S+)?[\s;)'"]*$|(?:^|[;&|])\s*exec\s/;
 
-export function asksToLeave(line: string): boolean {
+function asksToLeave(line: string): boolean {
   return LEAVING.test(line.slice(-4096).replace(/'[^']*;[^']*'|"[^"]*;[^"]*"/g, "''").slice(-200));
 }
 

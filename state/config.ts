@@ -3,7 +3,7 @@
 import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
-import { lineOf, Mistake } from "./config_errors.ts";
+import { lineNumberOf, Mistake } from "./config_errors.ts";
 import { ConfigFile, RESTORE_LEVELS, type RestoreLevel } from "./config_schema.ts";
 import { encodingFault, readText, splitLines } from "./files.ts";
 import { configFolder } from "./folders.ts";
@@ -52,7 +52,7 @@ export function parseConfig<T>(source: string, path: string, use: (config: Confi
     return use(clean === "" ? DEFAULT_CONFIG : interpret(parse(clean)));
   } catch (error) {
     if (!(error instanceof TomlError || error instanceof Mistake)) throw error;
-    const line = error instanceof Mistake ? lineOf(clean, error.path) : error.line;
+    const line = error instanceof Mistake ? lineNumberOf(clean, error.path) : error.line;
     throw new MuxError(`${path}:${line}: ${error.message.split("\n")[0]}`, {
       status: BAD_INPUT,
       hint: `line ${line} is: ${(lines[line - 1] ?? "").trim().slice(0, 200)}`,

@@ -27,7 +27,7 @@ function keysIn(dotted: string): string[] {
 }
 
 /** The number of the line that best matches `path`. The parser keeps no positions. */
-export function lineOf(text: string, path: readonly string[]): number {
+export function lineNumberOf(text: string, path: readonly string[]): number {
   let table: string[] = [], best = 1, bestDepth = 0;
   splitLines(text).forEach((line, index) => {
     // No two alternatives start alike, so that a line that does not match fails quickly.

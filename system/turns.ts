@@ -5,7 +5,7 @@ import { delay } from "./clock.ts";
 const TURN_MS = 2;
 
 /** Takes `steps` for one turn. True if they are finished. */
-export function takeTurn(steps: Iterator<unknown>): boolean {
+function takeTurn(steps: Iterator<unknown>): boolean {
   const deadline = performance.now() + TURN_MS;
   while (!steps.next().done) if (performance.now() > deadline) return false;
   return true;

@@ -10,11 +10,11 @@ import type { Hint } from "../wall/popups/popup.ts";
 import type { BarView } from "../wall/scene.ts";
 import type { Theme } from "../wall/theme.ts";
 import {
+  type ClickTarget,
   drawParts,
   type Layer,
   type Overlay,
   type Part,
-  type Target,
   widthOfParts,
 } from "./layer.ts";
 
@@ -25,7 +25,7 @@ const SCROLLBACK_HINTS: Hint[] = [["q", "leave"], ["v", "select"], ["y", "copy"]
 
 interface Item {
   parts: Part[];
-  target?: Pick<Target, "input" | "tab">;
+  target?: Pick<ClickTarget, "input" | "tab">;
 }
 
 function widthOfItems(items: readonly Item[]): number {
@@ -153,7 +153,7 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
     : fitting([...first.slice(0, Math.max(1, first.length - 1)), help], forHints);
   const right = [...status, ...shown.length > 1 ? shown : mode];
 
-  const line = new Row(cols), targets: Target[] = [{ x: 0, y, cols, rows: 1 }];
+  const line = new Row(cols), targets: ClickTarget[] = [{ x: 0, y, cols, rows: 1 }];
   const place = (items: readonly Item[], x: number): void => {
     for (const { parts, target } of items) {
       const end = drawParts(line, x, cols, parts);

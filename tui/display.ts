@@ -15,7 +15,7 @@ import type { Scrollback } from "../wall/scrollback/scrollback.ts";
 import type { Viewer } from "../wall/viewer.ts";
 import { type Abilities, guessAbilities } from "./abilities.ts";
 import { barOverlay, keysLayer } from "./bar.ts";
-import { centred, drawLayer, type Layer, type Overlay, type Target } from "./layer.ts";
+import { centred, type ClickTarget, drawLayer, type Layer, type Overlay } from "./layer.ts";
 import { cardOverlay, noticeLayer, popupOverlay } from "./overlays.ts";
 import type { Pictures } from "./pictures/pictures.ts";
 import { drawRails, floatFrame } from "./rails.ts";
@@ -32,7 +32,7 @@ export class Display {
   #state: "idle" | "scheduled" | "stopped" = "idle";
   /** What was drawn after the tiled panes, as last composed. It is drawn again over their changes. */
   #overlays: Layer[] = [];
-  #targets: Target[] = [];
+  #targets: ClickTarget[] = [];
   #title = "";
   /** Under a popup that freezes them, each pane shows what it held when that opened. */
   readonly #stills = new Map<Pane, readonly Row[]>();
@@ -84,7 +84,7 @@ export class Display {
     this.#state = "stopped";
   }
 
-  targetAt(cell: Point): Target | undefined {
+  targetAt(cell: Point): ClickTarget | undefined {
     return this.#targets.findLast((target) => covers(target, cell));
   }
 

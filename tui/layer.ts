@@ -36,7 +36,7 @@ export function drawLayer(painter: Painter, layer: Layer, top = 0, bottom = laye
 }
 
 /** A place on the terminal that a click means something at. */
-export interface Target extends Rect {
+export interface ClickTarget extends Rect {
   /** With none, the click does nothing. */
   input?: ViewerInput;
   /** Set for a tab on the bar, which can be dragged. */
@@ -46,7 +46,7 @@ export interface Target extends Rect {
 /** Layers and their targets; in both, what is in front comes last. */
 export interface Overlay {
   layers: Layer[];
-  targets: Target[];
+  targets: ClickTarget[];
 }
 
 /** Text in one style. */

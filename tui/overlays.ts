@@ -14,11 +14,11 @@ import type { Theme } from "../wall/theme.ts";
 import {
   box,
   centred,
+  type ClickTarget,
   drawParts,
   type Layer,
   type Overlay,
   type Part,
-  type Target,
 } from "./layer.ts";
 import type { Views } from "./views.ts";
 
@@ -48,7 +48,7 @@ function pressing(name: string): ViewerInput | undefined {
 /** A framed `layer`, which swallows clicks but for those on the hints in its footer. */
 function framed(layer: Layer, hints: readonly Hint[]): Overlay {
   let x = layer.x + 2;
-  const keys = hints.map((hint): Target => {
+  const keys = hints.map((hint): ClickTarget => {
     const cols = widthOf(footerOf([hint])),
       target = { x, y: layer.y + layer.rows - 2, cols, rows: 1 };
     x += cols + HINT_GAP.length;
@@ -208,7 +208,7 @@ export function cardOverlay(
     body,
   );
   const firstRow = layer.y + layer.lines.length - 2 - shown.rows.length;
-  const targets = shown.rows.map((_, i): Target => ({
+  const targets = shown.rows.map((_, i): ClickTarget => ({
     ...layer,
     y: firstRow + i,
     rows: 1,

@@ -43,7 +43,7 @@ export function shareOut(size: Size, bar: Config["bar"]): Pick<Arrangement, "are
 }
 
 /** The part of a tile below its rail. */
-export function bodyOf({ x, y, cols, rows }: Rect): Rect {
+function bodyOf({ x, y, cols, rows }: Rect): Rect {
   return { x, y: y + 1, cols, rows: rows - 1 };
 }
 

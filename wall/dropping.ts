@@ -11,7 +11,7 @@ import type { Viewer } from "./viewer.ts";
 export const MAX_DROP_LENGTH = 8192;
 
 /** The paths that `text` could be, as terminals spell a dropped file. */
-export function pathsIn(text: string): string[] {
+function pathsIn(text: string): string[] {
   const word = text.trim(), url = word.startsWith("file://") ? URL.parse(word) : null;
   if (/[\0-\x1f]/.test(text) || text.length >= MAX_DROP_LENGTH) return [];
   const unquoted = /^'(.*)'$/.exec(word)?.[1].replaceAll("'\\''", "'") ??

@@ -16,7 +16,7 @@ import type { Viewer } from "./viewer.ts";
 import type { Wall } from "./wall.ts";
 
 /** Next to the viewer's focus. */
-export function spotFor(viewer: Viewer, direction?: Direction): Spot {
+function spotFor(viewer: Viewer, direction?: Direction): Spot {
   return { tab: viewer.tab?.name ?? MAIN_TAB, anchor: viewer.focus.pane?.key ?? "", direction };
 }
 

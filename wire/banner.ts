@@ -6,7 +6,7 @@ import { printable } from "../term/screen/unicode.ts";
 import type { Prompting } from "./asking.ts";
 
 /** Several screens of legal text. Nothing after it is shown. */
-export const MAX_BANNER_LENGTH = 16 * 1024;
+const MAX_BANNER_LENGTH = 16 * 1024;
 /** What a card has room for in half of a small terminal. */
 const CARD_LINES = 8;
 /** A login that gets on or fails within this time was not waiting for anyone. */
@@ -23,7 +23,7 @@ function harmless(text: string): string {
 }
 
 /** The last lines of `text` that fit a card. Lines with a link are the last to be left out. */
-export function gistOf(text: string): string {
+function gistOf(text: string): string {
   const lines = harmless(text).split("\n").map((line) => line.trim()).filter(Boolean);
   const kept = [...lines.keys()]
     .toSorted((a, b) => +hasLink(lines[a]) - +hasLink(lines[b]))

@@ -11,8 +11,8 @@ import {
   backendError,
   type BackendSession,
   type Capabilities,
-  outputOf,
   type Runner,
+  stdoutOf,
 } from "../contract.ts";
 import { folderNote, prepareShell } from "../integration.ts";
 import { countConnections, largestSize } from "./clients.ts";
@@ -23,7 +23,7 @@ const CREATION_CHECKS = 50;
 const CREATION_CHECK_MS = 100;
 
 /** How a backend's sessions are told apart and marked. Each function gives a shell command. */
-export interface Ownership {
+export interface SessionMarking {
   /** Succeeds if the session's name still leads to it. */
   isSame(session: BackendSession): string;
   carries(session: BackendSession, token: string): string;
@@ -41,7 +41,7 @@ export interface Dialect {
   /** The names that its commands take literally. */
   safeName: RegExp;
   list(host: Runner): Promise<BackendSession[]>;
-  ownership: Ownership;
+  ownership: SessionMarking;
   /** Starts a detached session. It fails if the name is taken, even by one that has exited. */
   create(name: string, token: string): string;
   attach(session: BackendSession): string;
@@ -88,11 +88,11 @@ export function fromDialect(dialect: Dialect): Backend {
 
     async create(host, request) {
       const name = checked(request.name), { token } = request;
-      outputOf(program, await host.run(prepareShell(request) + dialect.create(name, token)));
+      stdoutOf(program, await host.run(prepareShell(request) + dialect.create(name, token)));
       for (let left = CREATION_CHECKS; left > 0; left--, await delay(CREATION_CHECK_MS)) {
         const session = (await list(host)).find((s) => s.name === name && s.identity !== "");
         if (!session) continue;
-        outputOf(program, await host.run(ownership.mark(session, token)));
+        stdoutOf(program, await host.run(ownership.mark(session, token)));
         return { ...session, owner: token };
       }
       throw backendError(`the new ${program} session did not appear`);
@@ -109,7 +109,7 @@ export function fromDialect(dialect: Dialect): Backend {
         }
         ${dialect.kill(checked(session.name))} || exit
         ${ownership.unmark(session)}; rm -f ${folderNote(token)}`;
-      outputOf(program, await host.run(script));
+      stdoutOf(program, await host.run(script));
     },
   };
 }

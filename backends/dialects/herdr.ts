@@ -2,10 +2,10 @@
 
 import * as v from "valibot";
 import { quoteWord } from "../../system/shell_words.ts";
-import { backendError, type BackendSession, type Outcome, outputOf } from "../contract.ts";
+import { backendError, type BackendSession, type Outcome, stdoutOf } from "../contract.ts";
 import { sizesOfClients } from "./clients.ts";
 import { awaitOnHost, type Dialect } from "./dialect.ts";
-import { identify, socketOwnership, stampOf } from "./socket_identity.ts";
+import { identify, socketOwnership, socketStampCommand } from "./socket_identity.ts";
 
 const Listing = v.pipe(
   v.string(),
@@ -19,7 +19,7 @@ const Listing = v.pipe(
 
 /** The running sessions in what `session list --json` printed. */
 export function parseHerdr(outcome: Outcome): { name: string; handle: string }[] {
-  const listing = v.safeParse(Listing, outputOf("herdr", outcome));
+  const listing = v.safeParse(Listing, stdoutOf("herdr", outcome));
   if (!listing.success) throw backendError("herdr printed something that is not a listing");
   return listing.output.sessions.filter(({ running }) => running)
     .map(({ name, socket_path }) => ({ name, handle: socket_path }));
@@ -46,7 +46,7 @@ const HEIRS = "ps axeww -o command= | grep -e ' server [-]-handoff-import '";
 
 /** A handoff binds the socket again, so an heir answers to the identity that its session began with. */
 function lastingStamp(socket: string): string {
-  return `"$(now=${stampOf(socket)}
+  return `"$(now=${socketStampCommand(socket)}
     { read -r first token <${originFile(socket)}; } 2>/dev/null && [ "$now" != "$first" ] &&
       ${HEIRS} | grep -F ${quoteWord(` ${folderOf(socket)}`)} | grep -qF "MUX_OWNER=$token" &&
       now=$first

@@ -1,7 +1,7 @@
 /** Finding a backend's program on a host, and checking its version. */
 
 import { NOT_FOUND } from "../../wire/ssh/client.ts";
-import { backendError, outputOf, type Probe, type Runner } from "../contract.ts";
+import { backendError, type Probe, type Runner, stdoutOf } from "../contract.ts";
 
 /** Whether the dotted `version` is `oldest` or later. */
 export function isAtLeast(version: string, oldest: string): boolean {
@@ -20,7 +20,7 @@ export async function probe(
     echo "$SHELL"; bounded ${program} ${versionWord}`,
   );
   if (outcome.status === NOT_FOUND) throw backendError(`${program} is not installed there`);
-  const [shell, line = ""] = outputOf(program, outcome).split("\n");
+  const [shell, line = ""] = stdoutOf(program, outcome).split("\n");
   const version = new RegExp(`^${program}\\s+\\D*(\\d+(\\.\\d+)+[a-z]?)`).exec(line)?.[1];
   if (!version) throw backendError(`${program} gave no version, but: ${line}`);
   if (!isAtLeast(version, oldest)) {

@@ -4,9 +4,9 @@
  */
 
 import { quoteWord } from "../../system/shell_words.ts";
-import { backendError, type BackendSession, outputOf, type Runner } from "../contract.ts";
+import { backendError, type BackendSession, type Runner, stdoutOf } from "../contract.ts";
 import { HOST_STATE } from "../host_shell.ts";
-import type { Ownership } from "./dialect.ts";
+import type { SessionMarking } from "./dialect.ts";
 
 const OWNERS = `${HOST_STATE}/owners`;
 
@@ -14,11 +14,11 @@ const OWNERS = `${HOST_STATE}/owners`;
 export type Stamp = (socket: string) => string;
 
 /** The socket's inode and time, in GNU's spelling and then BSD's. */
-export function stampOf(socket: string): string {
+export function socketStampCommand(socket: string): string {
   return stampOfWord(quoteWord(socket));
 }
 
-/** As {@link stampOf}, for a `path` that is a shell word already. */
+/** As {@link socketStampCommand}, for a `path` that is a shell word already. */
 export function stampOfWord(path: string): string {
   return `"$({ TZ=UTC stat -c %i-%y ${path} || stat -f %i-%Fm ${path}; } 2>/dev/null | tr -cd 0-9-)"`;
 }
@@ -37,7 +37,7 @@ export async function identify(
   const script = listed.map(({ handle }) =>
     `id=${stamp(handle)}; echo "$id $(cat ${OWNERS}/"$id" 2>/dev/null)"`
   );
-  const lines = outputOf("stat", await host.run(script.join("\n"))).split("\n");
+  const lines = stdoutOf("stat", await host.run(script.join("\n"))).split("\n");
   return listed.map((session, i) => {
     const match = /^([\d-]*) (\w*)$/.exec(lines[i] ?? "");
     if (!match) throw backendError(`cannot identify the session ${session.name}`);
@@ -46,7 +46,7 @@ export async function identify(
 }
 
 /** The ownership of sessions that `stamp` identifies. */
-export function socketOwnership(stamp: Stamp): Ownership {
+export function socketOwnership(stamp: Stamp): SessionMarking {
   return {
     isSame: ({ handle, identity }) => `[ ${stamp(handle)} = ${quoteWord(identity)} ]`,
     carries: (session, token) => `[ "$(cat ${ownerFile(session)})" = ${quoteWord(token)} ]`,

@@ -7,7 +7,7 @@ import {
   type BackendSession,
   matchLines,
   type Outcome,
-  outputOf,
+  stdoutOf,
 } from "../contract.ts";
 import { folderNote, prepareShell } from "../integration.ts";
 import { largestSize } from "./clients.ts";
@@ -23,7 +23,7 @@ const NO_SERVER = /^(no server running|error connecting to .* \(No such file or 
 /** The sessions in what `list-sessions` printed. */
 export function parseTmux(outcome: Outcome): BackendSession[] {
   if (outcome.status === 1 && NO_SERVER.test(outcome.stderr)) return [];
-  return matchLines("tmux", outputOf("tmux", outcome), LINE).map((
+  return matchLines("tmux", stdoutOf("tmux", outcome), LINE).map((
     [, identity, handle, clients, windows, owner, name],
   ) => ({ name, identity, handle, owner, clients: Number(clients), windows: Number(windows) }));
 }
@@ -85,7 +85,7 @@ export const tmux: Backend = {
       ? ` -e "MUX_SHELL=$MUX_SHELL" -e "MUX_FOLDER_NOTE=$MUX_FOLDER_NOTE" "$wrapper" -l` +
         set('default-shell "$wrapper"')
       : "";
-    outputOf(
+    stdoutOf(
       "tmux",
       await host.run(
         (beside ? `cd ${show(beside, "#{pane_current_path}")} 2>/dev/null\n` : "") +
@@ -115,7 +115,7 @@ export const tmux: Backend = {
     ];
     const script = `tmux if-shell -F -t ${words.map(quoteWord).join(" ")} && ` +
       `rm -f ${folderNote(token)}`;
-    if (outputOf("tmux", await host.run(script)).includes("mismatch")) {
+    if (stdoutOf("tmux", await host.run(script)).includes("mismatch")) {
       throw backendError("the tmux session is no longer the one that mux created");
     }
   },

@@ -1,12 +1,12 @@
 /** zellij. Its attach takes prefixes and resurrects exited sessions, so only live ones are listed. */
 
 import { quoteWord } from "../../system/shell_words.ts";
-import { matchLines, type Outcome, outputOf } from "../contract.ts";
+import { matchLines, type Outcome, stdoutOf } from "../contract.ts";
 import { sizesOfClients } from "./clients.ts";
 import type { Dialect } from "./dialect.ts";
-import { identify, socketOwnership, stampOf, stampOfWord } from "./socket_identity.ts";
+import { identify, socketOwnership, socketStampCommand, stampOfWord } from "./socket_identity.ts";
 
-const SOCKET_OWNERSHIP = socketOwnership(stampOf);
+const SOCKET_OWNERSHIP = socketOwnership(socketStampCommand);
 
 /**
  * Prints the folder of the sockets. Since 0.44 it is named after a contract, not the version. On
@@ -21,7 +21,7 @@ const SOCKET_FOLDER = `runtime=$XDG_RUNTIME_DIR; [ "$(uname)" != Darwin ] || run
 /** The live sessions in the folder's name and what `list-sessions -n` printed after it. */
 export function parseZellij(outcome: Outcome): { name: string; handle: string }[] {
   if (outcome.status === 1 && /^No active zellij sessions/m.test(outcome.stderr)) return [];
-  const [folder, ...lines] = outputOf("zellij", outcome).split("\n");
+  const [folder, ...lines] = stdoutOf("zellij", outcome).split("\n");
   return matchLines("zellij", lines.join("\n"), /^(.+) \[Created [^\]]*\] ?(\(.*\))?$/s)
     .filter(([, , remark]) => !remark?.includes("EXITED"))
     .map(([, name]) => ({ name, handle: `${folder}/${name}` }));
@@ -38,7 +38,7 @@ export const zellij: Dialect = {
     identify(
       host,
       parseZellij(await host.run(`${SOCKET_FOLDER}\nbounded zellij list-sessions -n`)),
-      stampOf,
+      socketStampCommand,
     ),
   ownership: {
     ...SOCKET_OWNERSHIP,

@@ -1,7 +1,7 @@
 /** zmx. Its attach creates, and its kill takes a trailing `*` as a wildcard. */
 
 import { quoteWord } from "../../system/shell_words.ts";
-import { type BackendSession, matchLines, type Outcome, outputOf } from "../contract.ts";
+import { type BackendSession, matchLines, type Outcome, stdoutOf } from "../contract.ts";
 import { sizesOfTerminals } from "./clients.ts";
 import { awaitOnHost, type Dialect } from "./dialect.ts";
 
@@ -12,7 +12,7 @@ const ENTRY =
 
 /** The sessions in what `zmx list` printed. One that does not answer has no identity. */
 export function parseZmx(outcome: Outcome): BackendSession[] {
-  const entries = outputOf("zmx", outcome).trimEnd().split(ENTRY_START);
+  const entries = stdoutOf("zmx", outcome).trimEnd().split(ENTRY_START);
   return matchLines("zmx", entries.map((entry) => entry.replaceAll("\n", " ")).join("\n"), ENTRY)
     .filter((match) => match[6] !== "cleaning up")
     .map(([, name, pid, clients, created, owner]) =>

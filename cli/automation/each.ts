@@ -21,9 +21,9 @@ import { runIn } from "./run.ts";
 import { endOf, type VerbOptions } from "./target.ts";
 import { parseDuration, withTimeout } from "./timeout.ts";
 
-export const MAX_TARGETS = 256;
+const MAX_TARGETS = 256;
 /** Of each target's output, the end is kept. */
-export const MAX_EACH_OUTPUT: number = 16 * 1024 * 1024;
+const MAX_EACH_OUTPUT: number = 16 * 1024 * 1024;
 
 /** Nobody is there to answer a question or a pager. */
 const UNATTENDED =

@@ -5,7 +5,7 @@ import { type CommandSpec, loadGroups } from "../command_spec.ts";
 import { print } from "../report.ts";
 import { replacementFor, splitLine } from "./bash_words.ts";
 import { namesFor } from "./names.ts";
-import { type Candidate, locate } from "./position.ts";
+import { type Candidate, positionOf } from "./position.ts";
 import { checkShell, type Shell, WANTS_FILES } from "./scripts.ts";
 
 const FILE_PLACEHOLDERS = ["path", "dir", "file"];
@@ -29,7 +29,7 @@ export async function complete(root: CommandSpec, [name, ...typed]: string[]): P
   const shell = checkShell(name);
   const words = (shell === "bash" ? splitLine(typed[0] ?? "").words : typed).slice(1);
   const current = words.pop() ?? "";
-  const position = locate(await loadGroups(root, words), words, current), { lead } = position;
+  const position = positionOf(await loadGroups(root, words), words, current), { lead } = position;
   if (FILE_PLACEHOLDERS.includes(position.placeholder ?? "")) return WANTS_FILES;
   const names = new Set(await namesFor(position, current.slice(lead.length)));
   const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]

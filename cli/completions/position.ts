@@ -35,7 +35,11 @@ function placeholderIn(text: string | undefined): string | undefined {
 }
 
 /** The position of `current`, which follows `earlier` and the program's own name. */
-export function locate(root: CommandSpec, earlier: readonly string[], current: string): Position {
+export function positionOf(
+  root: CommandSpec,
+  earlier: readonly string[],
+  current: string,
+): Position {
   const given = new Map<string, string>(), operands: string[] = [];
   let spec = root, optionsEnded = false, waiting: OptionSpec | undefined;
   const optionIn = (word: string): OptionSpec | undefined =>

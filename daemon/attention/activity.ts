@@ -10,7 +10,7 @@ import { QuestionWatch } from "./question_watch.ts";
 import { messageOfTitle, stateOfTitle, type TitleRules } from "./titles.ts";
 
 /** A session's bells and notifications that are passed on as events, each second. */
-export const MAX_ALERTS = 20;
+const MAX_ALERTS = 20;
 
 /** What it needs of its session. */
 export interface Observed {

@@ -4,7 +4,7 @@ import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import type { Terminal } from "../../term/terminal.ts";
 
 /** What can be seen of a job from outside. */
-export interface Sight {
+export interface JobSigns {
   /** The cursor's line, up to the cursor. Empty on the alternate screen, or if text follows the cursor. */
   line: string;
   /** The line above that one. */
@@ -25,7 +25,7 @@ const ASKING = /\p{L}.*[?:]\s*(?:[[(][^[\]()]*[\])]\s*)?$|\p{L} [[(][^[\]()]*[\]
 const PROMPT =
   /(?:[>$#%*❯»]|^\(\w+\)|^In \[\d+\]:|\.\.\.:|^\.\.\.|\(END\)|--More--.*|\(press h for help.*)\s*$/;
 
-export function sightOf({ screen }: Terminal): Pick<Sight, "line" | "above"> {
+export function sightOf({ screen }: Terminal): Pick<JobSigns, "line" | "above"> {
   const { lines, y, x, page } = screen;
   if (page === 1 || lines[y].text(x).trim() !== "") return { line: "", above: "" };
   let start = y;
@@ -36,7 +36,7 @@ export function sightOf({ screen }: Terminal): Pick<Sight, "line" | "above"> {
 
 /** Whether the cursor is still just after `question`, however the screen has been wrapped or redrawn. */
 export function isStillAsked(
-  { line, above }: Pick<Sight, "line" | "above">,
+  { line, above }: Pick<JobSigns, "line" | "above">,
   question: string,
 ): boolean {
   const text = line.trim() || above.trim();
@@ -44,12 +44,12 @@ export function isStillAsked(
 }
 
 /** The prompt, if a password is being read. A progress bar may turn the echo off too, but reads nothing. */
-export function secretAsked({ line, readsSecret, isRead }: Sight): string | undefined {
+export function secretAsked({ line, readsSecret, isRead }: JobSigns): string | undefined {
   return readsSecret && (isRead || SECRET.test(line)) ? line.trim() || "a password" : undefined;
 }
 
 /** The question that a quiet job has asked, if any. */
-export function questionAsked({ line, above, readsLines, isRead }: Sight): string | undefined {
+export function questionAsked({ line, above, readsLines, isRead }: JobSigns): string | undefined {
   const isSure = (text: string): boolean =>
     [CHOICE, SECRET, ANY_KEY].some((pattern) => pattern.test(text));
   // A script may have printed its question with a line end.

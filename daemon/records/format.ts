@@ -11,7 +11,7 @@ import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 
 /** A new optional field needs no new version. */
-export const RECORD_VERSION = 1;
+const RECORD_VERSION = 1;
 
 const DIGEST_BYTES = 8;
 export const FRAME_OVERHEAD: number = 4 + DIGEST_BYTES;
@@ -36,7 +36,7 @@ const Facts = v.object({
 export type Facts = v.InferOutput<typeof Facts>;
 
 /** Where a block is: its file, and its frame's offset in that. */
-export type Place = [file: string, offset: number];
+export type BlockAddress = [file: string, offset: number];
 
 /** The first frame of `screen`. The second has the screen's rows, and any others the newest history. */
 const Index = v.object({

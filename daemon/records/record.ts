@@ -9,6 +9,7 @@ import { type Block, readBlock } from "../../term/history/block.ts";
 import { DEFAULT_SIZE, MAX_SIZE } from "../../term/screen/cell.ts";
 import { encodeBody } from "../../wire/protocol.ts";
 import {
+  type BlockAddress,
   bytesOfBlock,
   type Facts,
   formatFacts,
@@ -19,7 +20,6 @@ import {
   type Output,
   parseFacts,
   parseIndex,
-  type Place,
   unframe,
 } from "./format.ts";
 import { gapBlock } from "./output.ts";
@@ -70,7 +70,7 @@ function historyFiles(names: readonly string[]): string[] {
 export class SessionRecord {
   #path: string;
   #queue: Promise<unknown> = Promise.resolve();
-  #places = new WeakMap<Block, Place>();
+  #places = new WeakMap<Block, BlockAddress>();
   /** What the files hold, so that the same is not written again. */
   #written = { facts: "", screen: "" };
 
@@ -187,7 +187,9 @@ export class SessionRecord {
     // Never a number that an old place names, even if its file has been deleted.
     let number = Math.max(Date.now(), Number(historyFiles(names).at(-1) ?? 0));
     while (fresh.length > 0) {
-      const file = `${++number}`, payloads: Uint8Array[] = [], places = new Map<Block, Place>();
+      const file = `${++number}`,
+        payloads: Uint8Array[] = [],
+        places = new Map<Block, BlockAddress>();
       for (let offset = 0; offset < FILE_BYTES && fresh.length > 0;) {
         payloads.push(bytesOfBlock(fresh[0]));
         places.set(fresh.shift()!, [file, offset]);
@@ -223,17 +225,17 @@ export class SessionRecord {
       }).bytes;
     };
     const load = async <T>(
-      [file, offset]: Place,
+      [file, offset]: BlockAddress,
       parse: (payload: Uint8Array) => T,
     ): Promise<T | undefined> =>
       await unframe(await bytesOf(file), offset).then(parse).catch(() => damaged(file));
-    const placesIn = async (file: string): Promise<Place[]> =>
+    const placesIn = async (file: string): Promise<BlockAddress[]> =>
       offsetsIn(await bytesOf(file)).map((offset) => [file, offset]);
-    const blockAt = (place: Place): Promise<Block | undefined> =>
+    const blockAt = (place: BlockAddress): Promise<Block | undefined> =>
       load(place, (payload) => readBlock(new ByteReader(payload)));
 
     const [first, second, ...newest] = await placesIn("screen"),
-      missing: Place = ["screen", Infinity];
+      missing: BlockAddress = ["screen", Infinity];
     const index = await load(first ?? missing, parseIndex);
     const screen = await load(second ?? missing, (payload) => payload.slice());
     const tail: Block[] = [], history: Block[] = [], places = index?.places ?? [];

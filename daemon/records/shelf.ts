@@ -14,9 +14,9 @@ import { MAX_COMMAND_LENGTH, type SavedInfo } from "../../wire/protocol.ts";
 import type { Facts } from "./format.ts";
 import { type Contents, type Depth, SessionRecord } from "./record.ts";
 
-export const MAX_RECORD_DAYS = 30;
-export const MAX_RECORDS = 2048;
-export const MAX_RECORDS_BYTES: number = 2048 * 1024 * 1024;
+const MAX_RECORD_DAYS = 30;
+const MAX_RECORDS = 2048;
+const MAX_RECORDS_BYTES: number = 2048 * 1024 * 1024;
 export const DAY_MS: number = 24 * 60 * 60 * 1000;
 /** How long `undo` can bring back a session that has ended. */
 const UNDO_MS = 60_000;

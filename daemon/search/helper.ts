@@ -1,5 +1,5 @@
 /**
- * `mux d search`: a process that answers questions about blocks. A runaway expression can be killed
+ * `mux d search`: a process that answers queries about blocks. A runaway expression can be killed
  * here, and a shortage of threads or memory ends only this.
  */
 
@@ -8,21 +8,21 @@ import { readBlock } from "../../term/history/block.ts";
 import { Transcript } from "../../term/history/transcript.ts";
 import { DescriptorSource, writeWhole } from "../descriptor_io.ts";
 import { libc } from "../libc.ts";
-import { answer, type Question } from "./index.ts";
+import { answer, type Query } from "./index.ts";
 
 /** A sane expression covers one part a hundred times in this. */
-export const RUNAWAY_SECONDS = 2;
+const RUNAWAY_SECONDS = 2;
 
-/** What comes before the blocks of a question. */
+/** What comes before the blocks of a query. */
 export interface Heading {
   source: string;
   flags: string;
   cols: number;
   blocks: number;
-  question: Question;
+  query: Query;
 }
 
-/** Answers each question on stdin with a line of JSON, until that ends. */
+/** Answers each query on stdin with a line of JSON, until that ends. */
 export function serveSearches(): never {
   const stdin = new DescriptorSource(0);
   for (;;) {
@@ -36,7 +36,7 @@ export function serveSearches(): never {
     const pattern = new RegExp(heading.source, heading.flags);
     // Its signal ends the process even when the daemon has gone.
     libc.alarm(RUNAWAY_SECONDS);
-    const result = answer(new Transcript(blocks, heading.cols), pattern, heading.question);
+    const result = answer(new Transcript(blocks, heading.cols), pattern, heading.query);
     libc.alarm(0);
     writeWhole(1, toBytes(`${JSON.stringify(result)}\n`), "cannot answer");
   }

@@ -15,7 +15,7 @@ export interface Place {
 }
 
 /** What can be asked about a part. Rows count from its start. */
-export type Question =
+export type Query =
   | { kind: "count"; before?: Place }
   | { kind: "places"; skip: number; take: number }
   | { kind: "grep"; from: number };
@@ -136,9 +136,9 @@ function matchingLines(part: Transcript, pattern: RegExp, from: number): Answers
 export function answer(
   part: Transcript,
   pattern: RegExp,
-  question: Question,
-): Answers[Question["kind"]] {
-  if (question.kind === "count") return count(part, pattern, question.before);
-  if (question.kind === "grep") return matchingLines(part, pattern, question.from);
-  return places(part, pattern, question.skip, question.take);
+  query: Query,
+): Answers[Query["kind"]] {
+  if (query.kind === "count") return count(part, pattern, query.before);
+  if (query.kind === "grep") return matchingLines(part, pattern, query.from);
+  return places(part, pattern, query.skip, query.take);
 }

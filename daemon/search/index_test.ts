@@ -11,7 +11,7 @@ function indexOf(line: string, count: number) {
   return terminal.transcript(true);
 }
 
-const ask = ((...question) => Promise.resolve(answer(...question))) as Ask;
+const ask = ((...query) => Promise.resolve(answer(...query))) as Ask;
 
 Deno.test("a search gives the matches around the one found, and wraps at both ends", async () => {
   const index = indexOf("ab ab ab\r\nnone", 500);

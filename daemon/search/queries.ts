@@ -2,7 +2,7 @@
 
 import { Transcript } from "../../term/history/transcript.ts";
 import type { Result } from "../../wire/protocol.ts";
-import { type Answers, MAX_GREP_CHARACTERS, type Place, type Question } from "./index.ts";
+import { type Answers, MAX_GREP_CHARACTERS, type Place, type Query } from "./index.ts";
 
 /** Matches sent on each side of the one found, for highlighting. */
 const NEARBY_MATCHES = 400;
@@ -10,11 +10,11 @@ const PART_BYTES = 512 * 1024;
 /** A part ends with a line, unless that line is this long. */
 export const MAX_SEARCHED_LINE_BYTES = 8 * 1024 * 1024;
 
-/** Has a question about some blocks answered. */
-export type Ask = <Q extends Question>(
+/** Has a query about some blocks answered. */
+export type Ask = <Q extends Query>(
   part: Transcript,
   pattern: RegExp,
-  question: Q,
+  query: Q,
 ) => Promise<Answers[Q["kind"]]>;
 
 interface Part {
@@ -83,8 +83,8 @@ export async function grep(
   for (const part of partsOf(whole)) {
     if (part.to <= from) continue;
     if (size > MAX_GREP_CHARACTERS / 4) return { lines, next: part.from };
-    const question = { kind: "grep", from: Math.max(0, from - part.from) } as const;
-    const found = await ask(part.transcript, pattern, question);
+    const query = { kind: "grep", from: Math.max(0, from - part.from) } as const;
+    const found = await ask(part.transcript, pattern, query);
     for (const { row, text } of found.lines) {
       lines.push({ row: row + part.from, text });
       size += text.length + 24;

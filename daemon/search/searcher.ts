@@ -11,7 +11,7 @@ import type { Transcript } from "../../term/history/transcript.ts";
 import { encodeBody } from "../../wire/protocol.ts";
 import { checkHeadroom } from "../headroom.ts";
 import type { Heading } from "./helper.ts";
-import type { Question } from "./index.ts";
+import type { Query } from "./index.ts";
 import type { Ask } from "./queries.ts";
 
 const PATIENCE_MS = 20_000;
@@ -36,7 +36,7 @@ class Helper {
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #output: ReadableStreamDefaultReader<Uint8Array>;
-  readonly #question = new ByteWriter();
+  readonly #query = new ByteWriter();
 
   constructor() {
     const { argv: [program, ...args], env } = invocation(["d", "search"]);
@@ -49,12 +49,12 @@ class Helper {
   async ask(
     { blocks, cols }: Transcript,
     { source, flags }: RegExp,
-    question: Question,
+    query: Query,
   ): Promise<unknown> {
-    const out = this.#question, parts: Uint8Array[] = [];
+    const out = this.#query, parts: Uint8Array[] = [];
     out.length = 0;
     out.block(
-      encodeBody({ source, flags, cols, blocks: blocks.length, question } satisfies Heading),
+      encodeBody({ source, flags, cols, blocks: blocks.length, query } satisfies Heading),
     );
     for (const block of blocks) writeBlock(block, out);
     await this.#input.write(out.view()).catch(() => {});
@@ -93,8 +93,8 @@ export class Searcher {
     if (this.#running >= MAX_WAITING_SEARCHES) throw new MuxError("too many searches at once");
     this.#running++;
     this.#idle.clear();
-    const ask = (...question: Parameters<Helper["ask"]>): Promise<unknown> => {
-      const answered = this.#queue.then(() => this.#ask(signal, question));
+    const ask = (...query: Parameters<Helper["ask"]>): Promise<unknown> => {
+      const answered = this.#queue.then(() => this.#ask(signal, query));
       this.#queue = answered.catch(() => {});
       return answered;
     };
@@ -116,14 +116,14 @@ export class Searcher {
     await helper?.stop();
   }
 
-  async #ask(signal: AbortSignal, question: Parameters<Helper["ask"]>): Promise<unknown> {
+  async #ask(signal: AbortSignal, query: Parameters<Helper["ask"]>): Promise<unknown> {
     if (!this.#helper) await restoreUnpacked();
     signal.throwIfAborted();
     const abandon = (): void => void this.stop();
     signal.addEventListener("abort", abandon);
     try {
       if (!this.#helper) checkHeadroom("search");
-      const answered = (this.#helper ??= new Helper()).ask(...question);
+      const answered = (this.#helper ??= new Helper()).ask(...query);
       return await within(PATIENCE_MS, answered, () => new Error("it did not answer"));
     } catch (error) {
       await this.stop();

@@ -20,7 +20,7 @@ export interface Reading {
 }
 
 /** A layout on the way from what the file holds to what it is to hold. */
-export interface Stage {
+export interface LayoutStep {
   layout: Layout;
   /** Undo passes over it, as it must over a rename that the pane would only follow again. */
   isSilent?: boolean;
@@ -47,20 +47,20 @@ export class LayoutFile {
     }
   }
 
-  /** Replaces what `reading` found by the last of `stages`, and keeps each of them for undo. */
-  async write(reading: Reading, stages: readonly Stage[]): Promise<void> {
-    const { layout } = stages.at(-1)!;
+  /** Replaces what `reading` found by the last of `steps`, and keeps each of them for undo. */
+  async write(reading: Reading, steps: readonly LayoutStep[]): Promise<void> {
+    const { layout } = steps.at(-1)!;
     await this.hosts.record(hostsIn(layout));
     const names = this.hosts.names(),
       format = (layout: Layout): string => formatLayout(layout, names);
     const before = reading.layout && format(reading.layout), after = format(layout);
     // A hand-written file keeps its own spelling until something in it changes.
     if (after !== before) await replaceFile(this.path, after);
-    else if (!stages.some(({ forgot }) => forgot)) return;
+    else if (!steps.some(({ forgot }) => forgot)) return;
     try {
       const log = new UndoLog(this.folder);
       if (before) await log.record({ layout: before });
-      for (const { layout, isSilent, forgot } of stages) {
+      for (const { layout, isSilent, forgot } of steps) {
         await log.record({ layout: format(layout), forgot }, isSilent);
       }
     } catch { /* The layout itself is saved, which matters more. */ }

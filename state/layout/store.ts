@@ -5,7 +5,7 @@ import { messageOf, MuxError } from "../../system/errors.ts";
 import { stampOf, withLock } from "../files.ts";
 import type { Host } from "../host.ts";
 import { HostNames } from "../host_names.ts";
-import { forgetHost, LayoutFile, type Reading, type Stage } from "./file.ts";
+import { forgetHost, LayoutFile, type LayoutStep, type Reading } from "./file.ts";
 import { checkLimits, type Edit, EMPTY_LAYOUT, type Layout, removeHost } from "./layout.ts";
 import { LayoutError } from "./text.ts";
 
@@ -154,8 +154,8 @@ export class LayoutStore {
   }
 
   /** The base after each unsaved edit. One that no longer has room is given up. */
-  #stages(): Stage[] {
-    const stages: Stage[] = [];
+  #steps(): LayoutStep[] {
+    const steps: LayoutStep[] = [];
     let layout = this.#base, wasPartial = false;
     this.#unsaved = this.#unsaved.filter(({ edit, isSilent, isPartial = false }) => {
       try {
@@ -164,15 +164,15 @@ export class LayoutStore {
         this.onNotice(messageOf(error));
         return false;
       }
-      if (isPartial && wasPartial) stages.pop();
+      if (isPartial && wasPartial) steps.pop();
       wasPartial = isPartial;
-      return stages.push({ layout, isSilent });
+      return steps.push({ layout, isSilent });
     });
-    return stages;
+    return steps;
   }
 
   #rebase(): void {
-    this.layout = this.#stages().at(-1)?.layout ?? this.#base;
+    this.layout = this.#steps().at(-1)?.layout ?? this.#base;
   }
 
   async #saveAll(): Promise<void> {
@@ -197,14 +197,14 @@ export class LayoutStore {
     if (refusal && text !== this.#replaceable) {
       throw new MuxError(`the file is now invalid, at: ${refusal.line}`);
     }
-    const stages = this.#stages(), count = this.#unsaved.length;
-    const layout = stages.at(-1)?.layout ?? this.#base;
-    if (stages.length > 0 && layout.tabs.length + this.#base.tabs.length > 0) {
+    const steps = this.#steps(), count = this.#unsaved.length;
+    const layout = steps.at(-1)?.layout ?? this.#base;
+    if (steps.length > 0 && layout.tabs.length + this.#base.tabs.length > 0) {
       this.#isWriting = true;
       try {
         if (refusal && !this.#isRejectedKept) await this.file.keepRejected();
         this.#isRejectedKept ||= refusal !== undefined;
-        await this.file.write(reading, stages);
+        await this.file.write(reading, steps);
       } finally {
         this.#isWriting = false;
       }

@@ -79,7 +79,7 @@ function parseWeight(text = "1"): number {
 }
 
 /** The TCP port in `text`. */
-export function parsePort(text: string): number {
+function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
   throw new MuxError("a port is a number from 1 to 65535", { status: BAD_INPUT });
 }

@@ -15,7 +15,7 @@ import {
 import { END_WRAPPED, packRow, unpackRow, walkRow } from "./row_codec.ts";
 
 /** Large enough that bookkeeping vanishes, small enough that an idle session holds little. */
-export const BLOCK_BYTES = 64 * 1024;
+const BLOCK_BYTES = 64 * 1024;
 
 /** The word of `row`, but for where it ends. */
 function describeRow(row: Row): number {

@@ -45,7 +45,7 @@ const FIRST_ADDED_MARK = 12;
 /** Then an underline colour, for the link that is in force. */
 const UNDERLINE = 12;
 /** Then the row's note. It comes first in its row. */
-export const NOTE = 13;
+const NOTE = 13;
 /** Then a run of a picture's cells, which are blanks or absent in the text. It comes last in its row. */
 const PICTURE = 14;
 

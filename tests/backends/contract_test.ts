@@ -10,7 +10,7 @@ import {
 import { dirname } from "node:path";
 import type { BackendSession } from "../../backends/contract.ts";
 import { HostShell } from "../../backends/host_shell.ts";
-import { newToken, referTo } from "../../backends/reference.ts";
+import { newOwnershipToken, referTo } from "../../backends/reference.ts";
 import { backendNamed } from "../../backends/registry.ts";
 import { BACKEND_NAMES } from "../../state/preferences.ts";
 import { fromWebStreams } from "../../system/byte_stream.ts";
@@ -40,7 +40,12 @@ async function start(name: string, first?: string, more: Record<string, string> 
     names,
     list: () => backend.list(shell),
     create: (name: string, beside?: BackendSession) =>
-      backend.create(shell, { name, token: newToken(), integrate: probe.integrates, beside }),
+      backend.create(shell, {
+        name,
+        token: newOwnershipToken(),
+        integrate: probe.integrates,
+        beside,
+      }),
     end: (session: BackendSession, token = session.owner!) =>
       backend.terminate(shell, session, token),
     gone: (name: string) => until(async () => !(await names()).includes(name), `${name} to go`),

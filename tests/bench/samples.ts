@@ -10,7 +10,7 @@ export interface Outcome {
 }
 
 /** The smallest of `values` that `percent` of them do not exceed. */
-export function percentileOf(values: readonly number[], percent: number): number {
+function percentileOf(values: readonly number[], percent: number): number {
   return values.toSorted((a, b) =>
     a - b
   )[Math.max(0, Math.ceil(values.length * percent / 100) - 1)];

@@ -3,7 +3,7 @@
 import { cellsOf } from "../../term/images/laying.ts";
 import { NO_EXTRA, RGB } from "../../term/screen/cell.ts";
 import type { PictureOutput, Stage } from "./output.ts";
-import { patchesOf, type Sighting } from "./patches.ts";
+import { patchesOf, type ShownRun } from "./patches.ts";
 
 const UPPER_HALF = 0x2580;
 const CELL = { width: 1, height: 2 };
@@ -11,7 +11,7 @@ const CELL = { width: 1, height: 2 };
 export class BlockOutput implements PictureOutput {
   readonly farewell = "";
 
-  draw(runs: readonly Sighting[], { studio, painter, paper }: Stage): string {
+  draw(runs: readonly ShownRun[], { studio, painter, paper }: Stage): string {
     for (const patch of patchesOf(runs)) {
       const picture = studio.picture(patch),
         pixels = picture && studio.print(patch, picture, "rgba", CELL, paper);

@@ -5,7 +5,7 @@ import { crop, inPixels, type Picture } from "../../term/images/picture.ts";
 import type { PixelSize } from "../../term/screen/cell.ts";
 import { keyIn } from "../../wall/pictures/album.ts";
 import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
-import { cellsIn, type Patch, patchesOf, type Sighting } from "./patches.ts";
+import { type Patch, patchesOf, shownCellsOf, type ShownRun } from "./patches.ts";
 
 /** 4,096 characters of base64. */
 const CHUNK_BYTES = 3072;
@@ -24,7 +24,7 @@ function command(keys: string, payload?: Uint8Array): string {
 
 /** The keys that put a patch on the terminal, and the cell to do that from. */
 function placing(patch: Patch, picture: Picture, cell: PixelSize): string[] | undefined {
-  const part = crop(picture, cellsIn(patch));
+  const part = crop(picture, shownCellsOf(patch));
   if (!part) return undefined;
   const { source, area } = part, x = Math.floor(area.x), y = Math.floor(area.y);
   const inCell = { ...area, x: area.x - x, y: area.y - y },
@@ -55,7 +55,7 @@ export class KittyOutput implements PictureOutput {
     return (this.#unsent ? command("m=0") : "") + deletes.join("");
   }
 
-  draw(runs: readonly Sighting[], stage: Stage): string {
+  draw(runs: readonly ShownRun[], stage: Stage): string {
     const { studio, cell } = stage, shown = new Set<string>(), placed = new Map<string, string>();
     const patches = patchesOf(runs).flatMap((patch) => {
       const picture = studio.picture(patch),

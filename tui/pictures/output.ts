@@ -2,7 +2,7 @@
 
 import type { Painter } from "../../term/painting/painter.ts";
 import type { PixelSize, Point } from "../../term/screen/cell.ts";
-import type { Sighting } from "./patches.ts";
+import type { ShownRun } from "./patches.ts";
 import type { Studio } from "./studio.ts";
 
 export interface Stage {
@@ -17,7 +17,7 @@ export interface Stage {
 
 export interface PictureOutput {
   /** Brings the terminal towards showing `runs`, and nothing else. Returns what to write after the frame's text. */
-  draw(runs: readonly Sighting[], stage: Stage): string;
+  draw(runs: readonly ShownRun[], stage: Stage): string;
   /** What takes all of its pictures off the terminal, where clearing that does not. */
   readonly farewell: string;
 }

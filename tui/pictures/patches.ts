@@ -5,25 +5,25 @@ import type { PictureRun } from "../../term/screen/row.ts";
 import type { Pane } from "../../wall/panes/pane.ts";
 
 /** A run on row `y` of the terminal, which is `pane`'s. */
-export interface Sighting extends PictureRun {
+export interface ShownRun extends PictureRun {
   y: number;
   pane: Pane;
 }
 
 /** Such runs, one under another. */
-export interface Patch extends Sighting {
+export interface Patch extends ShownRun {
   rows: number;
 }
 
 /** The cells of its picture that `patch` shows. */
-export function cellsIn({ col, row, count, rows }: Patch): Box {
+export function shownCellsOf({ col, row, count, rows }: Patch): Box {
   return { x: col, y: row, width: count, height: rows };
 }
 
 /** `runs` are in the order of their rows. A patch starts afresh at each multiple of `mostRows` in its picture. */
 export function patchesOf(
-  runs: readonly Sighting[],
-  mostRows: (run: Sighting) => number = () => Infinity,
+  runs: readonly ShownRun[],
+  mostRows: (run: ShownRun) => number = () => Infinity,
 ): Patch[] {
   const patches: Patch[] = [], open = new Map<string, Patch>();
   for (const run of runs) {
@@ -36,7 +36,7 @@ export function patchesOf(
 }
 
 /** Whether `whole`, a run of the same row, shows all that `part` does. */
-export function includes(whole: Sighting, part: Sighting): boolean {
+export function includes(whole: ShownRun, part: ShownRun): boolean {
   return whole.pane === part.pane && whole.id === part.id && whole.row === part.row &&
     whole.col - whole.x === part.col - part.x && whole.x <= part.x &&
     whole.x + whole.count >= part.x + part.count;

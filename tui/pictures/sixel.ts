@@ -4,7 +4,7 @@ import { toText } from "../../term/bytes.ts";
 import { cellsOf } from "../../term/images/laying.ts";
 import { SIXEL_BAND } from "../../term/images/picture.ts";
 import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
-import { includes, patchesOf, type Sighting } from "./patches.ts";
+import { includes, patchesOf, type ShownRun } from "./patches.ts";
 
 /** A large picture goes in strips of about this many pixels, so that keys can echo between them. */
 const STRIP_PIXELS = 200_000;
@@ -12,7 +12,7 @@ const STRIP_PIXELS = 200_000;
 const MAX_SIDE = 1000;
 
 /** `run`, cut at each multiple of `cols` in its picture. */
-function cutUp(run: Sighting, cols: number): Sighting[] {
+function cutUp(run: ShownRun, cols: number): ShownRun[] {
   const count = cols - run.col % cols;
   if (count >= run.count) return [run];
   return [
@@ -24,17 +24,17 @@ function cutUp(run: Sighting, cols: number): Sighting[] {
 export class SixelOutput implements PictureOutput {
   readonly farewell = "";
   /** The runs that the terminal has, by row. */
-  #drawn = new Map<number, Sighting[]>();
+  #drawn = new Map<number, ShownRun[]>();
 
-  draw(seen: readonly Sighting[], stage: Stage): string {
+  draw(seen: readonly ShownRun[], stage: Stage): string {
     const { studio, cell, paper, painter: { size } } = stage;
     const runs = seen.flatMap((run) => cutUp(run, Math.floor(MAX_SIDE / cell.width)));
-    const stripRows = ({ count }: Sighting): number =>
+    const stripRows = ({ count }: ShownRun): number =>
       Math.max(
         1,
         Math.floor(Math.min(MAX_SIDE, STRIP_PIXELS / (count * cell.width)) / cell.height),
       );
-    const isDrawn = (run: Sighting): boolean =>
+    const isDrawn = (run: ShownRun): boolean =>
       this.#drawn.get(run.y)?.some((old) => includes(old, run)) ?? false;
     // Some terminals move the cursor below an image, which on the last row would scroll them.
     const missing = runs.filter((run) => !isDrawn(run) && run.y < size.rows - 1);

@@ -5,7 +5,7 @@ import { crop, inPixels, type Picture } from "../../term/images/picture.ts";
 import type { PixelSize } from "../../term/screen/cell.ts";
 import { Album, keyIn } from "../../wall/pictures/album.ts";
 import { asPng, develop } from "../../wall/pictures/lab.ts";
-import { cellsIn, type Patch, type Sighting } from "./patches.ts";
+import { type Patch, shownCellsOf, type ShownRun } from "./patches.ts";
 
 const MAX_KEPT_BYTES = 32 * 1024 * 1024;
 const MAX_KEPT = 1024;
@@ -38,13 +38,13 @@ export class Studio {
     this.#frame++;
   }
 
-  picture({ pane, id }: Sighting): Picture | undefined {
+  picture({ pane, id }: ShownRun): Picture | undefined {
     return pane.attachment?.open || this.#slots.has(keyIn(pane, id))
       ? this.#get(keyIn(pane, id), () => this.#album.picture(pane, id))
       : undefined;
   }
 
-  png({ pane }: Sighting, { image }: Picture): Uint8Array | undefined {
+  png({ pane }: ShownRun, { image }: Picture): Uint8Array | undefined {
     return this.#get(
       `png ${keyIn(pane, image.serial)}`,
       async (wanted) => asPng(await this.#album.original(pane, image, wanted), wanted),
@@ -60,7 +60,7 @@ export class Studio {
     paper: number,
     height: number = patch.rows * cell.height,
   ): Uint8Array | undefined {
-    const part = crop(picture, cellsIn(patch));
+    const part = crop(picture, shownCellsOf(patch));
     if (!part) return undefined;
     const print = {
       source: part.source,

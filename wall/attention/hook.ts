@@ -4,8 +4,8 @@ import { messageOf } from "../../system/errors.ts";
 import { runInBackground } from "../background.ts";
 import type { Call } from "./announcer.ts";
 
-export const MAX_RUNNING_HOOKS = 8;
-export const MAX_WAITING_HOOKS = 256;
+const MAX_RUNNING_HOOKS = 8;
+const MAX_WAITING_HOOKS = 256;
 
 /** Of all the walls of a state folder, the first that needs to runs it, for as long as that is open. */
 export class AttentionHook {

@@ -20,9 +20,9 @@ import {
   answerWith,
   type Command,
   command,
-  PANE,
+  PANE_ARGUMENT,
   panesNamed,
-  TAB,
+  TAB_ARGUMENT,
   tabOf,
 } from "./command.ts";
 import { paneAlong } from "./focus.ts";
@@ -114,7 +114,7 @@ export const ARRANGING_COMMANDS = {
   }),
   even: command({
     help: "even out the sizes",
-    args: { tab: { ...TAB, named: true } },
+    args: { tab: { ...TAB_ARGUMENT, named: true } },
     keys: ["="],
     scope: "layout",
     run: (viewer, { tab }) => viewer.wall.edit(editTree(tabOf(viewer, tab).name, evenOut)),
@@ -134,7 +134,7 @@ export const ARRANGING_COMMANDS = {
         help: "the arrangement",
         required: true,
       },
-      tab: { ...TAB, named: true },
+      tab: { ...TAB_ARGUMENT, named: true },
     },
     scope: "layout",
     run: (viewer, { arrangement, tab }) => tile(viewer, tabOf(viewer, tab), arrangement),
@@ -142,7 +142,7 @@ export const ARRANGING_COMMANDS = {
   move: command({
     help: "move pane to a tab",
     args: {
-      pane: PANE,
+      pane: PANE_ARGUMENT,
       tab: { kind: "tab", help: "the tab to move it to", named: true, required: true },
     },
     keys: ["m"],
@@ -154,7 +154,7 @@ export const ARRANGING_COMMANDS = {
   }),
   break_pane: command({
     help: "move pane to a new tab",
-    args: { pane: PANE },
+    args: { pane: PANE_ARGUMENT },
     keys: ["!"],
     scope: "layout",
     run(viewer, args) {

@@ -30,8 +30,8 @@ export function command<const S extends ArgumentSpecs = Record<never, never>>(
   return entry as Command;
 }
 
-export const PANE = { kind: "pane", help: "the pane, as HOST#SESSION" } as const;
-export const TAB = { kind: "tab", help: "the tab" } as const;
+export const PANE_ARGUMENT = { kind: "pane", help: "the pane, as HOST#SESSION" } as const;
+export const TAB_ARGUMENT = { kind: "tab", help: "the tab" } as const;
 
 /** The host and session in `HOST#SESSION`, or in `SESSION` on this machine. */
 export function parseTarget(names: HostNames, text: string): { host: Host; session: string } {

@@ -11,7 +11,7 @@ import { freeSessionName } from "../creation.ts";
 import { commandFloatStem, floatingShellName } from "../floats.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer.ts";
-import { command, launchWords, PANE, panesNamed, tabOf } from "./command.ts";
+import { command, launchWords, PANE_ARGUMENT, panesNamed, tabOf } from "./command.ts";
 import { splitPane } from "./sessions.ts";
 import { createInNewTab } from "./tabs.ts";
 
@@ -108,7 +108,7 @@ export const FLOATING_COMMANDS = {
   }),
   broadcast_pane: command({
     help: "pane out of the broadcast",
-    args: { pane: PANE },
+    args: { pane: PANE_ARGUMENT },
     keys: ["B"],
     run(viewer, args) {
       const [pane] = panesNamed(viewer, args.pane), members = viewer.broadcast?.members;

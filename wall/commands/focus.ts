@@ -6,7 +6,7 @@ import { waitersOf } from "../attention/waiting.ts";
 import { showLeaf } from "../joining.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "../viewer.ts";
-import { type Command, command, PANE, panesNamed } from "./command.ts";
+import { type Command, command, PANE_ARGUMENT, panesNamed } from "./command.ts";
 
 function towards(side: Side, keys: string[]): Command {
   return command({
@@ -83,7 +83,7 @@ export const FOCUS_COMMANDS = {
   }),
   focus: command({
     help: "focus a pane by name",
-    args: { pane: { ...PANE, required: true } },
+    args: { pane: { ...PANE_ARGUMENT, required: true } },
     scope: "view",
     run: (viewer, { pane }) => viewer.focusOn(panesNamed(viewer, pane)[0]),
   }),

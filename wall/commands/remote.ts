@@ -3,7 +3,7 @@
 import { editTab, type Forward, inOrder } from "../../state/layout/layout.ts";
 import { MAX_FORWARDS } from "../../state/layout/text.ts";
 import { MuxError } from "../../system/errors.ts";
-import { command, TAB, tabOf } from "./command.ts";
+import { command, TAB_ARGUMENT, tabOf } from "./command.ts";
 
 const HOST = { kind: "host", help: "the host", required: true } as const;
 const PORT = { kind: "port", help: "the port on that host's loopback", required: true } as const;
@@ -15,7 +15,7 @@ export const REMOTE_COMMANDS = {
       host: HOST,
       port: PORT,
       local_port: { kind: "port", help: "the port here; by default the same" },
-      tab: { ...TAB, named: true },
+      tab: { ...TAB_ARGUMENT, named: true },
     },
     scope: "layout",
     run(viewer, { host: text, port, local_port: localPort = port, tab: name }) {

@@ -17,7 +17,7 @@ import {
   type Command,
   command,
   launchWords,
-  PANE,
+  PANE_ARGUMENT,
   panesNamed,
   parseTarget,
   tabOf,
@@ -66,7 +66,7 @@ export const SESSION_COMMANDS = {
   split: command({
     help: "new session next to a pane",
     args: {
-      pane: PANE,
+      pane: PANE_ARGUMENT,
       below: { kind: "flag", help: "below it, rather than beside" },
       name: { kind: "name", help: "the session's name", named: true },
       cwd: { kind: "folder", help: "where it starts", named: true },
@@ -114,7 +114,7 @@ export const SESSION_COMMANDS = {
   }),
   remove: command({
     help: "remove pane, keep session",
-    args: { pane: PANE, tab: { kind: "tab", help: "only from this tab", named: true } },
+    args: { pane: PANE_ARGUMENT, tab: { kind: "tab", help: "only from this tab", named: true } },
     keys: ["x"],
     scope: "layout",
     run(viewer, args) {

@@ -10,7 +10,7 @@ import { describeChord } from "../input/keymap.ts";
 import type { Pane } from "../panes/pane.ts";
 import { placeInNewTab } from "../placement.ts";
 import type { Viewer } from "../viewer.ts";
-import { answerWith, type Command, command, launchWords, TAB, tabOf } from "./command.ts";
+import { answerWith, type Command, command, launchWords, TAB_ARGUMENT, tabOf } from "./command.ts";
 import { digitKeys } from "./focus.ts";
 
 /** A name for a tab that grows out of `pane`: that of its folder, or else of its host. */
@@ -96,7 +96,7 @@ export const TAB_COMMANDS = {
   }),
   tab: command({
     help: "show a tab by name",
-    args: { tab: { ...TAB, required: true } },
+    args: { tab: { ...TAB_ARGUMENT, required: true } },
     scope: "view",
     run: (viewer, { tab }) => viewer.showTab(tabOf(viewer, tab)),
   }),
@@ -104,7 +104,7 @@ export const TAB_COMMANDS = {
     help: "rename the tab",
     args: {
       name: { kind: "tab name", help: "the tab's new name", required: true },
-      tab: { ...TAB, named: true },
+      tab: { ...TAB_ARGUMENT, named: true },
     },
     keys: ["."],
     scope: "layout",
@@ -126,7 +126,7 @@ export const TAB_COMMANDS = {
   }),
   remove_tab: command({
     help: "remove tab, keep sessions",
-    args: { tab: TAB },
+    args: { tab: TAB_ARGUMENT },
     keys: ["&"],
     scope: "layout",
     run(viewer, { tab }) {
@@ -140,7 +140,7 @@ export const TAB_COMMANDS = {
     help: "give a tab another number",
     args: {
       number: { kind: "number", help: "the tab's new number", required: true },
-      tab: { ...TAB, named: true },
+      tab: { ...TAB_ARGUMENT, named: true },
     },
     scope: "layout",
     run(viewer, { number, tab }) {

@@ -4,7 +4,7 @@ import { isCarriedApart, lastingProcessName } from "../../backends/attach_proces
 import type { Backends } from "../../backends/backends.ts";
 import type { OwnHold } from "../../backends/closing/holders.ts";
 import type { BackendSession } from "../../backends/contract.ts";
-import { descriptorFor, ENDED, leafOf, newId, PLAIN } from "../../backends/descriptors.ts";
+import { descriptorFor, leafOf, newId, ONCE_ENDED, PLAIN } from "../../backends/descriptors.ts";
 import { REPORT_SEEN, reportedExit } from "../../backends/exit_report.ts";
 import { Launcher } from "../../backends/launcher.ts";
 import { SessionLocator } from "../../backends/session_locator.ts";
@@ -230,7 +230,7 @@ export class BackendPane extends Pane {
       case "mark detached":
         return this.#save({ detached: true });
       case "clear reference":
-        return this.#save(ENDED);
+        return this.#save(ONCE_ENDED);
       case "cancel":
         return this.#cancel();
       case "leave":

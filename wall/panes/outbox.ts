@@ -4,7 +4,7 @@ import { concatBytes } from "../../term/bytes.ts";
 import type { Receipt } from "../../wire/protocol.ts";
 
 /** Keys that arrive later than this would surprise. */
-export const REPLAY_MS = 30_000;
+const REPLAY_MS = 30_000;
 export const MAX_REPLAY_BYTES: number = 16 * 1024 * 1024;
 
 /** It gives all or nothing, because the end of a command line can be another command. */

@@ -8,7 +8,7 @@ import { hasAgreedWidth } from "../../term/screen/unicode.ts";
 import type { Mirror } from "../../term/sync/screen_sync.ts";
 
 /** `other` is any key whose effect cannot be guessed. After one that `startsLine`, a shell is not in some mode of its own. */
-export type Edit =
+export type KeyEffect =
   | { kind: "insert"; text: string }
   | { kind: "erase" | "left" | "right" }
   | { kind: "other"; keepsMode: boolean; startsLine: boolean };
@@ -21,7 +21,7 @@ export interface Line {
 }
 
 const KEY = /\x1b[[O][CD]|\x1b[[O][ABFH]|\x1b[^]*|[^]/gu;
-const MOVES: Record<string, Edit | undefined> = {
+const MOVES: Record<string, KeyEffect | undefined> = {
   "\x7f": { kind: "erase" },
   "\b": { kind: "erase" },
   C: { kind: "right" },
@@ -29,8 +29,8 @@ const MOVES: Record<string, Edit | undefined> = {
 };
 
 /** The keys in `text`, each with its length in bytes. */
-export function editsIn(text: string): [Edit, number][] {
-  return Array.from(text.matchAll(KEY), ([key]): [Edit, number] => {
+export function editsIn(text: string): [KeyEffect, number][] {
+  return Array.from(text.matchAll(KEY), ([key]): [KeyEffect, number] => {
     const move = MOVES[/^\x1b[[O].$/.test(key) ? key[2] : /^[\b\x7f]$/.test(key) ? key : ""];
     const isText = /^\P{C}$/u.test(key) && widthOf(key) > 0 &&
       (widthOf(key) === 1 || hasAgreedWidth(key.codePointAt(0)!));
@@ -66,7 +66,11 @@ function textEndFrom(row: Row, x: number): number {
 }
 
 /** `line` after `edit`; undefined if that cannot be told. Nothing left of `floor` is the user's. */
-export function applied({ row: before, x, y }: Line, edit: Edit, floor: number): Line | undefined {
+export function applied(
+  { row: before, x, y }: Line,
+  edit: KeyEffect,
+  floor: number,
+): Line | undefined {
   const end = textEndFrom(before, x);
   if (edit.kind === "other" || end >= before.cols - 1) return undefined;
   if (edit.kind === "right") {

@@ -4,21 +4,21 @@
  */
 
 import type { Receipt } from "../../wire/protocol.ts";
-import { agrees, applied, type Edit, editsIn, type Line } from "./edits.ts";
+import { agrees, applied, editsIn, type KeyEffect, type Line } from "./edits.ts";
 
 /** More keys than this on their way are a paste, or a dead link. */
 const MAX_PENDING = 128;
 
 interface Pending {
-  edit: Edit;
+  edit: KeyEffect;
   /** Its last byte's number in the pane's input. */
   end: number;
 }
 
-const UNKNOWN: Edit = { kind: "other", keepsMode: false, startsLine: false };
+const UNKNOWN: KeyEffect = { kind: "other", keepsMode: false, startsLine: false };
 
 /** A mask of stars can be the echo of a star, and a space shows nothing. */
-function isTelling(before: Line, edit: Edit): boolean {
+function isTelling(before: Line, edit: KeyEffect): boolean {
   return edit.kind === "insert" && !/[\s*•●·]/.test(edit.text) &&
     before.row.textAt(before.x) !== edit.text;
 }
@@ -77,7 +77,7 @@ export class Predictor {
   }
 
   /** With `isOver`, it has been answered already. */
-  #push(edit: Edit, end: number, isOver: boolean): void {
+  #push(edit: KeyEffect, end: number, isOver: boolean): void {
     if (edit.kind === "other") {
       this.#isPlainLine = edit.startsLine || (this.#isPlainLine && edit.keepsMode);
     }

@@ -14,7 +14,7 @@ interface Target {
 }
 
 /** `count` labels, of which none starts another, and as many as can be are one letter. */
-export function labelsFor(count: number): string[] {
+function labelsFor(count: number): string[] {
   const labels = [...LETTERS];
   while (labels.length < count) {
     const shortest = labels.findLastIndex(({ length }) => length === labels[0].length);

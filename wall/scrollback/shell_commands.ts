@@ -23,7 +23,7 @@ export interface ShellCommand {
 }
 
 /** A prompt at which nothing was run is one too. */
-export function commandsOf(notes: readonly RowNote[]): ShellCommand[] {
+function commandsOf(notes: readonly RowNote[]): ShellCommand[] {
   const commands: ShellCommand[] = [];
   for (const { row, note } of notes) {
     const last = commands.at(-1);

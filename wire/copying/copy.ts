@@ -4,8 +4,8 @@ import { waitAtMost } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { absolute, folderOf, nameOf } from "../../system/paths.ts";
 import { toBytes } from "../../term/bytes.ts";
-import type { Entry, Job } from "../pipes/jobs.ts";
-import { entriesFrom, persist, type Place } from "./machines.ts";
+import type { FileEntry, Job } from "../pipes/jobs.ts";
+import { type CopyEnd, entriesFrom, persist } from "./machines.ts";
 
 export const MAX_DEPTH = 256;
 export const MAX_ENTRIES = 2_000_000;
@@ -15,9 +15,9 @@ const LANES = 32;
 const RESUMED_FROM = 1024 * 1024;
 
 interface Item {
-  from: Place;
+  from: CopyEnd;
   to: string;
-  entry: Entry;
+  entry: FileEntry;
   /** It is a folder that has been made, or found, at the target. */
   isMade?: boolean;
 }
@@ -51,10 +51,10 @@ export class Copy {
   /** The target, if that was a folder already. The user has named it, so it may be a link to one. */
   #given: string | undefined;
 
-  constructor(readonly target: Place, readonly signal: AbortSignal) {}
+  constructor(readonly target: CopyEnd, readonly signal: AbortSignal) {}
 
   /** As `cp -R`: into the target if that is a folder, or else as the target. */
-  async run(sources: readonly Place[]): Promise<void> {
+  async run(sources: readonly CopyEnd[]): Promise<void> {
     const target = await this.#describe(this.target, true), isInto = target.kind === "folder";
     if (!isInto && sources.length > 1) throw new MuxError(`${this.target.path} is no folder`);
     this.#given = isInto ? target.name : undefined;
@@ -66,7 +66,7 @@ export class Copy {
     // A folder is made before anything goes in it, and links come last, so that nothing goes through one.
     for (; level.length > 0; level = await this.#descend(level, all.length)) all.push(level);
 
-    const ofKind = (items: Item[], kind: Entry["kind"]): Item[] =>
+    const ofKind = (items: Item[], kind: FileEntry["kind"]): Item[] =>
       items.filter(({ entry }) => entry.kind === kind);
     const items = all.flat(), files = ofKind(items, "file");
     this.progress.totalBytes = files.reduce((sum, { entry }) => sum + entry.size, 0);
@@ -92,7 +92,7 @@ export class Copy {
     }
   }
 
-  async #start(source: Place, target: Entry): Promise<Item> {
+  async #start(source: CopyEnd, target: FileEntry): Promise<Item> {
     const entry = await this.#describe(source, false),
       name = nameOf(source.path.replace(/\/+$/, ""));
     if (entry.kind === "absent") throw new MuxError("no such file or folder");
@@ -191,7 +191,7 @@ export class Copy {
     }
   }
 
-  async #describe({ machine, path }: Place, follows: boolean): Promise<Entry> {
+  async #describe({ machine, path }: CopyEnd, follows: boolean): Promise<FileEntry> {
     const [entry] = await persist(
       this.signal,
       () => entriesFrom(machine, { do: "describe", path, follows }, this.signal),
@@ -211,7 +211,7 @@ export class Copy {
   }
 
   /** A host that has gone for good ends the whole copy. */
-  async #attempt(place: Place, work: () => Promise<void>): Promise<void> {
+  async #attempt(place: CopyEnd, work: () => Promise<void>): Promise<void> {
     if (this.#fatal || this.signal.aborted) return;
     await work().catch((error) => {
       if (error instanceof MuxError && error.code !== "failed") this.#fatal = error;
@@ -219,7 +219,7 @@ export class Copy {
     });
   }
 
-  #fail({ machine: { line }, path }: Place, reason: string): void {
+  #fail({ machine: { line }, path }: CopyEnd, reason: string): void {
     this.failures.push(`${line && `${line}:`}${path}: ${reason}`);
   }
 }

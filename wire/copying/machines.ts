@@ -5,12 +5,12 @@ import { delay } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { ByteWriter, toText } from "../../term/bytes.ts";
 import type { Connection } from "../connection.ts";
-import { Entry, type Job } from "../pipes/jobs.ts";
+import { FileEntry, type Job } from "../pipes/jobs.ts";
 import type { Chunks } from "../pipes/pipes.ts";
 import { work } from "../pipes/work.ts";
 
 /** How long a copy waits for a host to come back. */
-export const REDIAL_PATIENCE_MS = 120_000;
+const REDIAL_PATIENCE_MS = 120_000;
 /** Of one folder's list. */
 const MAX_LIST_BYTES = 128 * 1024 * 1024;
 
@@ -20,7 +20,7 @@ export interface Machine {
   run(job: Job, input: Chunks, signal: AbortSignal): AsyncIterable<Uint8Array>;
 }
 
-export interface Place {
+export interface CopyEnd {
   machine: Machine;
   path: string;
 }
@@ -46,7 +46,7 @@ export async function entriesFrom(
   job: Job,
   signal: AbortSignal,
   input: Chunks = [],
-): Promise<Entry[]> {
+): Promise<FileEntry[]> {
   const out = new ByteWriter();
   for await (const chunk of machine.run(job, input, signal)) {
     out.raw(chunk);
@@ -55,7 +55,7 @@ export async function entriesFrom(
     }
   }
   return toText(out.view()).split("\n").slice(0, -1).map((line) =>
-    v.parse(Entry, JSON.parse(line))
+    v.parse(FileEntry, JSON.parse(line))
   );
 }
 

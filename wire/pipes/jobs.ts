@@ -9,7 +9,7 @@ const Attributes = {
   mtime: v.pipe(v.number(), v.finite()),
 };
 
-export const Entry = v.object({
+export const FileEntry = v.object({
   name: v.string(),
   kind: v.picklist(["file", "folder", "link", "other", "absent"]),
   size: Whole,
@@ -19,12 +19,12 @@ export const Entry = v.object({
   /** From `describe`: its path with no link on the way. */
   real: v.optional(v.string()),
 });
-export type Entry = v.InferOutput<typeof Entry>;
+export type FileEntry = v.InferOutput<typeof FileEntry>;
 
 export const Job = v.variant("do", [
   /** Joins the pipe to that port of the loopback. */
   v.object({ do: v.literal("connect"), port: v.pipe(Whole, v.minValue(1), v.maxValue(65535)) }),
-  /** Gives an {@link Entry} as a line of JSON, whose name is the whole path. */
+  /** Gives an {@link FileEntry} as a line of JSON, whose name is the whole path. */
   v.object({ do: v.literal("describe"), path: Path, follows: v.optional(v.boolean()) }),
   /** Gives a line for each entry of a folder. */
   v.object({ do: v.literal("list"), path: Path }),

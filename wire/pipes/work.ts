@@ -14,11 +14,11 @@ import {
   statOf,
 } from "../../system/paths.ts";
 import { toBytes } from "../../term/bytes.ts";
-import type { Entry, Job } from "./jobs.ts";
+import type { FileEntry, Job } from "./jobs.ts";
 import type { Chunks } from "./pipes.ts";
 
 const READ_BYTES = 512 * 1024;
-export const DROP_DAYS = 7;
+const DROP_DAYS = 7;
 
 function resolved(path: string): string {
   return path.startsWith("/") ? path : `${homeFolder()}/${path.replace(/^~(\/|$)/, "")}`;
@@ -51,7 +51,7 @@ async function describe(path: string, name: string, follows?: boolean): Promise<
     : "other";
   const target = kind === "link" ? await Deno.readLink(path) : undefined;
   const real = name === path ? await realPathOf(path, follows || kind === "folder") : undefined;
-  const entry: Entry = {
+  const entry: FileEntry = {
     name,
     real,
     kind,

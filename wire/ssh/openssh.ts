@@ -14,7 +14,7 @@ import {
 } from "./client.ts";
 import { findLogin, offerLogin } from "./loans.ts";
 import { routeTo, suspectMaster, wasMasterSilent } from "./masters.ts";
-import { lastSettings, overridesFor, peekSettings, readSettings, sshArgv } from "./settings.ts";
+import { lastSettings, overridesFor, peekSettings, readSshSettings, sshArgv } from "./settings.ts";
 
 export { sshArgv };
 
@@ -111,7 +111,7 @@ async function exec(destination: string, command: string, options: SshOptions): 
 }
 
 async function resolve(destination: string): Promise<Endpoint> {
-  const settings = await readSettings(destination);
+  const settings = await readSshSettings(destination);
   return {
     address: `${settings.get("hostname")}:${settings.get("port")}`,
     user: settings.get("user")!,

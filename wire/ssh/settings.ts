@@ -48,7 +48,7 @@ export function overridesFor(settings: SshSettings | undefined): string[] {
 }
 
 /** The settings of `destination`, read without connecting. */
-export async function readSettings(destination: string): Promise<SshSettings> {
+export async function readSshSettings(destination: string): Promise<SshSettings> {
   const [program, ...args] = sshArgv(["-G", "-oBatchMode=yes", "--", destination]);
   const { stdout, stderr } = await new Deno.Command(program, {
     args,
@@ -74,5 +74,5 @@ export async function peekSettings(destination: string): Promise<SshSettings | u
   // A wrapper may ask or log in whatever its flags, so it is never run just to find out.
   const isWrapped = !/^(\S*\/)?ssh(\s|$)/.test(Deno.env.get("MUX_SSH") || "ssh");
   if (isWrapped) return lastSettings(destination);
-  return await readSettings(destination).catch(() => undefined);
+  return await readSshSettings(destination).catch(() => undefined);
 }

@@ -11,15 +11,15 @@ import ssh2, {
   type SigningRequestOptions,
 } from "ssh2";
 import { LOGIN_FAILURES } from "../client.ts";
-import type { Method, Settings } from "./config.ts";
+import type { LoginSettings, Method } from "./config.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { identities, type Identity, MAX_TRIES } from "./identities.ts";
+import { identities, MAX_TRIES, type SigningKey } from "./identities.ts";
 
 /** One key in the shape of an agent, which is how the library lets a signature take its time. */
 class OneKey extends ssh2.BaseAgent<ParsedKey> {
   signed = false;
 
-  constructor(readonly identity: Identity, readonly fail: (error: unknown) => void) {
+  constructor(readonly identity: SigningKey, readonly fail: (error: unknown) => void) {
     super();
   }
 
@@ -42,13 +42,13 @@ class OneKey extends ssh2.BaseAgent<ParsedKey> {
 
 /** The attempts of one login. `fail` ends it from inside an attempt. */
 export class Attempts {
-  readonly #identities: AsyncGenerator<Identity>;
+  readonly #identities: AsyncGenerator<SigningKey>;
   readonly #tries = { "keyboard-interactive": 0, password: 0 };
   #lastKey: OneKey | undefined;
   #wantedToAsk = false;
 
   constructor(
-    readonly settings: Settings,
+    readonly settings: LoginSettings,
     readonly dialogue: Dialogue,
     readonly fail: (error: unknown) => void,
   ) {

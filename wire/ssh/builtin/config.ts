@@ -6,7 +6,7 @@ import { homeFolder } from "../../../system/paths.ts";
 import { badConfig, cannotHonour, HostOptions } from "./config_files.ts";
 
 /** All that a login needs to know. */
-export interface Settings {
+export interface LoginSettings {
   hostName: string;
   port: number;
   /** 0 for either version of IP. */
@@ -94,7 +94,10 @@ function choice<T>(options: HostOptions, name: string, meanings: Record<string, 
 }
 
 /** The settings for `destination`. Throws if they ask for something that only OpenSSH can do. */
-export function settingsFor(destination: string, machine: Surroundings = thisMachine()): Settings {
+export function settingsFor(
+  destination: string,
+  machine: Surroundings = thisMachine(),
+): LoginSettings {
   const { home, localUser, systemFolder, env } = machine;
   const { alias, ...given } = splitDestination(destination);
   const options = new HostOptions({ alias, user: given.user, localUser, home }, [

@@ -1,9 +1,9 @@
 import { deepStrictEqual as same, strictEqual as equal, throws } from "node:assert";
 import { folderOf } from "../../../system/paths.ts";
-import { type Settings, settingsFor } from "./config.ts";
+import { type LoginSettings, settingsFor } from "./config.ts";
 
 /** The settings under `config` and `others`, with the temporary home spelled `HOME`. */
-function resolve(destination: string, config: string, others = {}): Settings {
+function resolve(destination: string, config: string, others = {}): LoginSettings {
   const home = Deno.makeTempDirSync();
   try {
     for (const [name, text] of Object.entries({ ".ssh/config": config, ...others })) {

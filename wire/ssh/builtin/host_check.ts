@@ -5,7 +5,7 @@ import type { ServerHostKeyAlgorithm } from "ssh2";
 import { messageOf, MuxError } from "../../../system/errors.ts";
 import { folderOf, makeFolder } from "../../../system/paths.ts";
 import { LOGIN_FAILURES } from "../client.ts";
-import type { Settings } from "./config.ts";
+import type { LoginSettings } from "./config.ts";
 import type { Dialogue } from "./dialogue.ts";
 import {
   fingerprint,
@@ -50,7 +50,7 @@ export class HostCheck {
   readonly #text: string;
   readonly #known: KnownKey[];
 
-  constructor(readonly settings: Settings) {
+  constructor(readonly settings: LoginSettings) {
     const { hostKeyAlias, hostName, port, userKnownHosts, globalKnownHosts } = settings;
     this.#name = hostKeyAlias ?? knownName(hostName, port);
     this.#text = [...userKnownHosts, ...globalKnownHosts].map(readKnownHosts).join("\n");

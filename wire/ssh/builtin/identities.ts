@@ -3,14 +3,14 @@
 import { Buffer } from "node:buffer";
 // @ts-types="@types/ssh2"
 import ssh2, { type ParsedKey, type SigningRequestOptions } from "ssh2";
-import type { Settings } from "./config.ts";
+import type { LoginSettings } from "./config.ts";
 import { signWith } from "./signing.ts";
 
 /** As OpenSSH's `NumberOfPasswordPrompts`. */
 export const MAX_TRIES = 3;
 
 /** A public key, and a way to sign with it. */
-export interface Identity {
+export interface SigningKey {
   key: ParsedKey;
   /** Resolves to undefined when the key cannot be used after all. */
   sign(data: Buffer, options: SigningRequestOptions): Promise<Buffer | undefined>;
@@ -84,10 +84,10 @@ class KeyFile {
   }
 }
 
-function agentIdentities(socket: string | undefined): Promise<Identity[]> {
+function agentIdentities(socket: string | undefined): Promise<SigningKey[]> {
   if (socket === undefined) return Promise.resolve([]);
   const agent = new ssh2.OpenSSHAgent(socket);
-  const identity = (key: ParsedKey): Identity => ({
+  const identity = (key: ParsedKey): SigningKey => ({
     key,
     sign: (data, options) =>
       new Promise((resolve) => agent.sign(key, data, options, (_, signed) => resolve(signed))),
@@ -99,12 +99,12 @@ function agentIdentities(socket: string | undefined): Promise<Identity[]> {
 
 /** In OpenSSH's order. A passphrase is asked for only once the server has accepted its key. */
 export async function* identities(
-  settings: Settings,
+  settings: LoginSettings,
   ask: AskPassphrase,
-): AsyncGenerator<Identity> {
+): AsyncGenerator<SigningKey> {
   const files = settings.identityFiles.map((path) => new KeyFile(path));
   const held = await agentIdentities(settings.agent);
-  const inAgent = ({ publicKey }: KeyFile): Identity | undefined =>
+  const inAgent = ({ publicKey }: KeyFile): SigningKey | undefined =>
     held.find(({ key }) => publicKey?.getPublicSSH().equals(key.getPublicSSH()));
   yield* new Set([
     ...files.flatMap((file) => inAgent(file) ?? []),

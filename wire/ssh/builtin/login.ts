@@ -8,7 +8,7 @@ import { declined } from "../../asking.ts";
 import { Banner } from "../../banner.ts";
 import { LOGIN_FAILURES, type SshOptions } from "../client.ts";
 import { Attempts } from "./auth.ts";
-import { type Settings, settingsFor } from "./config.ts";
+import { type LoginSettings, settingsFor } from "./config.ts";
 import { Dialogue } from "./dialogue.ts";
 import { HostCheck } from "./host_check.ts";
 
@@ -64,7 +64,7 @@ export class Login {
   readonly #check: HostCheck;
   readonly #socket: Socket;
 
-  private constructor(readonly settings: Settings) {
+  private constructor(readonly settings: LoginSettings) {
     this.#check = new HostCheck(settings);
     const { hostName: host, port, family } = settings;
     this.#socket = connect({ host, port, family }).setNoDelay(true);
