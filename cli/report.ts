@@ -2,12 +2,20 @@
 
 import { delay } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
+import { libc } from "../system/libc.ts";
+import { C } from "../system/platform.ts";
 import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
 import { currentCall, type ToolCall } from "./tool_call.ts";
 
 /** The status of a process that SIGPIPE ended. */
 const BROKEN_PIPE = 141;
+
+/** Returns if `error` only means that stdout is full. */
+function checkWriteError(error: unknown): void {
+  if (error instanceof Deno.errors.BrokenPipe) Deno.exit(BROKEN_PIPE);
+  if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+}
 
 /** Writes to stdout. When the reader has gone, as `head` does, the command ends quietly. */
 export function writeOut(bytes: Uint8Array): void {
@@ -17,8 +25,8 @@ export function writeOut(bytes: Uint8Array): void {
     try {
       at += Deno.stdout.writeSync(bytes.subarray(at));
     } catch (error) {
-      if (error instanceof Deno.errors.BrokenPipe) Deno.exit(BROKEN_PIPE);
-      if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+      checkWriteError(error);
+      libc.poll(Int32Array.of(1, C.POLLOUT), 1, -1);
     }
   }
 }
@@ -42,8 +50,7 @@ function streamFor(call: ToolCall | undefined, bytes: Uint8Array): Promise<void>
   return lastWrite = lastWrite.then(async () => {
     for (let at = 0; at < copy.length;) {
       at += await Deno.stdout.write(copy.subarray(at)).catch(async (error) => {
-        if (error instanceof Deno.errors.BrokenPipe) Deno.exit(BROKEN_PIPE);
-        if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+        checkWriteError(error);
         return await delay(1), 0;
       });
     }

@@ -38,7 +38,7 @@ const FAREWELL_MS = 200;
 /** Time for QUIC's closing packets to leave, so that its clients dial again at once. */
 const QUIC_FAREWELL_MS = 20;
 
-/** glibc keeps what closed sessions have freed until it is asked, which is once in so many beats. */
+/** glibc keeps freed memory until `malloc_trim` is called, which is once in this many beats. */
 const BEATS_PER_TRIM = 5;
 /** A disk that hangs must not keep a daemon from stopping. */
 const LAST_SAVE_MS = 60_000;

@@ -19,7 +19,7 @@ const LEAST_GAP_MS = 500;
 /** At a shutdown, a job can die this much sooner than its shell or the daemon. */
 const SHUTDOWN_MS = 3000;
 
-/** One session's. */
+/** The job in front of one session, and its folder. */
 export class Foreground {
   /** Undefined while the session's own shell is in front. */
   command: string | undefined;
@@ -36,7 +36,7 @@ export class Foreground {
   leader = 0;
   /** What the session's own process last ran. */
   program = "";
-  /** A process has no words of its own until its `exec` is complete. */
+  /** The session's command line, used until its `exec` is complete and the system can report it. */
   startedWith: readonly string[] | undefined;
   readonly #timer = new Timer(() => this.#lookAgain());
   #looks = 0;

@@ -2,21 +2,21 @@
 
 import { Timer } from "../system/clock.ts";
 import { contain } from "../system/log.ts";
+import { BUSY_BYTES } from "../system/reactor.ts";
 import type { Terminal } from "../term/terminal.ts";
 import type { Pty } from "./pty.ts";
 
 /** A pty gives 4 KB at a time. In a batch many times that, most lines can skip the screen. */
 const BATCH_BYTES = 128 * 1024;
 const READ_BYTES = 16 * 1024;
-/** After a read this large, another is cheaper than asking whether there is more. */
-const FLOWING_BYTES = 1024;
+
 /** A few bytes can ask for a whole screen's work. After this long, other sessions get their turn. */
 const TURN_MS = 4;
 
 /** All sessions share one batch, which is parsed before it changes hands. */
 const batch = new Uint8Array(BATCH_BYTES);
 let batched = 0;
-let holder: OutputReader | undefined;
+let batchOwner: OutputReader | undefined;
 
 /** Those with a backlog share one turn at a time, so that many of them cost others no more than one. */
 const waiting = new Set<() => void>();
@@ -47,28 +47,28 @@ export class OutputReader {
 
   /** The bytes that were waiting, valid until the next read; undefined if none will ever come. */
   read(): Uint8Array | undefined {
-    if (holder !== this || this.isFull) holder?.parse();
+    if (batchOwner !== this || this.isFull) batchOwner?.parse();
     if (this.backlog) return batch.subarray(0, 0);
     const start = batched, end = start + READ_BYTES;
     let count: number;
     do {
       count = this.pty.read(batch.subarray(batched, end));
       batched += Math.max(count, 0);
-    } while (count >= FLOWING_BYTES && batched < end);
+    } while (count >= BUSY_BYTES && batched < end);
     if (count < 0 && batched === start) return undefined;
-    holder = this;
+    batchOwner = this;
     return batch.subarray(start, batched);
   }
 
   /** What has been read and not parsed. */
   get unparsed(): Uint8Array {
-    return this.backlog ?? batch.slice(0, holder === this ? batched : 0);
+    return this.backlog ?? batch.slice(0, batchOwner === this ? batched : 0);
   }
 
   /** Gives the terminal what has been read, for one turn. */
   parse(): void {
-    const bytes = holder === this ? batch.subarray(0, batched) : this.backlog;
-    if (holder === this) [holder, batched] = [undefined, 0];
+    const bytes = batchOwner === this ? batch.subarray(0, batched) : this.backlog;
+    if (batchOwner === this) [batchOwner, batched] = [undefined, 0];
     this.backlog = undefined;
     if (!bytes) return;
     const deadline = performance.now() + TURN_MS;

@@ -31,7 +31,7 @@ import { Replies } from "./replies.ts";
 import { takesRuns } from "./run_script.ts";
 import { Runs, type RunTarget } from "./runs.ts";
 import { TypedLine } from "./typed_line.ts";
-import { Typing } from "./typists.ts";
+import { Typists } from "./typists.ts";
 import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
@@ -96,7 +96,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly activity: Activity;
-  readonly typing: Typing;
+  readonly typists: Typists;
   readonly foreground: Foreground;
   /** The home of the user that it was started for. */
   home: string = homeFolder();
@@ -137,7 +137,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       this.activity.looked();
     });
     this.activity = new Activity(this);
-    this.typing = new Typing(pty, terminal);
+    this.typists = new Typists(pty, terminal);
     terminal.host = this;
     reactor.add(this);
   }
@@ -226,7 +226,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       mark,
       attention,
       titleRules: this.activity.titleRules,
-      typists: [...this.typing.received],
+      typists: [...this.typists.received],
       views,
       input,
       terminal,
@@ -252,7 +252,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const { launch, keep = session.keep, isFleeting = carrier !== undefined } = saved;
     Object.assign(session, { former, carrier, home, usedAt, launch, keep, isFleeting });
     Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
-    for (const [id, count] of saved.typists ?? []) session.typing.received.set(id, count);
+    for (const [id, count] of saved.typists ?? []) session.typists.received.set(id, count);
     session.activity.titleRules = saved.titleRules ?? {};
     if (saved.commandStart) {
       session.attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
@@ -325,7 +325,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       accepted = this.write(bytes),
       now = Math.floor(Date.now() / 1000);
     this.typed.note(bytes, foreground);
-    this.typing.typed(bytes, foreground);
+    this.typists.typed(bytes, foreground);
     if (foreground === pid) this.#shellLine = this.typed.last;
     const isEnter = bytes[bytes.length - 1] === 0x0d;
     if (isEnter) this.foreground.expectChange();
@@ -396,7 +396,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (event.kind === "commandEnd" && event.isOwn && event.status > 128) this.typed.entered("");
     this.foreground.note(event);
     this.activity.note(event);
-    this.typing.note(event);
+    this.typists.note(event);
     for (const view of this.views) view.alert(event);
   }
 

@@ -12,7 +12,7 @@ const MAX_TYPISTS = 32;
 const SETTLE_MS = 150;
 
 /** What one session knows of typing. */
-export class Typing {
+export class Typists {
   /** The bytes that each typist has sent, with the latest last. */
   readonly received = new Map<string, number>();
   /** Lines entered at the session's own shell since it last showed a prompt. */
@@ -59,7 +59,7 @@ export class Typist {
   readonly #timer: Timer;
 
   constructor(
-    readonly typing: Typing,
+    readonly typists: Typists,
     readonly id: string,
     offset: number,
     onSettled: () => void,
@@ -81,10 +81,10 @@ export class Typist {
   /** The part of `bytes` that has not come before. */
   take(bytes: Uint8Array): Uint8Array {
     const fresh = bytes.subarray(
-      Math.max(0, (this.typing.received.get(this.id) ?? 0) - this.#offset),
+      Math.max(0, (this.typists.received.get(this.id) ?? 0) - this.#offset),
     );
     this.#reach(this.#offset += bytes.length);
-    if (this.typing.pty.handlesKeys) this.#doubted = this.#offset;
+    if (this.typists.pty.handlesKeys) this.#doubted = this.#offset;
     if (!this.#timer.isSet) this.#settle();
     return fresh;
   }
@@ -95,7 +95,7 @@ export class Typist {
       received: this.#offset,
       settled: this.#settled,
       doubted: this.#doubted,
-      ...this.typing.echo,
+      ...this.typists.echo,
     };
     return this.#told === (this.#told = JSON.stringify(receipt)) ? undefined : receipt;
   }
@@ -110,7 +110,7 @@ export class Typist {
   }
 
   #reach(offset: number): void {
-    const { received } = this.typing, known = received.get(this.id) ?? 0;
+    const { received } = this.typists, known = received.get(this.id) ?? 0;
     received.delete(this.id);
     received.set(this.id, Math.max(known, offset));
     if (received.size > MAX_TYPISTS) received.delete(received.keys().next().value!);

@@ -7,7 +7,7 @@ import { ByteWriter } from "../term/bytes.ts";
 import type { Transcript } from "../term/history/transcript.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
 import { SYNCHRONISED } from "../term/screen/modes.ts";
-import type { TerminalEvent } from "../term/screen/terminal_state.ts";
+import { isClipboard, type TerminalEvent } from "../term/screen/terminal_state.ts";
 import { ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Terminal } from "../term/terminal.ts";
 import type { Peer } from "../wire/peer.ts";
@@ -108,7 +108,7 @@ export class View implements SessionView, FeedOwner {
     const { typist } = params;
     this.#typist = typist &&
       new Typist(
-        session.typing,
+        session.typists,
         typist.id,
         typist.offset,
         () => this.#hidden ? this.#sendReceipt() : this.update(),
@@ -203,7 +203,7 @@ export class View implements SessionView, FeedOwner {
     if (event.kind === "bell") this.#bell = true;
     else if (event.kind === "clipboard" && this.#copies.size < MAX_SELECTIONS) {
       // A client of the first release would put it on the clipboard.
-      const isMisread = this.isPlain && /^[^cs]+$/.test(event.selection ?? "");
+      const isMisread = this.isPlain && !isClipboard(event.selection);
       if (!isMisread) this.#copies.set(event.selection, event.base64);
     }
   }

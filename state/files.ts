@@ -1,8 +1,9 @@
 /** Reading and replacing state files so that no crash or second writer can tear one. */
 
 import { type Clock, delay, realClock } from "../system/clock.ts";
+import { writeDurably } from "../system/durable_file.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
-import { folderOf, linkTarget, makeFolder, removeQuietly, statOf } from "../system/paths.ts";
+import { folderOf, linkTarget, makeFolder, statOf } from "../system/paths.ts";
 import { toBytes } from "../term/bytes.ts";
 
 /** 64 tabs of 64 panes take about 200 KB, and a thousand hosts under 100 KB. */
@@ -49,19 +50,13 @@ export function stampOf(path: string): string {
 /** Replaces the file's content in one step. Call it under {@link withLock}. */
 export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
   const target = linkTarget(path);
-  const draft = `${target}.new`;
+
   makeFolder(folderOf(target));
   const bytes = typeof content === "string" ? toBytes(content) : content;
   if (bytes.length > MAX_FILE_BYTES) throw new MuxError(`${path} would pass the limit of 1 MB`);
-  using file = await Deno.open(draft, { write: true, create: true, truncate: true, mode: 0o600 });
-  try {
-    await Deno.writeFile(draft, bytes, { mode: 0o600 });
-    await file.syncData();
-    await Deno.rename(draft, target);
-  } catch (error) {
-    removeQuietly(draft);
+  await writeDurably(target, bytes).catch((error) => {
     throw new MuxError(`cannot write ${path}: ${messageOf(error)}`);
-  }
+  });
 }
 
 async function takeLock(folder: string, clock: Clock): Promise<Deno.FsFile> {

@@ -2,9 +2,9 @@
  * Watches every pty, socket and terminal of a process with one `poll`, so that none costs a thread.
  *
  * At rest it waits on a pool thread. While someone types or a program floods, it waits on the main
- * thread instead, which spares each keystroke two thread switches. Such a wait ends as soon as the
- * runtime has work of its own, and the next is on the pool thread: a mere turn of the event loop
- * seldom takes that work in.
+ * thread instead, which spares each keystroke two thread switches. On Linux such a wait ends as soon as
+ * the runtime has work of its own. The next wait is then on the pool thread, because Deno looks
+ * for finished I/O in only one of about twenty turns of its event loop, unless it is left idle.
  *
  * It keeps the timers too: it has to know them to wait, and the runtime's take 8 ms to load.
  */
@@ -16,7 +16,7 @@ import { C } from "./platform.ts";
 /** How long a flood is read before it is settled. Keys are served meanwhile. */
 const SLICE_MS = 3;
 /** A read this large means that more is on its way. */
-const BUSY_BYTES = 1024;
+export const BUSY_BYTES = 1024;
 /** The longest wait on the main thread, and so the most that one of the runtime's timers can be late. */
 const LONGEST_WAIT_MS = 8;
 /** The wait for an echo, or for more of a flood. */
@@ -128,20 +128,18 @@ class Reactor {
     ) {
       if (this.#stale) this.#rebuild();
       const table = this.#table, isEcho = this.#echoDue;
-      const isHere: boolean = !runtimeHasWork && (isFlooded ||
-        (performance.now() < this.#typingUntil &&
-          (this.#runtimeQueue ??= findRuntimeQueue()) >= 0));
+      const isOnMainThread: boolean = !runtimeHasWork && this.#wantsMainThread(isFlooded);
       this.#echoDue = false;
-      table[2 * RUNTIME] = isHere ? this.#runtimeQueue ?? -1 : -1;
+      table[2 * RUNTIME] = isOnMainThread ? this.#runtimeQueue ?? -1 : -1;
       const { soonest } = this.#alarms, now = performance.now();
       const left = Math.max(0, Math.ceil(soonest - now));
       this.longestStepMs = Math.max(this.longestStepMs, now - wokeAt);
-      if (isHere && now - this.#pooledAt > POOL_REST_MS) {
+      if (isOnMainThread && now - this.#pooledAt > POOL_REST_MS) {
         this.#pooledAt = now;
         libc.pollOnThread(null, 0, 0);
       }
-      this.#waitsUntil = isHere ? 0 : soonest;
-      const ready: number = isHere
+      this.#waitsUntil = isOnMainThread ? 0 : soonest;
+      const ready: number = isOnMainThread
         ? libc.poll(
           table,
           table.length / 2,
@@ -150,16 +148,21 @@ class Reactor {
         : await libc.pollOnThread(table, table.length / 2, Math.min(left, 2 ** 31 - 1));
       wokeAt = performance.now();
       this.#waitsUntil = 0;
-      runtimeHasWork = isHere && ready > 0 && table[2 * RUNTIME + 1] >> 16 !== 0;
+      runtimeHasWork = isOnMainThread && ready > 0 && table[2 * RUNTIME + 1] >> 16 !== 0;
       table[2 * RUNTIME] = -1;
       isFlooded = ready > 0 && !this.#stale && this.#slice();
       if (this.#alarms.soonest <= performance.now()) await this.#ring();
       // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
       await undefined;
-      const needsTurn = this.#echoDue ? isEcho : isHere;
+      const needsTurn = this.#echoDue ? isEcho : isOnMainThread;
       if (needsTurn) await new Promise((resolve) => setImmediate(resolve));
     }
     this.#running = false;
+  }
+
+  #wantsMainThread(isFlooded: boolean): boolean {
+    if (!isFlooded && performance.now() >= this.#typingUntil) return false;
+    return (this.#runtimeQueue ??= findRuntimeQueue()) >= 0 || isFlooded;
   }
 
   /** What each action has queued is done before the next. */

@@ -9,7 +9,7 @@ export interface Abilities {
   sideMargins: boolean;
   notifications: NotificationForm;
   pictures: "kitty" | "sixel" | "blocks";
-  /** Its own word, which is better than its device's: that may count a border in. */
+  /** A cell's pixels, as the terminal answers a query. `TIOCGWINSZ` may count the window's border in. */
   cell?: PixelSize;
   /** Its colours, by the OSC question that asks for them. */
   colours: Record<string, string>;

@@ -6,6 +6,7 @@ import type { ViewerMemory } from "../state/viewer_memory.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../term/screen/cell.ts";
+import { isClipboard } from "../term/screen/terminal_state.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
 import type { Descriptions, Invocation } from "./commands/description.ts";
@@ -315,7 +316,7 @@ export class Viewer implements WallObserver {
   alerted(alert: Alert): void {
     if (!this.canAnswer) return;
     this.frontEnd.alerted(alert);
-    if (alert.kind !== "clipboard" || /^[^cs]+$/.test(alert.selection ?? "")) return;
+    if (alert.kind !== "clipboard" || !isClipboard(alert.selection)) return;
     this.attempt(() => this.copies.add(toText(Uint8Array.fromBase64(alert.base64))));
   }
 

@@ -1,11 +1,10 @@
 /** How `mux web --share` and `--revoke` reach a running hub. Only this user, on this machine, can. */
 
 import * as v from "valibot";
-import { within } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { statOf } from "../system/paths.ts";
 import { findRendezvous, Rendezvous } from "../system/rendezvous.ts";
-import { answerAt, readLine, writeLine } from "../wire/line_socket.ts";
+import { answerAt, askAt } from "../wire/line_socket.ts";
 
 const Request = v.variant("kind", [
   v.object({ kind: v.literal("share"), tab: v.string(), ms: v.number() }),
@@ -40,13 +39,7 @@ export function findHubs(stateFolder: string): ((request: HubRequest) => Promise
   const startOf = (path: string): number => statOf(path)?.mtime?.getTime() ?? 0;
   return findRendezvous(...hubsOf(stateFolder)).sort((a, b) => startOf(b) - startOf(a)).map(
     (path) => async (request) => {
-      using stream = await Deno.connect({ transport: "unix", path });
-      await writeLine(stream, request);
-      const { address, error } = await within(
-        PATIENCE_MS,
-        readLine(stream, Reply),
-        () => new MuxError("a hub does not answer"),
-      );
+      const { address, error } = await askAt(path, request, Reply, PATIENCE_MS);
       if (address === undefined) throw new MuxError(error ?? "the hub refused");
       return address;
     },

@@ -15,8 +15,9 @@ interface Entry {
 
 export class Ledger {
   #entries: Entry[] = [];
-  /** The page's count before the first of those, and the last at which its guesses could not hold. */
+  /** The page's count of bytes up to which the program has had time to answer. */
   #settled = 0;
+  /** The page's count up to which its guesses cannot be trusted. */
   #doubted = 0;
 
   add(entry: Entry): void {

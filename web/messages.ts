@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { MOUSE_MODS } from "../term/input/mouse.ts";
+import { between, Count } from "../term/numbers.ts";
 import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import type { Alert } from "../wall/panes/pane.ts";
@@ -24,11 +25,6 @@ export interface HistoryView extends Omit<Rows, "rows"> {
   takesText: boolean;
 }
 
-function upTo(max: number, min = 0): v.GenericSchema<number> {
-  return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-}
-
-const Whole = upTo(Number.MAX_SAFE_INTEGER);
 const Short = v.pipe(v.string(), v.maxLength(8192));
 
 /** Where a page's keyboard is, in words that outlive the hub. */
@@ -37,7 +33,7 @@ const Bookmark = v.object({
   zoomed: v.array(Short),
   host: Short,
   session: Short,
-  identity: v.optional(v.object({ instance: Short, id: Whole })),
+  identity: v.optional(v.object({ instance: Short, id: Count })),
 });
 export type Bookmark = v.InferOutput<typeof Bookmark>;
 
@@ -68,7 +64,7 @@ const Shape = {
 /** One character, or a name such as `Enter`. */
 const KeyName = v.pipe(v.string(), v.regex(/^(\P{Cc}|[A-Z][A-Za-z0-9]{1,9})$/u));
 
-const PageKey = v.object({ name: KeyName, mods: upTo(7), base: v.optional(KeyName) });
+const PageKey = v.object({ name: KeyName, mods: between(0, 7), base: v.optional(KeyName) });
 
 const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
   v.object({ kind: v.literal("key"), key: PageKey }),
@@ -78,10 +74,10 @@ const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
     kind: v.literal("mouse"),
     mouse: v.object({
       action: v.picklist(["press", "release", "move"]),
-      button: upTo(67),
-      mods: upTo(MOUSE_MODS),
-      x: upTo(MAX_SIZE.cols),
-      y: upTo(MAX_SIZE.rows),
+      button: between(0, 67),
+      mods: between(0, MOUSE_MODS),
+      x: between(0, MAX_SIZE.cols),
+      y: between(0, MAX_SIZE.rows),
     }),
   }),
   v.object({ kind: v.literal("focus"), focused: v.boolean() }),
@@ -91,14 +87,14 @@ const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
   }),
   v.object({
     kind: v.literal("scrolled"),
-    pane: Whole,
-    top: v.optional(v.union([Whole, v.literal("unknown")])),
+    pane: Count,
+    top: v.optional(v.union([Count, v.literal("unknown")])),
   }),
-  v.object({ kind: v.literal("pick"), index: Whole }),
+  v.object({ kind: v.literal("pick"), index: Count }),
   v.object({
     kind: v.literal("card"),
-    pane: Whole,
-    choice: v.optional(v.object({ generation: Whole, index: Whole })),
+    pane: Count,
+    choice: v.optional(v.object({ generation: Count, index: Count })),
   }),
 ]);
 
@@ -108,9 +104,9 @@ export const PageMessage = v.variant("kind", [
   v.object({ kind: v.literal("open"), ...Shape, bookmark: v.optional(Bookmark) }),
   v.object({ kind: v.literal("reshape"), ...Shape }),
   /** With no id, it is the scene that has been taken. */
-  v.object({ kind: v.literal("taken"), id: v.optional(Whole) }),
+  v.object({ kind: v.literal("taken"), id: v.optional(Count) }),
   /** `typed` counts all that it has typed, as it spells that for its guesses. */
-  v.object({ kind: v.literal("input"), inputs: v.array(PageInput), typed: v.optional(Whole) }),
-  v.object({ kind: v.literal("rows"), pane: Whole, page: Whole }),
+  v.object({ kind: v.literal("input"), inputs: v.array(PageInput), typed: v.optional(Count) }),
+  v.object({ kind: v.literal("rows"), pane: Count, page: Count }),
 ]);
 export type PageMessage = v.InferOutput<typeof PageMessage>;

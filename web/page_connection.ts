@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { recallViewer } from "../state/viewer_memory.ts";
 import { waitAtMost } from "../system/clock.ts";
+import { isClipboard } from "../term/screen/terminal_state.ts";
 import { waitersOf } from "../wall/attention/waiting.ts";
 import { RUNNER } from "../wall/commands/table.ts";
 import { Input } from "../wall/input/input.ts";
@@ -96,7 +97,7 @@ export class PageConnection implements FrontEnd {
       return this.#send(alert);
     }
     // A browser has no primary selection to set.
-    if (alert.kind !== "clipboard" || /^[^cs]+$/.test(alert.selection ?? "")) return;
+    if (alert.kind !== "clipboard" || !isClipboard(alert.selection)) return;
     if (this.socket.bufferedAmount < BEHIND_BYTES) this.#send(alert);
   }
 

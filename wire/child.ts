@@ -8,7 +8,7 @@ import { AskpassServer, askpassVariables, NEVER_ASK } from "./askpass/server.ts"
 import { Banner } from "./banner.ts";
 
 /** The reason for a failure is at the end of stderr. */
-const KEPT_STDERR = 8 * 1024;
+export const KEPT_STDERR = 8 * 1024;
 /** A background master that the child left behind can hold stderr open for ever. */
 const STDERR_PATIENCE_MS = 300;
 

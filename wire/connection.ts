@@ -86,7 +86,7 @@ export class Connection {
     return connection;
   }
 
-  /** The least of late, since any one may have waited for something else. */
+  /** The shortest of the last few, since any one may have been queued; 0 until there are two. */
   get roundTripMs(): number {
     return this.#trips.length < 2 ? 0 : Math.min(...this.#trips);
   }

@@ -7,7 +7,7 @@ import type { Peer } from "./peer.ts";
 export const BEAT_MS = 3000;
 /** After this much silence the client asks. A daemon of 0.1.0 speaks only when it is spoken to. */
 const ASK_AFTER_MS = 5000;
-/** From then on. Being a second step, it also covers a client that was itself suspended. */
+/** For the answer. It counts from the question, so a client that wakes from a sleep asks before it gives up. */
 const ANSWER_MS = 3000;
 /** A proxy with no daemon returns each beat, so answering them all would never end. */
 const LEAST_GAP_MS = 2000;

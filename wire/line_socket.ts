@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { type ByteStream, writeAll } from "../system/byte_stream.ts";
+import { within } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
 import type { Rendezvous } from "../system/rendezvous.ts";
 import { ByteWriter, toBytes } from "../term/bytes.ts";
@@ -26,6 +27,21 @@ export async function readLine<S extends v.GenericSchema>(
 
 export async function writeLine(stream: ByteStream, value: unknown): Promise<void> {
   await writeAll(stream, toBytes(`${JSON.stringify(value)}\n`));
+}
+
+/** Puts `question` to whoever answers at `path`. With `patienceMs`, a later answer is an error. */
+export async function askAt<S extends v.GenericSchema>(
+  path: string,
+  question: unknown,
+  schema: S,
+  patienceMs?: number,
+): Promise<v.InferOutput<S>> {
+  using stream = await Deno.connect({ transport: "unix", path });
+  await writeLine(stream, question);
+  const answer = readLine(stream, schema);
+  return await (patienceMs
+    ? within(patienceMs, answer, () => new MuxError("another mux does not answer"))
+    : answer);
 }
 
 /** Serves each connection to `listener`, and closes it afterwards whatever happens. */

@@ -8,6 +8,7 @@ import * as v from "valibot";
 import { RESTORE_LEVELS } from "../state/config_schema.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { PictureFields } from "../term/images/schema.ts";
+import { between, Count } from "../term/numbers.ts";
 import { MAX_CELL_SIZE, MAX_SIZE } from "../term/screen/cell.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { printable } from "../term/screen/unicode.ts";
@@ -31,11 +32,6 @@ export const Binary = {
   output: 0x86,
 } as const;
 
-function between(min: number, max: number): v.GenericSchema<number> {
-  return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-}
-
-const Count = between(0, Number.MAX_SAFE_INTEGER);
 /** A list cuts a longer command line. */
 export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */

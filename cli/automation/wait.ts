@@ -62,7 +62,7 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
     };
   } catch (error) {
     if (codeOf(error) !== "no session") throw error;
-    // It was quicker than the script that waits for it.
+    // The session may have exited before this command could attach.
     const { exits } = await withHost(options, false, (connection) => connection.list(true));
     const exit = exits?.findLast((exit) => exit.name === name);
     if (!exit) throw error;

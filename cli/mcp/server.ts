@@ -74,7 +74,7 @@ async function call(
     const { status, hint } = error instanceof MuxError
       ? error
       : { status: FAILED, hint: undefined };
-    // These two end in no other way.
+    // `events` and `tail` run until their time is up, so for them that is success.
     const isEnd = status === TIMED_OUT && ["events", "tail"].includes(tool!.name);
     return answer(!isEnd, messageOf(error) + (hint ? `\n${hint}` : ""));
   } finally {

@@ -11,11 +11,11 @@ import type { CheckedParams, Mark, Status } from "../../wire/protocol.ts";
 
 /** A job that takes this long is one that people look away from. */
 export const LONG_JOB_MS = 3000;
-/** The end of a job comes this soon after a mark that was itself the job. */
+/** A job that ends this soon after `mux a mark` was that command, so its end clears no report. */
 const OWN_END_MS = 1000;
 export const MAX_REPORTS = 64;
 /** The id of what `mux a mark` has said. No OSC 7501 can name it. */
-const MARKED = ":mark";
+const HOOK_REPORT = ":mark";
 
 const Word = v.object({
   state: v.picklist(SESSION_STATES),
@@ -31,7 +31,7 @@ export const AttentionFacts = v.object({
   reports: v.record(v.string(), v.object({ ...Word.entries, isSoft: v.optional(v.boolean()) })),
   title: v.optional(v.object({ ...Word.entries, since: v.number() })),
   progress: v.optional(Word),
-  /** `marks`: whose marks tell of jobs now, if anyone's. */
+  /** Whose shell integration reports the starts and ends of jobs: the session's own shell's, or another's. */
   marks: v.optional(v.picklist(["own", "other"])),
   job: v.optional(
     v.object({
@@ -144,15 +144,18 @@ export class Attention {
     }
   }
 
-  /** `state` is what the rules make of the new title. Once they have known one, any other is `idle`. */
+  /** `state` is what the rules make of the new title. Once a title has matched a rule, one that matches none means `idle`. */
   titled(state: SessionState | undefined, message: string, now: number): void {
     const { title: old, reports } = this.facts;
     if (!state && !old) return;
     const facts = this.#edit;
     state ??= "idle";
     if (state !== old?.state) {
-      if (reports[MARKED]?.isSoft && !(state === "idle" && reports[MARKED].state !== "working")) {
-        delete reports[MARKED];
+      if (
+        reports[HOOK_REPORT]?.isSoft &&
+        !(state === "idle" && reports[HOOK_REPORT].state !== "working")
+      ) {
+        delete reports[HOOK_REPORT];
       }
       const hasFinished = state === "idle" && old?.state === "working" &&
         now - old.since >= LONG_JOB_MS;
@@ -174,10 +177,10 @@ export class Attention {
     isJob: boolean,
     now: number,
   ): void {
-    const facts = this.#edit, old = facts.reports[MARKED];
-    if (state === "clear") delete facts.reports[MARKED];
+    const facts = this.#edit, old = facts.reports[HOOK_REPORT];
+    if (state === "clear") delete facts.reports[HOOK_REPORT];
     else if (state ?? message) {
-      facts.reports[MARKED] = {
+      facts.reports[HOOK_REPORT] = {
         state: state ?? old?.state ?? facts.status.state,
         message: label(message ?? ""),
         isSoft,
@@ -190,9 +193,9 @@ export class Attention {
 
   /** Someone has typed. That answers what a hook has said, which nothing else would take back. */
   typed(isEnter: boolean): void {
-    const marked = this.facts.reports[MARKED];
+    const marked = this.facts.reports[HOOK_REPORT];
     if (marked?.state === "blocked" && (isEnter || marked.isSoft)) {
-      delete this.#edit.reports[MARKED];
+      delete this.#edit.reports[HOOK_REPORT];
     }
     if (isEnter) this.asked(undefined);
   }
@@ -218,7 +221,7 @@ export class Attention {
       if (key in reports || Object.keys(reports).length < MAX_REPORTS) {
         reports[key] = { state, message, progress };
       }
-      if (reports[MARKED]?.isSoft) delete reports[MARKED];
+      if (reports[HOOK_REPORT]?.isSoft) delete reports[HOOK_REPORT];
       facts.outcome = undefined;
       return;
     }
@@ -230,8 +233,11 @@ export class Attention {
   /** With no `status`, it is not known to have finished. */
   #endJob(now: number, status: number | undefined): void {
     const { facts } = this, { job, reports } = facts;
-    if (!job && !(status === undefined && Object.keys(reports).some((id) => id !== MARKED))) return;
-    const isSpared = now < (facts.sparedUntil ?? 0), kept = isSpared ? reports[MARKED] : undefined;
+    if (!job && !(status === undefined && Object.keys(reports).some((id) => id !== HOOK_REPORT))) {
+      return;
+    }
+    const isSpared = now < (facts.sparedUntil ?? 0),
+      kept = isSpared ? reports[HOOK_REPORT] : undefined;
     const told = mostPressing(
       [...Object.values(reports), ...facts.progress ? [facts.progress] : []].filter(isOutcome),
     );
@@ -241,7 +247,7 @@ export class Attention {
         ? { state: "done", message: job.line }
         : { state: "error", message: `${job.line || "it"} exited with status ${status}` };
     }
-    facts.reports = kept ? { [MARKED]: kept } : {};
+    facts.reports = kept ? { [HOOK_REPORT]: kept } : {};
     facts.job =
       facts.title =
       facts.progress =

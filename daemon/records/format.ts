@@ -7,6 +7,7 @@ import * as v from "valibot";
 import { MuxError } from "../../system/errors.ts";
 import { ByteReader, ByteWriter } from "../../term/bytes.ts";
 import { type Block, writeBlock } from "../../term/history/block.ts";
+import { Count } from "../../term/numbers.ts";
 import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 
@@ -16,10 +17,9 @@ const RECORD_VERSION = 1;
 const DIGEST_BYTES = 8;
 export const FRAME_OVERHEAD: number = 4 + DIGEST_BYTES;
 
-const Whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const Extent = v.object({
-  cols: v.pipe(Whole, v.minValue(1), v.maxValue(MAX_SIZE.cols)),
-  rows: v.pipe(Whole, v.minValue(1), v.maxValue(MAX_SIZE.rows)),
+  cols: v.pipe(Count, v.minValue(1), v.maxValue(MAX_SIZE.cols)),
+  rows: v.pipe(Count, v.minValue(1), v.maxValue(MAX_SIZE.rows)),
 });
 
 const Facts = v.object({
@@ -31,7 +31,7 @@ const Facts = v.object({
   command: v.optional(v.string()),
   resume: v.optional(v.string()),
   /** Set if its program has exited. */
-  status: v.optional(v.pipe(Whole, v.maxValue(255))),
+  status: v.optional(v.pipe(Count, v.maxValue(255))),
 });
 export type Facts = v.InferOutput<typeof Facts>;
 
@@ -41,8 +41,8 @@ export type BlockAddress = [file: string, offset: number];
 /** The first frame of `screen`. The second has the screen's rows, and any others the newest history. */
 const Index = v.object({
   size: Extent,
-  cursor: v.object({ x: Whole, y: Whole }),
-  places: v.array(v.tuple([v.pipe(v.string(), v.regex(/^\d+$/)), Whole])),
+  cursor: v.object({ x: Count, y: Count }),
+  places: v.array(v.tuple([v.pipe(v.string(), v.regex(/^\d+$/)), Count])),
 });
 export type Index = v.InferOutput<typeof Index>;
 
@@ -62,7 +62,7 @@ export function formatFacts(facts: Facts): string {
 /** Throws if it is damaged, or with the code `newer`. */
 export function parseFacts(text: string): Facts {
   const document: unknown = JSON.parse(text);
-  const { version } = v.parse(v.object({ version: Whole }), document);
+  const { version } = v.parse(v.object({ version: Count }), document);
   if (version <= RECORD_VERSION) return v.parse(Facts, document);
   throw new MuxError(`it is from a newer mux (version ${version})`, { code: "newer" });
 }

@@ -1,6 +1,6 @@
 /** One session's folder on disk. All that is done to it is done in turn, and off the main thread. */
 
-import { writeFully } from "../../system/byte_stream.ts";
+import { writeDurably } from "../../system/durable_file.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
 import { statOf } from "../../system/paths.ts";
@@ -41,20 +41,6 @@ export interface Contents {
 
 /** How much of a record is wanted. */
 export type Depth = "facts" | "screen" | "history";
-
-/** After a crash there is the old file or the new one, whole. */
-async function writeDurably(path: string, bytes: Uint8Array): Promise<void> {
-  const draft = `${path}.new`;
-  try {
-    using file = await Deno.open(draft, { write: true, create: true, truncate: true, mode: 0o600 });
-    await writeFully(file, bytes);
-    await file.syncData();
-    await Deno.rename(draft, path);
-  } catch (error) {
-    await Deno.remove(draft).catch(() => {});
-    throw error;
-  }
-}
 
 async function readFile(path: string): Promise<Uint8Array> {
   const { isFile, size } = await Deno.stat(path);

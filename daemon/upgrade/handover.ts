@@ -12,6 +12,7 @@ import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
 import { Gallery } from "../../term/images/gallery.ts";
 import { GalleryFields } from "../../term/images/schema.ts";
+import { Integer } from "../../term/numbers.ts";
 import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
@@ -23,76 +24,78 @@ const FORMAT = "mux-handover 2";
 /** It has each block's rows where the block is named, and no unparsed output. */
 const FIRST_FORMAT = "mux-handover 1";
 
-const Whole = v.pipe(v.number(), v.safeInteger());
-const Size = v.object({ cols: Whole, rows: Whole });
+const Size = v.object({ cols: Integer, rows: Integer });
 const Texts = v.record(v.string(), v.string());
 
 const DaemonFields = v.object({
   socket: v.string(),
-  listener: Whole,
+  listener: Integer,
   /** The descriptor of each lock, by its path. */
-  locks: v.record(v.string(), Whole),
+  locks: v.record(v.string(), Integer),
   /** A source is an agent's path, or the descriptor of the client that tunnels to one. */
-  agent: v.object({ listener: v.optional(Whole), sources: v.array(v.union([v.string(), Whole])) }),
+  agent: v.object({
+    listener: v.optional(Integer),
+    sources: v.array(v.union([v.string(), Integer])),
+  }),
   quic: v.optional(v.object({
-    address: v.object({ name: v.string(), port: Whole }),
+    address: v.object({ name: v.string(), port: Integer }),
     identity: v.object({ certificate: v.string(), key: v.string(), code: v.string() }),
   })),
   registry: v.object({
     instance: v.string(),
-    revision: Whole,
-    lastId: Whole,
-    ended: v.array(Whole),
-    exits: v.array(v.object({ name: v.string(), status: Whole })),
+    revision: Integer,
+    lastId: Integer,
+    ended: v.array(Integer),
+    exits: v.array(v.object({ name: v.string(), status: Integer })),
     colours: Texts,
-    historyMemory: v.optional(Whole),
+    historyMemory: v.optional(Integer),
   }),
-  counts: v.object({ clients: Whole, sessions: Whole }),
+  counts: v.object({ clients: Integer, sessions: Integer }),
 });
 
 const ClientFields = v.object({
-  fd: Whole,
+  fd: Integer,
   greeted: v.boolean(),
   capabilities: v.optional(v.array(v.string()), []),
   loginEnv: v.optional(Texts),
   loginInheritance: v.optional(Inheritance),
-  lastAgentChannel: Whole,
+  lastAgentChannel: Integer,
   /** Requests that have had no answer, as their frames. */
-  pending: v.array(v.object({ type: Whole, channel: Whole, body: v.string() })),
+  pending: v.array(v.object({ type: Integer, channel: Integer, body: v.string() })),
 });
 
 const ViewFields = v.object({
   /** Its client's descriptor. */
-  client: Whole,
-  channel: Whole,
+  client: Integer,
+  channel: Integer,
   output: v.picklist(["screen", "raw", "none"]),
   holder: v.boolean(),
   passive: v.boolean(),
   hidden: v.optional(v.boolean(), false),
   size: v.optional(Size),
-  inFlight: Whole,
+  inFlight: Integer,
   scripts: v.array(v.string()),
   isDropped: v.optional(v.boolean()),
-  typist: v.optional(v.object({ id: v.string(), offset: Whole })),
-  frozen: v.optional(v.object({ size: Size, cursor: v.object({ x: Whole, y: Whole }) })),
+  typist: v.optional(v.object({ id: v.string(), offset: Integer })),
+  frozen: v.optional(v.object({ size: Size, cursor: v.object({ x: Integer, y: Integer }) })),
 });
 
 const SessionFields = v.object({
-  id: Whole,
+  id: Integer,
   name: v.string(),
   former: v.array(v.string()),
-  fd: Whole,
-  pid: Whole,
+  fd: Integer,
+  pid: Integer,
   carrier: v.optional(v.picklist(["brief", "lasting"])),
   mark: v.optional(v.object({ kind: v.string(), text: v.string() })),
   /** Only from a daemon that has no `attention`. */
-  commandStart: v.optional(Whole),
+  commandStart: v.optional(Integer),
   attention: v.fallback(v.optional(AttentionFacts), undefined),
-  typists: v.optional(v.array(v.tuple([v.string(), Whole]))),
+  typists: v.optional(v.array(v.tuple([v.string(), Integer]))),
   titleRules: v.optional(v.record(v.string(), v.picklist(SESSION_STATES))),
   home: v.optional(v.string()),
-  usedAt: v.optional(Whole),
-  titledBy: v.optional(Whole),
+  usedAt: v.optional(Integer),
+  titledBy: v.optional(Integer),
   line: v.optional(v.string()),
   spelled: v.optional(v.string()),
   launch: v.optional(v.array(v.string())),

@@ -1,6 +1,7 @@
 /**
  * Turns ordinary lines of output straight into packed rows, without ever making cells of them. It
  * knows text, tabs, SGR and CR LF, and stops before the first line that holds anything else.
+ * Throughout, `four` is the next four bytes of input, with the first in the lowest bits.
  */
 
 import { ByteWriter } from "../bytes.ts";
@@ -30,19 +31,19 @@ function unprintables(four: number): number {
   return (four - 0x20202020 | four + 0x01010101) & 0x80808080;
 }
 
-/** The character of three bytes that `four` starts with. */
-function decodeThree(four: number): number {
-  if ((four & 0xc0c0f0) !== 0x8080e0) return UNKNOWN;
-  const code = (four & 15) << 12 | (four >> 8 & 63) << 6 | four >> 16 & 63;
-  return code < 0x800 || (code & ~0x7ff) === 0xd800 ? UNKNOWN : code;
+function firstSetByte(bits: number): number {
+  const lowestBit = bits & (~bits + 1);
+  return (31 - Math.clz32(lowestBit)) >> 3;
 }
 
 /** The character from U+00A0 up that `four` starts with. */
 function decode(four: number): number {
   const second = four >> 8 & 63;
   let code = UNKNOWN;
-  if ((four & 0xf0) === 0xe0) return decodeThree(four);
-  if ((four & 0xc0e0) === 0x80c0) {
+  if ((four & 0xc0c0f0) === 0x8080e0) {
+    code = (four & 15) << 12 | second << 6 | four >> 16 & 63;
+    if (code < 0x800 || (code & ~0x7ff) === 0xd800) return UNKNOWN;
+  } else if ((four & 0xc0e0) === 0x80c0) {
     code = (four & 31) << 6 | second;
     if (code < 0xa0) return UNKNOWN;
   } else if ((four & 0xc0c0c0f8) === (0x808080f0 | 0)) {
@@ -50,6 +51,11 @@ function decode(four: number): number {
     if (code < 0x10000 || code > 0x10ffff || code === PLACEHOLDER) return UNKNOWN;
   }
   return code;
+}
+
+/** In UTF-8, of a character that is not ASCII. */
+function sizeOf(code: number): number {
+  return code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 }
 
 /** One packer serves any number of screens, one call at a time. */
@@ -154,7 +160,7 @@ export class LinePacker {
       const four = input.getInt32(at + size, true), marks = unprintables(four);
       output.setInt32(to + size, four, true);
       if (marks === 0) continue;
-      size += 31 - Math.clz32(marks & ~marks + 1) >> 3;
+      size += firstSetByte(marks);
       break;
     }
     size = Math.min(size, most);
@@ -164,35 +170,35 @@ export class LinePacker {
     return at + size;
   }
 
-  /** Packs one character that is not ASCII, and then any that are plainly wide, as in CJK text. */
+  /** Packs a character that is not ASCII, and those after it of the same width that join nothing. */
   #characters(input: DataView, at: number, end: number): number {
     let four = input.getInt32(at, true), code = decode(four);
     if (code === UNKNOWN) return UNKNOWN;
     const traits = traitsOf(code), width = traits & WIDTH_MASK, first = this.#first;
-    const size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
     if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
       if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
-        return this.#join(code, four, size) ? at + size : UNKNOWN;
+        return this.#join(code, four, sizeOf(code)) ? at + sizeOf(code) : UNKNOWN;
       }
       if (width === 0) return UNKNOWN;
     }
     const output = this.#output, cols = this.#cols;
-    let x = this.#x + width;
-    if (x > cols) return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
+    let x = this.#x;
+    if (x + width > cols) return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
     this.#style(this.#pen.fg, this.#pen.bg);
-    let cell = this.out.length, to = cell;
-    if (width === 2) output.setUint8(to++, NEXT_WIDE);
-    output.setInt32(to, four, true);
-    to += size;
-    at += size;
-    if (width === 2) {
-      this.#wide = HAS_WIDE;
-      for (; x + 2 <= cols && at + 4 <= end; x += 2, to += 4, at += 3) {
-        const next = decodeThree(four = input.getInt32(at, true));
-        if (next === UNKNOWN || (traitsOf(next) & (WIDTH_MASK | MAY_JOIN)) !== 2) break;
-        output.setInt32(cell = to, four << 8 | NEXT_WIDE, true);
-        code = next;
-      }
+    if (width === 2) this.#wide = HAS_WIDE;
+    let to = this.out.length, cell = to;
+    for (;;) {
+      cell = to;
+      if (width === 2) output.setUint8(to++, NEXT_WIDE);
+      output.setInt32(to, four, true);
+      const size = sizeOf(code);
+      to += size;
+      at += size;
+      x += width;
+      if (x + width > cols || at + 4 > end) break;
+      const next = decode(four = input.getInt32(at, true));
+      if (next === UNKNOWN || (traitsOf(next) & (WIDTH_MASK | MAY_JOIN)) !== width) break;
+      code = next;
     }
     this.#textEnd = this.#x = x;
     this.out.length = to;

@@ -109,3 +109,8 @@ export class TerminalState implements ScreenSource {
     this.host.reply(text);
   }
 }
+
+/** OSC 52 names its targets by letter. Only `c`, `s` or no letter means the clipboard. */
+export function isClipboard(selection = ""): boolean {
+  return selection === "" || /[cs]/.test(selection);
+}

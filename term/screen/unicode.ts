@@ -28,9 +28,13 @@ const DROPPED = KNOWN | MAY_JOIN;
 
 const table = new Uint8Array(0x110000);
 
+function isLineOrBlock(code: number): boolean {
+  return code >= 0x2500 && code < 0x25a0;
+}
+
 function classify(code: number): number {
   // Every wall starts by drawing lines, and the expressions below take 2 ms to compile.
-  if (code >= 0x2500 && code < 0x25a0) return KNOWN | 1;
+  if (isLineOrBlock(code)) return KNOWN | 1;
   const char = String.fromCodePoint(code);
   if (LAYOUT_CONTROL.test(char)) return DROPPED;
   // The Hangul ranges are the vowels and finals, which complete the syllable before them.
@@ -71,7 +75,7 @@ export function widens(first: number, code: number): boolean {
 /** Whether terminals give `code` the same width: letters, CJK and line drawing, but not emoji. */
 export function hasAgreedWidth(code: number): boolean {
   return code < 0x300 ? code !== 0xad : (code >= 0x370 && code < 0x483) ||
-    (code >= 0x2500 && code < 0x25a0) || (code >= 0x3041 && code < 0x3100) ||
+    isLineOrBlock(code) || (code >= 0x3041 && code < 0x3100) ||
     (code >= 0x4e00 && code < 0xa000) || (code >= 0xac00 && code < 0xd7a4);
 }
 

@@ -3,17 +3,16 @@
 import * as v from "valibot";
 import { type ByteWriter, type PieceSource, toBytes, toText } from "../bytes.ts";
 import { packRows, unpackRows } from "../history/row_codec.ts";
+import { between, Integer } from "../numbers.ts";
 import { formatExtra, MAX_SIZE, parseExtra } from "../screen/cell.ts";
 import { SHELL_PHASES } from "../screen/prompt.ts";
 import { Terminal } from "../terminal.ts";
 
-const Whole = v.pipe(v.number(), v.safeInteger());
-
-function upTo(max: number, min = 0): v.GenericSchema<number> {
-  return v.pipe(Whole, v.minValue(min), v.maxValue(max));
-}
-
-const Pen = v.object({ fg: Whole, bg: Whole, extra: v.pipe(v.string(), v.transform(parseExtra)) });
+const Pen = v.object({
+  fg: Integer,
+  bg: Integer,
+  extra: v.pipe(v.string(), v.transform(parseExtra)),
+});
 const Charsets = v.pipe(v.array(v.string()), v.length(4));
 
 /**
@@ -21,31 +20,31 @@ const Charsets = v.pipe(v.array(v.string()), v.length(4));
  * added must be, because an older daemon's snapshot lacks it.
  */
 const ScreenFields = v.object({
-  cols: upTo(MAX_SIZE.cols, 1),
-  rows: upTo(MAX_SIZE.rows, 1),
+  cols: between(1, MAX_SIZE.cols),
+  rows: between(1, MAX_SIZE.rows),
   ...v.partial(v.object({
-    x: upTo(MAX_SIZE.cols),
-    y: upTo(MAX_SIZE.rows - 1),
+    x: between(0, MAX_SIZE.cols),
+    y: between(0, MAX_SIZE.rows - 1),
     pen: Pen,
-    modes: Whole,
-    top: upTo(MAX_SIZE.rows),
-    bottom: upTo(MAX_SIZE.rows),
-    left: upTo(MAX_SIZE.cols),
-    right: upTo(MAX_SIZE.cols),
-    edge: upTo(MAX_SIZE.cols),
+    modes: Integer,
+    top: between(0, MAX_SIZE.rows),
+    bottom: between(0, MAX_SIZE.rows),
+    left: between(0, MAX_SIZE.cols),
+    right: between(0, MAX_SIZE.cols),
+    edge: between(0, MAX_SIZE.cols),
     phase: v.picklist(SHELL_PHASES),
     forgets: v.boolean(),
     redrawsLast: v.boolean(),
     tabs: v.array(v.boolean()),
     charsets: Charsets,
-    shift: upTo(3),
+    shift: between(0, 3),
     saved: v.array(v.object({
-      x: Whole,
-      y: Whole,
+      x: Integer,
+      y: Integer,
       pen: Pen,
       origin: v.boolean(),
       charsets: Charsets,
-      shift: upTo(3),
+      shift: between(0, 3),
     })),
   })).entries,
 });
@@ -53,28 +52,28 @@ const ScreenFields = v.object({
 const TerminalFields = v.partial(v.object({
   title: v.string(),
   titleStack: v.array(v.string()),
-  cursorShape: Whole,
-  otherKeys: Whole,
-  keyboardStacks: v.array(v.array(Whole)),
+  cursorShape: Integer,
+  otherKeys: Integer,
+  keyboardStacks: v.array(v.array(Integer)),
   colours: v.record(v.string(), v.string()),
-  palette: v.record(v.string(), Whole),
+  palette: v.record(v.string(), Integer),
   savedModes: v.record(v.string(), v.boolean()),
-  inputColumn: Whole,
-  cellSize: v.object({ width: Whole, height: Whole }),
+  inputColumn: Integer,
+  cellSize: v.object({ width: Integer, height: Integer }),
 }));
 
 const Header = v.object({
   screen: ScreenFields,
   terminal: TerminalFields,
   parser: v.optional(v.object({
-    state: Whole,
-    marks: Whole,
-    params: v.array(Whole),
-    colons: Whole,
+    state: Integer,
+    marks: Integer,
+    params: v.array(Integer),
+    colons: Integer,
     text: v.string(),
-    utf8: v.tuple([Whole, Whole, Whole]),
+    utf8: v.tuple([Integer, Integer, Integer]),
   })),
-  history: v.object({ limit: Whole, pushed: v.optional(Whole, 0) }),
+  history: v.object({ limit: Integer, pushed: v.optional(Integer, 0) }),
 });
 
 /** The fields of `source` that `schema` names. */

@@ -155,7 +155,7 @@ testWith(
     await wall.close();
     await until(async () => await far.sh("tmux list-clients") === "", "the carriers to end");
     equal((await far.tmuxNames()).length, 2);
-    same(descriptors(box).map(({ reference }) => Boolean(reference?.token)), [true, true]);
+    await becomes(() => descriptors(box).map(({ reference }) => !!reference?.token), [true, true]);
   },
 );
 

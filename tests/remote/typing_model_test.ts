@@ -2,7 +2,7 @@
 
 import * as fc from "fast-check";
 import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
-import { Typing, Typist } from "../../daemon/typists.ts";
+import { Typist, Typists } from "../../daemon/typists.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { Outbox } from "../../wall/panes/outbox.ts";
@@ -17,7 +17,7 @@ class Far {
   readonly clock = new FakeClock();
   readonly terminal = new Probe(SIZE);
   readonly pty = { handlesKeys: false, readsLines: false, foreground: 1, pid: 1 };
-  readonly typing = new Typing(this.pty, this.terminal);
+  readonly typing = new Typists(this.pty, this.terminal);
   readonly outbox = new Outbox(() => this.clock.now());
   /** What the program has read, what it should have, and each row that was ever guessed. */
   read = "";

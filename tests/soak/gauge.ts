@@ -36,6 +36,7 @@ export class Gauge {
    */
   checkMemory(): number[] {
     const all = this.#megabytes, third = all.length / 3;
+    ok(third >= 1, "the run was too short to weigh the daemon");
     const lows = [0, 1, 2].map((i) =>
       Math.round(Math.min(...all.slice(i * third, (i + 1) * third)))
     );

@@ -7,7 +7,7 @@ import type { Call } from "./announcer.ts";
 const MAX_RUNNING_HOOKS = 8;
 const MAX_WAITING_HOOKS = 256;
 
-/** Of all the walls of a state folder, the first that needs to runs it, for as long as that is open. */
+/** Runs `on_attention`. Of the walls that share a state folder, only the first to take the lock does, until it closes. */
 export class AttentionHook {
   #lock: Deno.FsFile | undefined;
   readonly #waiting: [command: string, call: Call][] = [];

@@ -1,10 +1,9 @@
 /** Reaching an open wall from a script. */
 
 import type { Host } from "../../state/host.ts";
-import { within } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
 import { findRendezvous } from "../../system/rendezvous.ts";
-import { readLine, writeLine } from "../../wire/line_socket.ts";
+import { askAt } from "../../wire/line_socket.ts";
 import type { Answer } from "../commands/command.ts";
 import type { Invocation } from "../commands/description.ts";
 import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from "./protocol.ts";
@@ -12,13 +11,8 @@ import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from ".
 /** A wall that takes longer than this to say how it is has been suspended. */
 const PATIENCE_MS = 1000;
 
-async function ask(path: string, request: ControlRequest): Promise<ControlReply> {
-  using stream = await Deno.connect({ transport: "unix", path });
-  await writeLine(stream, request);
-  const reply = readLine(stream, ControlReply);
-  return await (request.kind === "run"
-    ? reply
-    : within(PATIENCE_MS, reply, () => new Error("late")));
+function ask(path: string, request: ControlRequest): Promise<ControlReply> {
+  return askAt(path, request, ControlReply, request.kind === "run" ? undefined : PATIENCE_MS);
 }
 
 /** A viewer in another process. */

@@ -7,7 +7,7 @@ import type { Receipt } from "../../wire/protocol.ts";
 const REPLAY_MS = 30_000;
 export const MAX_REPLAY_BYTES: number = 16 * 1024 * 1024;
 
-/** It gives all or nothing, because the end of a command line can be another command. */
+/** Keys are sent again whole or not at all: the tail of a command line could run as another command. */
 export class Outbox {
   readonly id: string = crypto.randomUUID();
   /** Every byte so far. */

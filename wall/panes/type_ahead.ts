@@ -7,7 +7,7 @@ const TYPE_AHEAD_MS = 3000;
 /** Room for any paste that is meant for a prompt. */
 export const MAX_TYPE_AHEAD_BYTES = 1024 * 1024;
 
-/** It gives all or nothing, because the end of a command line can be another command. */
+/** Held keys are sent whole or not at all: the tail of a command line could run as another command. */
 export class TypeAhead {
   readonly #chunks: Uint8Array[] = [];
   #length = 0;

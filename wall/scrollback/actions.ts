@@ -56,13 +56,13 @@ function toggle(kind: SelectionKind): Action {
   return (back) => back.select(back.selection?.kind === kind ? undefined : kind);
 }
 
-/** Opens the search line. With `closesPane`, cancelling it goes back to the live screen. */
+/** Opens the search line. With `closesScrollback`, cancelling it goes back to the live screen. */
 export function startSearch(
   back: Scrollback,
   backward: boolean,
-  closesPane = false,
+  closesScrollback = false,
 ): Promise<void> {
-  back.search = new Search(backward, back.cursor, closesPane);
+  back.search = new Search(backward, back.cursor, closesScrollback);
   back.owner.changed();
   return back.seek(back.cursor, backward);
 }

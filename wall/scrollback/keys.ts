@@ -87,7 +87,7 @@ function typeInSearch(back: Scrollback, search: Search, key: Key): unknown {
   const name = formatKey(key);
   if (cancels(key)) {
     back.search = undefined;
-    return search.closesPane ? back.close() : back.moveTo(search.origin);
+    return search.closesScrollback ? back.close() : back.moveTo(search.origin);
   }
   if (/^(Up|Down|C-[rs])$/.test(name)) {
     return back.seek(back.cursor, name === "Up" || name === "C-r");

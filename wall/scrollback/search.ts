@@ -17,7 +17,11 @@ export class Search {
   #error = "";
 
   /** `origin` is where the cursor was, which each change of the pattern searches from again. */
-  constructor(readonly backward: boolean, readonly origin: Point, readonly closesPane: boolean) {}
+  constructor(
+    readonly backward: boolean,
+    readonly origin: Point,
+    readonly closesScrollback: boolean,
+  ) {}
 
   /** The line that shows the search. */
   get status(): string {

@@ -69,7 +69,7 @@ export function drawBar(
         )
       ),
   );
-  // Whatever has scrolled out of the bar, this counts it.
+  // The count includes tabs that have scrolled out of the bar.
   fill(
     find("#inbox"),
     waiting.count,

@@ -32,7 +32,7 @@ async function infoOf(path: string, follows = false): Promise<Deno.FileInfo | un
   }
 }
 
-async function realPathOf(path: string, follows: boolean): Promise<string> {
+async function resolvedPath(path: string, follows: boolean): Promise<string> {
   const beside = async (): Promise<string> =>
     absolute(`${await Deno.realPath(folderOf(path)).catch(() => folderOf(path))}/${nameOf(path)}`);
   return await (follows ? Deno.realPath(path).catch(beside) : beside());
@@ -50,7 +50,7 @@ async function describe(path: string, name: string, follows?: boolean): Promise<
     ? "link"
     : "other";
   const target = kind === "link" ? await Deno.readLink(path) : undefined;
-  const real = name === path ? await realPathOf(path, follows || kind === "folder") : undefined;
+  const real = name === path ? await resolvedPath(path, follows || kind === "folder") : undefined;
   const entry: FileEntry = {
     name,
     real,

@@ -3,13 +3,12 @@
 import type { ByteStream } from "../../../system/byte_stream.ts";
 import { delay } from "../../../system/clock.ts";
 import { toText } from "../../../term/bytes.ts";
+import { KEPT_STDERR } from "../../child.ts";
 import { commandFailure, type Endpoint, type SshClient, type SshOptions } from "../client.ts";
 import { settingsFor } from "./config.ts";
 import { borrow, lend } from "./lending.ts";
 import { Login, type Running } from "./login.ts";
 
-/** The reason for a failure is at the end of stderr. */
-const KEPT_STDERR = 8 * 1024;
 /** The exit status follows the end of the output closely, if it comes at all. */
 const STATUS_PATIENCE_MS = 600;
 
