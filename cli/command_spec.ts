@@ -38,6 +38,11 @@ export function commandName({ usage }: CommandSpec): string {
   return usage.split(" ")[0];
 }
 
+/** The words that the argument `word`, such as `<side>`, can be; empty if it can be any. */
+export function choicesFor({ choices }: CommandSpec, word: string): string {
+  return choices?.[word.replace(/[<>[\].]/g, "")]?.join(", ") ?? "";
+}
+
 /** `root`, with the commands of each group that `words` name. */
 export async function loadGroups(
   root: CommandSpec,

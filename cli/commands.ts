@@ -225,7 +225,7 @@ export const ROOT: CommandSpec = {
     usage: "cp <path...>",
     help: "copy files and folders, as `cp -R` does; any of them may be HOST:PATH",
     options: [
-      { flags: "-R, --recursive", help: "is always so" },
+      { flags: "-R, --recursive", help: "changes nothing: folders are always copied whole" },
       { flags: "-r", help: "the same" },
       JSON_OUTPUT,
     ],

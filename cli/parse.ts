@@ -1,10 +1,11 @@
 /** Runs a command line through the table of commands. The only file that knows `commander`. */
 
 import { Command, CommanderError, Option } from "commander";
-import { BAD_INPUT } from "../system/errors.ts";
+import { distance } from "fastest-levenshtein";
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { ARGUMENTS, VERSION } from "../system/program.ts";
 import { printable } from "../term/screen/unicode.ts";
-import { commandName, type CommandSpec, loadGroups } from "./command_spec.ts";
+import { choicesFor, commandName, type CommandSpec, loadGroups } from "./command_spec.ts";
 import { ROOT } from "./commands.ts";
 import { recordedHosts } from "./recorded_hosts.ts";
 
@@ -12,7 +13,7 @@ function define(command: Command, spec: CommandSpec, finish: (result: unknown) =
   const [name, ...words] = spec.usage.split(" ");
   command.name(name).description(spec.help).allowUnknownOption(spec.rawArguments ?? false);
   if (spec.alias) command.alias(spec.alias);
-  for (const word of words) command.argument(word);
+  for (const word of words) command.argument(word, choicesFor(spec, word));
   for (const { flags, help, fallback, repeats } of spec.options ?? []) {
     const option = new Option(flags, help);
     if (fallback !== undefined) option.default(fallback);
@@ -58,8 +59,21 @@ function withoutHostsName(root: CommandSpec, [word, ...others]: string[]): Comma
   return isHost ? { ...root, commands: root.commands!.filter((spec) => !isLater(spec)) } : root;
 }
 
+/** Adds a hint to `error` if `word` was taken for a host, and is one slip away from a command. */
+function withSlipHint(error: unknown, word = ""): unknown {
+  const names = ROOT.commands!.filter(({ hidden }) => !hidden).map(commandName);
+  const meant = names.find((name) => name.length > 1 && distance(name, word) === 1);
+  if (!(error instanceof MuxError) || error.code !== "lost" || !meant || names.includes(word)) {
+    return error;
+  }
+  const hint = `that word was taken for a host; did you mean \`mux ${meant}\`?`;
+  return new MuxError(error.message, { ...error, hint });
+}
+
 /** Returns the exit status. */
 export async function runCommandLine(args: string[]): Promise<number> {
+  // The parser's own `help` goes only one command deep.
+  if (args[0] === "help" && args.length > 2) args = [...args.slice(1), "--help"];
   let status = 0;
   const program = new Command().exitOverride().enablePositionalOptions()
     .version(`mux ${VERSION}`, "-V, --version", "print the version")
@@ -79,6 +93,6 @@ export async function runCommandLine(args: string[]): Promise<number> {
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
-    throw error;
+    throw withSlipHint(error, args[0]);
   }
 }

@@ -74,9 +74,10 @@ function tabItems({ tabs }: BarView, cols: number, theme: Theme): Item[] {
 function coveredItems({ covered }: BarView, theme: Theme): Item[] {
   return covered.map(({ number, label, flag, state }) => ({
     parts: [
-      [`  ${number} ${label}`, theme.rail],
+      [`│ ${number} ${label}`, theme.rail],
       ...flag ? [[" ", theme.label], [`[${flag}]`, theme.attention]] as const : [],
       ...TROUBLED.includes(state) ? [[` [${state}]`, theme.trouble] as const] : [],
+      [" ", theme.label],
     ],
     target: { input: commandInput("pane_number", { number }) },
   }));

@@ -38,7 +38,7 @@ function historyOf(back: Scrollback): HistoryView {
     top: back.top === back.followed ? undefined : back.top,
     caret: back.transient ? undefined : back.cursor,
     highlights: back.highlights(),
-    status: back.search?.status ?? "",
+    status: back.search?.status() ?? "",
     takesText: back.search?.typing ?? false,
   };
 }

@@ -213,3 +213,9 @@ for (const client of ["OpenSSH", "the built-in client"]) {
     },
   );
 }
+
+Deno.test("help reaches a verb and lists an argument's choices, and a slip is pointed out", async () => {
+  await using box = new Desk();
+  match(await box.mux("help", "w", "tile"), /arrangement +grid, columns, rows, main/);
+  await box.refuses(["doctr"], 1, /did you mean `mux doctor`/);
+});

@@ -320,6 +320,29 @@ Deno.test("Delete in the inbox goes down the list, which keeps its order", async
   }
 });
 
+Deno.test("a job that is answered in the inbox, and finishes there, waits no longer", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a"]), probe = await box.probe("asker");
+  await probe.print(reporting("blocked", "go on?"));
+  wall.type(`${PREFIX}i`);
+  await wall.waitFor(/local#asker.*go on/);
+  await becomes(async () => (await box.gauges()).attachments, 2);
+  wall.type("y\r");
+  await probe.receives("y\r");
+  await probe.print(reporting("done", "went on"));
+  await becomes(async () => (await box.session("asker")).state, "idle");
+});
+
+Deno.test("a session that has gone with its daemon waits no longer", async () => {
+  await using box = new Desk();
+  const wall = await box.wall(["a", "b"]);
+  await box.mux("a", "mark", "b", "--state", "done");
+  await wall.waitFor("1 waiting");
+  await box.mux("d", "stop", "--force");
+  await box.mux("d", "start");
+  await wall.waitFor((text) => /#b \[gone\]/.test(text) && !/waiting|\[done\]/.test(text));
+});
+
 Deno.test("a reader of events that stalls is told how many it missed", async () => {
   const lines: string[] = [], stall = Promise.withResolvers<void>();
   const print = eventPrinter((text) => (lines.push(text), stall.promise));

@@ -131,7 +131,7 @@ Deno.test("zoom covers the other panes, lists them, and leaves their sizes alone
   const hidden = paneOf(wall, "b")!.text.trim();
   wall.type(`${PREFIX}1${PREFIX}z`);
   await box.sized("a", "150x29");
-  await wall.waitFor(/#a \[zoom\][^]*\n 1 main +2 local#b /);
+  await wall.waitFor(/#a \[zoom\][^]*\n 1 main │ 2 local#b /);
   doesNotMatch(wall.text(), /sum/);
   await box.sized("b", "74x29");
   wall.type(`${PREFIX}z`);

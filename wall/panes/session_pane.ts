@@ -270,7 +270,8 @@ export class SessionPane extends Pane {
   #setStatus(next: PaneStatus): void {
     const changed = next.state !== this.state;
     this.#status = next;
-    if (next.state !== "gone") this.#remains.forget();
+    if (next.state === "gone") this.standing = {};
+    else this.#remains.forget();
     if (changed) this.owner.changed();
   }
 }

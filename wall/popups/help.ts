@@ -17,7 +17,9 @@ const CHROME_ROWS = 4;
 /** `1` to `9`, or `M-1` to `M-9`, as one. */
 function condense(keys: string[]): string {
   const isRun = keys.length > 3 && keys.every((key) => /\d$/.test(key));
-  return isRun ? `${describeKey(keys[0])}-${keys.at(-1)!.at(-1)}` : keys.map(describeKey).join(" ");
+  if (!isRun) return keys.map(describeKey).join(" ");
+  const run = keys.toSorted();
+  return `${describeKey(run[0])}-${run.at(-1)!.at(-1)}`;
 }
 
 /** The keys of `bindings`, with what each does, in the order of the table. */

@@ -39,6 +39,7 @@ export class Inbox implements Popup {
   #found: Standing | undefined;
   /** `answer`: something has been typed, and Enter goes after it. `all`: only Tab is the inbox's. */
   #sends: "text" | "answer" | "all" = "text";
+  #hasTyped = false;
 
   constructor(readonly viewer: Viewer) {
     this.preview = new Preview(() => viewer.redraw());
@@ -52,7 +53,12 @@ export class Inbox implements Popup {
       (id === this.#selected ? this.#found?.since : standing.since) ?? 0;
     this.#waiters = all.sort((a, b) => sinceOf(a) - sinceOf(b));
     if (this.#selected === undefined) this.#select(0);
-    this.preview.show(this.#waiters[this.#index]?.source);
+    const waiter = this.#waiters[this.#index];
+    this.preview.show(waiter?.source);
+    // Whoever has answered it is watching it finish.
+    if (this.#hasTyped && waiter?.standing.state === "done") {
+      this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
+    }
   }
 
   view(): PopupView {
@@ -136,7 +142,9 @@ export class Inbox implements Popup {
   }
 
   #select(index: number): void {
-    if (index !== this.#index) this.#found = this.#waiters[index]?.standing;
+    if (index !== this.#index) {
+      [this.#found, this.#hasTyped] = [this.#waiters[index]?.standing, false];
+    }
     this.#selected = this.#waiters[index]?.id;
     this.#sends = "text";
   }
@@ -156,5 +164,6 @@ export class Inbox implements Popup {
     if (this.viewer.options.readOnly) return;
     attachment?.tell(CLIENT_NOTES.seen, {});
     attachment?.type(toBytes(text));
+    this.#hasTyped = true;
   }
 }

@@ -241,7 +241,7 @@ export class Scrollback {
         lines[rows - 1] = new Row(cols),
         0,
         cols,
-        fit(search.status, cols).padEnd(cols),
+        fit(search.status(cols), cols).padEnd(cols),
         theme.notice,
       );
     }

@@ -1,6 +1,7 @@
 /** Searching a frozen transcript, in the daemon. */
 
 import { messageOf } from "../../system/errors.ts";
+import { widthOf } from "../../term/painting/text.ts";
 import type { Point } from "../../term/screen/cell.ts";
 import type { Row } from "../../term/screen/row.ts";
 import type { Result } from "../../wire/protocol.ts";
@@ -23,17 +24,21 @@ export class Search {
     readonly closesScrollback: boolean,
   ) {}
 
-  /** The line that shows the search. */
-  get status(): string {
+  /** The line that shows the search. In a narrow pane it loses its start, and keeps the result. */
+  status(cols = Infinity): string {
     const result = this.#result;
     const count = !result
       ? ""
       : result.total === 0
       ? "no match"
       : `${result.index + 1}/${result.total}`;
-    return `search ${this.backward ? "up" : "down"}: ${this.pattern}${this.typing ? "▏" : ""}  ${
-      this.#error || count
-    }`;
+    const typed = [
+      ...`search ${this.backward ? "up" : "down"}: ${this.pattern}${this.typing ? "▏" : ""}`,
+    ];
+    const outcome = `  ${this.#error || count}`, room = Math.max(cols - widthOf(outcome), cols / 2);
+    let width = widthOf(typed.join("")), from = 0;
+    while (width > room) width -= widthOf(typed[from++]);
+    return typed.slice(from).join("") + outcome;
   }
 
   /** The next match from `from`. Case matters only if the pattern has a capital. */
