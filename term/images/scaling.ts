@@ -11,9 +11,14 @@ export interface Print {
   paper: number;
 }
 
+function isOpaque(rgba: Uint8ClampedArray): boolean {
+  for (let at = 3; at < rgba.length; at += 4) if (rgba[at] !== 255) return false;
+  return true;
+}
+
 /** `pixels` are RGBA, `stride` to a row. Each pixel of the sheet is the mean of those that it covers. */
 export function printOnSheet(
-  pixels: ArrayLike<number>,
+  pixels: Uint8ClampedArray,
   stride: number,
   { source, place, size, paper }: Print,
 ): Uint8Array {
@@ -24,7 +29,15 @@ export function printOnSheet(
   for (let y = 0; y < Math.min(place.height, size.height - place.y); y++) {
     const top = source.y + Math.floor(y * down),
       bottom = Math.max(top + 1, source.y + Math.floor((y + 1) * down));
-    for (let x = 0; x < Math.min(place.width, size.width - place.x); x++) {
+    const width = Math.min(place.width, size.width - place.x);
+    if (across === 1 && down === 1) {
+      const from = (top * stride + source.x) * 4, row = pixels.subarray(from, from + width * 4);
+      if (isOpaque(row)) {
+        sheet.set(row, ((place.y + y) * size.width + place.x) * 4);
+        continue;
+      }
+    }
+    for (let x = 0; x < width; x++) {
       const left = source.x + Math.floor(x * across),
         right = Math.max(left + 1, source.x + Math.floor((x + 1) * across));
       let red = 0, green = 0, blue = 0, alpha = 0;

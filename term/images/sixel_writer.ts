@@ -42,7 +42,7 @@ function groupOf(shades: number[], counts: Uint32Array): Group {
 /** Splits the group that is worst served, until there is one for each colour. */
 function groupsOf(shades: Uint32Array, counts: Uint32Array): Group[] {
   const met: number[] = [];
-  for (const shade of shades) if (counts[shade]++ === 0) met.push(shade);
+  for (let i = 0; i < shades.length; i++) if (counts[shades[i]]++ === 0) met.push(shades[i]);
   const groups = [groupOf(met, counts)];
   while (groups.length < COLOURS) {
     const worst = groups.reduce((a, b) => b.spread > a.spread ? b : a),

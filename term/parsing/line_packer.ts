@@ -53,9 +53,14 @@ function decode(four: number): number {
   return code;
 }
 
-/** In UTF-8, of a character that is not ASCII. */
+/** Whether a character of `traits` could continue the cell that starts with `first`. */
+function mayJoin(first: number, traits: number): boolean {
+  return (traits & WIDTH_MASK) === 0 || ((traits & MAY_JOIN) !== 0 && first >= LEAST_PICTOGRAPH);
+}
+
+/** In UTF-8. */
 function sizeOf(code: number): number {
-  return code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+  return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 }
 
 /** One packer serves any number of screens, one call at a time. */
@@ -170,12 +175,13 @@ export class LinePacker {
     return at + size;
   }
 
-  /** Packs a character that is not ASCII, and those after it of the same width that join nothing. */
+  /** Packs a character that is not ASCII, then any more that join nothing, and the spaces between. */
   #characters(input: DataView, at: number, end: number): number {
     let four = input.getInt32(at, true), code = decode(four);
     if (code === UNKNOWN) return UNKNOWN;
-    const traits = traitsOf(code), width = traits & WIDTH_MASK, first = this.#first;
-    if (width === 0 || (traits & MAY_JOIN && first >= LEAST_PICTOGRAPH)) {
+    const first = this.#first;
+    let traits = traitsOf(code), width = traits & WIDTH_MASK;
+    if (mayJoin(first, traits)) {
       if (first !== 0 && joins(first, this.#last, this.#isAlone(), code)) {
         return this.#join(code, four, sizeOf(code)) ? at + sizeOf(code) : UNKNOWN;
       }
@@ -185,19 +191,25 @@ export class LinePacker {
     let x = this.#x;
     if (x + width > cols) return this.#endRow(END_WRAPPED) ? at : UNKNOWN;
     this.#style(this.#pen.fg, this.#pen.bg);
-    if (width === 2) this.#wide = HAS_WIDE;
     let to = this.out.length, cell = to;
     for (;;) {
       cell = to;
-      if (width === 2) output.setUint8(to++, NEXT_WIDE);
+      if (width === 2) {
+        output.setUint8(to++, NEXT_WIDE);
+        this.#wide = HAS_WIDE;
+      }
       output.setInt32(to, four, true);
       const size = sizeOf(code);
       to += size;
       at += size;
       x += width;
-      if (x + width > cols || at + 4 > end) break;
-      const next = decode(four = input.getInt32(at, true));
-      if (next === UNKNOWN || (traitsOf(next) & (WIDTH_MASK | MAY_JOIN)) !== width) break;
+      if (at + 4 > end) break;
+      four = input.getInt32(at, true);
+      const next = (four & 0xff) === 0x20 ? 0x20 : decode(four);
+      if (next === UNKNOWN) break;
+      traits = traitsOf(next);
+      width = traits & WIDTH_MASK;
+      if (mayJoin(code, traits) || x + width > cols) break;
       code = next;
     }
     this.#textEnd = this.#x = x;
