@@ -17,12 +17,9 @@ async function* textOf(
   ansi: boolean,
 ): AsyncGenerator<string> {
   const { connection, channel } = attachment;
+  const isDaemonsText = !ansi && connection.peer.capabilities.has("text");
   const read = async (from: number): Promise<Result<"text">> => {
-    if (!ansi && connection.peer.capabilities.has("text")) {
-      const { text, next } = await connection.request("text", { attachment: channel, from });
-      // It is printed as it is, so the daemon's word is not taken for that.
-      return { text: text.replace(/[\0-\t\v-\x1f\x7f-\x9f]/g, ""), next };
-    }
+    if (isDaemonsText) return await connection.request("text", { attachment: channel, from });
     const { rows } = await attachment.rows(from, BATCH_ROWS);
     const text = rows.map((row) => `${(ansi ? ansiText : plainText)(row)}\n`).join("");
     return { text, next: from + rows.length };
@@ -31,7 +28,8 @@ async function* textOf(
     const { text, next }: Result<"text"> = await reading;
     reading = next < length && text !== "" ? read(next) : undefined;
     reading?.catch(() => {});
-    yield text;
+    // It is printed as it is, so the daemon is not trusted to have left controls out.
+    yield isDaemonsText ? text.replace(/[\0-\t\v-\x1f\x7f-\x9f]/g, "") : text;
   }
 }
 
