@@ -9,6 +9,8 @@ import type { Pty } from "./pty.ts";
 /** A pty gives 4 KB at a time. In a batch many times that, most lines can skip the screen. */
 const BATCH_BYTES = 128 * 1024;
 const READ_BYTES = 16 * 1024;
+/** Short lines cost the most for their size, and Ctrl-C waits for a batch. So one holds about this many. */
+const BATCH_LINES = 4000;
 
 /** A few bytes can ask for a whole screen's work. After this long, other sessions get their turn. */
 const TURN_MS = 4;
@@ -38,11 +40,13 @@ export class OutputReader {
   /** What a turn left unparsed. Read no more until it is gone. */
   backlog: Uint8Array | undefined;
 
+  #batchBytes = BATCH_BYTES;
+
   constructor(readonly pty: Pty, readonly terminal: Terminal) {}
 
   /** Another read would have to parse first. */
   get isFull(): boolean {
-    return batched + READ_BYTES > BATCH_BYTES;
+    return batched + READ_BYTES > this.#batchBytes;
   }
 
   /** The bytes that were waiting, valid until the next read; undefined if none will ever come. */
@@ -73,7 +77,10 @@ export class OutputReader {
     if (!bytes) return;
     const deadline = performance.now() + TURN_MS;
     contain("a session lost some output", () => {
+      const { history } = this.terminal.screen, before = history.pushed;
       const taken = this.terminal.write(bytes, () => performance.now() > deadline);
+      const lineBytes = taken / Math.max(1, history.pushed - before);
+      this.#batchBytes = Math.min(BATCH_BYTES, READ_BYTES + BATCH_LINES * lineBytes);
       if (taken < bytes.length) {
         this.backlog = bytes.buffer === batch.buffer ? bytes.slice(taken) : bytes.subarray(taken);
       }
