@@ -83,8 +83,8 @@ export function createSession(
     session.terminal.write(toBytes(`mux: config ignored: ${printable(mistake)}\r\n`));
   }
   const draft = revival ? revival.draft : create.draft;
-  if (typed && !command) session.typeFirst(`${typed}\r`);
-  else if (draft && isTypable(draft)) session.typeFirst(draft);
+  if (typed && !command) session.prompt.typeFirst(`${typed}\r`);
+  else if (draft && isTypable(draft)) session.prompt.typeFirst(draft);
   registry.stirred(session);
   return session;
 }

@@ -126,7 +126,7 @@ export const HANDLERS: Handlers = {
 
   async run({ attachment, words, token }, client) {
     const view = client.view(attachment), path = `${client.daemon.socketPath}.${token}`;
-    view.session.flushFirstLine();
+    view.session.prompt.giveWay();
     await view.session.runs.start({ words, token, path }, view.signal);
     view.scripts.push(path);
     view.session.foreground.expectChange();

@@ -7,7 +7,7 @@ import { toBytes } from "../term/bytes.ts";
 import { nameOfProcess, runsScript } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 import { planRun, takesRuns } from "./run_script.ts";
-import type { TypedLine } from "./typed_line.ts";
+import { ShellPrompt } from "./shell_prompt.ts";
 
 const LOOK_MS = 100;
 /** A shell that has just finished something is given this many looks to come back to its prompt. */
@@ -16,12 +16,10 @@ const PROMPT_LOOKS = 100, PROMPT_LOOK_MS = 5;
 /** What they need of their session. */
 export interface RunTarget {
   readonly pty: Pty;
-  readonly typed: TypedLine;
+  readonly prompt: ShellPrompt;
   /** Its shell has said that it is running something. */
   readonly isRunningCommand: boolean;
   write(bytes: Uint8Array): boolean;
-  /** Types `text` once the shell is ready for it. */
-  typeFirst(text: string, isOffer: boolean): void;
 }
 
 /** One command, and where its script goes. */
@@ -89,7 +87,7 @@ export class Runs {
 
   /** In vi's insert mode no key erases what is right of the cursor, and that would be run. */
   async #abandonLine(): Promise<void> {
-    const { pty, typed } = this.session, { foreground } = pty;
+    const { pty, prompt: { typed } } = this.session, { foreground } = pty;
     if (
       !typed.mayHaveMoved(foreground) || pty.readsLines || !takesRuns(nameOfProcess(foreground))
     ) return;
@@ -99,7 +97,9 @@ export class Runs {
   }
 
   #type({ words, token, path }: Run): void {
-    const { pty, typed } = this.session, { foreground } = pty, program = nameOfProcess(foreground);
+    const { pty, prompt: { typed } } = this.session,
+      { foreground } = pty,
+      program = nameOfProcess(foreground);
     const plan = planRun(program, words, token, path);
     if (runsScript(foreground)) {
       throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
@@ -121,7 +121,7 @@ export class Runs {
 
   #giveBack(): void {
     if (this.current || this.#waiting > 0 || this.#halfLine === "") return;
-    this.session.typeFirst(this.#halfLine, false);
+    this.session.prompt.typeFirst(this.#halfLine, false);
     this.#halfLine = "";
   }
 }

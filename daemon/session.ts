@@ -5,7 +5,6 @@ import { Timer } from "../system/clock.ts";
 import { homeFolder, withTilde } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { reactor, type Watched } from "../system/reactor.ts";
-import { toText } from "../term/bytes.ts";
 import { isSameSize, type Size } from "../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../term/screen/terminal_state.ts";
 import type { Terminal } from "../term/terminal.ts";
@@ -18,7 +17,6 @@ import {
 import { Activity, type Observed } from "./attention/activity.ts";
 import type { Attention } from "./attention/attention.ts";
 import { isRealExit } from "./exit_cause.ts";
-import { FirstLine } from "./first_line.ts";
 import { Foreground } from "./foreground.ts";
 import type { Pin } from "./history_budget.ts";
 import { InputQueue } from "./input_queue.ts";
@@ -30,7 +28,7 @@ import type { Recorded } from "./records/recorder.ts";
 import { Replies } from "./replies.ts";
 import { takesRuns } from "./run_script.ts";
 import { Runs, type RunTarget } from "./runs.ts";
-import { TypedLine } from "./typed_line.ts";
+import { ShellPrompt } from "./shell_prompt.ts";
 import { Typists } from "./typists.ts";
 import type { SavedSession, SavedView } from "./upgrade/handover.ts";
 
@@ -89,10 +87,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   isFleeting = false;
   keep: RestoreLevel = "history";
   record: SessionRecord | undefined;
-  /** What has been typed at its prompt for its user to run, until they type anything. */
-  #draft: string | undefined;
-  /** The last line that its own shell read. */
-  #shellLine = "";
+
   /** Names it had before, oldest first. */
   former: string[] = [];
   readonly activity: Activity;
@@ -102,11 +97,11 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   home: string = homeFolder();
   /** See {@link SessionInfo}. */
   usedAt: number = Math.floor(Date.now() / 1000);
-  readonly typed: TypedLine = new TypedLine();
+  readonly prompt: ShellPrompt;
   readonly runs: Runs = new Runs(this);
   /** Set once the program has exited, while its last output is still being parsed. */
   #leaving: { exit: Exit; reads: number; done: (ended: boolean) => void } | undefined;
-  #firstLine: FirstLine | undefined;
+
   /** Set while nothing has the terminal open. */
   readonly #reopenCheck = new Timer(() => this.updateInterest());
   #listedTitle = "";
@@ -135,6 +130,10 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       context.touch(this);
       context.stirred(this);
       this.activity.looked();
+    });
+    this.prompt = new ShellPrompt(pty, (bytes) => {
+      this.write(bytes);
+      this.foreground.expectChange();
     });
     this.activity = new Activity(this);
     this.typists = new Typists(pty, terminal);
@@ -193,7 +192,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const { foreground, launch, terminal: { screen: { cols, rows } } } = this;
     if (!this.#leaving) foreground.look();
     const isOwn = launch && foreground.leader === this.pty.pid;
-    const command = isOwn ? undefined : foreground.interrupted(this.#shellLine) ?? this.#draft;
+    const command = isOwn
+      ? undefined
+      : foreground.interrupted(this.prompt.lastLine) ?? this.prompt.draft;
     return {
       size: { cols, rows },
       cwd: foreground.ownFolder,
@@ -212,7 +213,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   save(): SavedSession {
-    this.#firstLine?.giveWay();
+    this.prompt.giveWay();
     const { id, name, former, fd, pty: { pid }, carrier, terminal, home, usedAt } = this;
     const views = [...this.views].flatMap((view) => view.save() ?? []);
     const { mark, facts: attention } = this.attention, input = this.input.contents();
@@ -299,34 +300,17 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.#resize(view.size);
   }
 
-  /** Types `text` once the shell is ready for it. */
-  typeFirst(text: string, isOffer = !text.endsWith("\r")): void {
-    if (isOffer) this.#draft = text;
-    this.#firstLine = new FirstLine(text, isOffer, this.pty, (bytes) => {
-      this.typed.note(bytes, this.pty.foreground);
-      this.write(bytes);
-      this.foreground.expectChange();
-    });
-  }
-
-  /** Something else is about to be typed, which has to come after any line that waits. */
-  flushFirstLine(): void {
-    this.#firstLine?.giveWay();
-  }
-
   /** As {@link write}, for what someone has typed. */
   type(bytes: Uint8Array): boolean {
-    // A second Enter on a pane's card must not run what nobody has seen yet.
-    if (this.#draft && this.#firstLine?.isWaiting && /^[\r\n]+$/.test(toText(bytes))) return true;
-    this.#firstLine?.giveWay();
-    this.#draft = undefined;
+    if (this.prompt.isTooEarly(bytes)) return true;
+    this.prompt.giveWay();
     this.foreground.typedAt = performance.now();
-    const { foreground, pid } = this.pty,
+    const { foreground } = this.pty,
       accepted = this.write(bytes),
       now = Math.floor(Date.now() / 1000);
-    this.typed.note(bytes, foreground);
+    this.prompt.note(bytes, foreground);
     this.typists.typed(bytes, foreground);
-    if (foreground === pid) this.#shellLine = this.typed.last;
+
     const isEnter = bytes[bytes.length - 1] === 0x0d;
     if (isEnter) this.foreground.expectChange();
     this.activity.typed(isEnter);
@@ -393,7 +377,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
   event(event: TerminalEvent): void {
     if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
-    if (event.kind === "commandEnd" && event.isOwn && event.status > 128) this.typed.entered("");
+    if (event.kind === "commandEnd" && event.isOwn && event.status > 128) {
+      this.prompt.typed.entered("");
+    }
     this.foreground.note(event);
     this.activity.note(event);
     this.typists.note(event);
@@ -422,7 +408,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     for (const timer of [this.#kill, this.#reopenCheck]) timer.clear();
     this.foreground.stop();
     this.activity.stop();
-    this.#firstLine?.cancel();
+    this.prompt.stop();
     this.input.discard();
     reactor.remove(this);
     this.#takeTurn();
@@ -440,7 +426,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.pty.close();
     const { lines, y } = this.terminal.screen;
     const shown = lines.slice(0, y + 1).findLast((row) => row.textEnd() > 0)?.text() ?? "";
-    const wasDismissed = this.typed.dismisses(this.pty.pid, shown);
+    const wasDismissed = this.prompt.typed.dismisses(this.pty.pid, shown);
     const hasFailed = this.launch && !this.isFleeting && statusOf(leaving.exit) !== 0 &&
       !(wasDismissed && takesRuns(this.foreground.program));
     const ended = this.ending ||
@@ -457,7 +443,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       this.updateInterest();
     }
     if (!bytes?.length) return 0;
-    this.#firstLine?.heard();
+    this.prompt.heard();
     for (const view of this.views) if (view.output === "raw") view.pass(bytes);
     return bytes.length;
   }

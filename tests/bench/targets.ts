@@ -33,8 +33,3 @@ export function timesOwn(factor: number, name: string, { figures: { mux } }: Out
 export function unchangedFrom(name: string, outcome: Outcome): Target {
   return timesOwn(NOISE, name, outcome);
 }
-
-/** A hope, beyond the targets. */
-export function aim(target: Target): Target {
-  return { ...target, text: `aim: ${target.text}` };
-}

@@ -3,7 +3,7 @@
 import type { Bench } from "../bench.ts";
 import { corpus, LINES } from "../corpus.ts";
 import type { Row } from "../report.ts";
-import { aim, timesBestPeer, timesPeer } from "../targets.ts";
+import { timesBestPeer, timesPeer } from "../targets.ts";
 
 export async function measure(bench: Bench): Promise<Row[]> {
   const keys = bench.size(300, 20), flood = bench.file("endless", corpus(LINES.ASCII, 4));
@@ -15,14 +15,18 @@ export async function measure(bench: Bench): Promise<Row[]> {
     await rig.split();
     record("echo", ...await rig.echoTimes(keys));
   });
-  const near = [timesPeer(1.5, "tmux"), aim(timesPeer(1, "tmux"))];
+
   return [
     {
       measure: "median, ms",
       figures: quiet.median("echo"),
-      targets: [timesPeer(2, "tmux"), ...near],
+      targets: [timesPeer(2, "tmux"), timesPeer(1.4, "tmux")],
     },
-    { measure: "p99, ms", figures: quiet.percentile("echo", 99), targets: near },
+    {
+      measure: "p99, ms",
+      figures: quiet.percentile("echo", 99),
+      targets: [timesPeer(1.5, "tmux")],
+    },
     { measure: "beside a flood, median, ms", figures: busy.median("echo") },
     {
       measure: "beside a flood, p99, ms",
