@@ -7,6 +7,7 @@ import { type Exit, Pty } from "../../daemon/pty.ts";
 import { C } from "../../system/platform.ts";
 import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";
+import { WholeFrames } from "./frames.ts";
 
 const DIST = new URL("../../dist", import.meta.url).pathname;
 export const MUX = `${DIST}/mux`;
@@ -148,16 +149,18 @@ export class Screen {
 
   async #drain(): Promise<void> {
     const buffer = new Uint8Array(64 * 1024), readable = new Int32Array([this.#pty.fd, C.POLLIN]);
+    const frames = new WholeFrames((bytes) => this.terminal.write(bytes));
     for (let count; (count = this.#pty.read(buffer)) >= 0;) {
       if (count > 0) {
         const bytes = buffer.slice(0, count);
         this.#chunks.push(bytes);
         this.#onOutput(bytes);
-        this.terminal.write(bytes);
+        frames.write(bytes);
       } else if (!this.#open) await new Promise((resolve) => setTimeout(resolve, 5));
       await libc.pollOnThread(readable, 1, 100);
       while (this.paused) await new Promise((resolve) => setTimeout(resolve, 5));
     }
+    frames.flush();
   }
 }
 

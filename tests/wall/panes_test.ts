@@ -31,7 +31,7 @@ testWith(["vim", "htop"], "vim, htop and a build on two daemons outlive the term
     `${PREFIX}zecho step $((1)); until [ -e go ]; do sleep .1; done; seq 2 3; : > built\r`,
   );
   await shows(second, "build", "step 1");
-  await shows(second, "0", /#0 vim[^]*not saved yet/);
+  await shows(second, "0", /#0 vim[^]*not saved yet(\n~){27}\n-- INSERT --/);
   await shows(second, "1", "#1 htop");
   const before = panesOf(second), sessions = await box.list();
   await second.close();
@@ -333,5 +333,5 @@ Deno.test("an unfocused pane that wants attention is marked, and one key goes to
   }
   wall.type(`${PREFIX}a`);
   await wall.waitFor("no pane is marked]");
-  match(wall.text(), /#a +2 local#b +3 local#c +Ctrl/);
+  match(wall.text(), /#a │ 2 local#b │ 3 local#c +Ctrl/);
 });
