@@ -11,16 +11,18 @@ const FOLDER = `${HOST_STATE}/integration-1`;
 
 /**
  * tmux keeps the marks for itself, so inside it each is also wrapped to pass through. That has to
- * be allowed for each window, which the wrapper does.
+ * be allowed for each window, which the wrapper does. The folder's note is written only when it is
+ * wrong, because a split that reads it during a write finds it empty.
  */
 const POSIX_HOOKS = String.raw`__mux_mark() {
   printf '\033]%s\007' "$1"
   [ -z "$TMUX" ] || printf '\033Ptmux;\033\033]%s\007\033\\' "$1"
 }
 __mux_prompt() {
-  local last=$?
+  local last=$? noted=
   __mux_mark "133;D;$last"; __mux_mark "133;A"
-  printf %s "$PWD" >| "$MUX_FOLDER_NOTE"
+  IFS= read -r noted < "$MUX_FOLDER_NOTE" || :
+  [ "$noted" = "$PWD" ] || printf %s "$PWD" >| "$MUX_FOLDER_NOTE"
   return $last
 } 2>/dev/null
 `;
@@ -60,7 +62,8 @@ function __mux_start --on-event fish_preexec; __mux_mark '133;C'; end
 function __mux_end --on-event fish_postexec; __mux_mark "133;D;$status"; end
 function __mux_prompt --on-event fish_prompt
   __mux_mark '133;A'
-  printf %s $PWD > $MUX_FOLDER_NOTE
+  test -f $MUX_FOLDER_NOTE; and read -l noted < $MUX_FOLDER_NOTE
+  test "$noted" = $PWD; or printf %s $PWD > $MUX_FOLDER_NOTE
 end
 `,
 };

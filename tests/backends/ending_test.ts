@@ -58,6 +58,10 @@ testWith(
     await becomes(() => far.tmuxNames(), []);
 
     await opened(box, ["box#next", ...CREATE]);
+    await until(
+      () => descriptors(box).some(({ name, reference }) => name === "next" && reference),
+      "the session to be saved",
+    );
     equal((await box.run(["a", "end", "next", "--host", "box", "--force"])).code, 0);
     same(await far.tmuxNames(), []);
   },
