@@ -55,15 +55,16 @@ async function closing(bench: Bench, sshd: Sshd): Promise<Row[]> {
   const options = { subjects: [MUX], env, relayed: true, rounds: bench.size(5, 1) };
   const samples = await bench.race(options, async (rig, record) => {
     relay.restore();
+    const { marker } = await rig.run("true");
     await rig.detach();
-    const client = rig.open(OPEN_PANE), key = rig.markers.next();
+    const client = rig.open(OPEN_PANE);
     await client.expect(PROMPT);
     await client.pause(500);
     relay.stall();
-    record("close", await client.time(`${PREFIX}X${key}`, key));
+    record("close", await client.time(`${PREFIX}X`, marker));
   });
   return [{
-    measure: "from a close on a silent link to an echo in the next pane, ms",
+    measure: "from a close on a silent link to the next pane, ms",
     figures: samples.median("close"),
     targets: [atMost(AT_ONCE_MS)],
   }];

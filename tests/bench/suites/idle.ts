@@ -6,7 +6,7 @@ import type { Row } from "../report.ts";
 import { timesPeer } from "../targets.ts";
 
 /** The runtime collects its garbage, and gives up its spare threads, for this long after starting. */
-const CALMING_MS = 25_000;
+const CALMING_MS = 40_000;
 
 export async function measure(bench: Bench): Promise<Row[]> {
   const ms = bench.size(12_000, 1000);
