@@ -153,3 +153,28 @@ testWith(
     ok(!wall.written().includes("\x1b]0;retitled"));
   },
 );
+
+// setsid stands for Linux here, since only Linux lets a process adopt orphans.
+testWith(["python3", "setsid"], "a helper whose ssh has gone spares what adopted it", async () => {
+  await using box = new Laptop();
+  // It adopts orphans as `systemd --user` does, which takes SIGTERM for a logout.
+  const adopter = `
+import ctypes, os, signal
+PR_SET_CHILD_SUBREAPER = 36
+ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+orphaned, tell = os.pipe()
+if os.fork() == 0:
+    os.setsid()
+    if os.fork() == 0:
+        os.read(orphaned, 1)
+        os.execvp("mux", ["mux", "askpass", "Password:"])
+    os._exit(0)
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+os.wait()
+os.write(tell, b".")
+os.wait()
+print("signalled" if signal.sigpending() else "spared")`;
+  box.env.MUX_ASKPASS_SOCK = "never";
+  const { stdout, stderr } = await box.run(["-c", adopter], { program: "python3" });
+  same([stdout, stderr], ["spared\n", "mux: this login needs an answer\n"]);
+});

@@ -2,6 +2,7 @@
 
 import { writeAll } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
+import { libc } from "../../system/libc.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { Asker, Question } from "../asking.ts";
 import { NEVER_ASK } from "./server.ts";
@@ -24,7 +25,9 @@ export const askWall: Asker = async (question) => {
   if (path === NEVER_ASK) {
     // BatchMode does not reach a jump host's ssh, which would try empty passwords if just refused.
     console.error(WOULD_ASK);
-    Deno.kill(Deno.ppid, "SIGTERM");
+    const parent = Deno.ppid;
+    // If ssh has gone, the parent is what adopts orphans, and may be the user's whole desktop.
+    if (libc.getsid(parent) === libc.getsid(0)) Deno.kill(parent, "SIGTERM");
     return undefined;
   }
   const stream = await Deno.connect({ transport: "unix", path });
