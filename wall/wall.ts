@@ -23,7 +23,6 @@ import {
   keyOf,
   type Leaf,
   removePane,
-  replacePane,
   type Tree,
   withdrawPane,
 } from "../state/layout/tree.ts";
@@ -41,6 +40,7 @@ import { Links } from "./links.ts";
 import { BackendPane } from "./panes/backend_pane.ts";
 import { matchPanes } from "./panes/matching.ts";
 import type { Alert, Pane, PaneOwner } from "./panes/pane.ts";
+import { renaming } from "./panes/renames.ts";
 import { type SessionIdentity, SessionPane } from "./panes/session_pane.ts";
 import { DIALLING } from "./panes/status.ts";
 import type { Placement } from "./placement.ts";
@@ -109,6 +109,8 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   colours: Record<string, string> | undefined;
   /** The tree that each pane was added to, if this wall added it. */
   readonly #origins = new WeakMap<Pane, Tree>();
+  /** Their lists may be older than the layout file, and so are not acted on. */
+  readonly #lagging: Link[] = [];
   readonly #hiddenAttach: Timer;
   readonly #forwards = new Forwards(this.links, (text) => this.notify(text));
   readonly #announcer: Announcer;
@@ -292,6 +294,7 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   }
 
   heard(link: Link, changed: boolean): void {
+    if (this.#lagging.includes(link)) return;
     for (const pane of this.#sessionPanes().filter((pane) => pane.link === link)) {
       if (this.attaches && this.isEnclosing(link, pane.name)) {
         this.stopSaving(`this mux runs inside ${pane.name}`);
@@ -329,14 +332,12 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
   }
 
   /** Changes a pane's leaf, keeping its id and its attachment. */
-  renamed(pane: Pane, session: string, isReused = false): void {
-    const old = pane.key, leaf = { ...pane.leaf, session };
+  renamed(pane: Pane, session: string): void {
+    const { key, tabName } = pane, leaf = { ...pane.leaf, session };
     if (!this.siblingOf(pane, session)) pane.leaf = leaf;
     if (pane.isFloat) return this.changed();
-    // If another wall has followed first, the old leaf is the second session's pane by now.
-    const follow = (tree: Tree): Tree =>
-      isReused && contains(tree, keyOf(leaf)) ? tree : replacePane(tree, old, leaf);
-    this.edit(editTree(pane.tabName, follow), { isSilent: true });
+    const rename = renaming(this.tabNamed(tabName)?.tree, key, leaf);
+    this.edit(editTree(tabName, rename), { isSilent: true });
     // Another pane may have been waiting for the old name.
     if (pane instanceof SessionPane) queueMicrotask(() => this.heard(pane.link, false));
   }
@@ -377,9 +378,13 @@ export class Wall implements LinkOwner, PaneOwner, Logins {
       !kept.has(pane) && !pane.isFloat && pane.attachment?.open && gaining.has(pane.leaf.host)
     );
     if (doubtful.length > 0) {
-      const answers = [...new Set(doubtful.map(({ link }) => link))].map((link) => link.refresh());
+      const links = [...new Set(doubtful.map(({ link }) => link))];
+      this.#lagging.push(...links);
+      const answers = links.map((link) => link.refresh());
       await waitAtMost(RENAME_PATIENCE_MS, Promise.all(answers), this.clock);
+      for (const link of links) this.#lagging.splice(this.#lagging.indexOf(link), 1);
       if (!this.#isStarted) return;
+      for (const link of links) this.heard(link, true);
     }
     this.#adopt();
   }

@@ -22,7 +22,7 @@ export class Seat implements FrontEnd {
   readonly alerts: Alert[] = [];
   hasLeft = false;
 
-  constructor(readonly stage: Stage, options: Partial<ViewerOptions>) {
+  constructor(readonly stage: Pick<Stage, "wall" | "settle">, options: Partial<ViewerOptions>) {
     this.viewer = new Viewer(stage.wall, this, RUNNER, {
       size: { cols: 160, rows: 41 },
       ...options,

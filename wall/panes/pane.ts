@@ -64,8 +64,8 @@ export interface PaneOwner {
   alerted(alert: Alert): void;
   /** For a session that no host lists, and so has no events. */
   called(leaf: Leaf, name: string, happening: Happening): void;
-  /** Its leaf now has another session part. `isReused`: a second session has the old one. */
-  renamed(pane: Pane, session: string, isReused?: boolean): void;
+  /** Its leaf now has another session part. */
+  renamed(pane: Pane, session: string): void;
   /** Its state or label has changed. */
   changed(): void;
   /** Its screen has changed. */

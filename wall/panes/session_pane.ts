@@ -245,7 +245,7 @@ export class SessionPane extends Pane {
     if (rival && isReused) return this.attachment?.detach();
     const rivalMovesFirst = rival instanceof SessionPane && rival.attachment?.open &&
       rival.#attachedId !== this.link.sessionNamed(name)!.id;
-    if (!rivalMovesFirst) this.owner.renamed(this, name, isReused);
+    if (!rivalMovesFirst) this.owner.renamed(this, name);
   }
 
   #showRemains(): void {
