@@ -62,19 +62,27 @@ Deno.test("a rename that a wall saves late spares the pane that has the old name
   same(saved(stage), ["b", "c"]);
 });
 
-Deno.test("a pane follows its session although its tab changed before that was saved", async () => {
-  await using stage = new Stage(["main one#a one#b"]);
-  await using late = await lateWall(stage);
-  await stage.wall.close();
-  const [first] = late.wall.panes;
-  stage.one.rename("a", "c");
-  await stage.settle();
-  stage.one.create("a");
-  Deno.writeTextFileSync(`${stage.folder}/layout`, "mux-layout 2\ntab main\n pane one#a\n");
-  await late.catchUp();
-  same(saved(stage), ["c"]);
-  equal(late.wall.panes[0], first);
-});
+for (
+  const [change, panes, expected] of [
+    ["lost another pane", ["a"], ["c"]],
+    ["gained a pane", ["d", "a", "b"], ["d", "c", "b"]],
+  ] as const
+) {
+  Deno.test(`a pane follows its session although its tab ${change} before that was saved`, async () => {
+    await using stage = new Stage(["main one#a one#b"]);
+    await using late = await lateWall(stage);
+    await stage.wall.close();
+    const [first] = late.wall.panes;
+    stage.one.rename("a", "c");
+    await stage.settle();
+    for (const name of ["a", "d"]) stage.one.create(name);
+    const lines = panes.map((name) => `  pane one#${name}\n`).join("");
+    Deno.writeTextFileSync(`${stage.folder}/layout`, `mux-layout 2\ntab main\n beside\n${lines}`);
+    await late.catchUp();
+    same(saved(stage), expected);
+    equal(late.wall.panes.find(({ name }) => name === "c"), first);
+  });
+}
 
 const NAMES = [..."abcdefghijklmnopq"];
 const STEPS = listOf(
