@@ -6,8 +6,11 @@
 /** How long a success waits to be seen. A failure waits until a wall has seen it. */
 const SUCCESS_SECONDS = 3;
 
-/** What a wall types once it has seen a report, which ends the wait. */
-export const REPORT_SEEN: Uint8Array = Uint8Array.of(0x03);
+/**
+ * What a wall types once it has seen a report, which ends the wait. dash loses a Ctrl-C that comes
+ * while it starts a command, so a Ctrl-D follows, on the line that the Ctrl-C has emptied.
+ */
+export const REPORT_SEEN: Uint8Array = Uint8Array.of(0x03, 0x04);
 
 /** `script`, followed by its report for the descriptor `id`. */
 export function reportingExit(id: string, script: string): string {
