@@ -151,7 +151,8 @@ Deno.test("attachments, patterns and searches past their limits are refused, one
   const outcomes = await Promise.all(
     Array.from({ length: 33 }, () => grep("x").then(() => "", (error) => error.message)),
   );
-  same(outcomes, [...Array(32).fill(""), "too many searches at once"]);
+  // A later search may overtake the first, which has the lines to count.
+  same(outcomes.sort(), [...Array(32).fill(""), "too many searches at once"]);
   connection.close();
 });
 
