@@ -45,7 +45,7 @@ export interface Dialect {
   /** Starts a detached session. It fails if the name is taken, even by one that has exited. */
   create(name: string, token: string): string;
   attach(session: BackendSession): string;
-  kill(name: string): string;
+  kill(session: BackendSession): string;
   /** Prints the rows and columns of the terminals whose sizes the session may have. */
   sizes(session: BackendSession): string;
   /** The socket that its clients are connected to, for a listing that does not count them. */
@@ -104,10 +104,11 @@ export function fromDialect(dialect: Dialect): Backend {
     },
 
     async terminate(host, session, token) {
+      checked(session.name);
       const script = `${ownership.isSame(session)} && ${ownership.carries(session, token)} || {
           echo "the session is no longer the one that mux created" >&2; exit 1
         }
-        ${dialect.kill(checked(session.name))} || exit
+        ${dialect.kill(session)} || exit
         ${ownership.unmark(session)}; rm -f ${folderNote(token)}`;
       stdoutOf(program, await host.run(script));
     },

@@ -91,7 +91,7 @@ export const herdr: Dialect = {
   attach: (session) =>
     `${awaitOnHost(`[ -S ${quoteWord(clientSocket(session))} ]`)}
     exec herdr --session ${quoteWord(session.name)} client`,
-  kill: (name) =>
+  kill: ({ name }) =>
     `herdr session stop ${quoteWord(name)} --json && herdr session delete ${
       quoteWord(name)
     } --json`,

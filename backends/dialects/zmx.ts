@@ -58,5 +58,5 @@ export const zmx: Dialect = {
   // The command is run only if the session has just gone, and ends its replacement at once.
   attach: ({ name }) => `ZMX_NO_DETACH_KEY=1 exec zmx attach ${quoteWord(name)} false`,
   // Its status is 0 whatever happens.
-  kill: (name) => `zmx kill ${quoteWord(name)} | grep -q "^killed session"`,
+  kill: ({ name }) => `zmx kill ${quoteWord(name)} | grep -q "^killed session"`,
 };

@@ -155,6 +155,28 @@ testWith(["sshd", "tmux", "zellij"], "a renamed zellij session keeps its identit
 
 testWith(
   ["sshd", "tmux", "zellij"],
+  "a session that zellij overlooks now and then is listed, attached and ended",
+  async () => {
+    await using host = await start("zellij", "bin/zellij");
+    const session = await host.create("work");
+    // A busy zellij does this by itself, but not on demand. Here it is every second time.
+    host.box.shadow(
+      "zellij",
+      `case $1 in list-sessions | kill-session)
+        if mkdir "$HOME/$1" 2>/dev/null; then echo No active zellij sessions found. >&2; exit 1; fi
+        rmdir "$HOME/$1"
+      esac
+      exec ${everyCopyOf("zellij")[0]} "$@"`,
+    );
+    same(await host.names(), ["work"]);
+    await host.attach(session).waitFor(PROMPT);
+    await host.end(session);
+    await host.gone("work");
+  },
+);
+
+testWith(
+  ["sshd", "tmux", "zellij"],
   "a session of an older zellij is not taken for gone",
   async () => {
     await using host = await start("zellij");
