@@ -3,7 +3,7 @@
 import type { Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 import { POLL_MS, retryWait } from "../wire/link.ts";
 import type { Endpoint } from "../wire/ssh/client.ts";
 import type { Backend, BackendSession, Probe, Runner } from "./contract.ts";
@@ -52,7 +52,7 @@ export class BackendHost {
   #failureCode = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly host: Host, readonly lends = false, readonly forwardAgent = false) {}
+  constructor(readonly host: Host, readonly sharesLogin = false, readonly forwardAgent = false) {}
 
   /** ssh's control socket, by which attach processes use this login. */
   get sharedLogin(): string | undefined {
@@ -153,8 +153,8 @@ export class BackendHost {
   async #logIn(prompting: Prompting, signal: AbortSignal): Promise<Login> {
     const endpoint = await resolveHost(this.host);
     signal.throwIfAborted();
-    const { host, lends, forwardAgent } = this;
-    const shell = await HostShell.open(host, { prompting, signal, lends, forwardAgent });
+    const { host, sharesLogin, forwardAgent } = this;
+    const shell = await HostShell.open(host, { prompting, signal, sharesLogin, forwardAgent });
     this.#failureCode = "";
     return { shell, endpoint, probes: new Map() };
   }

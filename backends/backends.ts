@@ -10,7 +10,7 @@ import { executablePath } from "../system/program.ts";
 import { Attachment } from "../wire/attachment.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
-import { requestEnd } from "../wire/ending.ts";
+import { requestEnd } from "../wire/end_request.ts";
 import type { Logins } from "../wire/link.ts";
 import type { Result } from "../wire/protocol.ts";
 import { lastingProcessName } from "./attach_process.ts";
@@ -58,7 +58,7 @@ export class Backends {
   hostFor(host: Host): BackendHost {
     return this.#hosts.getOrInsertComputed(
       host.line,
-      () => new BackendHost(host, this.logins.lends, this.logins.forwardsAgent(host)),
+      () => new BackendHost(host, this.logins.sharesLogin, this.logins.forwardsAgent(host)),
     );
   }
 
@@ -157,15 +157,15 @@ export class Backends {
       await this.store.update(descriptor.id, { name: census.session.name });
       throw new MuxError(`nothing ended - ${name} is now called ${census.session.name}`);
     }
-    const carriers: string[] = [];
+    const attachProcesses: string[] = [];
     for (const name of all.filter(({ carried }) => carried).map(lastingProcessName)) {
-      if (await this.attachProcessRuns(name)) carriers.push(name);
+      if (await this.attachProcessRuns(name)) attachProcesses.push(name);
     }
     // A Mosh or ET client is nobody in itself. The walls that show it count, and its daemon knows those.
-    const ours = carriers.length + (isAttachedAfresh ? 1 : 0);
+    const ours = attachProcesses.length + (isAttachedAfresh ? 1 : 0);
     const others = Math.max(0, (census?.clients ?? 0) - ours);
     if (others > 0 && !confirmed) return { accepted: false, others };
-    for (const name of carriers) {
+    for (const name of attachProcesses) {
       const params = { name, confirmed, own: own?.channel };
       const result = await requestEnd(await this.localDaemon(), params);
       if (!result.accepted) return result;

@@ -5,7 +5,7 @@ import { type Config, preferencesFor } from "../state/config.ts";
 import type { Host } from "../state/host.ts";
 import type { BackendName } from "../state/preferences.ts";
 import { messageOf } from "../system/errors.ts";
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 import type { Backends } from "./backends.ts";
 import type { Backend } from "./contract.ts";
 import { newDescriptor } from "./descriptors.ts";

@@ -9,7 +9,7 @@ import type { Backends } from "./backends.ts";
 import { newId } from "./descriptors.ts";
 
 /** A session for the local daemon to start. */
-export interface CarrierLaunch {
+export interface AttachLaunch {
   name: string;
   creation: Omit<Creation, "size">;
 }
@@ -21,7 +21,7 @@ export class Launcher {
   constructor(readonly backends: Backends, readonly host: Host) {}
 
   /** The attach process that runs `script` on the host, or with none a login shell. */
-  prepare(descriptor: Descriptor, script: string | undefined): CarrierLaunch {
+  prepare(descriptor: Descriptor, script: string | undefined): AttachLaunch {
     const { host, backends } = this, { id } = descriptor;
     const lasts = !script || isCarriedApart(descriptor, host);
     const name = lasts ? lastingProcessName(descriptor) : `_attach.${id}.${newId()}`;
@@ -39,7 +39,10 @@ export class Launcher {
       // A plain shell's ssh outlives the wall, and so its login. Mosh needs one only to start.
       sharedLogin: script ? backends.hostFor(host).sharedLogin : undefined,
     });
-    return { name, creation: { command, orJoin: true, carrier: lasts ? "lasting" : "brief" } };
+    return {
+      name,
+      creation: { command, orJoin: true, attachProcess: lasts ? "lasting" : "brief" },
+    };
   }
 
   stopAsking(): void {

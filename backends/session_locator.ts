@@ -4,7 +4,7 @@ import type { Descriptor, Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { MuxError } from "../system/errors.ts";
 import type { Size } from "../term/screen/cell.ts";
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 import { isCarriedApart } from "./attach_process.ts";
 import type { BackendHost } from "./backend_host.ts";
 import type { Backends } from "./backends.ts";

@@ -131,7 +131,7 @@ Deno.test("a failed creation leads to the chooser, not to another creation", () 
   equal(phase.trouble, "not created: no room");
 });
 
-Deno.test("a carrier is resumed, and a lost one starts nothing", () => {
+Deno.test("an attach process is resumed, and a lost one starts nothing", () => {
   const carried = { transport: "mosh", carried: true } as const;
   const shell = pane({ ...carried, onConnect: "plain" });
   same(shell.send(SHOWN), ["attached", "resume"]);

@@ -7,7 +7,7 @@ import { toBytes } from "../term/bytes.ts";
 import { Copy } from "../wire/copying/copy.ts";
 import { type CopyEnd, HERE, type Machine, machineAt } from "../wire/copying/machines.ts";
 import { printResult, reportFailure } from "./report.ts";
-import { keepReaching } from "./standing_link.ts";
+import { keepReaching } from "./lasting_connection.ts";
 
 const BAR_CELLS = 24;
 const STALLED_MS = 2000;

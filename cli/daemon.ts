@@ -62,7 +62,7 @@ export async function resume({ check }: { check?: boolean }): Promise<void> {
 
 /** Joins stdin and stdout to the daemon. */
 export async function proxy(options: DaemonOptions): Promise<void> {
-  const { runProxy } = await import("../daemon/proxy.ts");
+  const { runProxy } = await import("../daemon/proxy/proxy.ts");
   return runProxy(socketOf(options));
 }
 

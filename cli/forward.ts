@@ -2,10 +2,10 @@
 
 import { hostFromArgument } from "../state/hosts_file.ts";
 import { printable } from "../term/screen/unicode.ts";
-import { checkArguments } from "../wall/commands/arguments.ts";
+import { checkArguments } from "../wall/config/arguments.ts";
 import { forwardPort } from "../wire/pipes/forward.ts";
 import { print, reportFailure } from "./report.ts";
-import { keepReaching } from "./standing_link.ts";
+import { keepReaching } from "./lasting_connection.ts";
 
 /** Goes on until a signal ends it. */
 export async function forward(

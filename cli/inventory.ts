@@ -19,7 +19,7 @@ import type { Host } from "../state/host.ts";
 import { inOrder, removeEverywhere } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { UNATTENDED } from "../wire/link.ts";
@@ -152,7 +152,7 @@ export class Inventory implements Disposable {
     const backendHost = this.#backends.hostFor(host), { answers } = backendHost;
     const wanted = chosen ??
       (saved ? backendsOf(config, host, saved, this.lacksMux) : []);
-    // Held, so that a close can borrow the login without shutting it.
+    // Held, so that a close can use the login without shutting it.
     backendHost.hold({ backends: [], prompting: "never", heard(): void {} });
     await Promise.all(wanted.map((backend) => backendHost.ask(backend, prompting)));
     if (saved) {

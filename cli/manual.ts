@@ -3,8 +3,8 @@
 import { DEFAULT_CONFIG } from "../state/config.ts";
 import { VERSION } from "../system/program.ts";
 import { COMMANDS } from "../wall/commands/table.ts";
-import { makeKeymap } from "../wall/input/keymap.ts";
-import { listKeys } from "../wall/popups/help.ts";
+import { listKeys } from "../wall/config/key_list.ts";
+import { makeKeymap } from "../wall/config/keymap.ts";
 import {
   choicesFor,
   commandName,

@@ -10,7 +10,7 @@ import {
 } from "../state/preferences.ts";
 import { BAD_INPUT, codeOf, MuxError } from "../system/errors.ts";
 import { openWall } from "../tui/open_wall.ts";
-import type { Entry } from "../wall/entry.ts";
+import type { Entry } from "../wall/hosts/entry.ts";
 import { install } from "./install.ts";
 import { runPiped } from "./piped.ts";
 import { hasTerminal } from "./terminal.ts";

@@ -3,9 +3,9 @@
 import { readConfig } from "../state/config.ts";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { DEFAULT_SIZE } from "../term/screen/cell.ts";
-import { entryDescriptor } from "../wall/backend_entry.ts";
-import { findEnclosingSession } from "../wall/enclosing.ts";
-import { dialEntry, type Entry } from "../wall/entry.ts";
+import { entryDescriptor } from "../wall/model/backend_entry.ts";
+import { findOwnSession } from "../wall/hosts/own_session.ts";
+import { dialEntry, type Entry } from "../wall/hosts/entry.ts";
 import { Attachment } from "../wire/attachment.ts";
 import { streamOut } from "./report.ts";
 import { typeStream } from "./typing.ts";
@@ -18,7 +18,7 @@ export async function runPiped(entry: Entry): Promise<number> {
       hint: "the config gives this host a backend or a plain shell; `mux a` uses mux's own daemon",
     });
   }
-  const connection = await dialEntry(entry, await findEnclosingSession());
+  const connection = await dialEntry(entry, await findOwnSession());
   const exit = Promise.withResolvers<number>();
   const attachment = new Attachment(connection, {
     name: entry.session,

@@ -1,7 +1,7 @@
 /** `mux d ssh-terminal`: what `ssh -t` does, with the built-in client. */
 
 import { messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 import { askWall } from "../wire/askpass/helper.ts";
 import { NEVER_ASK } from "../wire/askpass/server.ts";
 import { Login } from "../wire/ssh/builtin/login.ts";

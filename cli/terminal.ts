@@ -1,6 +1,6 @@
 /** Whether a person is at the terminal. */
 
-import type { Prompting } from "../wire/asking.ts";
+import type { Prompting } from "../wire/question.ts";
 
 /** A command may ask for a password when a person is there to type it. */
 export function terminalPrompting(): Prompting {

@@ -2,10 +2,10 @@
 
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { ARGUMENTS } from "../system/program.ts";
-import { isList, isNamed } from "../wall/commands/arguments.ts";
-import type { ArgumentSpec, CommandDescription } from "../wall/commands/description.ts";
+import { isList, isNamed } from "../wall/config/arguments.ts";
+import type { ArgumentSpec, CommandDescription } from "../wall/config/description.ts";
 import { COMMANDS } from "../wall/commands/table.ts";
-import { runFromScript } from "../wall/scripting.ts";
+import { runFromScript } from "../wall/app/scripts.ts";
 import { type CommandSpec, JSON_OUTPUT } from "./command_spec.ts";
 import { printResult } from "./report.ts";
 import { terminalPrompting } from "./terminal.ts";

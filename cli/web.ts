@@ -12,15 +12,15 @@ import { onUncaught } from "../system/program.ts";
 import { toText } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
 import { COMMANDS } from "../wall/commands/table.ts";
-import { keepOpen } from "../wall/following.ts";
-import { readSettings } from "../wall/settings.ts";
-import { Wall } from "../wall/wall.ts";
+import { keepOpen } from "../wall/app/watchers.ts";
+import { readSettings } from "../wall/config/settings.ts";
+import { Wall } from "../wall/model/wall.ts";
 import { isLoopback } from "../web/access.ts";
 import { findHubs, takeRequests } from "../web/control.ts";
 import { type Grant, newToken } from "../web/grants.ts";
 import { Hub } from "../web/hub.ts";
 import { checkListening, type Listening, serve } from "../web/server.ts";
-import { outlastBorrowers } from "../wire/ssh/choice.ts";
+import { waitForSharedLogins } from "../wire/ssh/choice.ts";
 import { parseDuration } from "./automation/timeout.ts";
 import { print } from "./report.ts";
 
@@ -154,5 +154,5 @@ export async function web(hosts: string[], options: WebOptions): Promise<void> {
   stop();
   await wall.close();
   await wall.backends.close();
-  await outlastBorrowers(() => say("waiting for the commands that use this wall's logins"));
+  await waitForSharedLogins(() => say("waiting for the commands that use this wall's logins"));
 }

@@ -13,18 +13,18 @@ import { restoreUnpacked } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { BEAT_MS } from "../wire/heartbeat.ts";
 import { Peer } from "../wire/peer.ts";
-import { AgentSocket } from "./agent.ts";
-import type { DaemonServices } from "./caller.ts";
-import { Client } from "./client.ts";
-import { sendError } from "./greeting.ts";
-import { checkHeadroom, shortageFor } from "./headroom.ts";
-import { libc } from "./libc.ts";
-import { SocketListener } from "./listener.ts";
-import { Ownership } from "./ownership.ts";
-import { Publisher } from "./publisher.ts";
-import type { Address, QuicListener } from "./quic_listener.ts";
-import { Registry } from "./registry.ts";
-import { Searcher } from "./search/searcher.ts";
+import { AgentSocket } from "./server/agent.ts";
+import type { DaemonServices } from "./server/caller.ts";
+import { Client } from "./server/client.ts";
+import { sendError } from "./server/greeting.ts";
+import { checkHeadroom, shortageFor } from "./os/headroom.ts";
+import { libc } from "./os/libc.ts";
+import { SocketListener } from "./os/listener.ts";
+import { Ownership } from "./os/lock.ts";
+import { Publisher } from "./server/publisher.ts";
+import type { Address, QuicListener } from "./server/quic_listener.ts";
+import { Registry } from "./session/registry.ts";
+import { Searcher } from "./history/search/searcher.ts";
 import { hooksFolder } from "./shell/integration.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
@@ -53,7 +53,7 @@ export class Daemon implements DaemonServices {
   readonly #ownership: Ownership;
   readonly #listener: SocketListener;
   /** Where it can be reached while another daemon has its socket. */
-  #refuge: SocketListener | undefined;
+  #fallback: SocketListener | undefined;
   readonly searcher: Searcher = new Searcher();
   #stopping = false;
   #upgrading = false;
@@ -74,7 +74,7 @@ export class Daemon implements DaemonServices {
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {
     await restoreUnpacked();
-    const { QuicListener } = await import("./quic_listener.ts");
+    const { QuicListener } = await import("./server/quic_listener.ts");
     const current = this.#quic?.address;
     if (wanted && (wanted.name !== current?.name || wanted.port !== current.port)) {
       const listener = new QuicListener(wanted, (stream) => this.#admit(stream));
@@ -97,7 +97,7 @@ export class Daemon implements DaemonServices {
       const proof = await tryOut(executable, this.#save());
       // The second time for what was printed during the first.
       for (let left = 2; left > 0; left--) await inTurns(spool.fill(this.#save()));
-      await Promise.all([this.searcher.rest(), this.registry.shelf.settled]);
+      await Promise.all([this.searcher.rest(), this.registry.savedSessions.settled]);
       this.#checkSettled();
       this.#quic?.dismissClients();
       const handOver = (): never => {
@@ -124,7 +124,7 @@ export class Daemon implements DaemonServices {
     log(`stopping: ${reason}`);
     await waitAtMost(LAST_SAVE_MS, this.registry.saveAll());
     this.#listener.close();
-    this.#refuge?.close();
+    this.#fallback?.close();
     this.agent.close();
     removeQuietly(hooksFolder(this.socketPath));
     const farewells = [...this.#clients].map((client) => client.peer.flushed());
@@ -146,7 +146,7 @@ export class Daemon implements DaemonServices {
   }
 
   #save(): Handover {
-    // The sessions first, whose views may have more to send.
+    // The sessions first, whose attachments may have more to send.
     const saved = this.registry.save();
     const clients = [...this.#clients].flatMap((client) => client.save() ?? []);
     return {
@@ -166,11 +166,11 @@ export class Daemon implements DaemonServices {
     }));
     for (const saved of clients) resumed.get(saved.fd)!.resume(saved);
     this.registry.resume(registry, sessions);
-    for (const { name, views } of sessions) {
-      for (const view of views) {
-        const client = resumed.get(view.client);
+    for (const { name, views: attachments } of sessions) {
+      for (const attachment of attachments) {
+        const client = resumed.get(attachment.client);
         try {
-          client?.resumeView(this.registry.find(name), view);
+          client?.resumeAttachment(this.registry.find(name), attachment);
         } catch (error) {
           log(`dropped a client of session ${name}`, error);
           client?.peer.close();
@@ -222,10 +222,10 @@ export class Daemon implements DaemonServices {
       }
     };
     attempt(() => this.#ownership.repair());
-    if (codeOf(troubles[0]) === "exists") attempt(() => this.#takeRefuge());
+    if (codeOf(troubles[0]) === "exists") attempt(() => this.#listenOnFallback());
     else {
-      this.#refuge?.close();
-      this.#refuge = undefined;
+      this.#fallback?.close();
+      this.#fallback = undefined;
       for (const part of [this.#listener, this.agent]) attempt(() => part.repair());
     }
     const trouble = [...new Set(troubles.map(messageOf))].join("; ");
@@ -234,11 +234,11 @@ export class Daemon implements DaemonServices {
   }
 
   /** A second daemon started between the deletion of the locks and their repair. */
-  #takeRefuge(): void {
+  #listenOnFallback(): void {
     for (const part of [this.#listener, this.agent]) part.disown();
-    if (this.#refuge) return this.#refuge.repair();
+    if (this.#fallback) return this.#fallback.repair();
     const path = `${this.socketPath}.${Deno.pid}`;
-    this.#refuge = new SocketListener(path, this.#admit.bind(this));
+    this.#fallback = new SocketListener(path, this.#admit.bind(this));
     log(`another daemon has taken ${this.socketPath}; this one's sessions are on ${path}`);
   }
 }

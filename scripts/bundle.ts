@@ -7,7 +7,7 @@ export const BUNDLE_FOLDER = "dist/bundle";
 
 const BUNDLE = ["bundle", "--quiet", "--sourcemap=external"];
 
-const WORKER = "wall/pictures/darkroom.ts";
+const WORKER = "wall/widgets/pictures/image_worker.ts";
 
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];

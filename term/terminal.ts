@@ -2,7 +2,7 @@
 
 import { packBlocks } from "./history/block_writer.ts";
 import { Transcript } from "./history/transcript.ts";
-import { Gallery } from "./images/gallery.ts";
+import { ImageStore } from "./images/image_store.ts";
 import { runKitty } from "./images/kitty.ts";
 import { PLACEHOLDER } from "./images/picture.ts";
 import { markPlaceholder, printPlaceholder } from "./images/placeholders.ts";
@@ -33,7 +33,7 @@ const STEP_CELLS = 4 * 1024 * 1024;
 export class Terminal extends TerminalState implements ParserSink {
   readonly parser: Parser = new Parser(this);
   /** It is made for the first image. */
-  gallery: Gallery | undefined;
+  imageStore: ImageStore | undefined;
 
   /** Takes a program's output, or as much as it can until `isLate` holds. Returns how much. */
   write(bytes: Uint8Array, isLate?: () => boolean): number {
@@ -74,8 +74,10 @@ export class Terminal extends TerminalState implements ParserSink {
   }
 
   character(code: number): void {
-    if (code === PLACEHOLDER) printPlaceholder(this.screen, this.gallery ??= new Gallery());
-    else if (!this.gallery?.placeholder || !markPlaceholder(this.screen, this.gallery, code)) {
+    if (code === PLACEHOLDER) printPlaceholder(this.screen, this.imageStore ??= new ImageStore());
+    else if (
+      !this.imageStore?.placeholder || !markPlaceholder(this.screen, this.imageStore, code)
+    ) {
       printCode(this.screen, code);
     }
   }
@@ -114,12 +116,12 @@ export class Terminal extends TerminalState implements ParserSink {
   }
 
   sixel(body: Uint8Array): boolean {
-    showSixel(this, this.gallery ??= new Gallery(), body);
+    showSixel(this, this.imageStore ??= new ImageStore(), body);
     return true;
   }
 
   apc(body: Uint8Array): boolean {
-    if (body[0] === 0x47) runKitty(this, this.gallery ??= new Gallery(), body.subarray(1));
+    if (body[0] === 0x47) runKitty(this, this.imageStore ??= new ImageStore(), body.subarray(1));
     return true;
   }
 }

@@ -4,11 +4,11 @@ import type { Rect } from "../state/layout/geometry.ts";
 import { drawText, fit, widthOf } from "../term/painting/text.ts";
 import { BOLD, INVERSE, type Pen } from "../term/screen/cell.ts";
 import { blankRows, Row } from "../term/screen/row.ts";
+import type { Hint } from "../wall/config/key_list.ts";
+import type { Theme } from "../wall/config/theme.ts";
 import { commandInput } from "../wall/input/viewer_input.ts";
 import { TROUBLED } from "../wall/panes/status.ts";
-import type { Hint } from "../wall/popups/popup.ts";
-import type { BarView } from "../wall/scene.ts";
-import type { Theme } from "../wall/theme.ts";
+import type { BarView } from "../wall/viewer/scene.ts";
 import {
   type ClickTarget,
   drawParts,

@@ -1,9 +1,9 @@
 /** Running the wall on this process's terminal. */
 
 import { printable } from "../term/screen/unicode.ts";
-import { keepOpen } from "../wall/following.ts";
-import { leaveViewer, type Opening, prepareWall } from "../wall/opening.ts";
-import { outlastBorrowers } from "../wire/ssh/choice.ts";
+import { keepOpen } from "../wall/app/watchers.ts";
+import { leaveViewer, type Opening, prepareWall } from "../wall/app/startup.ts";
+import { waitForSharedLogins } from "../wire/ssh/choice.ts";
 import { WallTerminal } from "./wall_terminal.ts";
 
 /** Runs the wall until it is left, and returns the exit status. */
@@ -19,6 +19,6 @@ export async function openWall(opening: Opening = {}): Promise<number> {
   await wall.backends.close();
   // The last save's notice was never painted. After a signal there may be no terminal to tell.
   if (status === 0 && wall.store.saveFailure) say([wall.store.saveFailure]);
-  await outlastBorrowers(() => say(["waiting for the commands that use this wall's logins"]));
+  await waitForSharedLogins(() => say(["waiting for the commands that use this wall's logins"]));
   return status;
 }

@@ -6,11 +6,12 @@ import { drawText, widthOf } from "../term/painting/text.ts";
 import { BOLD, plainPen, type Size } from "../term/screen/cell.ts";
 import { Row } from "../term/screen/row.ts";
 import type { ScreenSource } from "../term/sync/screen_sync.ts";
+import type { Hint } from "../wall/config/key_list.ts";
+import type { Theme } from "../wall/config/theme.ts";
+import { KEY_COLUMN_WIDTH, keyColumns } from "../wall/dialogs/help.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
-import { KEY_COLUMN_WIDTH, keyColumns } from "../wall/popups/help.ts";
-import type { Hint, ListRow, PopupView } from "../wall/popups/popup.ts";
-import type { CardView, PaneView } from "../wall/scene.ts";
-import type { Theme } from "../wall/theme.ts";
+import type { CardView, PaneView } from "../wall/viewer/scene.ts";
+import type { ListRow, PopupView } from "../wall/widgets/popup.ts";
 import {
   box,
   centred,

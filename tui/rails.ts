@@ -5,8 +5,8 @@ import { drawText, fit, widthOf } from "../term/painting/text.ts";
 import { INVERSE, type Pen } from "../term/screen/cell.ts";
 import type { Row } from "../term/screen/row.ts";
 import { TROUBLED } from "../wall/panes/status.ts";
-import type { PaneView } from "../wall/scene.ts";
-import type { Theme } from "../wall/theme.ts";
+import type { PaneView } from "../wall/viewer/scene.ts";
+import type { Theme } from "../wall/config/theme.ts";
 import { box, drawParts, type Layer, type Part, widthOfParts } from "./layer.ts";
 
 /** Indexed by which of left (1), right (2) and up (4) a vertical rail meets. */

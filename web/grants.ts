@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { MuxError } from "../system/errors.ts";
-import type { Tab, Wall } from "../wall/wall.ts";
+import type { Tab, Wall } from "../wall/model/wall.ts";
 
 export const MAX_SHARES = 256;
 const TOKEN_BYTES = 24;

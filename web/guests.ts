@@ -2,7 +2,7 @@
 
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import type { PaneState } from "../wall/panes/status.ts";
-import type { CardView, Scene } from "../wall/scene.ts";
+import type { CardView, Scene } from "../wall/viewer/scene.ts";
 
 /** It can scroll, and choose which pane of its tab a narrow screen shows. */
 export function isWatching(input: ViewerInput): boolean {

@@ -3,12 +3,12 @@
 import { flatten, type Rect } from "../state/layout/geometry.ts";
 import { MuxError } from "../system/errors.ts";
 import type { SessionState } from "../term/screen/terminal_state.ts";
-import { createLike } from "../wall/creation.ts";
+import { createLike } from "../wall/model/creation.ts";
 import type { Card, Pane } from "../wall/panes/pane.ts";
 import type { PaneState } from "../wall/panes/status.ts";
-import { Album } from "../wall/pictures/album.ts";
-import { placeAt, type Spot } from "../wall/placement.ts";
-import type { Tab, Wall } from "../wall/wall.ts";
+import { ImageCache } from "../wall/widgets/pictures/image_cache.ts";
+import { placeAt, type Spot } from "../wall/model/placement.ts";
+import type { Tab, Wall } from "../wall/model/wall.ts";
 import type { Mark } from "../wire/protocol.ts";
 import { type Grant, Grants } from "./grants.ts";
 import { cardForGuest } from "./guests.ts";
@@ -45,7 +45,7 @@ export class Hub {
   readonly #busyUntil = new WeakMap<Pane, number>();
 
   readonly grants: Grants;
-  readonly album: Album = new Album();
+  readonly imageCache: ImageCache = new ImageCache();
 
   /** `remembers`: its address outlives it. */
   constructor(readonly wall: Wall, readonly readOnly: boolean, readonly remembers = false) {
@@ -62,8 +62,8 @@ export class Hub {
     const share = (cells: number): number => 100 * cells / GRID;
     return (shared ? [shared] : this.wall.tabs).flatMap(({ name: tab, tree, panes }) =>
       flatten(tree, { x: 0, y: 0, cols: GRID, rows: GRID }).map(({ x, y, cols, rows }, index) => {
-        const { id, label, name: session, host, state, title, standing, card } = panes[index];
-        const { state: activity = "idle", message = "", mark } = standing;
+        const { id, label, name: session, host, state, title, attention, card } = panes[index];
+        const { state: activity = "idle", message = "", mark } = attention;
         const place = { x: share(x), y: share(y), cols: share(cols), rows: share(rows) };
         return {
           id,

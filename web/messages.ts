@@ -6,8 +6,8 @@ import { between, Count } from "../term/numbers.ts";
 import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import type { Alert } from "../wall/panes/pane.ts";
-import type { Scene } from "../wall/scene.ts";
-import type { Highlight } from "../wall/scrollback/selection.ts";
+import type { Scene } from "../wall/viewer/scene.ts";
+import type { Highlight } from "../wall/widgets/scrollback/selection.ts";
 import type { Rows } from "../wire/attachment.ts";
 import { type Receipt, SizeFields } from "../wire/protocol.ts";
 

@@ -5,13 +5,13 @@ import { packRows } from "../term/history/row_codec.ts";
 import { type Mirror, ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Pane } from "../wall/panes/pane.ts";
 import { SessionPane } from "../wall/panes/session_pane.ts";
-import { SLOW_TRIP_MS } from "../wall/prediction/predictions.ts";
-import { sceneOf } from "../wall/scene.ts";
-import type { Scrollback } from "../wall/scrollback/scrollback.ts";
-import type { Viewer } from "../wall/viewer.ts";
+import { SLOW_TRIP_MS } from "../wall/widgets/prediction/predictions.ts";
+import { sceneOf } from "../wall/viewer/scene.ts";
+import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
+import type { Viewer } from "../wall/viewer/viewer.ts";
 import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
 import { sceneForGuest } from "./guests.ts";
-import { Ledger } from "./ledger.ts";
+import { Acknowledgements } from "./acknowledgements.ts";
 import type { Bookmark, HistoryView, HubMessage } from "./messages.ts";
 import { Paced } from "./paced.ts";
 
@@ -55,7 +55,7 @@ export class PageFeed {
   /** The screens that the page has been told of, by pane id. */
   #screens = new Map<number, ScreenFeed>();
 
-  readonly #ledger = new Ledger();
+  readonly #acknowledgements = new Acknowledgements();
 
   /** With `mayShow`, it is a guest's, and is asked before each scene. */
   constructor(
@@ -80,7 +80,7 @@ export class PageFeed {
     handle();
     if (typed === undefined) return;
     const sent = outbox && outbox.sent !== before ? { outbox, offset: outbox.sent } : undefined;
-    this.#ledger.add({ typed, sent });
+    this.#acknowledgements.add({ typed, sent });
     if (!sent && pane) this.#screens.get(pane.id)?.paced.update();
   }
 
@@ -151,7 +151,7 @@ export class PageFeed {
     if (predict === "off" || !this.viewer().canAnswer) return;
     const own = outbox?.receipt && pane.shownReceipt;
     const receipt = outbox && own && attachment?.open
-      ? this.#ledger.translate(outbox, own)
+      ? this.#acknowledgements.translate(outbox, own)
       : undefined;
     const isWantedFromMs = predict === "always"
       ? 0

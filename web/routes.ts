@@ -4,8 +4,8 @@ import { type Context, Hono, type Next } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import { codeOf, messageOf } from "../system/errors.ts";
 import { toText } from "../term/bytes.ts";
-import { keyIn } from "../wall/pictures/album.ts";
-import { asPng } from "../wall/pictures/lab.ts";
+import { keyIn } from "../wall/widgets/pictures/image_cache.ts";
+import { asPng } from "../wall/widgets/pictures/image_worker_client.ts";
 import { tokenOf } from "./access.ts";
 import type { Grant } from "./grants.ts";
 import type { Hub } from "./hub.ts";
@@ -119,7 +119,7 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
 
   app.get("/tiles/:id{[0-9]+}/pictures/:picture{[0-9]{1,8}}/:part{place|image}", async (c) => {
     const pane = hub.paneFor(c.get("grant"), Number(c.req.param("id")));
-    const picture = pane && await hub.album.picture(pane, Number(c.req.param("picture")));
+    const picture = pane && await hub.imageCache.picture(pane, Number(c.req.param("picture")));
     if (c.req.param("part") === "place") {
       return c.json(picture ? { ...picture, key: keyIn(pane, picture.image.serial) } : null);
     }
@@ -129,7 +129,7 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
     const body = new ReadableStream({
       async start(stream): Promise<void> {
         const png = picture &&
-          await asPng(await hub.album.original(pane, picture.image, wanted), wanted);
+          await asPng(await hub.imageCache.original(pane, picture.image, wanted), wanted);
         if (png) stream.enqueue(png);
         stream.close();
       },

@@ -3,7 +3,7 @@
 import { Timer } from "../system/clock.ts";
 import { toBytes } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
-import type { Prompting } from "./asking.ts";
+import type { Prompting } from "./question.ts";
 
 /** Several screens of legal text. Nothing after it is shown. */
 const MAX_BANNER_LENGTH = 16 * 1024;

@@ -3,7 +3,7 @@
 import { type ByteStream, fromWebStreams } from "../system/byte_stream.ts";
 import { delay } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
-import { declined, type Prompting } from "./asking.ts";
+import { declined, type Prompting } from "./question.ts";
 import { AskpassServer, askpassVariables, NEVER_ASK } from "./askpass/server.ts";
 import { Banner } from "./banner.ts";
 

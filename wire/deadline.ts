@@ -1,7 +1,7 @@
 /** A time limit on a login that does not count the user's time to answer. */
 
 import { Timer } from "../system/clock.ts";
-import type { Prompting } from "./asking.ts";
+import type { Prompting } from "./question.ts";
 
 /** Time to follow a link in a banner and approve the login. It is also sshd's usual limit. */
 const APPROVAL_MS = 120_000;

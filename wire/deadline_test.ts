@@ -1,5 +1,5 @@
 import { deepStrictEqual as same } from "node:assert";
-import type { Asker } from "./asking.ts";
+import type { Asker } from "./question.ts";
 import { Deadline } from "./deadline.ts";
 
 Deno.test("a login whose banner is on show outlasts the usual deadline", async () => {

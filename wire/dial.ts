@@ -5,7 +5,7 @@ import type { ByteStream } from "../system/byte_stream.ts";
 import { MuxError } from "../system/errors.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { serveAgent } from "./agent_tunnel.ts";
-import type { Prompting } from "./asking.ts";
+import type { Prompting } from "./question.ts";
 import { hasLink } from "./banner.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
@@ -22,7 +22,7 @@ export interface DialOptions {
   /** Let the daemon's sessions use this machine's ssh agent. */
   forwardAgent?: boolean;
   /** Offer the login to scripts, as a wall does. */
-  lends?: boolean;
+  sharesLogin?: boolean;
   signal?: AbortSignal;
 }
 
@@ -73,7 +73,7 @@ function timedOut(banner: string): MuxError {
 
 /** Connects to `host` and exchanges hellos. */
 export async function dial(host: Host, options: DialOptions = {}): Promise<Connection> {
-  const { start = false, forwardAgent = false, lends = false } = options;
+  const { start = false, forwardAgent = false, sharesLogin = false } = options;
   const transport = TRANSPORTS[host.kind] as Transport<Host>;
   const isLocal = host.kind === "sock";
   let banner = "";
@@ -83,7 +83,7 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
   const stream = await transport.open(host, {
     start,
     prompting,
-    lends,
+    sharesLogin,
     signal: deadline.signal,
     onBanner: (gist) => banner = gist,
   });

@@ -3,7 +3,7 @@
 import type { Host } from "../state/host.ts";
 import { type Clock, Timer, within } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "./asking.ts";
+import type { Prompting } from "./question.ts";
 import type { Connection } from "./connection.ts";
 import type {
   DaemonNote,
@@ -40,7 +40,7 @@ export interface Intent {
 /** How a wall logs in. */
 export interface Logins {
   /** Its logins stay open, and are offered to scripts. */
-  readonly lends: boolean;
+  readonly sharesLogin: boolean;
   /** Where a dial that is allowed to ask does so. */
   promptingFor(host: Host): Prompting;
   forwardsAgent(host: Host): boolean;
@@ -48,7 +48,7 @@ export interface Logins {
 
 /** For those who have nobody to ask. */
 export const UNATTENDED: Logins = {
-  lends: false,
+  sharesLogin: false,
   promptingFor: () => "never",
   forwardsAgent: () => false,
 };
@@ -94,8 +94,8 @@ export interface LinkOwner {
   /** A host with panes may prompt when it is dialled; one that is only polled may not. */
   hasPanes(link: Link): boolean;
   /** Called with every answer; `changed` is false when it repeats the last. */
-  heard(link: Link, changed: boolean): void;
-  happened?(link: Link, event: SessionEvent): void;
+  onSessionList(link: Link, changed: boolean): void;
+  onEvent?(link: Link, event: SessionEvent): void;
 }
 
 interface Attempt {
@@ -147,7 +147,7 @@ export class Link {
     if (names.length === 0) return [];
     this.connection?.request("saved", {}).then(({ sessions }) => {
       described.sessions = sessions;
-      this.owner.heard(this, true);
+      this.owner.onSessionList(this, true);
     }, () => {});
     return described.sessions;
   }
@@ -227,7 +227,7 @@ export class Link {
     this.connection = connection;
     connection.onNote = (note) => {
       if (note.kind === "hello") return void this.refresh();
-      if (note.kind === "event") return this.owner.happened?.(this, note);
+      if (note.kind === "event") return this.owner.onEvent?.(this, note);
       if (note.kind !== "listed") return;
       const last = this.status.kind === "answered" ? this.status.listing : undefined;
       this.#hear(connection, applyChanges(last, note));
@@ -285,7 +285,7 @@ export class Link {
     const since = isKnown ? last.listing.revision : undefined;
     try {
       const { listing }: Result<"list"> = pushes
-        ? await connection.request("watch", { events: this.owner.happened !== undefined })
+        ? await connection.request("watch", { events: this.owner.onEvent !== undefined })
         : await connection.request("list", { since });
       if (connection.peer.closed) return;
       if (pushes) this.#timer.clear();
@@ -302,13 +302,13 @@ export class Link {
 
   #hear({ hello: { instance, version } }: Connection, listing: Listing | undefined): void {
     if (listing) this.status = { kind: "answered", listing, instance, version };
-    this.owner.heard(this, listing !== undefined);
+    this.owner.onSessionList(this, listing !== undefined);
   }
 
   #fallSilent(error: unknown): void {
     const last = this.status, reason = messageOf(error);
     this.status = { kind: "silent", reason, code: codeOf(error) };
-    this.owner.heard(this, last.kind !== "silent" || last.reason !== reason);
+    this.owner.onSessionList(this, last.kind !== "silent" || last.reason !== reason);
   }
 
   #fail(error: unknown): void {

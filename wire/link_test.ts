@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, rejects, strictEqual as equal } from "node:assert";
-import { sendHello } from "../daemon/greeting.ts";
+import { sendHello } from "../daemon/server/greeting.ts";
 import { parseHost } from "../state/host.ts";
 import type { Clock } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
@@ -13,12 +13,12 @@ import { Peer } from "./peer.ts";
 /** A link to `box`, and the times of its dials. */
 function linkTo(
   dial: (clock: Clock) => Promise<Connection>,
-  heard: (link: Link) => void = () => {},
+  onSessionList: (link: Link) => void = () => {},
 ) {
   const clock = new FakeClock(), dials: number[] = [];
   const link = new Link(parseHost("box"), {
     clock,
-    heard,
+    onSessionList,
     hasPanes: () => true,
     dial: () => (dials.push(clock.now()), dial(clock)),
   });

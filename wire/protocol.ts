@@ -79,7 +79,7 @@ export type Status = v.InferOutput<typeof Status>;
 const StatusFields =
   v.partial(v.object({ ...Status.entries, state: v.pipe(v.string(), State) })).entries;
 
-const Happening = v.object({
+const EventBody = v.object({
   /** `created`, `exited`, `renamed`, `state`, `bell` or `notify`. */
   event: v.pipe(Shown, v.maxLength(32)),
   state: StatusFields.state,
@@ -89,8 +89,8 @@ const Happening = v.object({
   /** The name before a rename. */
   from: v.optional(Shown),
 });
-export type Happening = v.InferOutput<typeof Happening>;
-const SessionEvent = v.object({ ...Happening.entries, session: Shown, time: Count });
+export type EventBody = v.InferOutput<typeof EventBody>;
+const SessionEvent = v.object({ ...EventBody.entries, session: Shown, time: Count });
 export type SessionEvent = v.InferOutput<typeof SessionEvent>;
 
 const SessionInfo = v.object({
@@ -121,7 +121,7 @@ const SessionInfo = v.object({
 });
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
 
-/** How far a typist's input has got, in bytes. */
+/** How far an input stream has got, in bytes. */
 const Receipt = v.object({
   received: Count,
   /** The program has had time to answer this much. */
@@ -204,7 +204,7 @@ const Creation = v.object({
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting: v.optional(v.boolean()),
   /** It is a backend pane's attach process, and is not listed. A brief one ends when its last holder leaves. */
-  carrier: v.optional(v.picklist(["brief", "lasting"])),
+  attachProcess: v.optional(v.picklist(["brief", "lasting"])),
 });
 export type Creation = v.InferInput<typeof Creation>;
 
@@ -250,7 +250,7 @@ export const REQUESTS = {
       holder: Flag,
       size: v.optional(SizeFields),
       /** Its input goes on from byte `offset` of all that `id` has typed in the session. What has come before is skipped. */
-      typist: v.optional(v.object({ id: v.pipe(v.string(), v.maxLength(64)), offset: Count })),
+      inputStream: v.optional(v.object({ id: v.pipe(v.string(), v.maxLength(64)), offset: Count })),
       /** Set the size only once someone types. */
       passive: Flag,
       /** Nobody sees it yet: see the `presence` note. */
@@ -468,7 +468,7 @@ export const DAEMON_NOTES = {
     body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
   },
   label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark), ...StatusFields }) },
-  /** For a typist, just before the screen that it belongs to. */
+  /** For numbered input, just before the screen that it belongs to. */
   typed: { type: 0xa4, capability: "typed", body: Receipt },
   /** For those whose `watch` has asked for events. */
   event: { type: 0xa3, capability: "event", body: SessionEvent },

@@ -10,7 +10,7 @@ import { leavesOf } from "../../state/layout/tree.ts";
 import { BAD_INPUT, FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { PlainLines } from "../../term/parsing/plain_lines.ts";
 import { printable } from "../../term/screen/unicode.ts";
-import { openStore } from "../../wall/scripting.ts";
+import { openStore } from "../../wall/app/scripts.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Creation } from "../../wire/protocol.ts";
 import { dialAmongOthers } from "../project/logins.ts";
@@ -39,7 +39,7 @@ interface Outcome {
   error?: string;
 }
 
-/** It is a brief carrier, so it is neither listed nor saved, and ends with its connection. */
+/** It is a brief attach process, so it is neither listed nor saved, and ends with its connection. */
 async function runOnce(
   host: Host,
   words: string[],
@@ -50,7 +50,7 @@ async function runOnce(
   const create: Creation = {
     size: { cols: 200, rows: 50 },
     command: ["/bin/sh", "-c", UNATTENDED, "mux", ...words],
-    carrier: "brief",
+    attachProcess: "brief",
   };
   try {
     await new Attachment(connection, {

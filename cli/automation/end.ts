@@ -5,7 +5,7 @@ import { checkSessionName } from "../../state/host.ts";
 import { MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
-import { requestEnd } from "../../wire/ending.ts";
+import { requestEnd } from "../../wire/end_request.ts";
 import { Inventory } from "../inventory.ts";
 import { printResult } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";

@@ -6,7 +6,7 @@ import { checkSessionName } from "../../state/host.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
-import { findEnclosingSession } from "../../wall/enclosing.ts";
+import { findOwnSession } from "../../wall/hosts/own_session.ts";
 import { MAX_COMMAND_LENGTH } from "../../wire/protocol.ts";
 import { print, printResult } from "../report.ts";
 import { currentCall } from "../tool_call.ts";
@@ -107,7 +107,7 @@ export async function mark(
     });
   }
   const name = target === undefined
-    ? (await findEnclosingSession())?.names[0]
+    ? (await findOwnSession())?.names[0]
     : takeHost(target, options);
   // An agent's settings hold outside mux too.
   if (name === undefined && options.hook) return;

@@ -5,7 +5,7 @@ import { checkSessionName } from "../../state/host.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
-import { openStore, runFromScript } from "../../wall/scripting.ts";
+import { openStore, runFromScript } from "../../wall/app/scripts.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Creation } from "../../wire/protocol.ts";
 import { printResult, reportFailure, table } from "../report.ts";

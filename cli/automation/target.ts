@@ -12,7 +12,7 @@ import { hostFromArgument, HostsFile } from "../../state/hosts_file.ts";
 import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { executablePath } from "../../system/program.ts";
 import { commandLine } from "../../system/shell_words.ts";
-import type { Prompting } from "../../wire/asking.ts";
+import type { Prompting } from "../../wire/question.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
@@ -92,14 +92,14 @@ export async function withScreen<T>(
       (attachment) => (hasBegun = true, use(attachment)),
     );
   } catch (error) {
-    const carrier = !hasBegun && !options.saved &&
-      await (await import("../../wall/control/client.ts")).findCarrier(
+    const attachProcess = !hasBegun && !options.saved &&
+      await (await import("../../wall/app/control/client.ts")).findAttachProcess(
         stateFolder(),
         hostOf(options),
         name,
       );
-    if (!carrier) throw error;
-    return withSession(carrier, {}, watch, use);
+    if (!attachProcess) throw error;
+    return withSession(attachProcess, {}, watch, use);
   }
 }
 

@@ -6,7 +6,7 @@ import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
 import type { Link } from "../../wire/link.ts";
 import { reportFailure } from "../report.ts";
-import { follow, tooOldError } from "./following.ts";
+import { follow, tooOldError } from "./event_stream.ts";
 import { hostOf, takeHost, type VerbOptions } from "./target.ts";
 
 interface Sought {
@@ -53,7 +53,7 @@ export async function forState(
         else reportFailure(exit);
       }
     },
-    heard(link): void {
+    onSessionList(link): void {
       const { status } = link, isFirst = !checked.has(link);
       checked.add(link);
       if (status.kind === "silent" && (isFirst || status.code === "no daemon")) {

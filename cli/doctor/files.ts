@@ -1,6 +1,6 @@
 /** Checking the state files and the config, without changing them. */
 
-import { findShell } from "../../daemon/launch.ts";
+import { findShell } from "../../daemon/shell/launch.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder, stateFolder } from "../../state/folders.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
@@ -9,7 +9,7 @@ import { LayoutError, parseLayout, recordedIn } from "../../state/layout/text.ts
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { folderOf, homeFolder } from "../../system/paths.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
-import { readSettings } from "../../wall/settings.ts";
+import { readSettings } from "../../wall/config/settings.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 
 const UNREADABLE = "make it a text file that you can read, or move it away";

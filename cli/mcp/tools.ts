@@ -1,10 +1,10 @@
 /** The tools of `mux mcp`, made from the tables of `mux a` and `mux w`. */
 
 import * as v from "valibot";
-import { isList } from "../../wall/commands/arguments.ts";
-import type { CommandDescription } from "../../wall/commands/description.ts";
+import { isList } from "../../wall/config/arguments.ts";
+import type { CommandDescription } from "../../wall/config/description.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
-import { runFromScript } from "../../wall/scripting.ts";
+import { runFromScript } from "../../wall/app/scripts.ts";
 import { type CommandSpec, JSON_OUTPUT } from "../command_spec.ts";
 import { printResult } from "../report.ts";
 

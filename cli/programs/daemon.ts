@@ -1,8 +1,8 @@
 /** `mux d run --sock PATH`, `mux d resume` , `mux d proxy` and `mux d search`. */
 
 import { resumeDaemon, runDaemon } from "../../daemon/main.ts";
-import { runProxy } from "../../daemon/proxy.ts";
-import { serveSearches } from "../../daemon/search/helper.ts";
+import { runProxy } from "../../daemon/proxy/proxy.ts";
+import { serveSearches } from "../../daemon/history/search/helper.ts";
 import { localSocket } from "../../state/folders.ts";
 import { absolute } from "../../system/paths.ts";
 import { runProcess } from "./process.ts";

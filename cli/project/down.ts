@@ -6,8 +6,8 @@ import { allLeaves, inOrder, removeEverywhere } from "../../state/layout/layout.
 import { keyOf } from "../../state/layout/tree.ts";
 import { changeCreated, createdBy, type CreatedSession } from "../../state/projects.ts";
 import { codeOf, FAILED, messageOf, MuxError } from "../../system/errors.ts";
-import { readProject, removeProject } from "../../wall/project.ts";
-import { finishSaving, openStore } from "../../wall/scripting.ts";
+import { readProject, removeProject } from "../../wall/model/project.ts";
+import { finishSaving, openStore } from "../../wall/app/scripts.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { endAndWait } from "../automation/end.ts";
 import { printResult, reportFailure } from "../report.ts";

@@ -11,7 +11,7 @@ let lastQuestion: Promise<unknown> = Promise.resolve();
 /** Dials without asking. A host that needs an answer then gets the terminal, in its turn. */
 export async function dialAmongOthers(
   host: Host,
-  options: Pick<DialOptions, "start" | "lends">,
+  options: Pick<DialOptions, "start" | "sharesLogin">,
 ): Promise<Connection> {
   try {
     return await dial(host, options);

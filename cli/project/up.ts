@@ -17,15 +17,15 @@ import { folderOf } from "../../system/paths.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { openWall } from "../../tui/open_wall.ts";
 import { terminalSize } from "../../tui/tty.ts";
-import { shareOut } from "../../wall/arrangement.ts";
+import { shareOut } from "../../wall/viewer/arrangement.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
-import { findOpenViewer } from "../../wall/control/client.ts";
-import { findEnclosingSession } from "../../wall/enclosing.ts";
+import { findOpenViewer } from "../../wall/app/control/client.ts";
+import { findOwnSession } from "../../wall/hosts/own_session.ts";
 import { creationOf } from "../../wall/panes/session_pane.ts";
-import { overflowOf } from "../../wall/placement.ts";
-import { addProject, missingPanes, type Project, readProject } from "../../wall/project.ts";
-import { finishSaving, openStore, UNSEEN_SIZE } from "../../wall/scripting.ts";
-import { readSettings } from "../../wall/settings.ts";
+import { overflowOf } from "../../wall/model/placement.ts";
+import { addProject, missingPanes, type Project, readProject } from "../../wall/model/project.ts";
+import { finishSaving, openStore, UNSEEN_SIZE } from "../../wall/app/scripts.ts";
+import { readSettings } from "../../wall/config/settings.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";
@@ -51,7 +51,7 @@ class Bringing {
     readonly project: Project,
     readonly area: Rect,
     readonly isDry: boolean,
-    readonly lends: boolean,
+    readonly sharesLogin: boolean,
   ) {}
 
   /** Each session once, however many tabs have it. */
@@ -84,7 +84,10 @@ class Bringing {
     try {
       this.connections.set(
         host,
-        connection = await dialAmongOthers(host, { start: !this.isDry, lends: this.lends }),
+        connection = await dialAmongOthers(host, {
+          start: !this.isDry,
+          sharesLogin: this.sharesLogin,
+        }),
       );
       existing = (await connection.list()).sessions;
     } catch (error) {
@@ -136,8 +139,8 @@ export async function up(
     project = readProject(file, names);
   readSettings(COMMANDS);
   createdBy(folder, project.path);
-  const enclosing = await findEnclosingSession(), viewer = await findOpenViewer(folder);
-  const opensWall = hasTerminal() && !dryRun && !json && !(enclosing && viewer);
+  const ownSession = await findOwnSession(), viewer = await findOpenViewer(folder);
+  const opensWall = hasTerminal() && !dryRun && !json && !(ownSession && viewer);
   const area = {
     x: 0,
     y: 0,
@@ -194,7 +197,7 @@ export async function up(
     const tab = overflowOf(store.layout, first.name).find((name) => tabNamed(store.layout, name));
     return await openWall({ tab, connections, notice: failures.join("; ") }) || status;
   }
-  if (enclosing && hasTerminal() && !dryRun) {
+  if (ownSession && hasTerminal() && !dryRun) {
     await viewer?.run({ name: "tab", args: { tab: first.name } }).catch(() => {});
   }
   await Promise.all(

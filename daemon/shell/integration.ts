@@ -6,8 +6,8 @@ import { log } from "../../system/log.ts";
 import { folderOf, makeFolder, nameOf, realPathOf, removeQuietly } from "../../system/paths.ts";
 import { executablePath } from "../../system/program.ts";
 import { quoteFishWord } from "../../system/shell_words.ts";
-import { findProgram } from "../launch.ts";
-import type { Launch } from "../pty.ts";
+import { findProgram } from "./launch.ts";
+import type { Launch } from "../os/pty.ts";
 import { hookFile } from "./hooks.ts";
 
 export function hooksFolder(socketPath: string): string {
@@ -29,7 +29,7 @@ function prepare(folder: string): void {
 }
 
 /** The variable `name` with `value`, and what it was under `MUX_`. */
-function borrowed({ env }: Launch, name: string, value: string): Launch["env"] {
+function overridden({ env }: Launch, name: string, value: string): Launch["env"] {
   return { ...env, ...name in env ? { [`MUX_${name}`]: env[name] } : {}, [name]: value };
 }
 
@@ -38,7 +38,7 @@ type Start = (launch: Launch, store: (name: string) => string) => Partial<Launch
 
 /** A shell expands `ENV` before it reads that file. */
 function throughEnv(launch: Launch, path: string): Launch["env"] {
-  return borrowed(launch, "ENV", path.replace(/[$`\\]/g, "\\$&"));
+  return overridden(launch, "ENV", path.replace(/[$`\\]/g, "\\$&"));
 }
 
 const plain: Start = (launch, store) => ({ env: throughEnv(launch, store("sh")) });
@@ -54,11 +54,11 @@ const STARTS = new Map<string, Start>(Object.entries(
       return { env: { ...throughEnv(launch, store("bash")), POSIXLY_CORRECT: "1" } };
     },
     zsh(launch, store) {
-      // The system's file is read first, and would be misled by a borrowed one.
+      // The system's file is read first, and would be misled by ours.
       if (
         ["/etc/zshenv", "/etc/zsh/zshenv"].some((path) => /^[^#\n]*ZDOTDIR/m.test(readText(path)))
       ) return {};
-      return { env: borrowed(launch, "ZDOTDIR", folderOf(store(".zshenv"))) };
+      return { env: overridden(launch, "ZDOTDIR", folderOf(store(".zshenv"))) };
     },
     fish: ({ argv }, store) => ({
       argv: [...argv, "-C", `source ${quoteFishWord(store("fish"))}`],

@@ -3,9 +3,9 @@
 import { ownVariables } from "../../system/inheritance.ts";
 import { fcntl, systemError } from "../../system/libc.ts";
 import { C } from "../../system/platform.ts";
-import { DescriptorSource } from "../descriptor_io.ts";
-import { cEnvironment, cString, cStrings, libc } from "../libc.ts";
-import { IGNORED_SIGNALS } from "../signals.ts";
+import { DescriptorSource } from "../os/descriptor_io.ts";
+import { cEnvironment, cString, cStrings, libc } from "../os/libc.ts";
+import { IGNORED_SIGNALS } from "../os/signals.ts";
 import { descriptorsOf, type Handover, type HandoverReading, readHandover } from "./handover.ts";
 import type { Spool } from "./spool.ts";
 import type { Proof } from "./trial.ts";

@@ -5,124 +5,37 @@
  */
 
 import * as v from "valibot";
-import { RESTORE_LEVELS } from "../../state/config_schema.ts";
 import { ByteReader, ByteWriter, type PieceSource, toBytes, toText } from "../../term/bytes.ts";
 import { type Block, type BlockShape, readShape, writeShape } from "../../term/history/block.ts";
 import { measureBlocks } from "../../term/history/block_writer.ts";
 import { Transcript } from "../../term/history/transcript.ts";
-import { Gallery } from "../../term/images/gallery.ts";
-import { GalleryFields } from "../../term/images/schema.ts";
+import { ImageStore } from "../../term/images/image_store.ts";
 import { Integer } from "../../term/numbers.ts";
-import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
-import { decodeBody, encodeBody, Inheritance } from "../../wire/protocol.ts";
-import { AttentionFacts } from "../attention/attention.ts";
+import { decodeBody, encodeBody } from "../../wire/protocol.ts";
+import { AgentFields, ClientFields, type SavedClient } from "../server/handed_over.ts";
+import { RegistryFields, type SavedSession, SessionFields } from "../session/handed_over.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
 const FORMAT = "mux-handover 2";
 /** It has each block's rows where the block is named, and no unparsed output. */
 const FIRST_FORMAT = "mux-handover 1";
 
-const Size = v.object({ cols: Integer, rows: Integer });
-const Texts = v.record(v.string(), v.string());
-
 const DaemonFields = v.object({
   socket: v.string(),
   listener: Integer,
   /** The descriptor of each lock, by its path. */
   locks: v.record(v.string(), Integer),
-  /** A source is an agent's path, or the descriptor of the client that tunnels to one. */
-  agent: v.object({
-    listener: v.optional(Integer),
-    sources: v.array(v.union([v.string(), Integer])),
-  }),
+  agent: AgentFields,
   quic: v.optional(v.object({
     address: v.object({ name: v.string(), port: Integer }),
     identity: v.object({ certificate: v.string(), key: v.string(), code: v.string() }),
   })),
-  registry: v.object({
-    instance: v.string(),
-    revision: Integer,
-    lastId: Integer,
-    ended: v.array(Integer),
-    exits: v.array(v.object({ name: v.string(), status: Integer })),
-    colours: Texts,
-    historyMemory: v.optional(Integer),
-  }),
+  registry: RegistryFields,
   counts: v.object({ clients: Integer, sessions: Integer }),
 });
 
-const ClientFields = v.object({
-  fd: Integer,
-  greeted: v.boolean(),
-  capabilities: v.optional(v.array(v.string()), []),
-  loginEnv: v.optional(Texts),
-  loginInheritance: v.optional(Inheritance),
-  lastAgentChannel: Integer,
-  /** Requests that have had no answer, as their frames. */
-  pending: v.array(v.object({ type: Integer, channel: Integer, body: v.string() })),
-});
-
-const ViewFields = v.object({
-  /** Its client's descriptor. */
-  client: Integer,
-  channel: Integer,
-  output: v.picklist(["screen", "raw", "none"]),
-  holder: v.boolean(),
-  passive: v.boolean(),
-  hidden: v.optional(v.boolean(), false),
-  size: v.optional(Size),
-  inFlight: Integer,
-  scripts: v.array(v.string()),
-  isDropped: v.optional(v.boolean()),
-  typist: v.optional(v.object({ id: v.string(), offset: Integer })),
-  frozen: v.optional(v.object({ size: Size, cursor: v.object({ x: Integer, y: Integer }) })),
-});
-
-const SessionFields = v.object({
-  id: Integer,
-  name: v.string(),
-  former: v.array(v.string()),
-  fd: Integer,
-  pid: Integer,
-  carrier: v.optional(v.picklist(["brief", "lasting"])),
-  mark: v.optional(v.object({ kind: v.string(), text: v.string() })),
-  /** Only from a daemon that has no `attention`. */
-  commandStart: v.optional(Integer),
-  attention: v.fallback(v.optional(AttentionFacts), undefined),
-  typists: v.optional(v.array(v.tuple([v.string(), Integer]))),
-  titleRules: v.optional(v.record(v.string(), v.picklist(SESSION_STATES))),
-  home: v.optional(v.string()),
-  usedAt: v.optional(Integer),
-  titledBy: v.optional(Integer),
-  line: v.optional(v.string()),
-  spelled: v.optional(v.string()),
-  launch: v.optional(v.array(v.string())),
-  keep: v.optional(v.picklist(RESTORE_LEVELS)),
-  isFleeting: v.optional(v.boolean()),
-  /** The id of its record, and whether that is up to date. */
-  record: v.optional(v.string()),
-  isSaved: v.optional(v.boolean()),
-  run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
-  /** The bytes of its images end the record. */
-  gallery: v.optional(GalleryFields),
-  /** In the order in which they last claimed the size. */
-  views: v.array(ViewFields),
-});
-
-/** With half a frame that has been read, and all that has not been written. */
-export type SavedClient = v.InferOutput<typeof ClientFields> & {
-  unread: Uint8Array;
-  unsent: Uint8Array;
-};
-export type SavedView = v.InferOutput<typeof ViewFields> & { transcript?: Transcript };
-export type SavedSession = Omit<v.InferOutput<typeof SessionFields>, "views"> & {
-  views: SavedView[];
-  input: Uint8Array;
-  unparsed: Uint8Array;
-  terminal: Terminal;
-};
 export type Handover = Omit<v.InferOutput<typeof DaemonFields>, "counts"> & {
   clients: SavedClient[];
   sessions: SavedSession[];
@@ -178,7 +91,7 @@ export function* writeHandover(
     const { input, unparsed, terminal, views, ...fields } = session;
     yield record(() => {
       const described = views.map((view) => ({ ...view, transcript: undefined }));
-      const gallery = terminal.gallery?.save();
+      const gallery = terminal.imageStore?.save();
       out.block(encodeBody({ ...fields, gallery: gallery?.fields, views: described }));
       out.block(input);
       out.block(unparsed);
@@ -259,7 +172,8 @@ function readSession(
     const views = fields.views.map((view) =>
       view.frozen ? { ...view, transcript: new Transcript(blocks(), view.frozen.size.cols) } : view
     );
-    terminal.gallery = fields.gallery && Gallery.resume(fields.gallery, () => from.block().slice());
+    terminal.imageStore = fields.gallery &&
+      ImageStore.resume(fields.gallery, () => from.block().slice());
     return { ...fields, input, unparsed, terminal, views };
   } catch (error) {
     if (!reading.onDamage) throw error;

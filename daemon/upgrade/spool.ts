@@ -7,8 +7,8 @@ import { fcntl, systemError } from "../../system/libc.ts";
 import { C } from "../../system/platform.ts";
 import { Block, type BlockShape, weightOf } from "../../term/history/block.ts";
 import { checkSocketPath } from "../../wire/transports/socket.ts";
-import { writeWhole } from "../descriptor_io.ts";
-import { cString, libc } from "../libc.ts";
+import { writeWhole } from "../os/descriptor_io.ts";
+import { cString, libc } from "../os/libc.ts";
 import { blocksOf, type Handover, writeHandover } from "./handover.ts";
 
 const STDIN = 0;

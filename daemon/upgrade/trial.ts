@@ -7,7 +7,7 @@ import { C } from "../../system/platform.ts";
 import { concatBytes, toText } from "../../term/bytes.ts";
 import { lastLine } from "../../wire/child.ts";
 import { decodeBody } from "../../wire/protocol.ts";
-import { libc } from "../libc.ts";
+import { libc } from "../os/libc.ts";
 import { type Handover, writeHandover } from "./handover.ts";
 
 /** Covers its first unpacking, on a slow disk. It is given no history, so that does not count. */

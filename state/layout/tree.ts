@@ -136,12 +136,12 @@ export function looksAlike(a: Tree, b: Tree): boolean {
 }
 
 /** Adds the weight of the pane `key` to the sibling before it. */
-function lendBack(node: Tree, key: string): Tree {
+function returnRoom(node: Tree, key: string): Tree {
   if (!node || node.kind === "pane") return node;
   const children = node.children.map((child, i) => {
     const next = node.children[i + 1];
-    const lent = next?.kind === "pane" && keyOf(next) === key ? next.weight : 0;
-    return { ...lendBack(child, key)!, weight: Math.min(child.weight + lent, MAX_WEIGHT) };
+    const taken = next?.kind === "pane" && keyOf(next) === key ? next.weight : 0;
+    return { ...returnRoom(child, key)!, weight: Math.min(child.weight + taken, MAX_WEIGHT) };
   });
   return { ...node, children };
 }
@@ -151,7 +151,7 @@ function lendBack(node: Tree, key: string): Tree {
  * nothing else has changed; otherwise the room goes to the pane that a split would have halved.
  */
 export function withdrawPane(tree: Tree, key: string, before: Tree): Tree {
-  const unsplit = removePane(lendBack(tree, key), key);
+  const unsplit = removePane(returnRoom(tree, key), key);
   const isAsBefore = looksAlike(unsplit, before) || looksAlike(removePane(tree, key), before);
   if (!isAsBefore) return unsplit;
   // Only the shape is the old one: the panes' folders and commands may have changed since.

@@ -6,11 +6,11 @@ import { between, cuts, cutUp, property, soupOf } from "../../tests/support/fuzz
 import { ByteWriter, concatBytes, toBytes, toText } from "../bytes.ts";
 import { packRow, packRows, unpackRows } from "../history/row_codec.ts";
 import { Terminal } from "../terminal.ts";
-import { Gallery, MAX_IMAGES } from "./gallery.ts";
+import { ImageStore, MAX_IMAGES } from "./image_store.ts";
 import { cellsOf } from "./laying.ts";
 import { PLACEHOLDER } from "./picture.ts";
 import { markNumbers } from "./placeholders.ts";
-import { GalleryFields } from "./schema.ts";
+import { ImageStoreFields } from "./schema.ts";
 import { sizeOfSixel } from "./sixel.ts";
 import { writeSixel } from "./sixel_writer.ts";
 
@@ -35,7 +35,7 @@ function drawn(terminal: Terminal, rows = terminal.lines) {
   return rows.map((row) => {
     const cells = Array.from({ length: row.cols }, (_, x) => row.textAt(x) || " ");
     for (const { x, count, id, col } of row.pictureRuns()) {
-      const area = terminal.gallery!.pictures.get(id)?.picture.area;
+      const area = terminal.imageStore!.pictures.get(id)?.picture.area;
       for (let i = 0; area && i < Math.min(count, cellsOf(area).cols - col); i++) {
         cells[x + i] = `${col + i}`;
       }
@@ -127,15 +127,15 @@ Deno.test("a client of the first release is sent blanks for a picture", () => {
   equal(toText(out.view()), "a\n");
 });
 
-Deno.test("a gallery keeps a repeated image once, and drops the oldest past its limits", () => {
-  equal(fed(SIXEL, SIXEL).gallery!.images.size, 1);
-  const { gallery } = fed(
+Deno.test("an image store keeps a repeated image once, and drops the oldest past its limits", () => {
+  equal(fed(SIXEL, SIXEL).imageStore!.images.size, 1);
+  const { imageStore } = fed(
     ...Array.from(
       { length: MAX_IMAGES + 5 },
       (_, i) => kitty(`a=T,i=${i + 1},s=1,v=1`, new Uint8Array(4)),
     ),
   );
-  same([gallery!.images.size, gallery!.pictures.size, gallery!.weight], [
+  same([imageStore!.images.size, imageStore!.pictures.size, imageStore!.weight], [
     MAX_IMAGES,
     MAX_IMAGES,
     4 * MAX_IMAGES,
@@ -162,15 +162,15 @@ property(
     for (const part of cutUp(toBytes(text), places)) parts.write(part);
     equal(drawn(parts), drawn(whole));
     equal(drawn(whole, unpackRows(packRows(whole.lines), 8, 4)), drawn(whole));
-    if (!whole.gallery) return;
-    const { fields, parts: bytes } = whole.gallery.save();
-    const resumed = Gallery.resume(
-      v.parse(GalleryFields, JSON.parse(JSON.stringify(fields))),
+    if (!whole.imageStore) return;
+    const { fields, parts: bytes } = whole.imageStore.save();
+    const resumed = ImageStore.resume(
+      v.parse(ImageStoreFields, JSON.parse(JSON.stringify(fields))),
       () => bytes.shift()!,
     );
     same([resumed.pictures.size, resumed.weight], [
-      whole.gallery.pictures.size,
-      whole.gallery.weight,
+      whole.imageStore.pictures.size,
+      whole.imageStore.weight,
     ]);
   },
 );

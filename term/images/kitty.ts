@@ -2,7 +2,7 @@
 
 import { ByteWriter, toText } from "../bytes.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
-import type { Gallery, Upload } from "./gallery.ts";
+import type { ImageStore, Upload } from "./image_store.ts";
 import { count, type Keys, parseKeys, Refusal } from "./kitty_keys.ts";
 import { erase, imageNamed, place, remove } from "./kitty_placements.ts";
 import { type Image, isWithinLimits, MAX_IMAGE_BYTES, sizeOfPng } from "./picture.ts";
@@ -53,26 +53,31 @@ function shapeOf(keys: Keys, bytes: Uint8Array): Omit<Image, "serial" | "length"
 }
 
 /** Does a whole command. An image that came by number has its id put in `keys`, for the answer. */
-function carryOut(terminal: TerminalState, gallery: Gallery, keys: Keys, bytes: Uint8Array): void {
+function carryOut(
+  terminal: TerminalState,
+  imageStore: ImageStore,
+  keys: Keys,
+  bytes: Uint8Array,
+): void {
   const { a: action = "t" } = keys;
-  let stored = keys.i || action === "p" ? imageNamed(gallery, keys) : undefined;
+  let stored = keys.i || action === "p" ? imageNamed(imageStore, keys) : undefined;
   if (action !== "p") {
     if (!/[tTq]/.test(action)) throw new Refusal("EINVAL:unknown action");
     const shape = shapeOf(keys, bytes);
     if (action === "q") return;
     if (stored) {
-      remove(terminal.screen, gallery, [...stored.pictures]);
-      gallery.discard(stored);
+      remove(terminal.screen, imageStore, [...stored.pictures]);
+      imageStore.discard(stored);
     }
     let id = count(keys, "i");
     if (keys.I) {
-      for (const taken = new Set(gallery.images.values().map(({ id }) => id)); taken.has(++id););
+      for (const taken = new Set(imageStore.images.values().map(({ id }) => id)); taken.has(++id););
     }
-    stored = gallery.store(shape, bytes.slice(), id, count(keys, "I"));
+    stored = imageStore.store(shape, bytes.slice(), id, count(keys, "I"));
   }
   if (!stored) throw new Refusal("ENOENT:no such image");
   if (keys.I) keys.i = `${stored.id}`;
-  if (action !== "t") place(terminal, gallery, stored, keys);
+  if (action !== "t") place(terminal, imageStore, stored, keys);
 }
 
 /** The refusal that `work` ends in, if any. */
@@ -97,17 +102,17 @@ function append({ bytes }: Upload, base64: Uint8Array): void {
 }
 
 /** `body` is all that follows the `G`. */
-export function runKitty(terminal: TerminalState, gallery: Gallery, body: Uint8Array): void {
+export function runKitty(terminal: TerminalState, imageStore: ImageStore, body: Uint8Array): void {
   const cut = body.subarray(0, 1024).indexOf(0x3b),
     end = cut < 0 ? Math.min(body.length, 1024) : cut;
   const own = parseKeys(toText(body.subarray(0, end)));
   if (!own) return;
   // Some programs repeat keys in each chunk, but these start another command: the upload was cut off.
   if (["f", "s", "v", "t"].some((key) => key in own) || /[dp]/.test(own.a ?? "")) {
-    gallery.upload = undefined;
+    imageStore.upload = undefined;
   }
-  if (own.a === "d") return erase(terminal.screen, gallery, own);
-  const upload = gallery.upload ??= {
+  if (own.a === "d") return erase(terminal.screen, imageStore, own);
+  const upload = imageStore.upload ??= {
     keys: own,
     bytes: new ByteWriter(),
     failure: refusalOf(() => check(own)),
@@ -115,10 +120,10 @@ export function runKitty(terminal: TerminalState, gallery: Gallery, body: Uint8A
   upload.failure ??= refusalOf(() => append(upload, body.subarray(end + 1)));
   if (upload.failure) upload.bytes = new ByteWriter(0);
   if (own.m === "1") return;
-  gallery.upload = undefined;
+  imageStore.upload = undefined;
   const { keys } = upload, quiet = count(own, "q") || count(keys, "q");
   const failure = upload.failure ??
-    refusalOf(() => carryOut(terminal, gallery, keys, upload.bytes.view()));
+    refusalOf(() => carryOut(terminal, imageStore, keys, upload.bytes.view()));
   if (!(count(keys, "i") || count(keys, "I")) || quiet > (failure ? 1 : 0)) return;
   const names = ["i", "I", "p"].filter((key) => count(keys, key) > 0).map((key) =>
     `${key}=${count(keys, key)}`

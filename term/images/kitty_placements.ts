@@ -3,7 +3,7 @@
 import { MAX_SIZE, type PixelSize } from "../screen/cell.ts";
 import type { Screen } from "../screen/screen.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
-import type { Gallery, Stored } from "./gallery.ts";
+import type { ImageStore, Stored } from "./image_store.ts";
 import { count, type Keys, Refusal } from "./kitty_keys.ts";
 import { cellsOf, lay, replaceOn, runsOn } from "./laying.ts";
 import type { Image, Picture } from "./picture.ts";
@@ -11,9 +11,9 @@ import { fillPlaceholders } from "./placeholders.ts";
 import type { Naming } from "./schema.ts";
 
 /** The image that `keys` name: by its id, or the newest of that number. */
-export function imageNamed(gallery: Gallery, keys: Keys): Stored | undefined {
+export function imageNamed(imageStore: ImageStore, keys: Keys): Stored | undefined {
   const id = count(keys, "i"), number = count(keys, "I");
-  return [...gallery.images.values()].filter((one) =>
+  return [...imageStore.images.values()].filter((one) =>
     id ? one.id === id : number > 0 && one.number === number
   )
     .sort((a, b) => b.image.serial - a.image.serial)[0];
@@ -45,21 +45,21 @@ function pictureOf(image: Image, keys: Keys, cell: PixelSize): Picture {
 }
 
 /** Takes the pictures of `ids` down, and off the screen. Placeholders stay, since they are the program's text. */
-export function remove(screen: Screen, gallery: Gallery, ids: readonly number[]): void {
+export function remove(screen: Screen, imageStore: ImageStore, ids: readonly number[]): void {
   const heirs = new Map(
-    ids.map((id) => [id, gallery.pictures.get(id)?.naming?.isVirtual ? gallery.newId() : 0]),
+    ids.map((id) => [id, imageStore.pictures.get(id)?.naming?.isVirtual ? imageStore.newId() : 0]),
   );
-  for (const [key, id] of gallery.virtual) {
-    if (heirs.has(id)) gallery.virtual.set(key, heirs.get(id)!);
+  for (const [key, id] of imageStore.virtual) {
+    if (heirs.has(id)) imageStore.virtual.set(key, heirs.get(id)!);
   }
   replaceOn(screen, heirs);
-  for (const id of ids) gallery.takeDown(id);
+  for (const id of ids) imageStore.takeDown(id);
 }
 
 /** `a=p`. */
 export function place(
   { screen, cellSize }: TerminalState,
-  gallery: Gallery,
+  imageStore: ImageStore,
   stored: Stored,
   keys: Keys,
 ): void {
@@ -70,10 +70,13 @@ export function place(
     isVirtual: keys.U === "1",
   };
   const isReplaced = (id: number): boolean =>
-    gallery.pictures.get(id)!.naming?.placement === naming.placement;
-  if (naming.placement > 0) remove(screen, gallery, [...stored.pictures].filter(isReplaced));
-  const picture = pictureOf(stored.image, keys, cellSize), id = gallery.hang({ picture, naming });
-  if (naming.isVirtual) return fillPlaceholders(screen, gallery, stored.id!, naming.placement, id);
+    imageStore.pictures.get(id)!.naming?.placement === naming.placement;
+  if (naming.placement > 0) remove(screen, imageStore, [...stored.pictures].filter(isReplaced));
+  const picture = pictureOf(stored.image, keys, cellSize),
+    id = imageStore.hang({ picture, naming });
+  if (naming.isVirtual) {
+    return fillPlaceholders(screen, imageStore, stored.id!, naming.placement, id);
+  }
   const size = cellsOf(picture.area), stays = keys.C === "1";
   lay(screen, id, size, { stays, isBehind: naming.z < 0 });
   if (stays || (screen.x = screen.column + size.cols) < screen.cols) return;
@@ -82,18 +85,18 @@ export function place(
 }
 
 /** `a=d`. A capital letter frees the images that it leaves with no picture. */
-export function erase(screen: Screen, gallery: Gallery, keys: Keys): void {
+export function erase(screen: Screen, imageStore: ImageStore, keys: Keys): void {
   const { d = "a" } = keys, how = d.toLowerCase(), z = Number(keys.z) || 0;
   const [x, y] = how === "c"
     ? [screen.column, screen.y]
     : [count(keys, "x") - 1, count(keys, "y") - 1];
   const named = how === "r"
-    ? [...gallery.images.values()].filter(({ id = 0 }) => id > Math.max(0, x) && id <= y + 1)
+    ? [...imageStore.images.values()].filter(({ id = 0 }) => id > Math.max(0, x) && id <= y + 1)
     : /[in]/.test(how)
-    ? [imageNamed(gallery, keys) ?? []].flat()
+    ? [imageNamed(imageStore, keys) ?? []].flat()
     : [];
   const placement = how === "r" ? 0 : count(keys, "p"),
-    namingOf = (id: number): Naming | undefined => gallery.pictures.get(id)?.naming;
+    namingOf = (id: number): Naming | undefined => imageStore.pictures.get(id)?.naming;
   const ids = /[inr]/.test(how)
     ? named.flatMap(({ pictures }) => [...pictures]).filter((id) =>
       placement === 0 || namingOf(id)?.placement === placement
@@ -114,9 +117,9 @@ export function erase(screen: Screen, gallery: Gallery, keys: Keys): void {
       }[how];
       return isHit && naming?.isVirtual === false;
     }).map(({ id }) => id);
-  const touched = new Set([...named, ...ids.map((id) => gallery.imageOf(id)!)]);
-  remove(screen, gallery, [...new Set(ids)]);
+  const touched = new Set([...named, ...ids.map((id) => imageStore.imageOf(id)!)]);
+  remove(screen, imageStore, [...new Set(ids)]);
   for (const stored of touched) {
-    if (stored.pictures.size === 0 && (d !== how || !stored.id)) gallery.discard(stored);
+    if (stored.pictures.size === 0 && (d !== how || !stored.id)) imageStore.discard(stored);
   }
 }

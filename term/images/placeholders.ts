@@ -3,7 +3,7 @@
 import type { Pen } from "../screen/cell.ts";
 import { printCode } from "../screen/print.ts";
 import type { Screen } from "../screen/screen.ts";
-import { type Gallery, MAX_PICTURES } from "./gallery.ts";
+import { type ImageStore, MAX_PICTURES } from "./image_store.ts";
 import { replaceOn } from "./laying.ts";
 
 /** The marks that stand for 0, 1, 2 and so on, as ranges of code points. */
@@ -31,42 +31,42 @@ export function markNumbers(): Map<number, number> {
 /** A colour holds only the low 24 bits of an id, which is all that tells images apart here. */
 const ID_BITS = 0xffffff;
 
-function pictureFor({ fg, extra }: Pen, gallery: Gallery): number {
+function pictureFor({ fg, extra }: Pen, imageStore: ImageStore): number {
   const image = fg & ID_BITS, placement = extra.underline & ID_BITS;
-  if (gallery.virtual.size > MAX_PICTURES) gallery.virtual.clear();
-  return gallery.virtual.getOrInsertComputed(
+  if (imageStore.virtual.size > MAX_PICTURES) imageStore.virtual.clear();
+  return imageStore.virtual.getOrInsertComputed(
     `${image} ${placement}`,
     () =>
-      [...gallery.pictures].findLast(([id, { naming }]) =>
-        naming?.isVirtual && (gallery.imageOf(id)!.id! & ID_BITS) === image &&
+      [...imageStore.pictures].findLast(([id, { naming }]) =>
+        naming?.isVirtual && (imageStore.imageOf(id)!.id! & ID_BITS) === image &&
         (placement === 0 || (naming.placement & ID_BITS) === placement)
-      )?.[0] ?? gallery.newId(),
+      )?.[0] ?? imageStore.newId(),
   );
 }
 
 /** Has the placeholders of `image` and `placement` show picture `id`, those that are on the screen too. */
 export function fillPlaceholders(
   screen: Screen,
-  gallery: Gallery,
+  imageStore: ImageStore,
   image: number,
   placement: number,
   id: number,
 ): void {
   const heirs = new Map<number, number>();
-  if (gallery.virtual.size > MAX_PICTURES) gallery.virtual.clear();
+  if (imageStore.virtual.size > MAX_PICTURES) imageStore.virtual.clear();
   for (
     const key of new Set([placement & ID_BITS, 0].map((named) => `${image & ID_BITS} ${named}`))
   ) {
-    heirs.set(gallery.virtual.get(key) ?? id, id);
-    gallery.virtual.set(key, id);
+    heirs.set(imageStore.virtual.get(key) ?? id, id);
+    imageStore.virtual.set(key, id);
   }
   replaceOn(screen, heirs);
 }
 
 /** With no marks, it is the cell after the one to its left. */
-export function printPlaceholder(screen: Screen, gallery: Gallery): void {
+export function printPlaceholder(screen: Screen, imageStore: ImageStore): void {
   printCode(screen, 0xa0);
-  const line = screen.lines[screen.y], x = screen.next - 1, id = pictureFor(screen.pen, gallery);
+  const line = screen.lines[screen.y], x = screen.next - 1, id = pictureFor(screen.pen, imageStore);
   const [left] = line.pictureRuns(Math.max(0, x - 1), x), follows = left?.id === id;
   line.putPicture({
     x,
@@ -75,17 +75,17 @@ export function printPlaceholder(screen: Screen, gallery: Gallery): void {
     row: follows ? left.row : 0,
     col: follows ? left.col + 1 : 0,
   });
-  gallery.placeholder = { x, marks: 0 };
+  imageStore.placeholder = { x, marks: 0 };
 }
 
 /** Takes `code` as the row, the column or the id's high byte of the last placeholder, if it is one of those. */
-export function markPlaceholder(screen: Screen, gallery: Gallery, code: number): boolean {
-  const { x, marks } = gallery.placeholder!,
+export function markPlaceholder(screen: Screen, imageStore: ImageStore, code: number): boolean {
+  const { x, marks } = imageStore.placeholder!,
     line = screen.lines[screen.y],
     number = markNumbers().get(code);
   const [cell] = screen.next === x + 1 ? line.pictureRuns(x, x + 1) : [];
-  gallery.placeholder = cell && number !== undefined ? { x, marks: marks + 1 } : undefined;
-  if (!gallery.placeholder) return false;
+  imageStore.placeholder = cell && number !== undefined ? { x, marks: marks + 1 } : undefined;
+  if (!imageStore.placeholder) return false;
   if (marks === 0 && number !== cell.row) line.putPicture({ ...cell, row: number!, col: 0 });
   if (marks === 1) line.putPicture({ ...cell, col: number! });
   return true;

@@ -36,7 +36,7 @@ const Naming = v.object({ placement: Count, z: v.number(), isVirtual: v.boolean(
 export type Naming = v.InferOutput<typeof Naming>;
 
 /** The bytes of its images go apart, in this order. */
-export const GalleryFields = v.object({
+export const ImageStoreFields = v.object({
   lastId: Count,
   lastSerial: Count,
   images: v.array(v.object({ image: ImageFields, id: v.optional(Count), number: Count })),
@@ -46,4 +46,4 @@ export const GalleryFields = v.object({
     v.object({ keys: v.record(v.string(), v.string()), failure: v.optional(v.string()) }),
   ),
 });
-export type GalleryFields = v.InferOutput<typeof GalleryFields>;
+export type ImageStoreFields = v.InferOutput<typeof ImageStoreFields>;

@@ -3,7 +3,7 @@
 import { toText } from "../bytes.ts";
 import type { PixelSize } from "../screen/cell.ts";
 import type { TerminalState } from "../screen/terminal_state.ts";
-import type { Gallery } from "./gallery.ts";
+import type { ImageStore } from "./image_store.ts";
 import { cellsOf, lay } from "./laying.ts";
 import { isWithinLimits, MAX_IMAGE_SIDE, SIXEL_BAND } from "./picture.ts";
 
@@ -30,12 +30,12 @@ export function sizeOfSixel(data: Uint8Array): PixelSize {
 /** `body` is all that follows the DCS. The cursor ends on the image's last row, as on a VT340. */
 export function showSixel(
   { screen, cellSize }: TerminalState,
-  gallery: Gallery,
+  imageStore: ImageStore,
   body: Uint8Array,
 ): void {
   const data = body.subarray(body.indexOf(0x71) + 1), size = sizeOfSixel(data);
   if (!isWithinLimits(size)) return;
-  const { image } = gallery.store({ ...size, format: "sixel", isDeflated: false }, data.slice());
+  const { image } = imageStore.store({ ...size, format: "sixel", isDeflated: false }, data.slice());
   const area = {
     x: 0,
     y: 0,
@@ -44,7 +44,7 @@ export function showSixel(
   };
   lay(
     screen,
-    gallery.hang({ picture: { image, source: { x: 0, y: 0, ...size }, area } }),
+    imageStore.hang({ picture: { image, source: { x: 0, y: 0, ...size }, area } }),
     cellsOf(area),
   );
 }

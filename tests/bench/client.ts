@@ -1,8 +1,8 @@
 /** A program on a real pty. Its output is searched, never emulated, so reading it costs little. */
 
 import { Buffer } from "node:buffer";
-import { libc } from "../../daemon/libc.ts";
-import { Pty } from "../../daemon/pty.ts";
+import { libc } from "../../daemon/os/libc.ts";
+import { Pty } from "../../daemon/os/pty.ts";
 import { C } from "../../system/platform.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";

@@ -1,6 +1,6 @@
 /** Finding, weighing and ending the processes that the benchmark started. Linux only. */
 
-import { libc } from "../../daemon/libc.ts";
+import { libc } from "../../daemon/os/libc.ts";
 import { namesIn } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { judgeDaemon } from "../../cli/doctor/daemons.ts";
-import { daemonHello } from "../../daemon/greeting.ts";
+import { daemonHello } from "../../daemon/server/greeting.ts";
 import { parseHost } from "../../state/host.ts";
 import { Laptop } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";

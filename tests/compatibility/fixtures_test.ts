@@ -11,7 +11,7 @@ import { ansiText } from "../../term/painting/dump.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
-import { readSettings } from "../../wall/settings.ts";
+import { readSettings } from "../../wall/config/settings.ts";
 import { Connection } from "../../wire/connection.ts";
 import { FrameReader, PREAMBLE, writeFrame } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";

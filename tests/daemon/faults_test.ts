@@ -91,7 +91,7 @@ Deno.test("sessions outlive their socket's folder, the state folder and the work
 Deno.test("a daemon whose socket another has taken stays within reach, and gets it back", async () => {
   await using desk = new Desk();
   await desk.create("old");
-  const pid = await desk.daemonPid(), refuge = `${desk.socket}.${pid}`;
+  const pid = await desk.daemonPid(), fallback = `${desk.socket}.${pid}`;
   // Held still, so that the second daemon wins a race that it has under a second for.
   Deno.kill(pid, "SIGSTOP");
   try {
@@ -100,11 +100,11 @@ Deno.test("a daemon whose socket another has taken stays within reach, and gets 
   } finally {
     Deno.kill(pid, "SIGCONT");
   }
-  await until(() => stateFile(desk, "daemon.log").includes(`are on ${refuge}`), "the refuge");
-  same([await desk.names(), await desk.names(refuge)], [["new"], ["old"]]);
+  await until(() => stateFile(desk, "daemon.log").includes(`are on ${fallback}`), "the refuge");
+  same([await desk.names(), await desk.names(fallback)], [["new"], ["old"]]);
   Deno.kill(await desk.daemonPid(), "SIGKILL");
   await becomes(() => desk.names().catch(() => []), ["old"]);
-  ok(!existsSync(refuge));
+  ok(!existsSync(fallback));
 });
 
 testWithCache(

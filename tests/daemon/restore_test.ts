@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
 import { match } from "../../backends/reference.ts";
-import { libc } from "../../daemon/libc.ts";
-import { DAY_MS } from "../../daemon/records/shelf.ts";
+import { libc } from "../../daemon/os/libc.ts";
+import { DAY_MS } from "../../daemon/saved/saved_sessions.ts";
 import { readText } from "../../state/files.ts";
 import { folderOf, nameOf, namesIn, statOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";

@@ -66,13 +66,13 @@ Deno.test("no output or key is lost or repeated across upgrades, and nobody reco
   const output = (bytes: Uint8Array) => void (printed += toText(bytes));
   new Attachment(connection, { name: "count", output: "raw" }, { output }).type(toBytes("\r"));
   const keys = new Attachment(connection, { name: "keys", output: "screen", holder: true });
-  const typist = setInterval(() => {
+  const inputStream = setInterval(() => {
     const word = `${typed.length} `;
     typed += word;
     keys.type(toBytes(word));
   }, 1);
   for (let round = 0; round < 3; round++) await connection.request("upgrade", { executable: MUX });
-  clearInterval(typist);
+  clearInterval(inputStream);
   await probe.receives(typed);
   const seen = printed.length;
   await until(() => printed.length > seen, "the counter to go on");

@@ -78,6 +78,23 @@ Deno.test("each part imports only the parts below it", () => {
   same(edges.filter(([from, to]) => !allowed(partOf(from), partOf(to))), []);
 });
 
+/** The folders inside a part, each of which imports only from those before it. */
+const ORDERS = {
+  wall: "config hosts panes model widgets viewer dialogs commands input app",
+  daemon: "os history saved shell activity session server upgrade proxy daemon.ts main.ts",
+};
+
+for (const [part, order] of Object.entries(ORDERS)) {
+  Deno.test(`each folder of ${part}/ imports only the folders before it`, () => {
+    const rank = (path: string) => order.split(" ").indexOf(path.split("/")[1]);
+    const own = SOURCES.filter((path) => partOf(path) === part);
+    same(own.filter((path) => rank(path) < 0), []);
+    const edges = own.flatMap((path) => filesImportedBy(path).map((name) => `${path} ${name}`));
+    const isUpward = ([from, to]: string[]) => partOf(to) === part && rank(to) > rank(from);
+    same(edges.filter((edge) => isUpward(edge.split(" "))), []);
+  });
+}
+
 Deno.test("only cli/ knows the command-line library", () => {
   const users = SOURCES.filter((path) => importsOf(path).includes("commander"));
   same([...new Set(users.map(partOf))], ["cli"]);

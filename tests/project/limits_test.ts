@@ -7,16 +7,16 @@ import {
   throws,
 } from "node:assert";
 import { MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
-import { MAX_AGENT_RELAYS } from "../../daemon/agent.ts";
-import { MAX_ATTACHMENTS } from "../../daemon/client.ts";
+import { MAX_AGENT_RELAYS } from "../../daemon/server/agent.ts";
+import { MAX_ATTACHMENTS } from "../../daemon/server/client.ts";
 import { MAX_CLIENTS } from "../../daemon/daemon.ts";
-import { MAX_QUEUED_INPUT } from "../../daemon/input_queue.ts";
-import { MAX_STRANGERS } from "../../daemon/quic_listener.ts";
-import { MAX_UNREAD_OUTPUT } from "../../daemon/raw_feed.ts";
-import { MAX_SESSIONS, Registry } from "../../daemon/registry.ts";
-import { MAX_SEARCHED_LINE_BYTES } from "../../daemon/search/queries.ts";
-import { MAX_PATTERN_LENGTH, MAX_WAITING_SEARCHES } from "../../daemon/search/searcher.ts";
-import type { Session } from "../../daemon/session.ts";
+import { MAX_QUEUED_INPUT } from "../../daemon/session/input_queue.ts";
+import { MAX_STRANGERS } from "../../daemon/server/quic_listener.ts";
+import { MAX_UNREAD_OUTPUT } from "../../daemon/server/raw_feed.ts";
+import { MAX_SESSIONS, Registry } from "../../daemon/session/registry.ts";
+import { MAX_SEARCHED_LINE_BYTES } from "../../daemon/history/search/queries.ts";
+import { MAX_PATTERN_LENGTH, MAX_WAITING_SEARCHES } from "../../daemon/history/search/searcher.ts";
+import type { Session } from "../../daemon/session/session.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { MAX_FILE_BYTES, readText } from "../../state/files.ts";
 import { MAX_HOST_LENGTH } from "../../state/host.ts";
@@ -27,7 +27,7 @@ import { MAX_PANES, MAX_WEIGHT } from "../../state/layout/tree.ts";
 import { MAX_UNDO_STEPS } from "../../state/layout/undo.ts";
 import { MAX_LOG_BYTES } from "../../system/log.ts";
 import { BYTES_PER_LINE, MAX_HISTORY_BYTES } from "../../term/history/history.ts";
-import { MAX_GALLERY_BYTES, MAX_IMAGES, MAX_PICTURES } from "../../term/images/gallery.ts";
+import { MAX_IMAGES, MAX_PICTURES, MAX_STORE_BYTES } from "../../term/images/image_store.ts";
 import { MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS } from "../../term/images/picture.ts";
 import { MAX_PARAMS, MAX_STRING_BYTES } from "../../term/parsing/parser.ts";
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
@@ -35,10 +35,10 @@ import { MAX_LINK_LENGTH } from "../../term/parsing/strings.ts";
 import { MAX_ROW_LINK_LENGTH } from "../../term/screen/row.ts";
 import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
 import { Terminal } from "../../term/terminal.ts";
-import { MAX_LINE_LENGTH, pasteInto } from "../../wall/input/line_edit.ts";
+import { MAX_LINE_LENGTH, pasteInto } from "../../wall/widgets/line_edit.ts";
 import { MAX_REPLAY_BYTES } from "../../wall/panes/outbox.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
-import { MAX_COPY_BYTES } from "../../wall/scrollback/selection.ts";
+import { MAX_COPY_BYTES } from "../../wall/widgets/scrollback/selection.ts";
 import { MAX_SHARES } from "../../web/grants.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
 import { MAX_PAGES } from "../../web/routes.ts";
@@ -68,7 +68,7 @@ const STATED: Record<string, number> = {
   "An image": MAX_IMAGE_BYTES,
   "Pixels of an image": MAX_IMAGE_PIXELS,
   "Images of a session": MAX_IMAGES,
-  "Bytes of a session's images": MAX_GALLERY_BYTES,
+  "Bytes of a session's images": MAX_STORE_BYTES,
   "Placements of a session": MAX_PICTURES,
   "Shares of a hub": MAX_SHARES,
   "Events that a script has not read": MAX_UNREAD_EVENTS,

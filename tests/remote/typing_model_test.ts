@@ -2,11 +2,11 @@
 
 import * as fc from "fast-check";
 import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
-import { Typist, Typists } from "../../daemon/typists.ts";
+import { InputStream, InputStreams } from "../../daemon/session/input_streams.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { Outbox } from "../../wall/panes/outbox.ts";
-import { Predictor } from "../../wall/prediction/predictor.ts";
+import { Predictor } from "../../wall/widgets/prediction/predictor.ts";
 import { FakeClock } from "../support/clock.ts";
 import { Probe } from "../support/emulator.ts";
 import { between, listOf, property } from "../support/fuzz.ts";
@@ -17,7 +17,7 @@ class Far {
   readonly clock = new FakeClock();
   readonly terminal = new Probe(SIZE);
   readonly pty = { handlesKeys: false, readsLines: false, foreground: 1, pid: 1 };
-  readonly typing = new Typists(this.pty, this.terminal);
+  readonly typing = new InputStreams(this.pty, this.terminal);
   readonly outbox = new Outbox(() => this.clock.now());
   /** What the program has read, what it should have, and each row that was ever guessed. */
   read = "";
@@ -45,8 +45,14 @@ class Far {
   redial() {
     if (this.#link) this.strand();
     const { offset, bytes } = this.outbox.resume(true);
-    const typist = new Typist(this.typing, "me", offset, () => this.#paint(link), this.clock);
-    const link = this.#link = { typist, isDead: false, up: 0, down: 0 };
+    const inputStream = new InputStream(
+      this.typing,
+      "me",
+      offset,
+      () => this.#paint(link),
+      this.clock,
+    );
+    const link = this.#link = { inputStream, isDead: false, up: 0, down: 0 };
     this.predictor = new Predictor();
     this.#paint(link);
     if (bytes) return this.#send(bytes);
@@ -80,7 +86,7 @@ class Far {
   #send(bytes: Uint8Array) {
     const link = this.#link;
     this.#carry(link, "up", () => {
-      const fresh = link.typist.take(bytes);
+      const fresh = link.inputStream.take(bytes);
       this.typing.typed(fresh, 1);
       for (const [key] of toText(fresh).matchAll(/\x1b\[.|[^]/gu)) this.#edit(key);
       this.#paint(link);
@@ -89,7 +95,7 @@ class Far {
 
   #paint(link) {
     const { x, y, lines } = this.terminal, line = { row: lines[y].clone(), x, y };
-    const receipt = link.typist.nextReceipt();
+    const receipt = link.inputStream.nextReceipt();
     this.#carry(link, "down", () => {
       if (receipt) this.outbox.acknowledge(receipt);
       this.predictor.painted(this.#shown = line, this.outbox.receipt);

@@ -2,8 +2,8 @@
 
 import unicode11 from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
-import { libc } from "../../daemon/libc.ts";
-import { type Exit, Pty } from "../../daemon/pty.ts";
+import { libc } from "../../daemon/os/libc.ts";
+import { type Exit, Pty } from "../../daemon/os/pty.ts";
 import { C } from "../../system/platform.ts";
 import { concatBytes, toBytes, toText } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";

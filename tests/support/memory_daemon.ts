@@ -3,7 +3,7 @@
  * session is typed. What it leaves out is covered by the tests that use the real one.
  */
 
-import { sendError, sendHello } from "../../daemon/greeting.ts";
+import { sendError, sendHello } from "../../daemon/server/greeting.ts";
 import { type ByteStream, fromWebStreams } from "../../system/byte_stream.ts";
 import type { Clock } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";

@@ -4,7 +4,7 @@ import { Box, Text } from "ink";
 import type { ReactElement, ReactNode } from "react";
 import { printable } from "../../term/screen/unicode.ts";
 import { widthOf } from "../../term/painting/text.ts";
-import type { ListRow } from "../../wall/popups/popup.ts";
+import type { ListRow } from "../../wall/widgets/popup.ts";
 
 /** The keys column of the help. */
 const KEYS_WIDTH = 10;

@@ -11,10 +11,10 @@ const CELL = { width: 1, height: 2 };
 export class BlockOutput implements PictureOutput {
   readonly farewell = "";
 
-  draw(runs: readonly ShownRun[], { studio, painter, paper }: Stage): string {
+  draw(runs: readonly ShownRun[], { renderer, painter, paper }: Stage): string {
     for (const patch of patchesOf(runs)) {
-      const picture = studio.picture(patch),
-        pixels = picture && studio.print(patch, picture, "rgba", CELL, paper);
+      const picture = renderer.picture(patch),
+        pixels = picture && renderer.print(patch, picture, "rgba", CELL, paper);
       if (!pixels) continue;
       const colourAt = (x: number, y: number): number => {
         const at = (y * patch.count + x) * 4;

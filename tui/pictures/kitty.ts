@@ -3,7 +3,7 @@
 import { cellsOf } from "../../term/images/laying.ts";
 import { crop, inPixels, type Picture } from "../../term/images/picture.ts";
 import type { PixelSize } from "../../term/screen/cell.ts";
-import { keyIn } from "../../wall/pictures/album.ts";
+import { keyIn } from "../../wall/widgets/pictures/image_cache.ts";
 import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
 import { type Patch, patchesOf, shownCellsOf, type ShownRun } from "./patches.ts";
 
@@ -56,16 +56,16 @@ export class KittyOutput implements PictureOutput {
   }
 
   draw(runs: readonly ShownRun[], stage: Stage): string {
-    const { studio, cell } = stage, shown = new Set<string>(), placed = new Map<string, string>();
+    const { renderer, cell } = stage, shown = new Set<string>(), placed = new Map<string, string>();
     const patches = patchesOf(runs).flatMap((patch) => {
-      const picture = studio.picture(patch),
+      const picture = renderer.picture(patch),
         key = picture && keyIn(patch.pane, picture.image.serial);
       return key
         ? {
           patch,
           picture,
           key,
-          png: this.#uploaded.has(key) ? undefined : studio.png(patch, picture),
+          png: this.#uploaded.has(key) ? undefined : renderer.png(patch, picture),
         }
         : [];
     });

@@ -3,10 +3,10 @@
 import type { Painter } from "../../term/painting/painter.ts";
 import type { PixelSize, Point } from "../../term/screen/cell.ts";
 import type { ShownRun } from "./patches.ts";
-import type { Studio } from "./studio.ts";
+import type { ImageRenderer } from "./renderer.ts";
 
 export interface Stage {
-  readonly studio: Studio;
+  readonly renderer: ImageRenderer;
   readonly painter: Painter;
   readonly cell: PixelSize;
   /** The terminal's background, as `0xRRGGBB`. */

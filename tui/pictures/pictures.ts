@@ -4,13 +4,13 @@ import { covers } from "../../state/layout/geometry.ts";
 import { Timer } from "../../system/clock.ts";
 import type { Painter } from "../../term/painting/painter.ts";
 import { DEFAULT_CELL_SIZE } from "../../term/screen/cell.ts";
-import type { Viewer } from "../../wall/viewer.ts";
+import type { Viewer } from "../../wall/viewer/viewer.ts";
 import type { Abilities } from "../abilities.ts";
 import { BlockOutput } from "./blocks.ts";
 import { KittyOutput } from "./kitty.ts";
 import type { PictureOutput } from "./output.ts";
 import { SixelOutput } from "./sixel.ts";
-import { Studio } from "./studio.ts";
+import { ImageRenderer } from "./renderer.ts";
 
 const OUTPUTS = { kitty: KittyOutput, sixel: SixelOutput, blocks: BlockOutput };
 
@@ -25,13 +25,13 @@ function paperOf(answer = ""): number {
 export class Pictures {
   /** The last frame had some, which a scroll of the terminal would move behind the output's back. */
   areShown = false;
-  readonly #studio: Studio;
+  readonly #renderer: ImageRenderer;
   readonly #again: Timer;
   #output: PictureOutput | undefined;
 
   /** `wake` asks for a frame. */
   constructor(wake: () => void) {
-    this.#studio = new Studio(wake);
+    this.#renderer = new ImageRenderer(wake);
     this.#again = new Timer(wake);
   }
 
@@ -57,9 +57,9 @@ export class Pictures {
       })
     );
     this.areShown = runs.length > 0;
-    this.#studio.nextFrame();
+    this.#renderer.nextFrame();
     const stage = {
-      studio: this.#studio,
+      renderer: this.#renderer,
       painter,
       cell,
       paper: paperOf(colours[11]),

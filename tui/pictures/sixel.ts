@@ -27,7 +27,7 @@ export class SixelOutput implements PictureOutput {
   #drawn = new Map<number, ShownRun[]>();
 
   draw(seen: readonly ShownRun[], stage: Stage): string {
-    const { studio, cell, paper, painter: { size } } = stage;
+    const { renderer, cell, paper, painter: { size } } = stage;
     const runs = seen.flatMap((run) => cutUp(run, Math.floor(MAX_SIDE / cell.width)));
     const stripRows = ({ count }: ShownRun): number =>
       Math.max(
@@ -41,14 +41,14 @@ export class SixelOutput implements PictureOutput {
     this.#drawn = Map.groupBy(runs.filter(isDrawn), ({ y }) => y);
     let out = "";
     for (const whole of patchesOf(missing, stripRows)) {
-      const picture = studio.picture(whole);
+      const picture = renderer.picture(whole);
       if (!picture) continue;
       const patch = {
         ...whole,
         count: Math.min(whole.count, cellsOf(picture.area).cols - whole.col),
       };
       const height = patch.rows * cell.height, isAtFoot = patch.y + patch.rows === size.rows - 1;
-      const sixel = studio.print(
+      const sixel = renderer.print(
         patch,
         picture,
         "sixel",

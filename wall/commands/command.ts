@@ -3,11 +3,11 @@
 import { type Host, isSameHost, parseHost, splitTarget } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
-import { nearestPanes } from "../joining.ts";
+import { nearestPanes } from "../viewer/navigation.ts";
 import type { Pane } from "../panes/pane.ts";
-import type { Viewer } from "../viewer.ts";
-import type { Tab } from "../wall.ts";
-import type { ArgumentsOf, ArgumentSpecs, CommandDescription } from "./description.ts";
+import type { Viewer } from "../viewer/viewer.ts";
+import type { Tab } from "../model/wall.ts";
+import type { ArgumentsOf, ArgumentSpecs, CommandDescription } from "../config/description.ts";
 
 /** What a command gives back: for programs, and for people. */
 export interface Answer {

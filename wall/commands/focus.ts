@@ -2,10 +2,10 @@
 
 import { neighbours, type Side } from "../../state/layout/geometry.ts";
 import { MuxError } from "../../system/errors.ts";
-import { waitersOf } from "../attention/waiting.ts";
-import { showLeaf } from "../joining.ts";
+import { waitersOf } from "../model/waiting.ts";
+import { showLeaf } from "../viewer/navigation.ts";
 import type { Pane } from "../panes/pane.ts";
-import type { Viewer } from "../viewer.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import { type Command, command, PANE_ARGUMENT, panesNamed } from "./command.ts";
 
 function towards(side: Side, keys: string[]): Command {

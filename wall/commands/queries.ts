@@ -7,7 +7,7 @@ import { mapPanes, type PaneNode } from "../../state/layout/tree.ts";
 import type { Link } from "../../wire/link.ts";
 import { MAX_COMMAND_LENGTH, type SessionInfo } from "../../wire/protocol.ts";
 import { SessionPane } from "../panes/session_pane.ts";
-import type { Tab, Wall } from "../wall.ts";
+import type { Tab, Wall } from "../model/wall.ts";
 import { command, tabOf } from "./command.ts";
 
 /** The sessions of `link`'s host as they are now; none if it does not answer. */
@@ -36,9 +36,9 @@ async function asProject(wall: Wall, tabs: readonly Tab[]): Promise<Layout> {
     if (!info) return pane;
     const { cwd, id } = info,
       command = info.line ?? info.command ?? "",
-      { enclosing } = wall.options;
-    const isAsking = enclosing?.id === id &&
-      enclosing.instance === wall.links.get(pane.host)!.connection?.hello.instance;
+      { ownSession } = wall.options;
+    const isAsking = ownSession?.id === id &&
+      ownSession.instance === wall.links.get(pane.host)!.connection?.hello.instance;
     return {
       ...pane,
       cwd,

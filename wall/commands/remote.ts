@@ -60,6 +60,6 @@ export const REMOTE_COMMANDS = {
   upload: command({
     help: "send a dropped file",
     keys: ["U"],
-    run: async (viewer) => (await import("../uploading.ts")).uploadDrop(viewer),
+    run: async (viewer) => (await import("./upload.ts")).uploadDrop(viewer),
   }),
 };

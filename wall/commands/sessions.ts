@@ -5,13 +5,13 @@ import { fits } from "../../state/layout/geometry.ts";
 import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { addPane, type Direction } from "../../state/layout/tree.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { createLike } from "../creation.ts";
+import { createLike } from "../model/creation.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
-import { placeAt, placeUsably } from "../placement.ts";
-import { Menu } from "../popups/menu.ts";
-import { restorePanes } from "../restoring.ts";
-import type { Viewer } from "../viewer.ts";
+import { placeAt, placeUsably } from "../model/placement.ts";
+import { Menu } from "../dialogs/menu.ts";
+import { restorePanes } from "../model/restore.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import {
   answerWith,
   type Command,
@@ -138,7 +138,11 @@ export const SESSION_COMMANDS = {
     async run(viewer) {
       const pane = focusedPane(viewer);
       const end = (isSure: boolean): Promise<boolean> =>
-        viewer.ender.press(pane.id, pane.name, (confirmed) => pane.end(confirmed || isSure));
+        viewer.endConfirmation.press(
+          pane.id,
+          pane.name,
+          (confirmed) => pane.end(confirmed || isSure),
+        );
       if (!viewer.options.isNarrow) return void await end(false);
       // On a phone it is one slip of a thumb away.
       const items = [{ id: "keep", label: "keep it", notes: [], choose(): void {} }, {

@@ -4,16 +4,16 @@
  */
 
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
-import { askFor } from "../popups/asking.ts";
-import type { CommandRunner, Viewer } from "../viewer.ts";
-import { checkArguments, describedAs, missingFrom } from "./arguments.ts";
-import { ARRANGING_COMMANDS } from "./arranging.ts";
+import { askFor } from "../dialogs/argument_prompt.ts";
+import type { CommandRunner, Viewer } from "../viewer/viewer.ts";
+import { checkArguments, describedAs, missingFrom } from "../config/arguments.ts";
+import { ARRANGING_COMMANDS } from "./arrangement.ts";
 import type { Command } from "./command.ts";
-import { COPYING_COMMANDS } from "./copying.ts";
-import type { Invocation } from "./description.ts";
-import { FLOATING_COMMANDS } from "./floating.ts";
+import { COPYING_COMMANDS } from "./copies.ts";
+import type { Invocation } from "../config/description.ts";
+import { FLOATING_COMMANDS } from "./floats.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
-import { LOOKING_COMMANDS } from "./looking.ts";
+import { LOOKING_COMMANDS } from "./dialogs.ts";
 import { QUERY_COMMANDS } from "./queries.ts";
 import { REMOTE_COMMANDS } from "./remote.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";

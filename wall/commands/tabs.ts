@@ -4,12 +4,12 @@ import { editTree, MAIN_TAB, moveTab, renameTab } from "../../state/layout/layou
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
 import type { Creation } from "../../wire/protocol.ts";
-import { createLike } from "../creation.ts";
-import { floatingShellName } from "../floats.ts";
-import { describeChord } from "../input/keymap.ts";
+import { createLike } from "../model/creation.ts";
+import { floatingShellName } from "../viewer/floats.ts";
+import { describeChord } from "../config/keymap.ts";
 import type { Pane } from "../panes/pane.ts";
-import { placeInNewTab } from "../placement.ts";
-import type { Viewer } from "../viewer.ts";
+import { placeInNewTab } from "../model/placement.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import { answerWith, type Command, command, launchWords, TAB_ARGUMENT, tabOf } from "./command.ts";
 import { digitKeys } from "./focus.ts";
 

@@ -1,7 +1,7 @@
 /** What a key means, given what came before it. */
 
-import type { Descriptions, Invocation } from "../commands/description.ts";
-import type { Keymap } from "./keymap.ts";
+import type { Descriptions, Invocation } from "../config/description.ts";
+import type { Keymap } from "../config/keymap.ts";
 
 /** How long a repeating key keeps working without the prefix. */
 const REPEAT_MS = 700;

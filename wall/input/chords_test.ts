@@ -2,7 +2,7 @@ import { deepStrictEqual as same } from "node:assert";
 import { DEFAULT_CONFIG } from "../../state/config.ts";
 import { COMMANDS } from "../commands/table.ts";
 import { interpret, TYPING } from "./chords.ts";
-import { makeKeymap } from "./keymap.ts";
+import { makeKeymap } from "../config/keymap.ts";
 
 /** Keys pressed half a second apart, `...` being a longer pause, and what each means. */
 const CASES: [name: string, keys: string, meanings: string][] = [

@@ -1,7 +1,7 @@
 /** The one way in for all that a viewer's user does, from a terminal or a page. */
 
 import type { Pane } from "../panes/pane.ts";
-import type { Viewer } from "../viewer.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";
 import type { ViewerInput } from "./viewer_input.ts";

@@ -12,13 +12,13 @@ import {
   textOf,
 } from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
-import { MAX_DROP_LENGTH, offerDrop } from "../dropping.ts";
+import { MAX_DROP_LENGTH, offerDrop } from "../viewer/dropped_file.ts";
 import type { Pane } from "../panes/pane.ts";
-import { pasteInScrollback, pressInScrollback } from "../scrollback/keys.ts";
-import type { Viewer } from "../viewer.ts";
+import { pasteInScrollback, pressInScrollback } from "../widgets/scrollback/keys.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import { type ChordMode, interpret, TYPING } from "./chords.ts";
-import { describeChord, describeKey, type Keymap } from "./keymap.ts";
-import { cancels } from "./line_edit.ts";
+import { describeChord, describeKey, type Keymap } from "../config/keymap.ts";
+import { cancels } from "../widgets/line_edit.ts";
 
 /** After this long with the prefix pending, the keys are shown. */
 const LINGER_MS = 700;

@@ -15,12 +15,12 @@ import {
 } from "../../term/input/mouse.ts";
 import type { Point } from "../../term/screen/cell.ts";
 import { ALTERNATE_SCREEN, ALTERNATE_SCROLL, MOUSE_TRACKING } from "../../term/screen/modes.ts";
-import type { PaneLayer } from "../arrangement.ts";
+import type { PaneLayer } from "../viewer/arrangement.ts";
 import type { Pane } from "../panes/pane.ts";
-import type { Popup } from "../popups/popup.ts";
-import { wordAround } from "../scrollback/motions.ts";
-import type { Scrollback } from "../scrollback/scrollback.ts";
-import type { Viewer } from "../viewer.ts";
+import type { Popup } from "../widgets/popup.ts";
+import { wordAround } from "../widgets/scrollback/motions.ts";
+import type { Scrollback } from "../widgets/scrollback/scrollback.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 
 const WHEEL_ROWS = 3;
 const MULTI_CLICK_MS = 400;

@@ -2,7 +2,7 @@
 
 import type { InputEvent } from "../../term/input/input_parser.ts";
 import type { Key } from "../../term/input/keys.ts";
-import type { Invocation } from "../commands/description.ts";
+import type { Invocation } from "../config/description.ts";
 
 /** Keys, pastes and the mouse as a terminal reports them; and what a front end knows was clicked. */
 export type ViewerInput =

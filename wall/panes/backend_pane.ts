@@ -25,7 +25,7 @@ import type { Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
 import { isMasterSuspect } from "../../wire/ssh/masters.ts";
-import type { Standing } from "../attention/flags.ts";
+import type { AttentionState } from "./flags.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
@@ -319,7 +319,7 @@ export class BackendPane extends Pane {
   async #launch(script?: string, size?: Size): Promise<void> {
     const { name, creation } = this.#launcher.prepare(this.descriptor!, script);
     const { generation } = this.#startup;
-    if (creation.carrier === "lasting") await this.#save({ carried: true });
+    if (creation.attachProcess === "lasting") await this.#save({ carried: true });
     if (generation !== this.#startup.generation) return;
     if (script) this.#locator.hold(this.descriptor!);
     await this.#join(name, { ...creation, size });
@@ -364,8 +364,8 @@ export class BackendPane extends Pane {
   }
 
   /** The first label of an attachment is of what has already happened. */
-  #announce({ state, message, mark }: Standing): void {
-    const { standing: before, owner, leaf, name } = this;
+  #announce({ state, message, mark }: AttentionState): void {
+    const { attention: before, owner, leaf, name } = this;
     if (before.state === undefined) return;
     if (state !== before.state) owner.called(leaf, name, { event: "state", state, message });
     if (mark?.kind === "notify" && mark.text !== before.mark?.text) {

@@ -16,12 +16,12 @@ import {
   CLIENT_NOTES,
   type Creation,
   type DaemonNote,
-  type Happening,
+  type EventBody,
   type Receipt,
   type Result,
   type SessionInfo,
 } from "../../wire/protocol.ts";
-import type { Standing } from "../attention/flags.ts";
+import type { AttentionState } from "./flags.ts";
 import { Outbox } from "./outbox.ts";
 import type { PaneState } from "./status.ts";
 import { TypeAhead } from "./type_ahead.ts";
@@ -63,7 +63,7 @@ export interface PaneOwner {
   siblingOf(pane: Pane, session: string): Pane | undefined;
   alerted(alert: Alert): void;
   /** For a session that no host lists, and so has no events. */
-  called(leaf: Leaf, name: string, happening: Happening): void;
+  called(leaf: Leaf, name: string, event: EventBody): void;
   /** Its leaf now has another session part. */
   renamed(pane: Pane, session: string): void;
   /** Its state or label has changed. */
@@ -93,7 +93,7 @@ export abstract class Pane {
   /** Empty for a float. */
   tabName = "";
   title = "";
-  standing: Standing = {};
+  attention: AttentionState = {};
   attachment: Attachment | undefined;
   /** It has cleared a mark of its session, so its own standing may be newer than the list. */
   hasBeenSeen = false;
@@ -248,11 +248,11 @@ export abstract class Pane {
 
   /** Someone is looking: clears the mark and any outcome, here and for every other wall. */
   markSeen(): void {
-    const { mark, state } = this.standing, isOutcome = state === "done" || state === "error";
+    const { mark, state } = this.attention, isOutcome = state === "done" || state === "error";
     if (!mark && !isOutcome) return;
     this.attachment?.tell(CLIENT_NOTES.seen, {});
     this.hasBeenSeen = true;
-    this.standing = isOutcome ? { state: "idle" } : { ...this.standing, mark: undefined };
+    this.attention = isOutcome ? { state: "idle" } : { ...this.attention, mark: undefined };
   }
 
   /** Detaches for good. */
@@ -280,7 +280,7 @@ export abstract class Pane {
         output: "screen",
         holder: owner.attaches,
         colours: owner.colours,
-        typist: outbox && { id: outbox.id, offset: unsent!.offset },
+        inputStream: outbox && { id: outbox.id, offset: unsent!.offset },
         ...this.#presence,
       },
       {
@@ -298,7 +298,7 @@ export abstract class Pane {
     // Only now, or a session that ends with its last holder would.
     previous?.detach();
     this.title = "";
-    this.standing = {};
+    this.attention = {};
     this.hasBeenSeen = false;
     const typed = this.#typedAhead.release(owner.clock.now());
     this.forgetTyping();
@@ -350,7 +350,7 @@ export abstract class Pane {
     if (note.kind === "notice") this.owner.notify(note.text);
     if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
     if (note.kind !== "label") return;
-    this.standing = note;
+    this.attention = note;
     this.title = note.title;
     this.owner.changed();
   }

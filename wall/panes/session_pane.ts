@@ -6,27 +6,22 @@ import { Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
-import { requestEnd } from "../../wire/ending.ts";
+import { requestEnd } from "../../wire/end_request.ts";
 import type { Link } from "../../wire/link.ts";
 import type { Creation, DaemonNote, Result, SessionInfo } from "../../wire/protocol.ts";
+import type { SessionIdentity } from "../hosts/own_session.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
-import { goneCard, Remains } from "./remains.ts";
+import { goneCard, SavedScreen } from "./saved_screen.ts";
 import {
   CONNECTING,
+  type ListResult,
   nextStatus,
   type PaneState,
   type PaneStatus,
-  type Sighting,
 } from "./status.ts";
 
 /** How long a pane whose attach was refused waits before it asks again. */
 const REFUSED_RETRY_MS = 2000;
-
-/** One session of one daemon, whatever it is called and however the daemon is reached. */
-export interface SessionIdentity {
-  instance: string;
-  id: number;
-}
 
 /** How `recipe` has a session start. */
 export function creationOf({ cwd, run }: Recipe): Partial<Creation> {
@@ -45,7 +40,7 @@ export class SessionPane extends Pane {
   #reached: SessionIdentity | undefined;
   /** Why the daemon would not have it attach. */
   #refusal = "";
-  readonly #remains = new Remains(
+  readonly #savedScreen = new SavedScreen(
     this.mirror,
     () => (this.owner.changed(), this.owner.painted(this)),
   );
@@ -54,7 +49,7 @@ export class SessionPane extends Pane {
 
   constructor(id: number, leaf: Leaf, readonly link: Link, owner: PaneOwner) {
     super(id, leaf, link.host, owner);
-    this.#retry = new Timer(() => this.hear(), owner.clock);
+    this.#retry = new Timer(() => this.onSessionList(), owner.clock);
   }
 
   get state(): PaneState {
@@ -67,7 +62,7 @@ export class SessionPane extends Pane {
 
   get card(): Card | undefined {
     const { state, link: { status }, leaf: { run } } = this;
-    if (state === "gone") return goneCard(this.name, this.#remains.saved, run);
+    if (state === "gone") return goneCard(this.name, this.#savedScreen.saved, run);
     if (state !== "unreachable") return undefined;
     const heading = `${this.owner.names.label(this.host.line)} is unreachable`;
     return status.kind === "silent"
@@ -76,7 +71,8 @@ export class SessionPane extends Pane {
   }
 
   override get isReadable(): boolean {
-    return super.isReadable || (this.#remains.saved?.cols !== undefined && !!this.link.connection);
+    return super.isReadable ||
+      (this.#savedScreen.saved?.cols !== undefined && !!this.link.connection);
   }
 
   override companion(): Attachment {
@@ -97,12 +93,12 @@ export class SessionPane extends Pane {
   }
 
   /** Its host has answered, or failed to. */
-  hear(): void {
+  onSessionList(): void {
     if (!this.owner.attaches || this.isAwaited || this.#closed) return;
     this.#followRename();
     // An open attachment is better evidence than any list.
     if (this.#closed || this.attachment?.open || this.link.status.kind === "connecting") return;
-    const [next, effect] = nextStatus(this.#status, this.#sighting());
+    const [next, effect] = nextStatus(this.#status, this.#listResult());
     if (effect === "attach" && this.#retry.isSet) return;
     if (effect === "attach" && this.link.connection) {
       // It may exit before the attach gets there, which is an end all the same.
@@ -110,7 +106,7 @@ export class SessionPane extends Pane {
       this.#join(this.link.connection);
     } else this.forgetTyping();
     this.#setStatus(next);
-    this.#showRemains();
+    this.#showSavedScreen();
     if (effect === "ask again") this.link.refresh();
     if (effect === "leave") this.owner.leave(this);
   }
@@ -119,7 +115,7 @@ export class SessionPane extends Pane {
     const { link, link: { status } } = this;
     try {
       // A launch command runs only if the card has named it.
-      const restore = this.#remains.saved?.launch ? "run" : "type";
+      const restore = this.#savedScreen.saved?.launch ? "run" : "type";
       if (this.state === "gone") return await this.create({ ...creationOf(this.leaf), restore });
       this.#retry.clear();
       this.#setStatus(CONNECTING);
@@ -131,7 +127,7 @@ export class SessionPane extends Pane {
       ) await this.restore();
     } catch (error) {
       if (codeOf(error) !== "exists") this.owner.notify(messageOf(error));
-      this.hear();
+      this.onSessionList();
     }
   }
 
@@ -141,7 +137,7 @@ export class SessionPane extends Pane {
     try {
       await this.create({ cwd, draft: run, restore: how, orJoin: true });
     } finally {
-      this.hear();
+      this.onSessionList();
     }
   }
 
@@ -154,7 +150,7 @@ export class SessionPane extends Pane {
   async end(confirmed: boolean): Promise<Result<"end">> {
     const { connection } = this.link;
     if (!connection) throw new MuxError("nothing ended - the host is unreachable");
-    if (this.#remains.saved) {
+    if (this.#savedScreen.saved) {
       await connection.request("forget", { name: this.name });
       this.owner.leave(this);
       return { accepted: true, others: 0 };
@@ -187,19 +183,19 @@ export class SessionPane extends Pane {
   disown(): void {
     this.isAwaited = false;
     this.forgetTyping();
-    this.hear();
+    this.onSessionList();
   }
 
   override close(): void {
     this.#closed = true;
     this.#retry.clear();
-    this.#remains.forget();
+    this.#savedScreen.forget();
     super.close();
   }
 
   wake(): void {
-    if (this.state === "connecting") this.hear();
-    else this.#showRemains();
+    if (this.state === "connecting") this.onSessionList();
+    else this.#showSavedScreen();
   }
 
   protected override get sessionName(): string {
@@ -248,17 +244,17 @@ export class SessionPane extends Pane {
     if (!rivalMovesFirst) this.owner.renamed(this, name);
   }
 
-  #showRemains(): void {
+  #showSavedScreen(): void {
     const { link: { connection, savedNames }, name, size } = this;
     if (this.state !== "gone" || !connection) return;
     if (savedNames.includes(name)) {
       if (this.isShown) {
-        this.#remains.fetch(connection, name, size!);
+        this.#savedScreen.fetch(connection, name, size!);
       }
-    } else this.#remains.forget();
+    } else this.#savedScreen.forget();
   }
 
-  #sighting(): Sighting {
+  #listResult(): ListResult {
     const { link: { status }, identity } = this;
     if (status.kind !== "answered") return "silent";
     if (this.info) return "listed";
@@ -270,8 +266,8 @@ export class SessionPane extends Pane {
   #setStatus(next: PaneStatus): void {
     const changed = next.state !== this.state;
     this.#status = next;
-    if (next.state === "gone") this.standing = {};
-    else this.#remains.forget();
+    if (next.state === "gone") this.attention = {};
+    else this.#savedScreen.forget();
     if (changed) this.owner.changed();
   }
 }

@@ -24,7 +24,7 @@ export interface PaneStatus {
 }
 
 /** What a pane learns about its session. */
-export type Sighting =
+export type ListResult =
   | "listed"
   /** The daemon reports that the shell this pane was showing exited by itself or was ended. */
   | "ended"
@@ -36,8 +36,11 @@ export type StatusEffect = "attach" | "ask again" | "leave" | "none";
 export const CONNECTING: PaneStatus = { state: "connecting", leaving: false };
 
 /** The pane's next status, and what to do. Nothing here ever creates a session. */
-export function nextStatus(current: PaneStatus, sighting: Sighting): [PaneStatus, StatusEffect] {
-  switch (sighting) {
+export function nextStatus(
+  current: PaneStatus,
+  listResult: ListResult,
+): [PaneStatus, StatusEffect] {
+  switch (listResult) {
     case "listed":
       return [{ state: "live", leaving: false }, "attach"];
     case "ended":

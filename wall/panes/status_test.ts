@@ -1,8 +1,8 @@
 import { deepStrictEqual as same } from "node:assert";
-import { CONNECTING, nextStatus, type Sighting } from "./status.ts";
+import { CONNECTING, type ListResult, nextStatus } from "./status.ts";
 
 /** What a new pane learns in turn, and its last state and effect. */
-const CASES: [name: string, sightings: Sighting[], outcome: string][] = [
+const CASES: [name: string, listResults: ListResult[], outcome: string][] = [
   ["a listed session is attached", ["listed"], "live, attach"],
   ["a session that was never there is gone", ["absent"], "gone, none"],
   ["a gone session that returns is attached", ["absent", "listed"], "live, attach"],
@@ -15,10 +15,10 @@ const CASES: [name: string, sightings: Sighting[], outcome: string][] = [
   ["so does silence", ["ended", "silent", "ended"], "live, ask again"],
 ];
 
-for (const [name, sightings, outcome] of CASES) {
+for (const [name, listResults, outcome] of CASES) {
   Deno.test(`status: ${name}`, () => {
     let current = CONNECTING, effect = "";
-    for (const sighting of sightings) [current, effect] = nextStatus(current, sighting);
+    for (const listResult of listResults) [current, effect] = nextStatus(current, listResult);
     same(`${current.state}, ${effect}`, outcome);
   });
 }

@@ -2,7 +2,7 @@
 
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
-import type { BarView } from "../../wall/scene.ts";
+import type { BarView } from "../../wall/viewer/scene.ts";
 import { button, fill, find, make } from "./dom.ts";
 
 type Send = (input: ViewerInput) => void;

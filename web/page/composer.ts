@@ -1,6 +1,6 @@
 /** The line in which a phone's keyboard composes whole words, before any is sent. */
 
-import type { Scene } from "../../wall/scene.ts";
+import type { Scene } from "../../wall/viewer/scene.ts";
 import { find } from "./dom.ts";
 import type { PageKeyboard } from "./keyboard.ts";
 

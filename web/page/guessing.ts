@@ -1,10 +1,10 @@
 /** Guessing echoes on the page, which hides the way to the hub as well as the way from there. */
 
-import { lineOf } from "../../wall/prediction/edits.ts";
+import { lineOf } from "../../wall/widgets/prediction/edits.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { encodeKey } from "../../term/input/keys.ts";
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
-import { Predictor } from "../../wall/prediction/predictor.ts";
+import { Predictor } from "../../wall/widgets/prediction/predictor.ts";
 import type { HubMessage } from "../messages.ts";
 import type { ScreenView } from "./screen.ts";
 

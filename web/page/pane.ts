@@ -4,7 +4,7 @@ import type { Point } from "../../term/screen/cell.ts";
 import { MOUSE_MOTION, MOUSE_TRACKING } from "../../term/screen/modes.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
-import type { CardView, PaneView } from "../../wall/scene.ts";
+import type { CardView, PaneView } from "../../wall/viewer/scene.ts";
 import type { HistoryView, PageMessage } from "../messages.ts";
 import { button, fill, find, make, place } from "./dom.ts";
 import { PagePictures } from "./pictures.ts";

@@ -1,7 +1,8 @@
 /** Draws a popup's view model. Its keys go to the wall like any others. */
 
+import type { Hint } from "../../wall/config/key_list.ts";
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
-import type { Hint, ListRow, PopupView } from "../../wall/popups/popup.ts";
+import type { ListRow, PopupView } from "../../wall/widgets/popup.ts";
 import { CELL } from "./cell.ts";
 import { button, fill, find, make } from "./dom.ts";
 import { ScreenView } from "./screen.ts";

@@ -1,8 +1,8 @@
 /** What the browser's own gestures mean on a screen: copying a selection, and following a link. */
 
 import type { Point } from "../../term/screen/cell.ts";
-import { findUrls } from "../../wall/scrollback/patterns.ts";
-import { textOfSelection } from "../../wall/scrollback/selection.ts";
+import { findUrls } from "../../wall/widgets/scrollback/patterns.ts";
+import { textOfSelection } from "../../wall/widgets/scrollback/selection.ts";
 import type { ScreenView } from "./screen.ts";
 
 /** A line is followed over at most this many rows each way to find a link in it. */

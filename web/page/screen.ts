@@ -12,8 +12,8 @@ import {
 } from "../../term/screen/modes.ts";
 import { reversed, type Row } from "../../term/screen/row.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
-import type { Line } from "../../wall/prediction/edits.ts";
-import { columnAt, type Span } from "../../wall/scrollback/selection.ts";
+import type { Line } from "../../wall/widgets/prediction/edits.ts";
+import { columnAt, type Span } from "../../wall/widgets/scrollback/selection.ts";
 import { HISTORY_PAGE_ROWS } from "../frames.ts";
 import type { HistoryView } from "../messages.ts";
 import { CELL, cellAt, FONT_SIZE } from "./cell.ts";

@@ -4,7 +4,7 @@ import { writeAll } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
 import { libc } from "../../system/libc.ts";
 import { toBytes } from "../../term/bytes.ts";
-import type { Asker, Question } from "../asking.ts";
+import type { Asker, Question } from "../question.ts";
 import { NEVER_ASK } from "./server.ts";
 
 /** What the helper prints before it ends an ssh that may not ask. */

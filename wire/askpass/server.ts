@@ -5,7 +5,7 @@ import { writeAll } from "../../system/byte_stream.ts";
 import { removeQuietly } from "../../system/paths.ts";
 import { executablePath } from "../../system/program.ts";
 import { toBytes } from "../../term/bytes.ts";
-import type { Asker } from "../asking.ts";
+import type { Asker } from "../question.ts";
 import { readLine, serveEach } from "../line_socket.ts";
 
 /** In place of a socket: the helper is to end the ssh that called it, without asking. */

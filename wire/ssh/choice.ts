@@ -29,9 +29,9 @@ export async function sshClient(): Promise<SshClient> {
   return (await import("./builtin/client.ts")).builtinSsh;
 }
 
-/** The built-in client's logins end with this process, so it has to outlast those who borrow them. */
-export async function outlastBorrowers(onWait: () => void): Promise<void> {
+/** The built-in client's logins end with this process, so it has to outlast the commands that use them. */
+export async function waitForSharedLogins(onWait: () => void): Promise<void> {
   if (!hasUsedBuiltin) return;
   const cancel = realClock.after(200, onWait);
-  await (await import("./builtin/client.ts")).loansReturned().finally(cancel);
+  await (await import("./builtin/client.ts")).sharedLoginsIdle().finally(cancel);
 }

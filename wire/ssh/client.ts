@@ -2,7 +2,7 @@
 
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
-import type { Prompting } from "../asking.ts";
+import type { Prompting } from "../question.ts";
 import { lastLine } from "../child.ts";
 
 export interface SshOptions {
@@ -10,7 +10,7 @@ export interface SshOptions {
   /** Cancels the login; a stream that has been returned is ended by closing it. */
   signal?: AbortSignal;
   /** Others may use this login for as long as it lasts. Without it, one that is on offer is used. */
-  lends?: boolean;
+  sharesLogin?: boolean;
   /** Run no `LocalCommand` and forward no agent, whatever the config says. */
   bare?: boolean;
   /** Give the command this machine's agent. */
@@ -28,7 +28,7 @@ export interface Endpoint {
 
 /** A command's input and output. */
 export interface SshStream extends ByteStream {
-  /** OpenSSH's control socket, if the login is lent through one. */
+  /** OpenSSH's control socket, if the login is shared through one. */
   readonly controlPath?: string;
 }
 

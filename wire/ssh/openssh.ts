@@ -12,7 +12,7 @@ import {
   type SshOptions,
   type SshStream,
 } from "./client.ts";
-import { findLogin, offerLogin } from "./loans.ts";
+import { findLogin, offerLogin } from "./shared_logins.ts";
 import { routeTo, suspectMaster, wasMasterSilent } from "./masters.ts";
 import { lastSettings, overridesFor, peekSettings, readSshSettings, sshArgv } from "./settings.ts";
 
@@ -22,11 +22,11 @@ export { sshArgv };
 const SSH_FAILED = 255;
 
 /**
- * A lender is left to end with its last borrower, so it has to notice a dead link by itself. ssh
+ * A shared login is left to end with its last user, so it has to notice a dead link by itself. ssh
  * holds a login to the same limit, so it is long enough for one that waits to be approved.
  */
 const ALIVE_OPTIONS = ["-oServerAliveInterval=10", "-oServerAliveCountMax=12"];
-const LENDING_OPTIONS = ["-oControlMaster=yes", "-oControlPersist=no"];
+const SHARING_OPTIONS = ["-oControlMaster=yes", "-oControlPersist=no"];
 
 const SYMPTOMS: readonly [RegExp, keyof typeof LOGIN_FAILURES][] = [
   [/IDENTIFICATION HAS CHANGED|has changed and you have requested/, "keyChanged"],
@@ -61,20 +61,22 @@ export function optionsFor(destination: string, needsAgent = false): string[] {
 }
 
 async function exec(destination: string, command: string, options: SshOptions): Promise<SshStream> {
-  const { prompting, lends, bare, signal, onBanner, forwardAgent = false } = options;
+  const { prompting, sharesLogin, bare, signal, onBanner, forwardAgent = false } = options;
   const isBatch = prompting === "never";
-  const borrowed = lends ? undefined : findLogin("openssh", destination);
+  const existingLogin = sharesLogin ? undefined : findLogin("openssh", destination);
   const settings = await peekSettings(destination);
-  const route = await routeTo(destination, borrowed ? undefined : settings, forwardAgent);
+  const route = await routeTo(destination, existingLogin ? undefined : settings, forwardAgent);
   signal?.throwIfAborted();
-  const loan = lends && !route.isUsersToShare ? offerLogin("openssh", destination) : undefined;
+  const offer = sharesLogin && !route.isUsersToShare
+    ? offerLogin("openssh", destination)
+    : undefined;
   const unshared = settings && !route.isUsersToShare ? "none" : undefined;
-  const controlPath = loan?.path ?? borrowed ?? unshared;
+  const controlPath = offer?.path ?? existingLogin ?? unshared;
   const argv = sshArgv([
     "-T",
     ...isBatch ? ["-o", "BatchMode=yes"] : [],
-    ...loan ? LENDING_OPTIONS : borrowed ? ["-oControlMaster=no"] : [],
-    ...loan || (!isBatch && !route.isUsersToShare) ? ALIVE_OPTIONS : [],
+    ...offer ? SHARING_OPTIONS : existingLogin ? ["-oControlMaster=no"] : [],
+    ...offer || (!isBatch && !route.isUsersToShare) ? ALIVE_OPTIONS : [],
     ...controlPath ? [`-oControlPath=${controlPath}`] : [],
     ...route.options,
     ...bare ? ["-a", "-oPermitLocalCommand=no"] : forwardAgent ? ["-A"] : [],
@@ -86,12 +88,12 @@ async function exec(destination: string, command: string, options: SshOptions): 
     command,
   ]);
   const explainExit: Explain = (stderr, status) => explain(stderr, status, isBatch);
-  // A lender that may ask on the terminal shares its hang-up, which would cut off the borrowers.
-  const isDeaf = loan && prompting === "terminal";
+  // A shared login that may ask on the terminal shares its hang-up, which would cut off its other users.
+  const isDeaf = offer && prompting === "terminal";
   const deaf = isDeaf ? ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "ssh"] : [];
   // A master that persists leaves its jump host's ssh in this child's group, which a kill would end.
   const hasProxy = settings?.has("proxyjump") || settings?.has("proxycommand");
-  const master = route.isUsersToShare && hasProxy ? settings?.get("controlpath") : loan?.path;
+  const master = route.isUsersToShare && hasProxy ? settings?.get("controlpath") : offer?.path;
   const mayLinger = (): boolean => master !== undefined && statOf(master) !== undefined;
   const child = spawnChild([...deaf, ...argv], prompting, explainExit, {
     runsSsh: true,
@@ -101,11 +103,11 @@ async function exec(destination: string, command: string, options: SshOptions): 
   });
   return {
     ...child,
-    controlPath: loan?.path,
+    controlPath: offer?.path,
     close(isBroken?: boolean): void {
       if (isBroken) suspectMaster(destination);
       child.close(isBroken);
-      loan?.close();
+      offer?.close();
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { MuxError } from "../../system/errors.ts";
-import type { Prompting } from "../asking.ts";
+import type { Prompting } from "../question.ts";
 import { lastLine, spawnChild } from "../child.ts";
 
 /** Runs the shell command `command`. */

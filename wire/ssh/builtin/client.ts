@@ -6,7 +6,7 @@ import { toText } from "../../../term/bytes.ts";
 import { KEPT_STDERR } from "../../child.ts";
 import { commandFailure, type Endpoint, type SshClient, type SshOptions } from "../client.ts";
 import { settingsFor } from "./config.ts";
-import { borrow, lend } from "./lending.ts";
+import { shareLogin, useSharedLogin } from "./login_sharing.ts";
 import { Login, type Running } from "./login.ts";
 
 /** The exit status follows the end of the output closely, if it comes at all. */
@@ -69,17 +69,19 @@ async function exec(
   command: string,
   options: SshOptions,
 ): Promise<ByteStream> {
-  const borrowed = options.lends ? undefined : await borrow(destination, command);
-  if (borrowed) return borrowed;
+  const existingLogin = options.sharesLogin
+    ? undefined
+    : await useSharedLogin(destination, command);
+  if (existingLogin) return existingLogin;
   const { login, ...running } = await Login.run(destination, command, options);
   let users = 1;
   const release = (): void => void (--users === 0 && login.close());
-  const stopLending = options.lends && lend(destination, async (command) => {
+  const stopSharing = options.sharesLogin && shareLogin(destination, async (command) => {
     const running = await login.start(command, undefined, false);
     users++;
     return streamOf(login, running, release);
   });
-  return streamOf(login, running, () => (stopLending && stopLending(), release()));
+  return streamOf(login, running, () => (stopSharing && stopSharing(), release()));
 }
 
 // deno-lint-ignore require-await
@@ -90,4 +92,4 @@ async function resolve(destination: string): Promise<Endpoint> {
 
 export const builtinSsh: SshClient = { exec, resolve };
 
-export { loansReturned } from "./lending.ts";
+export { sharedLoginsIdle } from "./login_sharing.ts";

@@ -2,7 +2,7 @@
 
 import { toBytes } from "../../../term/bytes.ts";
 import { printable } from "../../../term/screen/unicode.ts";
-import { declined, type Prompting, type Question } from "../../asking.ts";
+import { declined, type Prompting, type Question } from "../../question.ts";
 import { LOGIN_FAILURES } from "../client.ts";
 
 /** The size of OpenSSH's own buffer for an answer. */

@@ -4,7 +4,7 @@ import type { Buffer } from "node:buffer";
 import { connect, type Socket } from "node:net";
 import { delay } from "../../../system/clock.ts";
 import { messageOf, MuxError } from "../../../system/errors.ts";
-import { declined } from "../../asking.ts";
+import { declined } from "../../question.ts";
 import { Banner } from "../../banner.ts";
 import { LOGIN_FAILURES, type SshOptions } from "../client.ts";
 import { Attempts } from "./auth.ts";

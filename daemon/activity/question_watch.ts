@@ -1,0 +1,55 @@
+/** Looking at a session's terminal for a question, only while a job is running and only after output. */
+
+import { Timer } from "../../system/clock.ts";
+import type { Terminal } from "../../term/terminal.ts";
+import type { Pty } from "../os/pty.ts";
+import { isStillAsked, questionAsked, secretAsked, sightOf } from "./questions.ts";
+
+const QUIET_MS = 2000;
+/** A program turns the echo off just before or after it prints its prompt. */
+const SECRET_MS = 100;
+
+export class QuestionWatch {
+  readonly #timer = new Timer(() => this.#look());
+  #outputAt = 0;
+  #isWaitingOut = false;
+
+  /** `found` hears of each look, and of output that takes a question back. */
+  constructor(
+    readonly pty: Pty,
+    readonly terminal: Terminal,
+    readonly found: (question: string | undefined) => void,
+  ) {}
+
+  /** Something has been printed or entered. `question` is the one that stood. */
+  markDirty(question: string | undefined): void {
+    const now = performance.now();
+    const isOver = question !== undefined && !this.pty.readsSecret &&
+      !isStillAsked(sightOf(this.terminal), question);
+    if (isOver) this.found(undefined);
+    if (!this.#timer.isSet || (this.#isWaitingOut && now - this.#outputAt > SECRET_MS)) {
+      this.#isWaitingOut = false;
+      this.#timer.set(SECRET_MS);
+    }
+    this.#outputAt = now;
+  }
+
+  stop(): void {
+    this.#timer.clear();
+  }
+
+  #look(): void {
+    const { readsLines, readsSecret } = this.pty, quiet = performance.now() - this.#outputAt;
+    const isQuiet = quiet >= QUIET_MS;
+    this.#isWaitingOut = quiet >= SECRET_MS / 2;
+    if (!isQuiet) this.#timer.set(this.#isWaitingOut ? QUIET_MS - quiet : SECRET_MS);
+    if (!isQuiet && !readsSecret) return;
+    const sight = {
+      ...sightOf(this.terminal),
+      readsLines,
+      readsSecret,
+      isRead: this.pty.isBeingRead,
+    };
+    this.found(secretAsked(sight) ?? (isQuiet ? questionAsked(sight) : undefined));
+  }
+}

@@ -1,0 +1,262 @@
+/** The sessions of one daemon that are saved and not running, by name. It needs no daemon. */
+
+import type { RestoreLevel } from "../../state/config_schema.ts";
+import { readText } from "../../state/files.ts";
+import { stateFolder } from "../../state/folders.ts";
+import { isSessionName } from "../../state/host.ts";
+import { Timer } from "../../system/clock.ts";
+import { messageOf, MuxError } from "../../system/errors.ts";
+import { folderOf, namesIn, statOf, withTilde } from "../../system/paths.ts";
+import { commandLine } from "../../system/shell_words.ts";
+import { toBytes } from "../../term/bytes.ts";
+import type { Block } from "../../term/history/block.ts";
+import { MAX_COMMAND_LENGTH, type SavedInfo } from "../../wire/protocol.ts";
+import type { Facts } from "./format.ts";
+import { type Contents, type Depth, SessionRecord } from "./record.ts";
+
+const MAX_RECORD_DAYS = 30;
+const MAX_RECORDS = 2048;
+const MAX_RECORDS_BYTES: number = 2048 * 1024 * 1024;
+export const DAY_MS: number = 24 * 60 * 60 * 1000;
+/** How long `undo` can bring back a session that has ended. */
+const UNDO_MS = 60_000;
+/** Of sessions that are kept in memory alone. */
+const MAX_IN_MEMORY = 64, MAX_IN_MEMORY_BYTES = 256 * 1024 * 1024;
+
+/** What is left of a session that may not be on disk. */
+interface MemoryRecord {
+  contents: Contents;
+  /** Set for one that has ended, which only `undo` finds. */
+  expiry?: Timer;
+}
+
+/** Machines may share a home. Their names are no help, since those change with the network. */
+function machineId(): string {
+  return statOf("/etc/machine-id")?.isFile ? readText("/etc/machine-id").trim() : "";
+}
+
+/** The socket's path need not fit in a name, so it is hashed, by FNV-1a. */
+function setFolder(socketPath: string): string {
+  const hash = toBytes(machineId() + socketPath).reduce(
+    (sum, byte) => BigInt.asUintN(64, (sum ^ BigInt(byte)) * 0x100000001b3n),
+    0xcbf29ce484222325n,
+  );
+  return `${stateFolder()}/sessions/${hash.toString(16)}`;
+}
+
+/** What a restored session types at its prompt. */
+export function draftOf({ resume, command, launch }: Facts): string | undefined {
+  return resume ?? command ?? (launch && commandLine(launch));
+}
+
+export function describeSaved(name: string, { facts, savedAt, troubles }: Contents): SavedInfo {
+  const { cwd, launch, status, size } = facts,
+    cut = (text?: string): string | undefined => text?.slice(0, MAX_COMMAND_LENGTH);
+  return {
+    name,
+    cwd,
+    folder: cwd && withTilde(cwd),
+    ...size,
+    savedAt,
+    status,
+    command: cut(draftOf(facts)),
+    launch: cut(launch && commandLine(launch)),
+    trouble: troubles.join("; ") || undefined,
+  };
+}
+
+/** The disk is first looked at when something is asked of it. */
+export class SavedSessions {
+  readonly folder: string;
+  /** Those of running sessions, by id. */
+  readonly inUse = new Map<string, SessionRecord>();
+  /** The list of names has changed. */
+  onChange: () => void = () => {};
+  #found: Map<string, SessionRecord> | undefined;
+  readonly #memoryRecords = new Map<string, MemoryRecord>();
+  /** Work on records that are no longer listed. */
+  readonly #removals = new Set<Promise<unknown>>();
+
+  constructor(socketPath: string) {
+    this.folder = setFolder(socketPath);
+  }
+
+  get names(): string[] {
+    const kept = this.#memoryRecords.entries().filter(([, { expiry }]) => !expiry).map(([name]) =>
+      name
+    );
+    return [...new Set([...this.#records.keys(), ...kept])].sort();
+  }
+
+  /** Resolves when all that has been asked of its records is done. */
+  get settled(): Promise<unknown> {
+    const records = [...this.#found?.values() ?? [], ...this.inUse.values()];
+    return Promise.all([...records.map(({ settled }) => settled), ...this.#removals]);
+  }
+
+  async list(): Promise<SavedInfo[]> {
+    const infos: SavedInfo[] = [];
+    for (const name of this.names) {
+      infos.push(
+        await this.read(name, "facts").then(
+          (contents) => describeSaved(name, contents),
+          (error) => ({
+            name,
+            savedAt: this.#records.get(name)?.savedAt ?? 0,
+            trouble: messageOf(error),
+          }),
+        ),
+      );
+    }
+    return infos;
+  }
+
+  /** With `hasEnded`, only what is left of a session that ended within the last minute. */
+  async read(name: string, depth: Depth, hasEnded = false): Promise<Contents> {
+    const inMemory = this.#memoryRecords.get(name), record = this.#records.get(name);
+    if (inMemory && hasEnded === !!inMemory.expiry) return inMemory.contents;
+    if (record && !hasEnded) return await record.read(depth);
+    throw new MuxError(`no saved session named ${name}`, {
+      code: "no session",
+      hint: "`mux a list --saved` lists them",
+    });
+  }
+
+  /** Hands over the record of `name`, which is to run again. */
+  take(name: string): SessionRecord | undefined {
+    const record = this.#records.get(name);
+    this.#dropFromMemory(name);
+    this.#records.delete(name);
+    this.onChange();
+    return record;
+  }
+
+  /** Takes in the record of a session that no longer runs. */
+  put(record: SessionRecord): void {
+    this.#records.set(record.name, record);
+    this.inUse.delete(record.id);
+    this.onChange();
+  }
+
+  keepInMemory(name: string, contents: Contents, hasEnded: boolean): void {
+    this.#dropFromMemory(name);
+    const expiry = hasEnded ? new Timer(() => this.#dropFromMemory(name)) : undefined;
+    expiry?.set(UNDO_MS);
+    this.#memoryRecords.set(name, { contents, expiry });
+    const blocks = (): Block[] =>
+      [...this.#memoryRecords.values()].flatMap(({ contents }) => contents.output?.history ?? []);
+    const isOver = (): boolean =>
+      this.#memoryRecords.size > MAX_IN_MEMORY ||
+      blocks().reduce((sum, { weight }) => sum + weight, 0) > MAX_IN_MEMORY_BYTES;
+    for (
+      const [other] of [...this.#memoryRecords].sort(([, a], [, b]) => +!a.expiry - +!b.expiry)
+    ) {
+      if (other !== name && isOver()) this.#dropFromMemory(other);
+    }
+    this.onChange();
+  }
+
+  /** Frees `name` for a running session. What was saved under it gets the first `NAME.N` that is free. */
+  setAside(name: string, isRunning: (name: string) => boolean): void {
+    const record = this.#records.get(name), inMemory = this.#memoryRecords.get(name);
+    if (!record && !inMemory) return;
+    const other = this.#otherName(name, isRunning);
+    this.take(name);
+    if (inMemory && !inMemory.expiry) this.#memoryRecords.set(other, inMemory);
+    record?.rename(other);
+    if (record) this.#records.set(other, record);
+  }
+
+  async forget(name: string): Promise<void> {
+    if (!this.names.includes(name)) await this.read(name, "facts");
+    await this.discard(this.take(name));
+  }
+
+  async discard(record: SessionRecord | undefined): Promise<void> {
+    if (!record) return;
+    const removal = record.remove();
+    this.#removals.add(removal);
+    await removal;
+    this.#removals.delete(removal);
+    this.inUse.delete(record.id);
+  }
+
+  /** Deletes all that `level` does not keep. */
+  async lowerTo(level: RestoreLevel = "history"): Promise<void> {
+    for (const [name, record] of level === "history" ? [] : [...this.#records]) {
+      await (level === "off"
+        ? this.discard(this.take(name))
+        : record.removeOutput().catch(() => {}));
+    }
+  }
+
+  /** Deletes the records that are too old, of any daemon, and then its own oldest past the limits. */
+  async sweep(): Promise<void> {
+    for (const record of this.inUse.values()) await record.touch();
+    const sets = folderOf(this.folder), oldest = Date.now() - MAX_RECORD_DAYS * DAY_MS;
+    for (const set of namesIn(sets).map((name) => `${sets}/${name}`)) {
+      const found = await measureRecords(set), isOwn = set === this.folder;
+      let bytes = 0;
+      for (
+        const [index, { entry, usedAt, size }] of found.sort((a, b) => b.usedAt - a.usedAt)
+          .entries()
+      ) {
+        bytes += size;
+        if (usedAt >= oldest && !(isOwn && (bytes > MAX_RECORDS_BYTES || index >= MAX_RECORDS))) {
+          continue;
+        }
+        const [name, id] = entry.split("@");
+        if (!isOwn || !id) {
+          await Deno.remove(`${set}/${entry}`, { recursive: true }).catch(() => {});
+        } else if (this.#records.get(name)?.id === id) await this.discard(this.take(name));
+      }
+    }
+  }
+
+  get #records(): Map<string, SessionRecord> {
+    if (this.#found) return this.#found;
+    const found = this.#found = new Map<string, SessionRecord>();
+    const records = namesIn(this.folder).map((entry) => entry.split("@"))
+      .filter(([name, id]) => id && isSessionName(name) && !this.inUse.has(id))
+      .sort(([, a], [, b]) => a < b ? 1 : -1)
+      .map(([name, id]) => new SessionRecord(this.folder, name, id));
+    const names = new Set([...records, ...this.inUse.values()].map(({ name }) => name));
+    for (const record of records) {
+      // A crash can come between a new record and the renaming of the old one.
+      if (found.has(record.name)) {
+        record.rename(this.#otherName(record.name, (name) => names.has(name)));
+      }
+      found.set(record.name, record);
+    }
+    return found;
+  }
+
+  #otherName(name: string, isTaken: (name: string) => boolean): string {
+    for (let number = 1;; number++) {
+      const other = `${name.slice(0, 58)}.${number}`;
+      if (!this.#records.has(other) && !this.#memoryRecords.has(other) && !isTaken(other)) {
+        return other;
+      }
+    }
+  }
+
+  #dropFromMemory(name: string): void {
+    this.#memoryRecords.get(name)?.expiry?.clear();
+    this.#memoryRecords.delete(name);
+  }
+}
+
+async function measureRecords(
+  set: string,
+): Promise<{ entry: string; usedAt: number; size: number }[]> {
+  const found = [];
+  for (const entry of namesIn(set)) {
+    const path = `${set}/${entry}`;
+    let size = 0;
+    for (const name of namesIn(path)) {
+      size += (await Deno.stat(`${path}/${name}`).catch(() => undefined))?.size ?? 0;
+    }
+    found.push({ entry, usedAt: statOf(path)?.mtime?.getTime() ?? Date.now(), size });
+  }
+  return found;
+}

@@ -1,0 +1,29 @@
+/** What the server hands over in an upgrade. */
+
+import { Inheritance } from "../../wire/protocol.ts";
+import * as v from "valibot";
+import { Integer } from "../../term/numbers.ts";
+
+export const ClientFields = v.object({
+  fd: Integer,
+  greeted: v.boolean(),
+  capabilities: v.optional(v.array(v.string()), []),
+  loginEnv: v.optional(v.record(v.string(), v.string())),
+  loginInheritance: v.optional(Inheritance),
+  lastAgentChannel: Integer,
+  /** Requests that have had no answer, as their frames. */
+  pending: v.array(v.object({ type: Integer, channel: Integer, body: v.string() })),
+});
+
+/** With half a frame that has been read, and all that has not been written. */
+export type SavedClient = v.InferOutput<typeof ClientFields> & {
+  unread: Uint8Array;
+  unsent: Uint8Array;
+};
+
+/** A source is an agent's path, or the descriptor of the client that tunnels to one. */
+export const AgentFields = v.object({
+  listener: v.optional(Integer),
+  sources: v.array(v.union([v.string(), Integer])),
+});
+export type SavedAgent = v.InferOutput<typeof AgentFields>;

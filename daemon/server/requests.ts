@@ -1,0 +1,170 @@
+/** What the daemon does for each request. */
+
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { reactor } from "../../system/reactor.ts";
+import type { Size } from "../../term/screen/cell.ts";
+import { Binary, type CheckedParams, type RequestName, type Result } from "../../wire/protocol.ts";
+import type { Caller } from "./caller.ts";
+import { createSession } from "../session/creation.ts";
+import { portsOf } from "../os/ports.ts";
+import { READING_HANDLERS } from "./reading_requests.ts";
+import type { Contents } from "../saved/record.ts";
+import type { Session } from "../session/session.ts";
+import { Attachment } from "./attachment.ts";
+
+type Handlers = {
+  [N in RequestName]: (
+    params: CheckedParams<N>,
+    client: Caller,
+    channel: number,
+  ) => Result<N> | Promise<Result<N>>;
+};
+
+function join(
+  session: Session,
+  params: CheckedParams<"attach">,
+  client: Caller,
+  channel: number,
+): Result<"attach"> {
+  client.attach(session, channel, params);
+  const agent = params.agent
+    ? params.agent.path ?? client.agentTunnel
+    : client.loginEnv?.SSH_AUTH_SOCK;
+  if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
+  return { id: session.id, pid: session.pty.pid };
+}
+
+/** A record that cannot be read costs nobody a shell, and the session says why it has no past. */
+function unreadable(size: Size, error: unknown): Contents | undefined {
+  return codeOf(error) === "no session"
+    ? undefined
+    : { facts: { size }, savedAt: 0, troubles: [messageOf(error)] };
+}
+
+/** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
+export const HANDLERS: Handlers = {
+  list({ since, detailed }, { daemon: { registry } }) {
+    return since === registry.revision ? {} : { listing: registry.list(detailed) };
+  },
+
+  async ports({ name }, { daemon }) {
+    return { ports: await portsOf(daemon.registry.find(name).pty.pid) };
+  },
+
+  mark({ name, ...mark }, { daemon: { registry } }) {
+    const session = registry.find(name);
+    session.activity.marked(mark);
+    registry.markDirty(session);
+    return {};
+  },
+
+  watch({ events }, { daemon, peer }) {
+    daemon.publisher.watch(peer, events);
+    return {};
+  },
+
+  attach(params, client, channel) {
+    const { name, create } = params, { registry, registry: { savedSessions } } = client.daemon;
+    client.checkFree(channel);
+    if (params.saved) return client.attachSaved(channel, params);
+    const enter = (saved?: Contents): Result<"attach"> => {
+      const joins = !create || (create.orJoin && registry.sessions.has(name));
+      return join(
+        joins ? registry.find(name) : createSession(name, create, client, saved),
+        params,
+        client,
+        channel,
+      );
+    };
+    const isUndo = create?.restore === "undo";
+    if (
+      !create?.restore || registry.sessions.has(name) ||
+      !(isUndo || savedSessions.names.includes(name))
+    ) return enter();
+    const reading = client.savedSessions().then(() => savedSessions.read(name, "history", isUndo))
+      .catch(
+        (error) => {
+          if (isUndo) throw error;
+          return unreadable(create.size, error);
+        },
+      );
+    return client.holdFrames(channel, reading.then(enter));
+  },
+
+  ...READING_HANDLERS,
+
+  status({ reset }, { daemon: { registry } }) {
+    const sessions = [...registry.sessions.values()];
+    const histories = sessions.map(({ terminal }) => terminal.screen.history);
+    const longestStepMs = Math.round(reactor.longestStepMs * 10) / 10;
+    if (reset) reactor.longestStepMs = 0;
+    return {
+      longestStepMs,
+      attachments: sessions.reduce((sum, { attachments }) => sum + attachments.size, 0),
+      historyBytes: histories.reduce((sum, { weight }) => sum + weight, 0),
+      historyBudget: Math.round(registry.budget.bytes),
+    };
+  },
+
+  picture({ attachment, id }, client) {
+    return {
+      picture: client.attachment(attachment).session.terminal.imageStore?.pictures.get(id)?.picture,
+    };
+  },
+
+  image({ attachment, serial, offset, count }, client, channel) {
+    const stored = client.attachment(attachment).session.terminal.imageStore?.images.get(serial);
+    if (!stored) throw new MuxError("the image has gone");
+    client.peer.send(Binary.output, channel, stored.bytes.subarray(offset, offset + count));
+    return {};
+  },
+
+  async room({ attachment }, client) {
+    await client.attachment(attachment).session.input.room();
+    return {};
+  },
+
+  async quic({ address, identity }, { daemon }) {
+    return { address: await daemon.listenQuic(identity, address) };
+  },
+
+  async run({ attachment, words, token }, client) {
+    const own = client.attachment(attachment), path = `${client.daemon.socketPath}.${token}`;
+    own.session.prompt.giveWay();
+    await own.session.runs.start({ words, token, path }, own.signal);
+    own.scripts.push(path);
+    own.session.foreground.expectChange();
+    return {};
+  },
+
+  rename({ name, to }, { daemon }) {
+    daemon.registry.rename(name, to);
+    return {};
+  },
+
+  upgrade: ({ executable }, { daemon }) => daemon.upgrade(executable),
+
+  stop({ force }, { daemon }) {
+    const count = daemon.registry.listed.length;
+    if (count > 0 && !force) {
+      throw new MuxError(`${count} session${count === 1 ? " is" : "s are"} still running`, {
+        hint: "end them first, or use `mux d stop --force`",
+      });
+    }
+    // After the reply has been queued.
+    queueMicrotask(() => daemon.stop("asked to"));
+    return {};
+  },
+
+  end({ name, confirmed, own }, client) {
+    const session = client.daemon.registry.find(name);
+    const others =
+      session.holders.filter((attachment) =>
+        !(attachment instanceof Attachment && attachment.peer === client.peer &&
+          attachment.channel === own)
+      ).length;
+    const accepted = confirmed || others === 0 || session.ending;
+    if (accepted) session.end();
+    return { accepted, others };
+  },
+};

@@ -1,0 +1,466 @@
+/** One program on a pty, its emulated screen, and the attachments that show it. */
+
+import type { RestoreLevel } from "../../state/config_schema.ts";
+import { Timer } from "../../system/clock.ts";
+import { homeFolder, withTilde } from "../../system/paths.ts";
+import { C } from "../../system/platform.ts";
+import { reactor, type Watched } from "../../system/reactor.ts";
+import { isSameSize, type Size } from "../../term/screen/cell.ts";
+import type { TerminalEvent, TerminalHost } from "../../term/screen/terminal_state.ts";
+import type { Terminal } from "../../term/terminal.ts";
+import {
+  type Creation,
+  type EventBody,
+  MAX_COMMAND_LENGTH,
+  type SessionInfo,
+} from "../../wire/protocol.ts";
+import { Activity, type Observed } from "../activity/activity.ts";
+import type { Attention } from "../activity/attention.ts";
+import { Foreground } from "../activity/foreground.ts";
+import type { Pin } from "../history/budget.ts";
+import { type Exit, Pty, statusOf } from "../os/pty.ts";
+import type { Facts } from "../saved/format.ts";
+import type { SessionRecord } from "../saved/record.ts";
+import type { Recorded } from "../saved/recorder.ts";
+import { isRealExit } from "../shell/exit_cause.ts";
+import { ShellPrompt } from "../shell/prompt.ts";
+import { takesRuns } from "../shell/run_script.ts";
+import { Runs, type RunTarget } from "../shell/runs.ts";
+import type { SavedAttachment, SavedSession } from "./handed_over.ts";
+import { InputQueue } from "./input_queue.ts";
+import { InputStreams } from "./input_streams.ts";
+import { awaitTurn, OutputReader } from "./output_reader.ts";
+import { Replies } from "./replies.ts";
+
+/** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
+const END_GRACE_MS = 1500;
+
+/** Reads after the exit. The kernel holds far less; a background job could go on for ever. */
+const FINAL_READS = 256;
+/** A program that has closed its terminal can open `/dev/tty`, and no event tells of that. */
+const REOPEN_CHECK_MS = 1000;
+
+/** Typing is news for lists this seldom. */
+const USE_SECONDS = 20;
+
+/** What a session needs from the daemon around it. */
+export interface SessionContext {
+  /** Something that lists show has changed. */
+  touch(session: Session): void;
+  /** Something that is saved may have changed. */
+  markDirty(session: Session): void;
+  announce(session: Session, event: EventBody): void;
+}
+
+/** What a session needs from each attachment to it. */
+export interface SessionAttachment {
+  readonly output: "screen" | "raw" | "none";
+  readonly holder: boolean;
+  readonly size: Size | undefined;
+  passive: boolean;
+  /** The session must stop reading until this attachment has caught up. */
+  readonly holdsBack: boolean;
+  update(): void;
+  alert(event: TerminalEvent): void;
+  pass(bytes: Uint8Array): void;
+  finish(status: number, ended: boolean): void;
+  save(): SavedAttachment | undefined;
+  readonly pin: Pin | undefined;
+}
+
+/** A session. */
+export class Session implements Watched, TerminalHost, RunTarget, Recorded, Observed {
+  readonly fd: number;
+  readonly input: InputQueue;
+  readonly #output: OutputReader;
+  readonly #replies: Replies;
+  /** In the order in which they last claimed the size. */
+  readonly attachments = new Set<SessionAttachment>();
+  interest: number = C.POLLIN;
+  /** An end has been accepted. */
+  ending = false;
+  /** Set if it carries a backend pane. */
+  attachProcess: Creation["attachProcess"];
+  /** The command that it runs in place of a shell. */
+  launch: string[] | undefined;
+  /** It is never saved, and a failure does not keep its pane. */
+  isFleeting = false;
+  keep: RestoreLevel = "history";
+  record: SessionRecord | undefined;
+
+  /** Names it had before, oldest first. */
+  former: string[] = [];
+  readonly activity: Activity;
+  readonly inputStreams: InputStreams;
+  readonly foreground: Foreground;
+  /** The home of the user that it was started for. */
+  home: string = homeFolder();
+  /** See {@link SessionInfo}. */
+  usedAt: number = Math.floor(Date.now() / 1000);
+  readonly prompt: ShellPrompt;
+  readonly runs: Runs = new Runs(this);
+  /** Set once the program has exited, while its last output is still being parsed. */
+  #leaving: { exit: Exit; reads: number; done: (ended: boolean) => void } | undefined;
+
+  /** Set while nothing has the terminal open. */
+  readonly #reopenCheck = new Timer(() => this.updateInterest());
+  #listedTitle = "";
+  /** The job that was in front when the title last changed. */
+  #titledBy = 0;
+
+  readonly #kill = new Timer(() => this.pty.signal(C.SIGKILL));
+  readonly #takeTurn = (): void => {
+    this.#output.parse();
+    if (this.#leaving) this.#drain();
+    else this.settle();
+  };
+
+  constructor(
+    readonly id: number,
+    public name: string,
+    readonly pty: Pty,
+    readonly terminal: Terminal,
+    readonly context: SessionContext,
+  ) {
+    this.fd = pty.fd;
+    this.input = new InputQueue(pty);
+    this.#output = new OutputReader(pty, terminal);
+    this.#replies = new Replies(pty, (bytes, limit) => this.write(bytes, limit));
+    this.foreground = new Foreground(pty, () => {
+      context.touch(this);
+      context.markDirty(this);
+      this.activity.looked();
+    });
+    this.prompt = new ShellPrompt(pty, (bytes) => {
+      this.write(bytes);
+      this.foreground.expectChange();
+    });
+    this.activity = new Activity(this);
+    this.inputStreams = new InputStreams(pty, terminal);
+    terminal.host = this;
+    reactor.add(this);
+  }
+
+  get attention(): Attention {
+    return this.activity.attention;
+  }
+
+  /** The attachments that count as clients. */
+  get holders(): SessionAttachment[] {
+    return [...this.attachments].filter((attachment) => attachment.holder);
+  }
+
+  get hasExited(): boolean {
+    return this.#leaving !== undefined;
+  }
+
+  /** Its output is not being read for now. */
+  get isHeldBack(): boolean {
+    return (this.interest & C.POLLIN) === 0;
+  }
+
+  get isRunningCommand(): boolean {
+    this.foreground.look();
+    return this.foreground.line !== undefined && this.pty.readsLines;
+  }
+
+  describe(detailed: boolean): SessionInfo {
+    const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
+    if (detailed) this.foreground.look();
+    const { command, line, folder: cwd } = this.foreground;
+    return {
+      name,
+      id,
+      pid,
+      clients: this.holders.length,
+      cols,
+      rows,
+      title,
+      cwd,
+      folder: cwd && withTilde(cwd, this.home),
+      command: command?.slice(0, MAX_COMMAND_LENGTH),
+      line: command && /^\S/.test(line ?? "") ? line : undefined,
+      isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
+      usedAt: this.usedAt,
+      mark: this.attention.mark,
+      ...this.attention.status,
+      former: this.former.length > 0 ? this.former : undefined,
+    };
+  }
+
+  facts(): Facts {
+    const { foreground, launch, terminal: { screen: { cols, rows } } } = this;
+    if (!this.#leaving) foreground.look();
+    const isOwn = launch && foreground.leader === this.pty.pid;
+    const command = isOwn
+      ? undefined
+      : foreground.interrupted(this.prompt.lastLine) ?? this.prompt.draft;
+    return {
+      size: { cols, rows },
+      cwd: foreground.ownFolder,
+      launch,
+      command,
+      resume: this.activity.resumeCommand(command !== undefined),
+    };
+  }
+
+  /** Takes in what the program has printed so far, as much as a terminal holds. */
+  readWaiting(): void {
+    for (let left = 4; left > 0 && !this.#leaving; left--) {
+      if (!this.#output.backlog && this.#read() === 0) return;
+      do this.#output.parse(); while (this.#output.backlog);
+    }
+  }
+
+  save(): SavedSession {
+    this.prompt.giveWay();
+    const { id, name, former, fd, pty: { pid }, attachProcess, terminal, home, usedAt } = this;
+    const attachments = [...this.attachments].flatMap((attachment) => attachment.save() ?? []);
+    const { mark, facts: attention } = this.attention, input = this.input.contents();
+    return {
+      id,
+      name,
+      former,
+      fd,
+      pid,
+      carrier: attachProcess,
+      mark,
+      attention,
+      titleRules: this.activity.titleRules,
+      typists: [...this.inputStreams.received],
+      views: attachments,
+      input,
+      terminal,
+      home,
+      usedAt,
+      titledBy: this.#titledBy,
+      launch: this.launch,
+      keep: this.keep,
+      isFleeting: this.isFleeting,
+      record: this.record?.id,
+      line: this.foreground.line,
+      spelled: this.foreground.spelled,
+      run: this.runs.current,
+      unparsed: this.#output.unparsed,
+    };
+  }
+
+  /** Carries on from `saved`. Its attachments are for their clients to resume. */
+  static resume(saved: SavedSession, context: SessionContext): Session {
+    const { id, name, fd, pid, terminal, former, carrier: attachProcess, mark } = saved;
+    const session = new Session(id, name, new Pty(fd, pid), terminal, context);
+    const { home = session.home, usedAt = session.usedAt } = saved;
+    const { launch, keep = session.keep, isFleeting = attachProcess !== undefined } = saved;
+    Object.assign(session, { former, attachProcess, home, usedAt, launch, keep, isFleeting });
+    Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
+    for (const [id, count] of saved.typists ?? []) {
+      session.inputStreams.received.set(id, count);
+    }
+    session.activity.titleRules = saved.titleRules ?? {};
+    if (saved.commandStart) {
+      session.attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
+    }
+    Object.assign(session.foreground, { line: saved.line, spelled: saved.spelled });
+    session.foreground.look();
+    session.#titledBy = saved.titledBy ?? 0;
+    session.#listedTitle = terminal.title;
+    session.runs.current = saved.run;
+    if (saved.input.length > 0) session.write(saved.input);
+    if (saved.unparsed.length > 0) {
+      session.#output.backlog = saved.unparsed;
+      session.settle();
+    }
+    return session;
+  }
+
+  attach(attachment: SessionAttachment): void {
+    this.attachments.add(attachment);
+    if (attachment.holder) this.context.touch(this);
+    if (!attachment.passive) this.fitTo(attachment);
+  }
+
+  detach(attachment: SessionAttachment): void {
+    this.attachments.delete(attachment);
+    this.updateInterest();
+    if (attachment.holder) this.context.touch(this);
+    this.release(attachment);
+    if (this.attachProcess === "brief" && attachment.holder && this.holders.length === 0) {
+      this.end();
+    }
+  }
+
+  /** Takes the size away from `attachment`, and gives it back to whoever claimed it before. */
+  release(attachment: SessionAttachment): void {
+    if (!attachment.size || attachment.passive) return;
+    attachment.passive = true;
+    const heir = [...this.attachments].findLast((other) => other.size && !other.passive);
+    if (heir) this.fitTo(heir);
+  }
+
+  /** Makes `attachment` the one that sets the size. */
+  fitTo(attachment: SessionAttachment): void {
+    if (!attachment.size) return;
+    if (this.attachments.size > 1 && this.attachments.delete(attachment)) {
+      this.attachments.add(attachment);
+    }
+    this.#resize(attachment.size);
+  }
+
+  /** As {@link write}, for what someone has typed. */
+  type(bytes: Uint8Array): boolean {
+    if (this.prompt.isTooEarly(bytes)) return true;
+    this.prompt.giveWay();
+    this.foreground.typedAt = performance.now();
+    const { foreground } = this.pty,
+      accepted = this.write(bytes),
+      now = Math.floor(Date.now() / 1000);
+    this.prompt.note(bytes, foreground);
+    this.inputStreams.typed(bytes, foreground);
+
+    const isEnter = bytes[bytes.length - 1] === 0x0d;
+    if (isEnter) this.foreground.expectChange();
+    this.activity.typed(isEnter);
+    if (now - this.usedAt >= USE_SECONDS) {
+      this.usedAt = now;
+      this.context.touch(this);
+    }
+    return accepted;
+  }
+
+  /** Passes input to the program; false if too much is already waiting. */
+  write(bytes: Uint8Array, limit?: number): boolean {
+    const accepted = this.input.push(bytes, limit);
+    if (this.input.size > 0) this.updateInterest();
+    return accepted;
+  }
+
+  /** Stops reading while the parser or a raw subscriber is behind, and waits to write while input is queued. */
+  updateInterest(): void {
+    let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
+    for (const attachment of this.attachments) if (attachment.holdsBack) interest &= ~C.POLLIN;
+    if (this.#output.backlog) interest &= ~C.POLLIN;
+    if (this.#reopenCheck.isSet || this.#leaving) interest = 0;
+    if (interest === this.interest) return;
+    this.interest = interest;
+    reactor.refresh();
+  }
+
+  serve(): number {
+    if (this.interest & C.POLLOUT) {
+      this.input.flush();
+      this.updateInterest();
+    }
+    const count = this.interest & C.POLLIN ? this.#read() : 0;
+    return this.#output.isFull ? 0 : count;
+  }
+
+  settle(): void {
+    if (!this.#output.backlog) this.#output.parse();
+    if (this.#output.backlog) awaitTurn(this.#takeTurn);
+    this.updateInterest();
+    for (const attachment of this.attachments) attachment.update();
+    this.foreground.markDirty();
+    this.context.markDirty(this);
+    this.activity.settled();
+    if (this.terminal.title === this.#listedTitle) return;
+    this.#titledBy = this.pty.foreground;
+    this.#listedTitle = this.terminal.title;
+    this.context.touch(this);
+  }
+
+  attentionChanged(): void {
+    for (const attachment of this.attachments) attachment.update();
+    this.context.touch(this);
+  }
+
+  announce(event: EventBody): void {
+    this.context.announce(this, event);
+  }
+
+  reply(text: string): void {
+    this.#replies.send(text);
+  }
+
+  event(event: TerminalEvent): void {
+    if (event.kind === "runMark") return this.runs.marked(event.token, event.isStart);
+    if (event.kind === "commandEnd" && event.isOwn && event.status > 128) {
+      this.prompt.typed.entered("");
+    }
+    this.foreground.note(event);
+    this.activity.note(event);
+    this.inputStreams.note(event);
+    for (const attachment of this.attachments) attachment.alert(event);
+  }
+
+  /** Someone is looking at it. */
+  markSeen(): void {
+    this.attention.seen();
+    this.activity.publish();
+  }
+
+  /** Hangs up on the program, and kills it if that is not enough. */
+  end(): void {
+    if (this.ending) return;
+    this.ending = true;
+    if (this.#leaving) return;
+    this.pty.signal(C.SIGHUP);
+    this.pty.signal(C.SIGTERM);
+    this.#kill.set(END_GRACE_MS);
+  }
+
+  /** Passes on the last output, in turns, then the exit. `done` learns whether the shell ended, or was killed. */
+  finish(exit: Exit, done: (ended: boolean) => void): void {
+    this.#leaving = { exit, reads: FINAL_READS, done };
+    for (const timer of [this.#kill, this.#reopenCheck]) timer.clear();
+    this.foreground.stop();
+    this.activity.stop();
+    this.prompt.stop();
+    this.input.discard();
+    reactor.remove(this);
+    this.#takeTurn();
+  }
+
+  #drain(): void {
+    const leaving = this.#leaving!, output = this.#output;
+    if (leaving.reads < 0) return;
+    if (output.backlog || (leaving.reads-- > 0 && this.#read() > 0)) {
+      return awaitTurn(this.#takeTurn);
+    }
+    leaving.reads = -1;
+    this.#replies.stop();
+    this.#reopenCheck.clear();
+    this.pty.close();
+    const { lines, y } = this.terminal.screen;
+    const shown = lines.slice(0, y + 1).findLast((row) => row.textEnd() > 0)?.text() ?? "";
+    const wasDismissed = this.prompt.typed.dismisses(this.pty.pid, shown);
+    const hasFailed = this.launch && !this.isFleeting && statusOf(leaving.exit) !== 0 &&
+      !(wasDismissed && takesRuns(this.foreground.program));
+    const ended = this.ending ||
+      (!hasFailed && isRealExit(leaving.exit, this.foreground.program, wasDismissed));
+    leaving.done(ended);
+    for (const attachment of this.attachments) attachment.finish(statusOf(leaving.exit), ended);
+    this.attachments.clear();
+  }
+
+  #read(): number {
+    const bytes = this.#output.read();
+    if (!bytes) {
+      this.#reopenCheck.ensure(REOPEN_CHECK_MS);
+      this.updateInterest();
+    }
+    if (!bytes?.length) return 0;
+    this.prompt.onOutput();
+    for (const attachment of this.attachments) {
+      if (attachment.output === "raw") attachment.pass(bytes);
+    }
+    return bytes.length;
+  }
+
+  #resize(size: Size): void {
+    if (isSameSize(size, this.terminal.size)) return;
+    this.terminal.resize(size);
+    this.pty.resize(this.terminal.size);
+    this.context.touch(this);
+    this.settle();
+  }
+}

@@ -1,0 +1,36 @@
+/** What a script and an open wall say to each other. Only this user, on this machine, can reach it. */
+
+import * as v from "valibot";
+
+export const ControlRequest = v.variant("kind", [
+  v.object({ kind: v.literal("describe") }),
+  /** Which of the local daemon's sessions carries this backend pane. */
+  v.object({ kind: v.literal("find"), host: v.string(), name: v.string() }),
+  v.object({ kind: v.literal("run"), name: v.string(), args: v.record(v.string(), v.unknown()) }),
+]);
+export type ControlRequest = v.InferOutput<typeof ControlRequest>;
+
+/** The wall's viewer that was last used. */
+const ViewerReport = v.object({
+  usedAt: v.number(),
+  /** What its tabs have of it. */
+  size: v.object({ cols: v.number(), rows: v.number() }),
+  tab: v.optional(v.string()),
+  focus: v.optional(v.string()),
+});
+export type ViewerReport = v.InferOutput<typeof ViewerReport>;
+
+export const ControlReply = v.object({
+  viewer: v.optional(ViewerReport),
+  attachProcess: v.optional(v.string()),
+  answer: v.optional(v.object({ json: v.unknown(), lines: v.array(v.string()) })),
+  error: v.optional(
+    v.object({ message: v.string(), hint: v.optional(v.string()), status: v.number() }),
+  ),
+});
+export type ControlReply = v.InferOutput<typeof ControlReply>;
+
+/** Where the walls of a state folder announce their sockets, and under which key. */
+export function wallsOf(stateFolder: string): [folder: string, key: string] {
+  return [`${stateFolder}/open`, "wall"];
+}

@@ -1,0 +1,158 @@
+/** The commands that look back through a pane's history, copy from it and paste. */
+
+import { parseHost } from "../../state/host.ts";
+import { writeFully } from "../../system/byte_stream.ts";
+import { messageOf } from "../../system/errors.ts";
+import { removeQuietly } from "../../system/paths.ts";
+import { ByteWriter, toBytes } from "../../term/bytes.ts";
+import { printable } from "../../term/screen/unicode.ts";
+import type { Pane } from "../panes/pane.ts";
+import { Menu, type MenuItem } from "../dialogs/menu.ts";
+import { selectOutput, startSearch } from "../widgets/scrollback/actions.ts";
+import { Hints } from "../widgets/scrollback/hints.ts";
+import type { Scrollback } from "../widgets/scrollback/scrollback.ts";
+import type { Viewer } from "../viewer/viewer.ts";
+import { command } from "./command.ts";
+import { floatCommand } from "./floats.ts";
+
+/**
+ * Does `work` in the focused pane's scrollback, which is told whether it was opened for that. Keys
+ * that are still waiting may close it, and then this opens another.
+ */
+function lookBack(
+  viewer: Viewer,
+  work: (back: Scrollback, isNew: boolean) => unknown,
+  pane: Pane | undefined = viewer.focused,
+): void {
+  const isNew = !viewer.scrollbacks.has(pane!), back = viewer.lookBack(pane);
+  if (back && isNew) back.transient = false;
+  back?.step(() => {
+    back.transient = false;
+    return work(back, isNew);
+  }, () => lookBack(viewer, work, pane));
+}
+
+/** The copy that is to be pasted may still be on its way. */
+function afterCopying(viewer: Viewer, work: () => void): void {
+  const pane = viewer.focused, back = pane && viewer.scrollbacks.get(pane);
+  const now = (): void => void (pane === viewer.focused && work());
+  if (back) back.step(now, now);
+  else now();
+}
+
+function countLines(text: string): string {
+  const count = text.trimEnd().split("\n").length;
+  return `${count} line${count === 1 ? "" : "s"}`;
+}
+
+function copiesMenu(viewer: Viewer): Menu {
+  const items = viewer.copies.all.map((text, index): MenuItem => ({
+    id: `${index}`,
+    label: printable(text.slice(0, 200).trim().replace(/\s+/g, " ").toWellFormed()),
+    notes: text.trimEnd().includes("\n") ? [countLines(text)] : [],
+    choose: () => (viewer.copy(text), viewer.paste(text)),
+  }));
+  return new Menu(viewer, { title: "paste", items: () => items, empty: "nothing has been copied" });
+}
+
+/** Takes the file, and the line to open it at. The file goes with the editor, however that ends. */
+const EDIT =
+  `printf '\\033]2;history\\007'; trap 'rm -rf "\${1%/*}"' EXIT; trap exit HUP TERM; editor=\${VISUAL:-\${EDITOR:-vi}}
+case \${editor%% *} in *vi | *vim | *nano | *emacs* | *less | *kak | *micro) editor="$editor +$2" ;; esac
+eval "$editor \\"\\$1\\""`;
+
+/** Writes all of the transcript to `path`, and returns the line that the cursor is on. */
+async function writeHistory(
+  { attachment, pages, cursor }: Scrollback,
+  path: string,
+): Promise<number> {
+  using file = await Deno.open(path, { createNew: true, write: true, mode: 0o600 });
+  const out = new ByteWriter();
+  let y = 0, line = 1, blanks = "";
+  for await (const row of attachment.stream(0, pages.shape.length)) {
+    const text = row.printedText(0, row.cols);
+    if (y++ < cursor.y && !row.wrapped) line++;
+    if (text !== "") out.raw(toBytes(blanks + (row.wrapped ? text : text.trimEnd())));
+    blanks = (text === "" ? blanks : "") + (row.wrapped ? "" : "\n");
+    if (out.length < 1 << 16) continue;
+    await writeFully(file, out.view());
+    out.length = 0;
+  }
+  out.u8(0x0a);
+  await writeFully(file, out.view());
+  return line;
+}
+
+async function editHistory(viewer: Viewer, back: Scrollback): Promise<void> {
+  const folder = await Deno.makeTempDir({ prefix: "mux-history-" }), path = `${folder}/history.txt`;
+  try {
+    const line = await writeHistory(back, path);
+    back.close();
+    const link = viewer.wall.links.to(parseHost(viewer.wall.names.local));
+    await floatCommand(viewer, link, ["/bin/sh", "-c", EDIT, "history", path, `${line}`]);
+  } catch (error) {
+    removeQuietly(folder);
+    viewer.notify(messageOf(error));
+  }
+}
+
+export const COPYING_COMMANDS = {
+  scroll: command({
+    help: "scroll back and copy",
+    keys: ["[", "PageUp"],
+    scope: "view",
+    run: (viewer) => lookBack(viewer, () => {}),
+  }),
+  search: command({
+    help: "search the history",
+    keys: ["/"],
+    scope: "view",
+    run: (viewer) => lookBack(viewer, (back, isNew) => startSearch(back, true, isNew)),
+  }),
+  paste: command({
+    help: "paste the last copy",
+    keys: ["]"],
+    run: (viewer) => afterCopying(viewer, () => viewer.paste(viewer.copies.all[0] ?? "")),
+  }),
+  copies: command({
+    help: "paste an earlier copy",
+    keys: ["#"],
+    run: (viewer) => afterCopying(viewer, () => viewer.popups.open(copiesMenu(viewer))),
+  }),
+  copy_output: command({
+    help: "copy the last output",
+    keys: ["y"],
+    scope: "view",
+    run: (viewer) =>
+      lookBack(viewer, async (back) => {
+        if (await selectOutput(back)) {
+          await back.copy();
+          const isRunning = back.commands.known.at(-1)?.output !== undefined &&
+            !back.commands.known.at(-1)!.end;
+          viewer.notify(
+            `copied ${countLines(viewer.copies.all[0] ?? "")}${
+              isRunning ? " of a command that has not finished" : ""
+            }`,
+          );
+        }
+        back.close();
+      }),
+  }),
+  hints: command({
+    help: "grab a URL, path or hash",
+    keys: ["g"],
+    scope: "view",
+    run: (viewer) =>
+      lookBack(viewer, (back, isNew) => {
+        const hints = new Hints(back.rowsInView(), back.top);
+        if (!hints.isEmpty) return back.hints = hints;
+        viewer.notify("no URL, path or hash is in view");
+        if (isNew) back.close();
+      }),
+  }),
+  edit_history: command({
+    help: "history in your editor",
+    keys: ["e"],
+    run: (viewer) => lookBack(viewer, (back) => editHistory(viewer, back)),
+  }),
+};

@@ -1,0 +1,119 @@
+/** Go to: one list of every tab, and every session of every host. */
+
+import { leafOf } from "../../backends/descriptors.ts";
+import { countsOf } from "../../backends/offers.ts";
+import { keyOf } from "../../state/layout/tree.ts";
+import { flagOf, messageIn, progressOf } from "../panes/flags.ts";
+import {
+  descriptorOnWall,
+  showLeaf,
+  showOffer,
+  showSession,
+  surveyHosts,
+} from "../viewer/navigation.ts";
+import type { Pane } from "../panes/pane.ts";
+import { SessionPane } from "../panes/session_pane.ts";
+import type { Viewer } from "../viewer/viewer.ts";
+import { Menu, type MenuItem } from "./menu.ts";
+import { offerId, savedNotes } from "./picker/rows.ts";
+
+interface Destination extends MenuItem {
+  /** Its place among the viewer's recent panes, where later is higher. */
+  recency: number;
+  usedAt: number;
+}
+
+/** Nobody goes to where they are, so that comes after even what has never been visited. */
+const HERE = -2, UNVISITED = -1;
+
+function recencyOf({ focus }: Viewer, panes: readonly Pane[]): number {
+  if (panes.includes(focus.pane!)) return HERE;
+  return Math.max(UNVISITED, ...panes.map((pane) => focus.recent.indexOf(pane)));
+}
+
+function tabsOf(viewer: Viewer): Destination[] {
+  return viewer.wall.tabs.map((tab) => {
+    const pane = viewer.focusIn(tab), count = tab.panes.length;
+    return {
+      id: tab.name,
+      label: tab.name,
+      notes: ["tab", count === 1 ? "1 pane" : `${count} panes`],
+      session: pane instanceof SessionPane ? { link: pane.link, name: pane.name } : undefined,
+      recency: recencyOf(viewer, [pane]),
+      usedAt: pane.info?.usedAt ?? 0,
+      choose: () => viewer.showTab(tab),
+    };
+  });
+}
+
+function sessionsOf(viewer: Viewer): Destination[] {
+  const { wall } = viewer, placed = Map.groupBy(wall.panes, ({ key }) => key);
+  const describe = (
+    key: string,
+    label: string,
+    notes: (string | undefined)[],
+  ): Omit<Destination, "choose"> => {
+    const panes = placed.get(key) ?? [], tabs = panes.map(({ tabName }) => `in ${tabName}`);
+    placed.delete(key);
+    const said = [...notes, ...tabs].filter((note): note is string => Boolean(note));
+    return {
+      id: key,
+      label,
+      notes: said,
+      flag: flagOf(panes[0]?.attention ?? {}),
+      recency: recencyOf(viewer, panes),
+      usedAt: 0,
+    };
+  };
+  const listed = [...surveyHosts(wall)].flatMap(([link, { offers }]) => {
+    const { host } = link, name = wall.names.label(host.line);
+    return [
+      ...link.sessions.map((
+        { name: session, command, title, folder, usedAt = 0, ...attention },
+      ) => ({
+        ...describe(keyOf({ host: host.line, session }), `${name}#${session}`, [
+          progressOf(attention),
+          messageIn(attention),
+          command || title,
+          folder,
+        ]),
+        flag: flagOf(attention),
+        usedAt,
+        session: { link, name: session },
+        choose: () => showSession(viewer, link, session),
+      })),
+      ...link.describeSaved().map((saved) => ({
+        ...describe(
+          keyOf({ host: host.line, session: saved.name }),
+          `${name}#${saved.name}`,
+          savedNotes(saved),
+        ),
+        session: { link, name: saved.name },
+        choose: () => showSession(viewer, link, saved.name),
+      })),
+      ...offers.map((offer) => {
+        const descriptor = descriptorOnWall(wall, offer);
+        const key = descriptor ? keyOf(leafOf(descriptor)) : `${host.line} ${offerId(offer)}`;
+        return {
+          ...describe(key, `${name}#${offer.kind}:${offer.name}`, countsOf(offer.session ?? {})),
+          choose: () => showOffer(viewer, host, offer),
+        };
+      }),
+    ];
+  });
+  // What is left are the panes whose sessions no host lists.
+  const unlisted = [...placed].map(([key, [pane]]) => ({
+    ...describe(key, pane.label, [pane.state]),
+    choose: () => showLeaf(viewer, pane.leaf),
+  }));
+  return [...listed, ...unlisted];
+}
+
+/** Those that need attention come first, then the most recent. */
+export function goTo(viewer: Viewer): Menu {
+  const items = (): MenuItem[] =>
+    [...tabsOf(viewer), ...sessionsOf(viewer)].sort((a, b) =>
+      +!a.flag - +!b.flag || b.recency - a.recency || b.usedAt - a.usedAt
+    );
+  return new Menu(viewer, { title: "Go to", items, hasPreview: true, empty: "no sessions yet" });
+}

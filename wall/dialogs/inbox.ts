@@ -1,0 +1,170 @@
+/** The inbox: the sessions that want a person, above a preview that takes typing. */
+
+import { toBytes } from "../../term/bytes.ts";
+import { PASTE_END, PASTE_START } from "../../term/input/input_parser.ts";
+import { encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
+import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
+import { CLIENT_NOTES } from "../../wire/protocol.ts";
+import type { Hint } from "../config/key_list.ts";
+import { type Waiter, waitersOf } from "../model/waiting.ts";
+import { type AttentionState, flagOf, messageIn } from "../panes/flags.ts";
+import { showLeaf } from "../viewer/navigation.ts";
+import type { Viewer } from "../viewer/viewer.ts";
+import { cancels, stepOf } from "../widgets/line_edit.ts";
+import type { Popup, PopupView } from "../widgets/popup.ts";
+import { Preview } from "../widgets/preview.ts";
+
+const LIST_HINTS: Hint[] = [
+  ["", "type to answer"],
+  ["Enter", "go there"],
+  ["Tab", "send every key"],
+  ["Delete", "dismiss"],
+  ["Esc", "close"],
+];
+
+function waited(since: number | undefined): string {
+  const seconds = since === undefined ? NaN : Math.max(0, Date.now() - since) / 1000;
+  return seconds >= 3600
+    ? `${Math.floor(seconds / 3600)} h`
+    : seconds >= 60
+    ? `${Math.floor(seconds / 60)} min`
+    : "";
+}
+
+export class Inbox implements Popup {
+  readonly preview: Preview;
+  #waiters: Waiter[] = [];
+  /** It stays in the list once it has been answered, so that no key goes to the one after it. */
+  #selected: string | undefined;
+  /** How it stood when it was selected, which keeps its place in the list. */
+  #found: AttentionState | undefined;
+  /** `answer`: something has been typed, and Enter goes after it. `all`: only Tab is the inbox's. */
+  #sends: "text" | "answer" | "all" = "text";
+  #hasTyped = false;
+
+  constructor(readonly viewer: Viewer) {
+    this.preview = new Preview(() => viewer.redraw());
+  }
+
+  update(): void {
+    const all = waitersOf(this.viewer.wall, this.#selected);
+    // Its session has gone, or has another name.
+    if (this.#selected && !all.some(({ id }) => id === this.#selected)) this.#selected = "";
+    const sinceOf = ({ id, attention }: Waiter): number =>
+      (id === this.#selected ? this.#found?.since : attention.since) ?? 0;
+    this.#waiters = all.sort((a, b) => sinceOf(a) - sinceOf(b));
+    if (this.#selected === undefined) this.#select(0);
+    const waiter = this.#waiters[this.#index];
+    this.preview.show(waiter?.source);
+    // Whoever has answered it is watching it finish.
+    if (this.#hasTyped && waiter?.attention.state === "done") {
+      this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
+    }
+  }
+
+  view(): PopupView {
+    const rows = this.#waiters.map(({ label, attention }) => ({
+      label,
+      flag: flagOf(attention) || attention.state,
+      notes: [messageIn(attention), waited(attention.since)].filter(Boolean),
+    }));
+    const hints: Record<string, Hint[]> = {
+      all: [["Tab", "back to the list"]],
+      answer: LIST_HINTS.with(1, ["Enter", "send"]),
+    };
+    return {
+      kind: "list",
+      title: this.#sends === "all" ? "Inbox - typing in the session" : "Inbox",
+      rows,
+      selected: this.#index,
+      empty: "nothing is waiting for you",
+      hints: this.#isAnswered
+        ? LIST_HINTS.with(0, ["", "answered"])
+        : hints[this.#sends] ?? LIST_HINTS,
+      fills: true,
+      hasPreview: true,
+      isInbox: true,
+      isAnswered: this.#isAnswered,
+    };
+  }
+
+  key(key: Key): void {
+    const name = formatKey(key), step = stepOf(name, true), waiter = this.#waiters[this.#index];
+    if (name === "Tab") this.#sends = this.#sends === "all" ? "text" : "all";
+    else if (this.#sends === "all") this.#send(key);
+    else if (cancels(key)) this.viewer.popups.close(this);
+    else if (step) {
+      this.#select(Math.max(0, Math.min(this.#waiters.length - 1, this.#index + step)));
+    } else if (name === "Delete") {
+      this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
+      this.#select(this.#index + (this.#index + 1 < this.#waiters.length ? 1 : -1));
+    } else if (name === "Enter" && this.#sends === "text") {
+      this.viewer.popups.close(this);
+      if (waiter) showLeaf(this.viewer, waiter.leaf);
+    } else this.answer(key);
+  }
+
+  answer(key: Key): void {
+    if (this.#isAnswered) return this.#refuse();
+    this.#send(key);
+    if (this.#sends !== "all") this.#sends = formatKey(key) === "Enter" ? "text" : "answer";
+  }
+
+  paste(text: string): void {
+    if (this.#isAnswered) return this.#refuse();
+    const isBracketed = (this.preview.attachment?.mirror.modes ?? 0) & BRACKETED_PASTE;
+    this.#type(isBracketed ? PASTE_START + text + PASTE_END : text);
+    if (this.#sends === "text") this.#sends = "answer";
+  }
+
+  pick(index: number): void {
+    // A finger taps a row to read it, whether or not it is selected.
+    if (index !== this.#index || this.viewer.options.isNarrow) return this.#select(index);
+    this.#sends = "text";
+    this.key({ name: "Enter", mods: 0 });
+  }
+
+  closed(): void {
+    this.preview.close();
+  }
+
+  get #index(): number {
+    return this.#waiters.findIndex(({ id }) => id === this.#selected);
+  }
+
+  /** The question that it was selected for is over, so an answer would reach something else, such as a shell. */
+  get #isAnswered(): boolean {
+    const state = this.#waiters[this.#index]?.attention.state;
+    if (this.#found?.state !== "blocked" || this.#sends === "all" || state === "blocked") {
+      return false;
+    }
+    // The echo of an answer's first key makes a job `working`.
+    return this.#sends === "text" || state !== "working";
+  }
+
+  #select(index: number): void {
+    if (index !== this.#index) {
+      [this.#found, this.#hasTyped] = [this.#waiters[index]?.attention, false];
+    }
+    this.#selected = this.#waiters[index]?.id;
+    this.#sends = "text";
+  }
+
+  #refuse(): void {
+    this.#sends = "text";
+    this.viewer.notify("it is no longer asking - Tab sends it every key");
+  }
+
+  #send(key: Key): void {
+    const { attachment } = this.preview;
+    if (attachment) this.#type(encodeKey(key, attachment.mirror));
+  }
+
+  #type(text: string): void {
+    const { attachment } = this.preview;
+    if (this.viewer.options.readOnly) return;
+    attachment?.tell(CLIENT_NOTES.seen, {});
+    attachment?.type(toBytes(text));
+    this.#hasTyped = true;
+  }
+}

@@ -1,0 +1,75 @@
+/** Telling a person who is looking elsewhere that a session wants them. */
+
+import { type Clock, Timer } from "../../system/clock.ts";
+import type { EventBody } from "../../wire/protocol.ts";
+import type { Alert } from "../panes/pane.ts";
+import { flagOf } from "../panes/flags.ts";
+
+/** A burst is over after this pause, or this long after its start. */
+const PAUSE_MS = 400, LONGEST_BURST_MS = 3000;
+const NAMES_SHOWN = 4;
+
+/** One session's call. */
+export interface Call {
+  host: string;
+  session: string;
+  /** `blocked`, `error`, `done` or `notify`. */
+  state: string;
+  message: string;
+}
+
+/** The call that `event` amounts to, if any. */
+export function callIn(
+  { event, state, message, status }: EventBody,
+): Pick<Call, "state" | "message"> | undefined {
+  const word = event === "notify"
+    ? event
+    : event === "exited"
+    ? message && (status === 0 ? "done" : "error")
+    : flagOf({ state });
+  return word ? { state: word, message: message ?? "" } : undefined;
+}
+
+function summarise(calls: readonly Call[]): Alert {
+  const [{ host, session, state, message }] = calls;
+  if (calls.length === 1) {
+    return {
+      kind: "attention",
+      title: `${host}#${session}${state === "notify" ? "" : ` ${state}`}`,
+      body: message || state,
+    };
+  }
+  const named = calls.slice(0, NAMES_SHOWN).map(({ host, session, state }) =>
+    `${host}#${session} ${state}`
+  );
+  return {
+    kind: "attention",
+    title: `${calls.length} sessions want you`,
+    body: named.join(", ") + (calls.length > NAMES_SHOWN ? ", …" : ""),
+  };
+}
+
+export class Announcer {
+  /** The last call of each session. */
+  readonly #burst = new Map<string, Call>();
+  readonly #timer: Timer;
+  #startedAt = 0;
+
+  constructor(readonly clock: Clock, alert: (alert: Alert) => void) {
+    this.#timer = new Timer(() => {
+      alert(summarise([...this.#burst.values()]));
+      this.#burst.clear();
+    }, clock);
+  }
+
+  announce(call: Call): void {
+    const now = this.clock.now();
+    if (this.#burst.size === 0) this.#startedAt = now;
+    this.#burst.set(`${call.host}#${call.session}`, call);
+    this.#timer.set(Math.max(0, Math.min(PAUSE_MS, this.#startedAt + LONGEST_BURST_MS - now)));
+  }
+
+  close(): void {
+    this.#timer.clear();
+  }
+}

@@ -1,0 +1,352 @@
+/** One terminal's or page's sight of the wall: its tab, focus, zoom, popups and scrollbacks. */
+
+import type { Config } from "../../state/config.ts";
+import { MAIN_TAB } from "../../state/layout/layout.ts";
+import type { ViewerMemory } from "../../state/viewer_memory.ts";
+import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
+import { toBytes, toText } from "../../term/bytes.ts";
+import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
+import { isClipboard } from "../../term/screen/terminal_state.ts";
+import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
+import { Choosers } from "./choosers.ts";
+import type { Descriptions, Invocation } from "../config/description.ts";
+import { EndConfirmation } from "./end_confirmation.ts";
+import { Floats } from "./floats.ts";
+import { Focus } from "./focus.ts";
+import { Notices } from "./notices.ts";
+import type { Alert, Pane } from "../panes/pane.ts";
+import type { SessionPane } from "../panes/session_pane.ts";
+import { type Popup, Popups } from "../widgets/popup.ts";
+import { QuestionPopup } from "../widgets/question.ts";
+import { Predictions } from "../widgets/prediction/predictions.ts";
+import { Copies } from "../widgets/scrollback/copies.ts";
+import { Scrollback } from "../widgets/scrollback/scrollback.ts";
+import type { Tab, Wall, WallObserver } from "../model/wall.ts";
+
+/** What a viewer needs from whatever draws it. */
+export interface FrontEnd {
+  /** The scene has changed. */
+  redraw(): void;
+  /** The screen of a pane on show has changed. */
+  painted(pane: Pane): void;
+  alerted(alert: Alert): void;
+  /** Its user has asked to detach. */
+  leave(): void;
+}
+
+export interface ViewerOptions {
+  size: Size;
+  /** It sets no session's size until someone types in it. */
+  passive?: boolean;
+  /** It may look, and neither type nor change the wall. */
+  readOnly?: boolean;
+  /** It shows no other tab, even if the pane that it is on moves there. */
+  pinnedTo?: Tab;
+  /** Its front end has a bar of its own, outside of `size`. */
+  hasOwnBar?: boolean;
+  /** It has room for one pane at a time. */
+  isNarrow?: boolean;
+  /** It stands for a script: nobody sees it, and nothing is asked through it. */
+  isScript?: boolean;
+}
+
+/** The table of commands, and the way to run one. */
+export interface CommandRunner {
+  readonly descriptions: Descriptions;
+  run(viewer: Viewer, invocation: Invocation): unknown;
+}
+
+/** Typing that goes to several panes of a tab. One that comes later is left out until it is let in. */
+export interface Broadcast {
+  tab: Tab;
+  members: Set<Pane>;
+}
+
+/** The path of a local file, as it was pasted in a remote pane. */
+export interface Drop {
+  pane: SessionPane;
+  text: string;
+  path: string;
+  /** What the pane showed before the cursor, until the paste. */
+  lead: string;
+  /** The pane's count just after the paste. */
+  typedCount: number;
+}
+
+/** Commands change it through its methods, and front ends read it through a scene. */
+export class Viewer implements WallObserver {
+  readonly focus: Focus;
+  readonly floats: Floats;
+  readonly notices: Notices;
+  readonly endConfirmation: EndConfirmation;
+  readonly popups: Popups = new Popups(() => this.redraw());
+  readonly choosers: Choosers = new Choosers();
+  /** The panes that are looking back. */
+  readonly scrollbacks = new Map<Pane, Scrollback>();
+  arrangement: Arrangement;
+  broadcast: Broadcast | undefined;
+  /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
+  prefix: "none" | "pending" | "lingering" = "none";
+  readonly copies: Copies = new Copies();
+  readonly predictions: Predictions = new Predictions(() => this.redraw());
+  /** Set until the next key or command. */
+  drop: Drop | undefined;
+  /** Its window has the keyboard, as far as it has said. */
+  hasKeyboard = true;
+  /** When its user last typed or ran a command, by the calendar. */
+  usedAt: number = Date.now();
+  /** Pastes text as if its user had. Its input provides this. */
+  typeText: (text: string) => void = () => {};
+  readonly #question: QuestionPopup;
+  readonly #zoomed = new WeakSet<Tab>();
+  /** The panes that have been told that they are on show, and the one told that it has the focus. */
+  #showing = new Set<Pane>();
+  #attended: Pane | undefined;
+  #wasEmpty = false;
+  #isClosed = false;
+
+  constructor(
+    readonly wall: Wall,
+    readonly frontEnd: FrontEnd,
+    readonly commands: CommandRunner,
+    public options: ViewerOptions,
+  ) {
+    this.focus = new Focus(wall);
+    this.floats = new Floats(wall);
+    this.notices = new Notices(wall.clock, () => this.redraw());
+    this.endConfirmation = new EndConfirmation(this.notices);
+    this.#question = new QuestionPopup(wall.questions);
+    this.arrangement = arrange({ zoom: false }, options.size, this.#bar);
+  }
+
+  get canAnswer(): boolean {
+    return !this.options.readOnly && !this.options.isScript;
+  }
+
+  get tab(): Tab | undefined {
+    return this.focus.tab;
+  }
+
+  /** The pane that gets the keys: a float, or else the tab's focus. */
+  get focused(): Pane | undefined {
+    return this.floats.over(this.tab) ?? this.focus.pane;
+  }
+
+  get popup(): Popup | undefined {
+    return this.#question.isOpen ? this.#question : this.popups.front;
+  }
+
+  /** What {@link open} takes to start another viewer as this one is. */
+  get memory(): ViewerMemory {
+    const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ name }) => name);
+    return { tab: this.tab?.name ?? MAIN_TAB, zoomed };
+  }
+
+  /** Joins the wall. `enter` may move the focus before anything is shown, and so sized. */
+  open(memory?: ViewerMemory, enter?: () => void): void {
+    const { wall } = this, tab = wall.tabNamed(memory?.tab ?? "") ?? wall.tabs[0];
+    for (const tab of wall.tabs) if (memory?.zoomed.includes(tab.name)) this.#zoomed.add(tab);
+    this.focus.move(tab && this.focus.within(tab));
+    enter?.();
+    wall.observers.add(this);
+    this.arranged();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.popups.closeAll();
+    this.notices.dismiss();
+    this.floats.keep([]);
+    for (const back of this.scrollbacks.values()) back.close();
+    for (const pane of this.#showing) pane.hide(this);
+    this.wall.observers.delete(this);
+  }
+
+  /** Its user has done something. */
+  used(): void {
+    const { observers } = this.wall;
+    this.usedAt = Date.now();
+    if (observers.size > 1 && observers.delete(this)) observers.add(this);
+    if (this.hasKeyboard) return;
+    this.hasKeyboard = true;
+    this.changed();
+  }
+
+  /** Runs a command, and shows its failure as a notice. */
+  run(invocation: Invocation): Promise<void> {
+    if (invocation.name !== "upload") this.drop = undefined;
+    return this.attempt(() => this.commands.run(this, invocation));
+  }
+
+  /** Runs `work`, and shows its failure as a notice. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      // The rule that a name has broken is in the hint.
+      const hint = error instanceof MuxError && error.status === BAD_INPUT && error.hint;
+      this.notify(messageOf(error) + (hint ? ` - ${hint}` : ""));
+    }
+  }
+
+  /** Gives `pane` the focus, in whichever tab it is, and zooms or unzooms that if asked. */
+  focusOn(pane: Pane, zoom?: boolean): void {
+    if (pane.isFloat) return;
+    this.focus.move(pane);
+    this.floats.hide(this.tab);
+    if (zoom === undefined) this.arranged();
+    else this.setZoom(zoom);
+  }
+
+  /** Goes to `tab` as it was left, floats included. */
+  showTab(tab: Tab): void {
+    this.focus.move(this.focus.within(tab));
+    this.arranged();
+  }
+
+  setZoom(zoom: boolean): void {
+    if (zoom && this.tab) this.#zoomed.add(this.tab);
+    else this.#zoomed.delete(this.tab!);
+    this.arranged();
+  }
+
+  reshape(options: Partial<ViewerOptions>): void {
+    this.options = { ...this.options, ...options };
+    this.arranged();
+  }
+
+  layerOf(pane: Pane | undefined): PaneLayer | undefined {
+    return this.arrangement.layers.find((layer) => layer.pane === pane);
+  }
+
+  /** The panes that get what is typed in `pane`. */
+  audienceOf(pane: Pane): Pane[] {
+    const { tab, members } = this.broadcast ?? {};
+    // Nothing is typed where it cannot be seen.
+    return members?.has(pane)
+      ? tab!.panes.filter((one) => members.has(one) && this.#showing.has(one))
+      : [pane];
+  }
+
+  /** The scrollback of `pane`, opened now if it has a history and none is open. A new one is transient. */
+  lookBack(pane: Pane | undefined): Scrollback | undefined {
+    if (!pane?.isReadable) return undefined;
+    return this.scrollbacks.getOrInsertComputed(pane, () =>
+      new Scrollback(pane.companion(), {
+        size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
+        changed: () => this.redraw(),
+        keys: () => this.wall.config.copy_keys,
+        copy: (text) => this.copy(text),
+        paste: (text) => this.paste(text),
+        notify: (text) => this.notify(text),
+        failed: (error) => this.notify(messageOf(error)),
+        closed: () => (this.scrollbacks.delete(pane), this.redraw()),
+      }));
+  }
+
+  copy(text: string): void {
+    if (text === "") return;
+    this.copies.add(text);
+    this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(text).toBase64() });
+  }
+
+  /** As a terminal does, with line ends as Enter. */
+  paste(text: string): void {
+    this.typeText(text.replaceAll("\n", "\r"));
+  }
+
+  /** Something of its own has changed. */
+  redraw(): void {
+    if (!this.#isClosed) this.frontEnd.redraw();
+  }
+
+  focusIn(tab: Tab): Pane {
+    return this.focus.within(tab);
+  }
+
+  isLookingAt(key: string): boolean {
+    return this.#attended?.key === key;
+  }
+
+  arranged(): void {
+    if (!this.wall.observers.has(this)) return;
+    const { wall, focus, options: { size, isNarrow, isScript } } = this;
+    focus.mend();
+    const { pinnedTo } = this.options;
+    if (pinnedTo && focus.tab !== pinnedTo) {
+      focus.move(wall.tabs.includes(pinnedTo) ? focus.within(pinnedTo) : undefined);
+    }
+    this.floats.keep(wall.tabs);
+    const { tab } = this;
+    if (this.broadcast?.tab !== tab) this.broadcast = undefined;
+    if (tab?.panes.length === 1) this.#zoomed.delete(tab);
+    const zoom = isNarrow || this.#zoomed.has(tab!);
+    this.arrangement = arrange(
+      { tab, focus: focus.pane, float: this.floats.over(tab), zoom },
+      size,
+      this.#bar,
+    );
+    // A script's panes are sized only for the sessions that it creates.
+    this.#showPanes();
+    if (isScript) return;
+    const hasEmptied = !tab && !this.#wasEmpty;
+    this.#wasEmpty = !tab;
+    if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
+    this.changed();
+  }
+
+  changed(): void {
+    if (this.options.isScript) return;
+    for (const [pane, back] of this.scrollbacks) {
+      if (!back.attachment.open || !pane.isReadable) back.close();
+    }
+    if (this.canAnswer) {
+      this.#question.update();
+      this.#attend();
+    }
+    this.popups.front?.update?.();
+    this.redraw();
+  }
+
+  painted(pane: Pane): void {
+    this.predictions.painted(pane);
+    if (this.#showing.has(pane)) this.frontEnd.painted(pane);
+  }
+
+  alerted(alert: Alert): void {
+    if (!this.canAnswer) return;
+    this.frontEnd.alerted(alert);
+    if (alert.kind !== "clipboard" || !isClipboard(alert.selection)) return;
+    this.attempt(() => this.copies.add(toText(Uint8Array.fromBase64(alert.base64))));
+  }
+
+  notify(text: string): void {
+    if (!this.#isClosed) this.notices.show(text);
+  }
+
+  get #bar(): Config["bar"] {
+    return this.options.hasOwnBar ? "off" : this.wall.config.bar;
+  }
+
+  #showPanes(): void {
+    const { layers } = this.arrangement, before = this.#showing;
+    const sizes = new Map<Pane, Size>(
+      layers.map((
+        { pane, body: { cols, rows } },
+      ) => [pane, { cols, rows, cell: this.options.size.cell }]),
+    );
+    this.#showing = new Set(sizes.keys());
+    const { passive = false, isScript = false } = this.options;
+    for (const [pane, size] of sizes) pane.show(this, size, passive || isScript);
+    for (const pane of before.difference(this.#showing)) pane.hide(this);
+  }
+
+  #attend(): void {
+    const pane = this.hasKeyboard ? this.focused : undefined;
+    if (pane !== this.#attended) {
+      this.#attended?.reportFocus(false);
+      (this.#attended = pane)?.reportFocus(true);
+    }
+    pane?.markSeen();
+  }
+}
