@@ -2,7 +2,7 @@
 
 import { BackendStore, type Descriptor } from "../state/backend_store.ts";
 import { type Host, parseHost, socketHost } from "../state/host.ts";
-import { keyOf } from "../state/layout/tree.ts";
+import { leafName } from "../state/layout/tree.ts";
 import { delay } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { log } from "../system/log.ts";
@@ -91,13 +91,13 @@ export class Backends {
 
   /** Forgets `descriptor`, and takes its pane away. */
   discard(descriptor: Descriptor): void {
-    this.panes.remove(keyOf(leafOf(descriptor)));
+    this.panes.remove(leafName(leafOf(descriptor)));
     this.store.remove(({ id }) => id === descriptor.id);
   }
 
   /** Whether no pane or attach process needs `descriptor`. */
   isIdle(descriptor: Descriptor): boolean {
-    return !descriptor.carried && !this.panes.has(keyOf(leafOf(descriptor)));
+    return !descriptor.carried && !this.panes.has(leafName(leafOf(descriptor)));
   }
 
   /** Clears the references of `ended`, whose sessions are known to be over. Only their names stay. */

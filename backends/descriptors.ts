@@ -3,7 +3,7 @@
 import type { BackendStore, Descriptor } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { parseBackendLeaf } from "../state/layout/text.ts";
-import { keyOf, type Leaf } from "../state/layout/tree.ts";
+import { type Leaf, leafName } from "../state/layout/tree.ts";
 import type { Preferences } from "../state/preferences.ts";
 import { MuxError } from "../system/errors.ts";
 import { takesBackends } from "./host_shell.ts";
@@ -20,7 +20,7 @@ export const ONCE_ENDED: Partial<Descriptor> = {
 };
 
 /** An id for a descriptor. */
-export function newId(): string {
+export function newDescriptorId(): string {
   return crypto.getRandomValues(new Uint8Array(4)).toHex();
 }
 
@@ -31,14 +31,22 @@ export function newDescriptor(host: Host, preferences: Preferences): Descriptor 
   const onConnect = persistence ? on_connect : "plain";
   if (!takesBackends(host) || (!backend && onConnect !== "plain")) return undefined;
   const shellIntegration = shell_integration;
-  return { id: newId(), host: host.line, backend, onConnect, transport, shellIntegration, etPort };
+  return {
+    id: newDescriptorId(),
+    host: host.line,
+    backend,
+    onConnect,
+    transport,
+    shellIntegration,
+    etPort,
+  };
 }
 
 /** A descriptor with the settings of `model`, for a pane that starts a session of the same kind. */
 export function another(model: Descriptor): Descriptor {
   const { host, backend, transport, shellIntegration, etPort } = model;
   const onConnect = isPlain(model) ? "plain" : "create";
-  return { id: newId(), host, backend, onConnect, transport, shellIntegration, etPort };
+  return { id: newDescriptorId(), host, backend, onConnect, transport, shellIntegration, etPort };
 }
 
 /** Whether it describes a plain shell. */
@@ -59,7 +67,7 @@ export function descriptorFor(store: BackendStore, leaf: Leaf, host: Host): Desc
   if (!takesBackends(host)) throw new MuxError("a backend needs an ssh host, or this machine");
   const descriptor = store.find(id);
   if (!descriptor) throw new MuxError(`${store.path} has no descriptor ${id}`);
-  const own = keyOf(leafOf(descriptor));
-  if (own !== keyOf(leaf)) throw new MuxError(`descriptor ${id} is for ${own}`);
+  const own = leafName(leafOf(descriptor));
+  if (own !== leafName(leaf)) throw new MuxError(`descriptor ${id} is for ${own}`);
   return descriptor;
 }

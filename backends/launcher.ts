@@ -6,7 +6,7 @@ import { AskpassServer, NEVER_ASK } from "../wire/askpass/server.ts";
 import type { Creation } from "../wire/protocol.ts";
 import { attachCommand, isCarriedApart, lastingProcessName } from "./attach_process.ts";
 import type { Backends } from "./backends.ts";
-import { newId } from "./descriptors.ts";
+import { newDescriptorId } from "./descriptors.ts";
 
 /** A session for the local daemon to start. */
 export interface AttachLaunch {
@@ -24,7 +24,7 @@ export class Launcher {
   prepare(descriptor: Descriptor, script: string | undefined): AttachLaunch {
     const { host, backends } = this, { id } = descriptor;
     const lasts = !script || isCarriedApart(descriptor, host);
-    const name = lasts ? lastingProcessName(descriptor) : `_attach.${id}.${newId()}`;
+    const name = lasts ? lastingProcessName(descriptor) : `_attach.${id}.${newDescriptorId()}`;
     const prompting = backends.logins.promptingFor(host);
     this.stopAsking();
     if (typeof prompting === "function" && host.kind === "ssh") {
@@ -41,7 +41,7 @@ export class Launcher {
     });
     return {
       name,
-      creation: { command, orJoin: true, attachProcess: lasts ? "lasting" : "brief" },
+      creation: { command, ifTaken: "join", attachProcess: lasts ? "lasting" : "brief" },
     };
   }
 

@@ -6,10 +6,13 @@ import { within } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
 import { absolute } from "../system/paths.ts";
 import { executablePath } from "../system/program.ts";
-import { withConnection } from "../wire/dial.ts";
+import { type DialOptions, withConnection } from "../wire/dial.ts";
+import { PROTOCOL_VERSION } from "../wire/protocol.ts";
 import { print, printResult } from "./report.ts";
 
 const STOP_PATIENCE_MS = 70_000;
+
+const ANY_RELEASE: DialOptions = { mismatch: "allow" };
 
 export interface DaemonOptions {
   sock?: string;
@@ -44,10 +47,10 @@ export async function run(options: DaemonOptions): Promise<never> {
 
 /** Has the daemon become `executable`, by default this one. */
 export function upgrade(executable: string | undefined, options: DaemonOptions): Promise<void> {
-  return withConnection(socketHost(socketOf(options)), {}, async (connection) => {
+  return withConnection(socketHost(socketOf(options)), ANY_RELEASE, async (connection) => {
     const from = connection.hello.version;
     await connection.request("upgrade", { executable: absolute(executable ?? executablePath()) });
-    const { pid, version } = connection.hello, sessions = (await connection.list()).sessions.length;
+    const { pid, version } = connection.hello, sessions = await connection.count();
     printResult(options.json, { pid, from, version, sessions }, [
       `upgraded the daemon from ${from} to ${version}: pid ${pid}, ${sessions} session(s) kept`,
     ]);
@@ -68,7 +71,7 @@ export async function proxy(options: DaemonOptions): Promise<void> {
 
 /** Stops the daemon, and returns once it has exited. */
 export function stop(options: DaemonOptions): Promise<void> {
-  return withConnection(socketHost(socketOf(options)), {}, async (connection) => {
+  return withConnection(socketHost(socketOf(options)), ANY_RELEASE, async (connection) => {
     await connection.request("stop", { force: options.force });
     await within(
       STOP_PATIENCE_MS,
@@ -81,14 +84,15 @@ export function stop(options: DaemonOptions): Promise<void> {
 /** Prints what is running; fails if nothing is. */
 export function status(options: DaemonOptions): Promise<void> {
   const socket = socketOf(options);
-  return withConnection(socketHost(socket), {}, async (connection) => {
+  return withConnection(socketHost(socket), ANY_RELEASE, async (connection) => {
     const { pid, version, instance } = connection.hello;
-    const sessions = (await connection.list()).sessions.length;
-    const gauges = connection.peer.capabilities.has("status")
+    const sessions = await connection.count();
+    const gauges = connection.hello.protocol >= PROTOCOL_VERSION
       ? await connection.request("status", { reset: options.reset })
       : undefined;
     printResult(options.json, {
       ...{ pid, version, sessions, socket, instance },
+      host_id: connection.hello.hostId,
       longest_step_ms: gauges?.longestStepMs,
       attachments: gauges?.attachments,
       history_bytes: gauges?.historyBytes,

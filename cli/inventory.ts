@@ -16,14 +16,15 @@ import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
 import { stateFolder } from "../state/folders.ts";
 import type { Host } from "../state/host.ts";
-import { inOrder, removeEverywhere } from "../state/layout/layout.ts";
+import { allLeaves } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
+import { leafName } from "../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "../wire/question.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
 import { UNATTENDED } from "../wire/link.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
+import type { Prompting } from "../wire/question.ts";
 
 /** A backend's session, with only the counts that the backend declares. */
 export interface BackendRow {
@@ -34,6 +35,16 @@ export interface BackendRow {
   clients?: number;
 }
 
+/** These serve the wall, and are no promise to scripts. */
+const FOR_RAILS: Partial<SessionInfo> = {
+  folder: undefined,
+  isTitleFresh: undefined,
+  usedAt: undefined,
+  isTold: undefined,
+  isAutomatic: undefined,
+  former: undefined,
+};
+
 /** It holds the host's connections until it is disposed of. */
 export class Inventory implements Disposable {
   connection: Connection | undefined;
@@ -43,7 +54,7 @@ export class Inventory implements Disposable {
   readonly doubts: string[] = [];
   #offers: Offer[] = [];
   readonly #failures: string[] = [];
-  /** The keys of the panes whose sessions it has ended. */
+  /** The leaves whose sessions it has ended. */
   readonly #removed: string[] = [];
   readonly #backends = new Backends(
     stateFolder(),
@@ -79,11 +90,9 @@ export class Inventory implements Disposable {
       clients: session?.clients,
     }));
     const { sessions = [] } = await this.connection?.list(true) ?? {};
-    // These serve the rails, and are no promise to scripts.
+
     return [
-      ...sessions.map(({ folder: _, isTitleFresh: __, usedAt: ___, isTold: ____, ...rest }) =>
-        rest
-      ),
+      ...sessions.map((session) => ({ ...session, ...FOR_RAILS })),
       ...rows,
     ];
   }
@@ -99,7 +108,8 @@ export class Inventory implements Disposable {
     const { accepted, others } = await this.#backends.end({ ...offer.saved[0], name }, confirmed);
     if (!accepted) return others;
     const layout = new LayoutStore(stateFolder());
-    layout.change(inOrder(...this.#removed.map(removeEverywhere)));
+    const panes = allLeaves(layout.layout).filter((leaf) => this.#removed.includes(leafName(leaf)));
+    layout.change(panes.map(({ key }) => ({ do: "remove", key })));
     await layout.saved();
     await this.#backends.closes.drained();
     await this.#backends.close();

@@ -10,9 +10,9 @@ import { codeOf, messageOf } from "../system/errors.ts";
 import { isOlder } from "../system/program.ts";
 import { printable } from "../term/screen/unicode.ts";
 import type { SessionInfo } from "../wire/protocol.ts";
+import { howToUpgrade } from "../wire/versions.ts";
 import { type BackendRow, Inventory } from "./inventory.ts";
 import { printResult, table } from "./report.ts";
-import { howToUpgrade } from "./upgrade_advice.ts";
 
 interface HostReport {
   host: string;

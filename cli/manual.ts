@@ -5,14 +5,9 @@ import { VERSION } from "../system/program.ts";
 import { COMMANDS } from "../wall/commands/table.ts";
 import { listKeys } from "../wall/config/key_list.ts";
 import { makeKeymap } from "../wall/config/keymap.ts";
-import {
-  choicesFor,
-  commandName,
-  type CommandSpec,
-  loadGroups,
-  type OptionSpec,
-} from "./command_spec.ts";
+import { type CommandSpec, shownCommands } from "./command_spec.ts";
 import { print } from "./report.ts";
+import { argumentsOf, type Item, usageOf } from "./usage.ts";
 
 /** `text` as roff, in which nothing is a request or an escape. */
 function plain(text: string): string {
@@ -29,32 +24,28 @@ function item(term: string, meaning: string): string[] {
 }
 
 /** An option that all of a group's commands have is told once, with the group. */
-function describe(path: string, spec: CommandSpec, told: readonly OptionSpec[] = []): string[] {
-  const { usage, help, options = [], commands = [] } = spec;
-  const shown = commands.filter(({ hidden }) => !hidden),
-    isIn = (list: readonly OptionSpec[] = [], { flags, help }: OptionSpec): boolean =>
-      list.some((one) => one.flags === flags && one.help === help);
+async function describe(
+  path: string,
+  spec: CommandSpec,
+  told: readonly Item[] = [],
+): Promise<string[]> {
+  const commands = await shownCommands(spec), lists = commands.map(([, one]) => argumentsOf(one));
+  const isIn = (list: readonly Item[], item: Item): boolean =>
+    list.some((one) => `${one}` === `${item}`);
   const common =
-    shown[0]?.options?.filter((option) => shown.every(({ options }) => isIn(options, option))) ??
-      [];
-  const choices = usage.split(" ").slice(1).map((flags) => ({
-    flags,
-    help: choicesFor(spec, flags),
-  }));
-  const own = [...choices, ...options, ...common].filter((option) =>
-    option.help && !isIn(told, option)
-  );
+    lists[0]?.filter((item) =>
+      item[0].startsWith("-") && lists.every((list) => isIn(list, item))
+    ) ?? [];
+  const own = [...argumentsOf(spec), ...common].filter((item) => !isIn(told, item));
   return [
-    ...item(`${path} ${usage}`.trim(), help),
-    ...own.length > 0 ? [".RS", ...own.flatMap(({ flags, help }) => item(flags, help)), ".RE"] : [],
-    ...shown.flatMap((command) =>
-      describe(`${path} ${commandName({ usage, help })}`.trim(), command, common)
-    ),
+    ...item(usageOf(path, spec), spec.help),
+    ...own.length > 0 ? [".RS", ...own.flatMap((one) => item(...one)), ".RE"] : [],
+    ...(await Promise.all(commands.map(([name, one]) => describe(`${path} ${name}`, one, common))))
+      .flat(),
   ];
 }
 
-export async function printManual(table: CommandSpec): Promise<void> {
-  const root = await loadGroups(table, table.commands!.map(commandName));
+export async function printManual(root: CommandSpec): Promise<void> {
   const keys = listKeys(makeKeymap(DEFAULT_CONFIG, COMMANDS).chords, COMMANDS);
   print([
     `.TH MUX 1 "" "mux ${VERSION}"`,
@@ -67,7 +58,7 @@ export async function printManual(table: CommandSpec): Promise<void> {
         "from any host that ssh or QUIC reaches. Every command takes --help, and mux -V prints the version.",
     ),
     ".SH COMMANDS",
-    ...describe("", root),
+    ...await describe("mux", root),
     ".SH KEYS",
     plain("In the wall, press Ctrl-\\ and then:"),
     ...keys.flatMap(([names, does]) => item(names, does)),
@@ -75,6 +66,7 @@ export async function printManual(table: CommandSpec): Promise<void> {
     ...item("MUX_SOCK", "the local daemon's socket; by default /tmp/mux-UID/default.sock"),
     ...item("MUX_SSH", "the ssh command, or builtin for mux's own client"),
     ...item("MUX_SESSION", "set inside a session, to the name that it started with"),
+    ...item("MUX_SESSION_ID", "set inside a session, to its lasting id"),
     ...item("NO_COLOR", "when set, mux's own drawing has no colour"),
     ".SH EXIT STATUS",
     plain("0 for success, 1 for a failure, 2 for bad usage or a bad file, and 124 for a timeout."),

@@ -88,9 +88,11 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
     return await openWall({ entry, tab: options.tab });
   } catch (error) {
     const line = entry?.host.line;
-    if (codeOf(error) !== "no mux" || !confirm(`There is no mux on ${line}. Install it there?`)) {
-      throw error;
-    }
+    const question = codeOf(error) === "no mux"
+      ? `There is no mux on ${line}. Install it there?`
+      : codeOf(error) === "older" && entry?.host.kind === "ssh" &&
+        `${line} has an older mux. Upgrade it, with its sessions running on?`;
+    if (!question || !confirm(question)) throw error;
     await install(line!);
     return openWall({ entry, tab: options.tab });
   }

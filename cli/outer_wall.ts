@@ -2,26 +2,26 @@
 
 import { readConfig } from "../state/config.ts";
 import { stateFolder } from "../state/folders.ts";
-import { checkSessionName, socketHost } from "../state/host.ts";
-import { keyOf } from "../state/layout/tree.ts";
-import { entryDescriptor } from "../wall/model/backend_entry.ts";
+import { checkSessionName } from "../state/host.ts";
 import { findOpenViewer } from "../wall/app/control/client.ts";
-import { findOwnSession } from "../wall/hosts/own_session.ts";
 import { dialEntry, type Entry } from "../wall/hosts/entry.ts";
+import { findOwnSession } from "../wall/hosts/own_session.ts";
+import { entryDescriptor } from "../wall/model/backend_entry.ts";
 import { Attachment } from "../wire/attachment.ts";
+import type { Creation } from "../wire/protocol.ts";
 
 /** False if this terminal is no pane that a person is looking at. */
 export async function showOnOuterWall(entry: Entry): Promise<boolean> {
   const isPlain = entry.host.kind !== "via" && !entry.forwardAgent &&
     !entryDescriptor(entry, readConfig());
   const ownSession = isPlain ? await findOwnSession() : undefined;
-  const viewer = ownSession?.sharesTerminal ? await findOpenViewer(stateFolder()) : undefined;
-  if (
-    !viewer || viewer.focus !== keyOf({ host: socketHost().line, session: ownSession!.names[0] })
-  ) return false;
-  const name = checkSessionName(entry.session), connection = await dialEntry(entry, ownSession);
+  const viewer = ownSession?.sharesTerminal
+    ? await findOpenViewer(stateFolder(), ownSession)
+    : undefined;
+  if (!viewer || viewer.focus?.uid !== ownSession!.uid) return false;
+  const name = checkSessionName(entry.session), { connection } = await dialEntry(entry, ownSession);
   try {
-    const create = { size: viewer.size, orJoin: true };
+    const create: Creation = { size: viewer.size, ifTaken: "join", isAutomatic: !entry.named };
     await new Attachment(connection, { name, create, output: "none", holder: false }).ready;
   } finally {
     connection.close();

@@ -18,11 +18,11 @@ export async function runPiped(entry: Entry): Promise<number> {
       hint: "the config gives this host a backend or a plain shell; `mux a` uses mux's own daemon",
     });
   }
-  const connection = await dialEntry(entry, await findOwnSession());
+  const { connection } = await dialEntry(entry, await findOwnSession());
   const exit = Promise.withResolvers<number>();
   const attachment = new Attachment(connection, {
     name: entry.session,
-    create: { size: DEFAULT_SIZE, orJoin: true },
+    create: { size: DEFAULT_SIZE, ifTaken: "join", isAutomatic: !entry.named },
     output: "raw",
     holder: true,
   }, {

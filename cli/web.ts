@@ -4,6 +4,7 @@ import { renderUnicodeCompact } from "uqr";
 import { readBytes } from "../state/files.ts";
 import { stateFolder } from "../state/folders.ts";
 import { hostFromArgument, recordHosts } from "../state/hosts_file.ts";
+import { getTab } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
 import { forgetAddresses, recallAddress, rememberAddress } from "../state/web_addresses.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
@@ -11,8 +12,8 @@ import { absolute } from "../system/paths.ts";
 import { onUncaught } from "../system/program.ts";
 import { toText } from "../term/bytes.ts";
 import { printable } from "../term/screen/unicode.ts";
-import { COMMANDS } from "../wall/commands/table.ts";
 import { keepOpen } from "../wall/app/watchers.ts";
+import { COMMANDS } from "../wall/commands/table.ts";
 import { readSettings } from "../wall/config/settings.ts";
 import { Wall } from "../wall/model/wall.ts";
 import { isLoopback } from "../web/access.ts";
@@ -109,11 +110,10 @@ async function open(hub: Hub, listening: Listening): Promise<() => void> {
     return addressOf(hub.grants.add(token));
   };
   const first = await admit(known?.token ?? newToken());
-  const stop = takeRequests(hub.wall.store.folder, async (request) => {
+  const stop = takeRequests(hub.wall.store.folder, (request) => {
     if (request.kind === "revoke") return hub.grants.revokeAll(), admit(newToken());
-    await hub.wall.refresh();
-    const tab = hub.wall.tabNamed(request.tab);
-    if (!tab) throw new MuxError(`no tab named ${request.tab}`);
+    hub.wall.store.refresh();
+    const tab = getTab(hub.wall.tabs, request.tab);
     return addressOf(hub.grants.add(newToken(), tab, request.ms));
   });
   offer(first);

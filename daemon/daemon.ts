@@ -13,18 +13,19 @@ import { restoreUnpacked } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { BEAT_MS } from "../wire/heartbeat.ts";
 import { Peer } from "../wire/peer.ts";
-import { AgentSocket } from "./server/agent.ts";
-import type { DaemonServices } from "./server/caller.ts";
-import { Client } from "./server/client.ts";
-import { sendError } from "./server/greeting.ts";
+import { Searcher } from "./history/search/searcher.ts";
 import { checkHeadroom, shortageFor } from "./os/headroom.ts";
 import { libc } from "./os/libc.ts";
 import { SocketListener } from "./os/listener.ts";
 import { Ownership } from "./os/lock.ts";
+import { hostIdOf, recordsFolder } from "./saved/places.ts";
+import { AgentSocket } from "./server/agent.ts";
+import type { DaemonServices } from "./server/caller.ts";
+import { Client } from "./server/client.ts";
+import { sendError } from "./server/greeting.ts";
 import { Publisher } from "./server/publisher.ts";
 import type { Address, QuicListener } from "./server/quic_listener.ts";
 import { Registry } from "./session/registry.ts";
-import { Searcher } from "./history/search/searcher.ts";
 import { hooksFolder } from "./shell/integration.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
@@ -47,6 +48,7 @@ const LAST_SAVE_MS = 60_000;
 export class Daemon implements DaemonServices {
   readonly registry: Registry;
   readonly publisher: Publisher;
+  readonly hostId: string;
   readonly agent: AgentSocket;
   #quic: QuicListener | undefined;
   readonly #clients = new Set<Client>();
@@ -62,7 +64,8 @@ export class Daemon implements DaemonServices {
 
   constructor(readonly socketPath: string, saved?: Handover) {
     const admit = this.#admit.bind(this);
-    this.publisher = new Publisher(this.registry = new Registry(socketPath));
+    this.publisher = new Publisher(this.registry = new Registry(recordsFolder(socketPath)));
+    this.hostId = hostIdOf(socketPath);
     this.#ownership = new Ownership(socketPath, saved?.locks);
     this.#listener = new SocketListener(socketPath, admit, saved?.listener);
     this.agent = new AgentSocket(`${socketPath}.agent`, saved?.agent.listener);
@@ -170,7 +173,7 @@ export class Daemon implements DaemonServices {
       for (const attachment of attachments) {
         const client = resumed.get(attachment.client);
         try {
-          client?.resumeAttachment(this.registry.find(name), attachment);
+          client?.resumeAttachment(this.registry.find({ name }), attachment);
         } catch (error) {
           log(`dropped a client of session ${name}`, error);
           client?.peer.close();

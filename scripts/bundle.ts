@@ -21,12 +21,6 @@ const START_UP_REWRITES: [pattern: RegExp, replacement: string][] = [
     /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m,
     'var __require = (name) => process.getBuiltinModule("module").createRequire(import.meta.url)(name);',
   ],
-  // commander needs these only for help, and for subcommands that are other programs.
-  [
-    /^import childProcess from "node:child_process";\nimport path from "node:path";\nimport fs from "node:fs";\nimport process from "node:process";$/m,
-    'var [childProcess, path, fs] = ["child_process", "path", "fs"].map((name) =>\n' +
-    "  new Proxy({}, { get: (_, key) => process.getBuiltinModule(name)[key] }));",
-  ],
 ];
 
 /** Runs a program with this terminal, and exits if it fails. */

@@ -2,7 +2,7 @@
 
 import { type Clock, delay, realClock } from "../system/clock.ts";
 import { writeDurably } from "../system/durable_file.ts";
-import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
+import { BAD_INPUT, codeOf, messageOf, MuxError } from "../system/errors.ts";
 import { folderOf, linkTarget, makeFolder, statOf } from "../system/paths.ts";
 import { toBytes } from "../term/bytes.ts";
 
@@ -47,15 +47,26 @@ export function stampOf(path: string): string {
   return info ? `${info.ino} ${info.size} ${info.mtime?.getTime()} ${info.ctime?.getTime()}` : "";
 }
 
-/** Replaces the file's content in one step. Call it under {@link withLock}. */
-export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+/**
+ * Replaces the file's content in one step. Call it under {@link withLock}. An editor takes no lock,
+ * so with `expected` it fails, with the code `changed`, unless that is still the file's text.
+ */
+export async function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  expected?: string,
+): Promise<void> {
   const target = linkTarget(path);
 
   makeFolder(folderOf(target));
   const bytes = typeof content === "string" ? toBytes(content) : content;
   if (bytes.length > MAX_FILE_BYTES) throw new MuxError(`${path} would pass the limit of 1 MB`);
-  await writeDurably(target, bytes).catch((error) => {
-    throw new MuxError(`cannot write ${path}: ${messageOf(error)}`);
+  const confirm = (): void => {
+    if (expected === undefined || readText(path) === expected) return;
+    throw new MuxError("it has just been changed", { code: "changed" });
+  };
+  await writeDurably(target, bytes, confirm).catch((error) => {
+    throw new MuxError(`cannot write ${path}: ${messageOf(error)}`, { code: codeOf(error) });
   });
 }
 

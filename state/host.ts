@@ -26,13 +26,18 @@ export function isSessionName(name: string): boolean {
   return /^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$/.test(name);
 }
 
-/** `name`, if it can name a session, or a tab. */
-export function checkSessionName(name: string, what: "session" | "tab" = "session"): string {
+/** `name`, if it can name a session. */
+export function checkSessionName(name: string): string {
   if (isSessionName(name)) return name;
-  throw new MuxError(`bad ${what} name ${JSON.stringify(name.slice(0, 80))}`, {
+  throw new MuxError(`bad session name ${JSON.stringify(name.slice(0, 80))}`, {
     status: BAD_INPUT,
     hint: "use up to 64 letters, digits, `_`, `.` and `-`, and do not start with `.` or `-`",
   });
+}
+
+/** As much of `text` as can name a session, with room left for a suffix. */
+export function sessionNameFrom(text: string): string {
+  return text.replace(/[^\w.-]+/g, "-").replace(/^[.-]+|-+$/g, "").slice(0, 56) || "session";
 }
 
 /** Splits `HOST[:PORT]`, where HOST may be a bracketed IPv6 address. */

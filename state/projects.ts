@@ -1,17 +1,26 @@
-/** `projects.json`: which sessions each project file's `up` has created, so that `down` ends no others. */
+/** `projects.json`: which session each pane of a project file stands for, and which of them its `up` created. */
 
 import * as v from "valibot";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { readText, replaceFile, withLock } from "./files.ts";
 
-const Created = v.object({ host: v.string(), instance: v.string(), id: v.number() });
-/** A session, by what outlives a rename and is never given to another. */
-export type CreatedSession = v.InferOutput<typeof Created>;
+const ProjectSession = v.object({
+  host: v.string(),
+  /** As the project file has it. */
+  name: v.optional(v.string()),
+  uid: v.optional(v.string()),
+  /** It was running already, so `down` leaves it running. */
+  isAdopted: v.optional(v.boolean()),
+  /** What stood for a session before it had a uid. */
+  instance: v.optional(v.string()),
+  id: v.optional(v.number()),
+});
+export type ProjectSession = v.InferOutput<typeof ProjectSession>;
 
 const Projects = v.object({
   version: v.literal(1),
   /** By the file's real path. */
-  projects: v.record(v.string(), v.array(Created)),
+  projects: v.record(v.string(), v.array(ProjectSession)),
 });
 
 function readProjects(folder: string): v.InferOutput<typeof Projects> {
@@ -27,14 +36,15 @@ function readProjects(folder: string): v.InferOutput<typeof Projects> {
   });
 }
 
-export function createdBy(folder: string, project: string): CreatedSession[] {
-  return readProjects(folder).projects[project] ?? [];
+/** By the real path of each project's file. */
+export function projectSessions(folder: string): Record<string, ProjectSession[] | undefined> {
+  return readProjects(folder).projects;
 }
 
-export function changeCreated(
+export function changeProjectSessions(
   folder: string,
   project: string,
-  change: (sessions: CreatedSession[]) => CreatedSession[],
+  change: (sessions: ProjectSession[]) => ProjectSession[],
 ): Promise<void> {
   return withLock(folder, () => {
     const { version, projects: { [project]: old = [], ...others } } = readProjects(folder),

@@ -37,14 +37,14 @@ function inverted(pen: Pen): Pen {
 }
 
 function tabItem(
-  { number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
+  { id, number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
   theme: Theme,
 ): Item {
   const pen = isCurrent ? inverted(theme.focus) : theme.label, text = fit(name, LONGEST_TAB_NAME);
   const parts: Part[] = [[` ${number} `, isCurrent ? pen : theme.rail], [`${text} `, pen]];
   if (flag) parts.push([`[${flag}]`, theme.attention], [" ", theme.label]);
   else if (isTroubled) parts.push(["! ", isCurrent ? pen : theme.trouble]);
-  return { parts, target: { input: commandInput("tab", { tab: name }), tab: { name, number } } };
+  return { parts, target: { input: commandInput("tab", { tab: `@${id}` }), tab: { id, number } } };
 }
 
 /** As many tabs as fit in `cols`, around the current one. A count stands for those left out on each side. */
@@ -52,7 +52,7 @@ function tabItems({ tabs }: BarView, cols: number, theme: Theme): Item[] {
   const items = tabs.map((tab) => tabItem(tab, theme));
   const current = Math.max(0, tabs.findIndex(({ isCurrent }) => isCurrent));
   const rest = (others: BarView["tabs"], text: string, nearest: number): Item[] => {
-    const wanting = others.find(({ flag }) => flag), tab = (wanting ?? tabs[nearest])?.name;
+    const wanting = others.find(({ flag }) => flag), tab = `@${(wanting ?? tabs[nearest])?.id}`;
     const parts: Part[] = [[
       wanting ? `${text}! ` : `${text} `,
       wanting ? theme.attention : theme.rail,

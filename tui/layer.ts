@@ -40,7 +40,7 @@ export interface ClickTarget extends Rect {
   /** With none, the click does nothing. */
   input?: ViewerInput;
   /** Set for a tab on the bar, which can be dragged. */
-  tab?: { name: string; number: number };
+  tab?: { id: string; number: number };
 }
 
 /** Layers and their targets; in both, what is in front comes last. */

@@ -106,13 +106,15 @@ export class WallTerminal implements FrontEnd, TtyEvents {
     if (dragged !== undefined && mouse.action !== "press") {
       if (mouse.action !== "release") return true;
       this.#dragged = undefined;
-      if (target?.tab && target.tab.name !== dragged) {
-        this.#input.handle(commandInput("move_tab", { tab: dragged, number: target.tab.number }));
+      if (target?.tab && target.tab.id !== dragged) {
+        this.#input.handle(
+          commandInput("move_tab", { tab: `@${dragged}`, number: target.tab.number }),
+        );
       }
       return true;
     }
     if (!target || mouse.action !== "press" || mouse.button !== LEFT_BUTTON) return false;
-    this.#dragged = target.tab?.name;
+    this.#dragged = target.tab?.id;
     if (target.input) this.#input.handle(target.input);
     return true;
   }

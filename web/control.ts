@@ -23,14 +23,17 @@ function hubsOf(stateFolder: string): [folder: string, key: string] {
 /** `answer` gives an address. It goes on until the function that is returned is called. */
 export function takeRequests(
   stateFolder: string,
-  answer: (request: HubRequest) => Promise<string>,
+  answer: (request: HubRequest) => string,
 ): () => void {
   const rendezvous = new Rendezvous(...hubsOf(stateFolder));
   return answerAt(
     rendezvous,
     Request,
     (request) =>
-      answer(request).then((address) => ({ address }), (error) => ({ error: messageOf(error) })),
+      Promise.try(answer, request).then(
+        (address) => ({ address }),
+        (error) => ({ error: messageOf(error) }),
+      ),
   );
 }
 

@@ -1,14 +1,15 @@
 /** The wall behind `mux web`: its pages, and what its routes tell scripts. */
 
+import type { Spot } from "../state/layout/edits.ts";
 import { flatten, type Rect } from "../state/layout/geometry.ts";
+import { tabOrNew } from "../state/layout/placement.ts";
 import { MuxError } from "../system/errors.ts";
 import type { SessionState } from "../term/screen/terminal_state.ts";
 import { createLike } from "../wall/model/creation.ts";
+import type { Tab, Wall } from "../wall/model/wall.ts";
 import type { Card, Pane } from "../wall/panes/pane.ts";
 import type { PaneState } from "../wall/panes/status.ts";
 import { ImageCache } from "../wall/widgets/pictures/image_cache.ts";
-import { placeAt, type Spot } from "../wall/model/placement.ts";
-import type { Tab, Wall } from "../wall/model/wall.ts";
 import type { Mark } from "../wire/protocol.ts";
 import { type Grant, Grants } from "./grants.ts";
 import { cardForGuest } from "./guests.ts";
@@ -54,7 +55,7 @@ export class Hub {
 
   /** The pane `id`, if `grant` allows a sight of it. */
   paneFor({ tab }: Grant, id: number): Pane | undefined {
-    return (tab?.panes ?? [...this.wall.panes, ...this.wall.floats]).find((pane) => pane.id === id);
+    return (tab?.panes ?? this.wall.panesAndFloats).find((pane) => pane.id === id);
   }
 
   /** The panes of every tab, in order; for a guest, those of its tab. */
@@ -86,10 +87,14 @@ export class Hub {
   /** A new session beside pane `id`. Returns the new pane's id. */
   async addBeside(id: number): Promise<number> {
     const { wall } = this, pane = this.#checkAddition(id);
-    const spot: Spot = { tab: pane.tabName, anchor: pane.key, direction: "beside" };
+    const spot: Spot = {
+      tab: tabOrNew(wall.tabWithId(pane.tabId)),
+      anchor: pane.key,
+      direction: "beside",
+    };
     this.#busyUntil.set(pane, Infinity);
     try {
-      const added = await createLike(wall, pane, { place: (leaf) => placeAt(leaf, spot) });
+      const added = await createLike(wall, pane, { add: (node) => wall.add(node, spot) });
       this.#busyUntil.set(pane, wall.clock.now() + DUPLICATE_MS);
       added.wake();
       return added.id;

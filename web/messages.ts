@@ -31,9 +31,11 @@ const Short = v.pipe(v.string(), v.maxLength(8192));
 const Bookmark = v.object({
   tab: Short,
   zoomed: v.array(Short),
-  host: Short,
+  /** The pane's key, and that of its session. */
+  pane: Short,
   session: Short,
-  identity: v.optional(v.object({ instance: Short, id: Count })),
+  /** A popup had the keys, or they were going nowhere. */
+  isCovered: v.boolean(),
 });
 export type Bookmark = v.InferOutput<typeof Bookmark>;
 
@@ -100,8 +102,13 @@ const PageInput: v.GenericSchema<ViewerInput> = v.variant("kind", [
 
 export const PageMessage = v.variant("kind", [
   v.object({ kind: v.literal("ping") }),
-  /** The first message. */
-  v.object({ kind: v.literal("open"), ...Shape, bookmark: v.optional(Bookmark) }),
+  /** The first message. `line` tells of one that was begun before it, and whether any of that was lost. */
+  v.object({
+    kind: v.literal("open"),
+    ...Shape,
+    bookmark: v.fallback(v.optional(Bookmark), undefined),
+    line: v.optional(v.picklist(["whole", "broken"])),
+  }),
   v.object({ kind: v.literal("reshape"), ...Shape }),
   /** With no id, it is the scene that has been taken. */
   v.object({ kind: v.literal("taken"), id: v.optional(Count) }),

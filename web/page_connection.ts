@@ -2,21 +2,18 @@
 
 import * as v from "valibot";
 import { recallViewer } from "../state/viewer_memory.ts";
-import { waitAtMost } from "../system/clock.ts";
 import { isClipboard } from "../term/screen/terminal_state.ts";
-import { waitersOf } from "../wall/model/waiting.ts";
+import { leaveViewer } from "../wall/app/startup.ts";
 import { RUNNER } from "../wall/commands/table.ts";
 import { Input } from "../wall/input/input.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
-import { leaveViewer } from "../wall/app/startup.ts";
+import { waitersOf } from "../wall/model/waiting.ts";
 import type { Alert, Pane } from "../wall/panes/pane.ts";
-import { SessionPane } from "../wall/panes/session_pane.ts";
 import { type FrontEnd, Viewer } from "../wall/viewer/viewer.ts";
-import type { Wall } from "../wall/model/wall.ts";
 import type { Grant } from "./grants.ts";
 import { isWatching } from "./guests.ts";
 import type { Hub } from "./hub.ts";
-import { type Bookmark, type HubMessage, PageMessage } from "./messages.ts";
+import { type HubMessage, PageMessage } from "./messages.ts";
 import { PageFeed } from "./page_feed.ts";
 
 /** The page cuts a paste into parts far smaller than this. */
@@ -25,37 +22,17 @@ export const MAX_MESSAGE_LENGTH = 512 * 1024;
 export const MAX_UNSENT_BYTES = 32 * 1024 * 1024;
 /** A page this far behind is spared copies. */
 const BEHIND_BYTES = 256 * 1024;
-/** How long a page that comes back waits for its host to say what its session is called now. */
-const BOOKMARK_PATIENCE_MS = 3000;
+
 /** Close codes that a server may send; they end like the standard 1007, 1008 and 1009. */
 const MALFORMED = 4007, MISBEHAVED = 4008, OVERSIZED = 4009;
 
 const Message = v.pipe(v.string(), v.parseJson(), PageMessage);
 
-/** The pane that `bookmark` was on, whatever it has been renamed to or moved to since. */
-async function paneAt(
-  wall: Wall,
-  { host, session, identity, tab }: Bookmark,
-): Promise<Pane | undefined> {
-  const link = wall.links.get(host);
-  if (link && identity) await waitAtMost(BOOKMARK_PATIENCE_MS, link.reach({}));
-  const isSameDaemon = link?.status.kind === "answered" &&
-    link.status.instance === identity?.instance;
-  const name = (isSameDaemon && link.sessions.find(({ id }) => id === identity.id)?.name) ||
-    session;
-  const panes = wall.panes.filter((pane) =>
-    pane.leaf.host === host &&
-    ((pane instanceof SessionPane && pane.listedName) || pane.leaf.session) === name
-  );
-  return panes.find(({ tabName }) => tabName === tab) ?? panes[0];
-}
-
 /** Serves `socket`, which is open, until it closes. */
 export class PageConnection implements FrontEnd {
   #viewer: Viewer | undefined;
   #input: Input | undefined;
-  /** Messages wait for this, so that none acts before the viewer has found its place. */
-  #opening: Promise<void> | undefined;
+
   readonly #feed: PageFeed;
   readonly #gone = new AbortController();
 
@@ -115,7 +92,7 @@ export class PageConnection implements FrontEnd {
     );
   }
 
-  async #receive(data: unknown): Promise<void> {
+  #receive(data: unknown): void {
     if (this.socket.readyState !== WebSocket.OPEN) return;
     if (!this.hub.grants.holds(this.grant)) return;
     if (typeof data !== "string") return this.#close(MALFORMED, "not text");
@@ -123,8 +100,7 @@ export class PageConnection implements FrontEnd {
     const { success, output: message } = v.safeParse(Message, data);
     if (!success) return this.#close(MALFORMED, "not a message");
     if (message.kind === "ping") return this.#send({ kind: "pong" });
-    if (message.kind === "open") return void (this.#opening ??= this.#open(message));
-    await this.#opening;
+    if (message.kind === "open") return this.#viewer ? undefined : this.#open(message);
     const viewer = this.#viewer;
     if (!viewer || !this.hub.pages.has(this)) return;
     if (message.kind === "taken") this.#feed.taken(message.id);
@@ -142,12 +118,12 @@ export class PageConnection implements FrontEnd {
     }
   }
 
-  async #open({ size, isNarrow, bookmark }: PageMessage & { kind: "open" }): Promise<void> {
-    const { wall, pages } = this.hub,
+  #open({ size, isNarrow, bookmark, line }: PageMessage & { kind: "open" }): void {
+    const { wall } = this.hub,
       { tab } = this.grant,
       readOnly = this.hub.readOnly || tab !== undefined;
-    const pane = bookmark && !tab ? await paneAt(wall, bookmark) : undefined;
-    if (!pages.has(this)) return;
+    wall.store.refresh();
+    const pane = tab ? undefined : wall.paneWithKey(bookmark?.pane);
     const viewer = this.#viewer = new Viewer(wall, this, RUNNER, {
       size,
       isNarrow,
@@ -160,10 +136,11 @@ export class PageConnection implements FrontEnd {
     // A phone is picked up to answer. Until it is used, the pane behind the inbox has not been seen.
     const opensInbox = isNarrow && !bookmark && !readOnly && waitersOf(wall).length > 0;
     viewer.hasKeyboard = !opensInbox;
-    const memory = tab
-      ? { tab: tab.name, zoomed: [] }
-      : bookmark ?? recallViewer(wall.store.folder);
-    viewer.open(memory, () => pane && viewer.focus.move(pane));
+    const memory = tab ? { tab: tab.id, zoomed: [] } : bookmark ?? recallViewer(wall.store.folder);
+    viewer.open(memory, () => pane && viewer.focusOn(pane));
+    const isBack = line === "whole" && pane?.sessionKey === bookmark?.session &&
+      !bookmark?.isCovered;
+    if (line) viewer.line.inherit(wall.clock.now(), !isBack);
     if (opensInbox) viewer.run({ name: "inbox", args: {} });
   }
 

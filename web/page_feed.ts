@@ -4,14 +4,13 @@ import { ByteWriter } from "../term/bytes.ts";
 import { packRows } from "../term/history/row_codec.ts";
 import { type Mirror, ScreenSender } from "../term/sync/screen_sync.ts";
 import type { Pane } from "../wall/panes/pane.ts";
-import { SessionPane } from "../wall/panes/session_pane.ts";
-import { SLOW_TRIP_MS } from "../wall/widgets/prediction/predictions.ts";
 import { sceneOf } from "../wall/viewer/scene.ts";
-import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
 import type { Viewer } from "../wall/viewer/viewer.ts";
+import { SLOW_TRIP_MS } from "../wall/widgets/prediction/predictions.ts";
+import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
+import { Acknowledgements } from "./acknowledgements.ts";
 import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
 import { sceneForGuest } from "./guests.ts";
-import { Acknowledgements } from "./acknowledgements.ts";
 import type { Bookmark, HistoryView, HubMessage } from "./messages.ts";
 import { Paced } from "./paced.ts";
 
@@ -43,9 +42,9 @@ function historyOf(back: Scrollback): HistoryView {
   };
 }
 
-function bookmarkOf({ focus: { pane }, memory }: Viewer): Bookmark | undefined {
-  const identity = pane instanceof SessionPane ? pane.identity : undefined;
-  return pane && { ...memory, host: pane.leaf.host, session: pane.leaf.session, identity };
+function bookmarkOf({ focused: pane, memory, popup, line, wall }: Viewer): Bookmark | undefined {
+  const isCovered = popup !== undefined || line.isHeld(wall.clock.now());
+  return pane && { ...memory, pane: pane.key, session: pane.sessionKey, isCovered };
 }
 
 /** It sends only what the page keeps up with, so a stalled one costs nothing. */

@@ -138,8 +138,8 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
     return c.body(body, 200, { "content-type": "image/png" });
   });
 
-  app.get("/tiles", async (c) => {
-    await hub.wall.refresh();
+  app.get("/tiles", (c) => {
+    hub.wall.store.refresh();
     const grant = c.get("grant");
     return c.json(hub.grants.holds(grant) ? hub.listPanes(grant.tab) : []);
   }).all(only("GET"));

@@ -2,7 +2,6 @@
 
 import { readRestoreLevel } from "../state/config.ts";
 import { ownFolder, ownInheritance, ownVariables } from "../system/inheritance.ts";
-import { toBytes } from "../term/bytes.ts";
 import { unpackRows } from "../term/history/row_codec.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
 import type { Row } from "../term/screen/row.ts";
@@ -81,13 +80,9 @@ export class Attachment implements ChannelListener {
     connection.listen(this.channel, this);
     const create = params.create && (connection.isLocal ? localised : remote)(params.create);
     const agent = agentOffer(connection);
-    // A daemon that cannot hide it must at least not take its size.
-    const passive = params.passive || params.hidden;
-    this.ready = connection.request("attach", { ...params, passive, create, agent }, this.channel);
+
+    this.ready = connection.request("attach", { ...params, create, agent }, this.channel);
     this.ready.catch(() => this.#shut());
-    if (create?.typed && !connection.peer.capabilities.has("typed")) {
-      this.type(toBytes(`${create.typed}\r`));
-    }
   }
 
   type(bytes: Uint8Array, frame: number = Binary.input): void {
@@ -102,18 +97,6 @@ export class Attachment implements ChannelListener {
 
   tell<S extends NoteSpec>(spec: S, body: NoteBody<S>): void {
     if (this.open) this.connection.peer.note(spec, this.channel, body);
-  }
-
-  /** False if the daemon is too old for that, and only a new attachment can claim the size. */
-  present(presence: Presence, before: Presence): boolean {
-    if (this.connection.peer.takes(CLIENT_NOTES.presence)) {
-      this.tell(CLIENT_NOTES.presence, presence);
-      return true;
-    }
-    const counts = ({ hidden, passive }: Presence): boolean => !hidden && !passive;
-    if (!counts(presence)) this.tell(CLIENT_NOTES.release, {});
-    if (presence.size) this.tell(CLIENT_NOTES.resize, presence.size);
-    return counts(before) || !counts(presence);
   }
 
   /** Rows of the frozen transcript; fewer than `count` if they are large. */

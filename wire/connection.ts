@@ -10,7 +10,6 @@ import type { Job } from "./pipes/jobs.ts";
 import { type Chunks, isPipeFrame, Pipes } from "./pipes/pipes.ts";
 import {
   Binary,
-  CAPABILITIES,
   CLIENT_NOTES,
   DAEMON_NOTES,
   type DaemonHello,
@@ -67,18 +66,23 @@ export class Connection {
     this.closed = this.#over.promise;
   }
 
-  /** Exchanges hellos over `stream`. */
+  /** Exchanges hellos over `stream`, with a daemon of any protocol. `upgrades` is for a proxy. */
   static async open(
     stream: ByteStream,
     isLocal: boolean,
     signal: AbortSignal,
-    clock: Clock = realClock,
+    { clock = realClock, upgrades = false }: { clock?: Clock; upgrades?: boolean } = {},
   ): Promise<Connection> {
     const connection = new Connection(stream, isLocal, clock);
     const abort = (): void => connection.close(signal.reason);
     signal.addEventListener("abort", abort);
     if (signal.aborted) abort();
-    connection.#sayHello();
+    connection.peer.note(CLIENT_NOTES.hello, 0, {
+      protocol: PROTOCOL_VERSION,
+      version: VERSION,
+      capabilities: [],
+      upgrades,
+    });
     connection.#receive();
     const failure = await Promise.race([connection.#greeted.promise, connection.closed]);
     signal.removeEventListener("abort", abort);
@@ -99,7 +103,7 @@ export class Connection {
   /** Has the host do `job`. */
   pipe(job: Job, input: Chunks, signal?: AbortSignal): AsyncIterable<Uint8Array> {
     if (this.peer.closed) throw new MuxError("the connection was lost", { code: "lost" });
-    if (!this.peer.capabilities.has("pipes")) throw this.#tooOld();
+
     return (this.#pipes ??= new Pipes(this.peer)).run(this.newChannel(), job, input, signal);
   }
 
@@ -122,8 +126,7 @@ export class Connection {
     channel: number = this.newChannel(),
   ): Promise<Result<N>> {
     if (this.peer.closed) return this.closed.then((reason) => Promise.reject(reason));
-    // `end` goes whatever the daemon claims; its caller has a deadline.
-    if (name !== "end" && !this.peer.capabilities.has(name)) return Promise.reject(this.#tooOld());
+
     return new Promise((resolve, reject) => {
       this.#pending.set(channel, {
         name,
@@ -142,6 +145,11 @@ export class Connection {
     return listing;
   }
 
+  /** How many sessions run, whatever the daemon's protocol. */
+  async count(): Promise<number> {
+    return (await this.request("count", {})).listing.sessions.length;
+  }
+
   /** With a `failure`, it is given up rather than done with. */
   close(failure?: Error): void {
     if (this.peer.closed) return;
@@ -151,21 +159,6 @@ export class Connection {
     this.#over.resolve(reason);
     this.#pipes?.drop(new MuxError(reason.message, { code: "lost" }));
     this.#dropChannels(reason);
-  }
-
-  #tooOld(): MuxError {
-    return new MuxError(`the daemon (${this.hello.version}) is too old for this mux (${VERSION})`, {
-      code: "too old",
-    });
-  }
-
-  #sayHello(): void {
-    const capabilities = CAPABILITIES.client;
-    this.peer.note(CLIENT_NOTES.hello, 0, {
-      protocol: PROTOCOL_VERSION,
-      version: VERSION,
-      capabilities,
-    });
   }
 
   async #receive(): Promise<void> {
@@ -206,19 +199,21 @@ export class Connection {
   }
 
   #greet(hello: DaemonHello): void {
-    if (hello.protocol !== PROTOCOL_VERSION) {
-      return this.close(new MuxError(`mux ${VERSION} cannot talk to a daemon of ${hello.version}`));
-    }
     const previous = this.hello as DaemonHello | undefined;
     this.hello = hello;
-    this.peer.capabilities = new Set(hello.capabilities);
+
     if (!previous) {
       const silence = new MuxError(`no answer for ${SILENT_SECONDS} s`, { code: "lost" });
       this.#heartbeat = new Heartbeat(this.peer, !this.isLocal, () => this.close(silence));
       return this.#greeted.resolve();
     }
-    // The program that it has become may not have been told what this client takes.
-    if (hello.instance !== "" && hello.instance === previous.instance) this.#sayHello();
+    const hasAsked = this.#pending.values().some(({ name }) => name === "upgrade");
+    // The next dial finds out what is to be done about it.
+    if (hello.protocol !== previous.protocol && !hasAsked) {
+      return this.close(
+        new MuxError(`the daemon has become mux ${hello.version}`, { code: "lost" }),
+      );
+    }
     // A proxy that had no daemon passes the waiting request on to the one it found.
     if (previous.instance !== "" && previous.instance !== hello.instance) {
       this.#dropChannels(new MuxError("the daemon went", { code: "lost" }));

@@ -5,14 +5,16 @@ import type { ByteStream } from "../system/byte_stream.ts";
 import { MuxError } from "../system/errors.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { serveAgent } from "./agent_tunnel.ts";
-import type { Prompting } from "./question.ts";
 import { hasLink } from "./banner.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
+import { PROTOCOL_VERSION } from "./protocol.ts";
+import type { Prompting } from "./question.ts";
 import { connectQuic } from "./transports/quic.ts";
 import { connectOrStart, connectSocket } from "./transports/socket.ts";
 import { connectSsh } from "./transports/ssh.ts";
 import { connectVia } from "./transports/via.ts";
+import { mismatchError, upgradeDaemon } from "./versions.ts";
 
 export interface DialOptions {
   /** Start a local daemon that is not running. A proxy starts one when a session is created. */
@@ -23,10 +25,14 @@ export interface DialOptions {
   forwardAgent?: boolean;
   /** Offer the login to scripts, as a wall does. */
   sharesLogin?: boolean;
+  /** For a daemon of another protocol. By default an older one is upgraded, where a newer mux is at hand. */
+  mismatch?: "upgrade" | "refuse" | "allow";
   signal?: AbortSignal;
 }
 
-type OpenOptions = Required<Omit<DialOptions, "forwardAgent">> & { onBanner(gist: string): void };
+type OpenOptions = Required<Omit<DialOptions, "forwardAgent" | "mismatch">> & {
+  onBanner(gist: string): void;
+};
 
 interface Transport<H extends Host> {
   /** From the first packet to the daemon's hello, not counting the user's time to answer. */
@@ -71,8 +77,25 @@ function timedOut(banner: string): MuxError {
   });
 }
 
-/** Connects to `host` and exchanges hellos. */
+/** Enough looks at a busy daemon to outlast another command's trial of the new executable. */
+const UPGRADE_LOOKS = 300;
+
+/** Connects to the daemon of `host`, which speaks this protocol unless a mismatch is allowed. */
 export async function dial(host: Host, options: DialOptions = {}): Promise<Connection> {
+  const { mismatch = "upgrade" } = options;
+  for (let left = UPGRADE_LOOKS;; left--) {
+    const connection = await connect(host, { ...options, mismatch }), { hello } = connection;
+    if (hello.protocol === PROTOCOL_VERSION || mismatch === "allow") return connection;
+    const mayUpgrade = mismatch === "upgrade" && host.kind === "sock" && left > 0;
+    if (!mayUpgrade || hello.protocol > PROTOCOL_VERSION) {
+      connection.close();
+      throw mismatchError(host, hello);
+    }
+    await upgradeDaemon(connection);
+  }
+}
+
+async function connect(host: Host, options: DialOptions): Promise<Connection> {
   const { start = false, forwardAgent = false, sharesLogin = false } = options;
   const transport = TRANSPORTS[host.kind] as Transport<Host>;
   const isLocal = host.kind === "sock";
@@ -87,7 +110,9 @@ export async function dial(host: Host, options: DialOptions = {}): Promise<Conne
     signal: deadline.signal,
     onBanner: (gist) => banner = gist,
   });
-  const connection = await Connection.open(stream, isLocal, deadline.signal);
+  const connection = await Connection.open(stream, isLocal, deadline.signal, {
+    upgrades: options.mismatch === "upgrade",
+  });
   if (forwardAgent && !isLocal) serveAgent(connection);
   return connection;
 }

@@ -5,12 +5,12 @@ import { MuxError } from "../system/errors.ts";
 import type { Connection } from "./connection.ts";
 import type { Params, Result } from "./protocol.ts";
 
-/** A daemon that does not know the request ignores it. */
+/** Beside the link's own round trips. */
 const REPLY_PATIENCE_MS = 3000;
 
 /** Asks the daemon to end a session, and waits for its answer. */
 export function requestEnd(connection: Connection, params: Params<"end">): Promise<Result<"end">> {
-  const reply = connection.request("end", params);
-  if (connection.peer.capabilities.has("end")) return reply;
-  return within(REPLY_PATIENCE_MS, reply, () => new MuxError("daemon too old to end a session"));
+  const late = (): Error => new MuxError("daemon too old to end a session");
+  const patience = REPLY_PATIENCE_MS + 2 * connection.roundTripMs;
+  return within(patience, connection.request("end", params), late, connection.peer.clock);
 }

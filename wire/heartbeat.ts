@@ -5,7 +5,7 @@ import type { Peer } from "./peer.ts";
 
 /** A daemon beats this often, to all of its clients in one waking. */
 export const BEAT_MS = 3000;
-/** After this much silence the client asks. A daemon of 0.1.0 speaks only when it is spoken to. */
+/** After this much silence the client asks. */
 const ASK_AFTER_MS = 5000;
 /** For the answer. It counts from the question, so a client that wakes from a sleep asks before it gives up. */
 const ANSWER_MS = 3000;

@@ -3,16 +3,17 @@
 import type { Host } from "../state/host.ts";
 import { type Clock, Timer, within } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "./question.ts";
 import type { Connection } from "./connection.ts";
 import type {
   DaemonNote,
   Listing,
+  PastSession,
   Result,
   SavedInfo,
   SessionEvent,
   SessionInfo,
 } from "./protocol.ts";
+import type { Prompting } from "./question.ts";
 
 /** How often a host that cannot tell of its changes is asked. */
 export const POLL_MS = 1000;
@@ -33,7 +34,7 @@ export type HostStatus =
 export interface Intent {
   /** Start the daemon. */
   start?: boolean;
-  /** Ask the user for a password or a confirmation. */
+  /** Ask the user for a password or a confirmation, and upgrade an older daemon. A poll does neither. */
   prompt?: boolean;
 }
 
@@ -55,12 +56,16 @@ export const UNATTENDED: Logins = {
 
 /** Whether another dial would fail as one with `code` has, until a person does something. */
 export function isFutile(code: string): boolean {
-  return code === "refused" || code === "no mux";
+  return ["refused", "no mux", "older", "outdated", "not upgraded"].includes(code);
 }
 
 /** How long to wait after `failures` dials in a row have failed, the last with `code`. */
 export function retryWait(host: Host, code: string, failures: number): number {
-  const kind = host.kind === "sock" ? "sock" : isFutile(code) ? "refused" : "remote";
+  const kind = host.kind === "sock" && code !== "not upgraded"
+    ? "sock"
+    : isFutile(code)
+    ? "refused"
+    : "remote";
   const wait = (kind === "refused" ? 100 : 1) * FIRST_RETRY_MS * 2 ** failures;
   return Math.min(wait, LONGEST_RETRY_MS[kind]);
 }
@@ -80,7 +85,7 @@ function applyChanges(
     revision: note.revision,
     sessions: [...byId.values()],
     ended,
-    saved: note.saved ?? listing?.saved,
+    saved: note.saved ?? listing?.saved ?? [],
   };
 }
 
@@ -105,9 +110,9 @@ interface Attempt {
 }
 
 /** Each list is indexed once, since every pane of its host looks itself up in it. */
-const BY_NAME = new WeakMap<SessionInfo[], Map<string, SessionInfo>>();
+const BY_UID = new WeakMap<SessionInfo[], Map<string, SessionInfo>>();
 
-const NO_NAMES: readonly string[] = [];
+const NONE: readonly PastSession[] = [];
 
 /** One host. */
 export class Link {
@@ -115,7 +120,7 @@ export class Link {
   connection: Connection | undefined;
   #attempt: Attempt | undefined;
   #failures = 0;
-  #described: { names: readonly string[]; sessions: SavedInfo[] } | undefined;
+  #described: { saved: readonly PastSession[]; sessions: SavedInfo[] } | undefined;
   #asking: Promise<void> | undefined;
   #askingAgain: Promise<void> | undefined;
   readonly #timer: Timer;
@@ -130,21 +135,21 @@ export class Link {
     return this.status.kind === "answered" ? this.status.listing.sessions : [];
   }
 
-  /** The names of the sessions that are saved and not running. */
-  get savedNames(): readonly string[] {
-    return this.status.kind === "answered" && this.status.listing.saved || NO_NAMES;
+  /** The sessions that are saved and not running. */
+  get saved(): readonly PastSession[] {
+    return this.status.kind === "answered" ? this.status.listing.saved : NONE;
   }
 
   /** Those sessions, as far as they are known. The host is asked for the rest, and the owner hears when it answers. */
   describeSaved(): SavedInfo[] {
-    const names = this.savedNames;
-    if (this.#described?.names === names) return this.#described.sessions;
-    const known = new Map(this.#described?.sessions.map((one) => [one.name, one]));
+    const { saved } = this;
+    if (this.#described?.saved === saved) return this.#described.sessions;
+    const known = new Map(this.#described?.sessions.map((one) => [one.uid, one]));
     const described = this.#described = {
-      names,
-      sessions: names.map((name) => known.get(name) ?? { name, savedAt: 0 }),
+      saved,
+      sessions: saved.map((one): SavedInfo => ({ savedAt: 0, ...known.get(one.uid), ...one })),
     };
-    if (names.length === 0) return [];
+    if (saved.length === 0) return [];
     this.connection?.request("saved", {}).then(({ sessions }) => {
       described.sessions = sessions;
       this.owner.onSessionList(this, true);
@@ -153,14 +158,13 @@ export class Link {
   }
 
   sessionNamed(name: string): SessionInfo | undefined {
-    const index = (sessions: SessionInfo[]): Map<string, SessionInfo> =>
-      new Map(sessions.map((session) => [session.name, session]));
-    return BY_NAME.getOrInsertComputed(this.sessions, index).get(name);
+    return this.sessions.find((session) => session.name === name);
   }
 
-  /** The session that has `name`, or last had it. */
-  sessionOnceNamed(name: string): SessionInfo | undefined {
-    return this.sessionNamed(name) ?? this.sessions.find(({ former }) => former?.includes(name));
+  sessionWith(uid: string): SessionInfo | undefined {
+    const index = (sessions: SessionInfo[]): Map<string, SessionInfo> =>
+      new Map(sessions.map((session) => [session.uid, session]));
+    return BY_UID.getOrInsertComputed(this.sessions, index).get(uid);
   }
 
   /** Dials if need be, and resolves once the host has listed its sessions. */
@@ -192,7 +196,7 @@ export class Link {
     const running = this.#attempt;
     const suffices = running &&
       (!intent.start || running.intent.start || this.host.kind !== "sock") &&
-      (!intent.prompt || running.intent.prompt || this.host.kind === "sock");
+      (!intent.prompt || running.intent.prompt);
     if (suffices) return running.outcome;
     this.#timer.clear();
     running?.abort.abort(new MuxError("replaced by another dial"));
@@ -280,7 +284,7 @@ export class Link {
     if (!connection) return;
     // A proxy with no daemon behind it looks for one only when it is asked.
     const { instance } = connection.hello;
-    const pushes = instance !== "" && connection.peer.capabilities.has("watch");
+    const pushes = instance !== "";
     const isKnown = last.kind === "answered" && last.instance === instance;
     const since = isKnown ? last.listing.revision : undefined;
     try {

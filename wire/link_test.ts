@@ -3,12 +3,14 @@ import { sendHello } from "../daemon/server/greeting.ts";
 import { parseHost } from "../state/host.ts";
 import type { Clock } from "../system/clock.ts";
 import { MuxError } from "../system/errors.ts";
+import { newId } from "../system/ids.ts";
 import { FakeClock } from "../tests/support/clock.ts";
 import { MemoryDaemon, streamPair } from "../tests/support/memory_daemon.ts";
 import { Connection } from "./connection.ts";
 import { PREAMBLE } from "./frames.ts";
 import { Link } from "./link.ts";
 import { Peer } from "./peer.ts";
+import { PROTOCOL_VERSION } from "./protocol.ts";
 
 /** A link to `box`, and the times of its dials. */
 function linkTo(
@@ -50,10 +52,8 @@ Deno.test("redials back off, further after a refused login, and stop after a dec
 });
 
 Deno.test("a host that breaks the connection right after each answer is redialled ever more slowly", async () => {
-  const { clock, waits } = linkTo(
-    (clock) => new MemoryDaemon(clock).connect(),
-    (link) => link.connection?.close(),
-  );
+  await using daemon = new MemoryDaemon(new FakeClock());
+  const { clock, waits } = linkTo(() => daemon.connect(), (link) => link.connection?.close());
   await clock.pass(1000);
   same(waits(), [100, 200, 400]);
 });
@@ -62,8 +62,8 @@ Deno.test("a daemon that falls silent is asked, and then given up after 8 s", as
   const { link, clock } = linkTo(async (clock) => {
     const [near, far] = streamPair(), peer = new Peer(far, clock);
     peer.sendRaw(PREAMBLE);
-    sendHello(peer, "mute");
-    return await Connection.open(near, false, new AbortController().signal, clock);
+    sendHello(peer, { protocol: PROTOCOL_VERSION, version: "" }, newId(), "mute");
+    return await Connection.open(near, false, new AbortController().signal, { clock });
   });
   await clock.pass(7999);
   equal(link.status.kind, "connecting");

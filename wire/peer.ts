@@ -13,8 +13,7 @@ const CONGESTED_BYTES = 4 * 1024 * 1024;
 /** Sends frames in order without waiting, and delivers those that arrive. */
 export class Peer {
   closed = false;
-  /** What the other end's hello has named. */
-  capabilities: ReadonlySet<string> = new Set();
+
   /** When something was last read, and last written. */
   heardAt: number;
   spokeAt: number;
@@ -54,14 +53,8 @@ export class Peer {
     this.#write();
   }
 
-  /** Whether the other end knows the note `spec`. */
-  takes({ capability }: NoteSpec): boolean {
-    return capability === undefined || this.capabilities.has(capability);
-  }
-
-  /** Sends a note, if the other end knows it. */
   note<S extends NoteSpec>(spec: S, channel: number, body: NoteBody<S>): void {
-    if (this.takes(spec)) this.send(spec.type, channel, encodeBody(body));
+    this.send(spec.type, channel, encodeBody(body));
   }
 
   /** Says that this end is still there. */

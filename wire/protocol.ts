@@ -1,11 +1,8 @@
-/**
- * Every frame of the protocol. Control frames carry JSON that is checked against the schemas here.
- * Each side's hello names what it takes, and unknown frames and fields are ignored, which is what
- * lets old and new builds talk.
- */
+/** Every frame of the protocol. Control frames carry JSON that is checked against the schemas here. */
 
 import * as v from "valibot";
 import { RESTORE_LEVELS } from "../state/config_schema.ts";
+import { ID_PATTERN } from "../system/ids.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { PictureFields } from "../term/images/schema.ts";
 import { between, Count } from "../term/numbers.ts";
@@ -13,8 +10,11 @@ import { MAX_CELL_SIZE, MAX_SIZE } from "../term/screen/cell.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { printable } from "../term/screen/unicode.ts";
 
-/** Raised only for a change that ignoring the unknown cannot bridge. */
-export const PROTOCOL_VERSION = 1;
+/** Raised for any change that both ends have to know of. */
+export const PROTOCOL_VERSION = 2;
+
+/** With the greeting, these never change: they work between any two releases. */
+export const LASTING_REQUESTS: readonly RequestName[] = ["count", "status", "upgrade", "stop"];
 
 /** The frames whose bodies are not JSON. */
 export const Binary = {
@@ -48,6 +48,16 @@ const Variables = v.record(v.string(), v.string());
 const Address = v.object({ name: Shown, port: between(0, 65535) });
 const Nothing = v.object({});
 
+const Id = v.pipe(v.string(), v.regex(ID_PATTERN));
+
+/** Names a session. With a `uid`, the name is only for messages, and for a session that is to be made. */
+const SessionRef = v.object({ name: v.string(), uid: v.optional(Id) });
+export type SessionRef = v.InferOutput<typeof SessionRef>;
+
+/** A session that does not run, under the name that it last had. */
+const PastSession = v.object({ name: Shown, uid: Id });
+export type PastSession = v.InferOutput<typeof PastSession>;
+
 const Place = v.object({ row: Count, offset: Count });
 /** A terminal's answers to colour queries, by question. They are repeated to programs. */
 const Colours = v.pipe(
@@ -62,10 +72,9 @@ const Colours = v.pipe(
 const Mark = v.object({ kind: v.pipe(Shown, v.maxLength(16)), text: Shown });
 export type Mark = v.InferOutput<typeof Mark>;
 
-/** A state that a later mux adds is taken for `idle`. */
-const State = v.fallback(v.picklist(SESSION_STATES), "idle");
+const State = v.picklist(SESSION_STATES);
 
-/** What a session is doing. A daemon of 0.1.0 does not say. */
+/** What a session is doing. */
 const Status = v.object({
   state: State,
   message: Shown,
@@ -76,13 +85,11 @@ const Status = v.object({
   isTold: v.optional(v.boolean()),
 });
 export type Status = v.InferOutput<typeof Status>;
-const StatusFields =
-  v.partial(v.object({ ...Status.entries, state: v.pipe(v.string(), State) })).entries;
 
 const EventBody = v.object({
   /** `created`, `exited`, `renamed`, `state`, `bell` or `notify`. */
   event: v.pipe(Shown, v.maxLength(32)),
-  state: StatusFields.state,
+  state: v.optional(State),
   /** With `exited`, only if its launch command has failed, or has ended a long job. */
   message: v.optional(Shown),
   status: v.optional(between(0, 255)),
@@ -90,29 +97,33 @@ const EventBody = v.object({
   from: v.optional(Shown),
 });
 export type EventBody = v.InferOutput<typeof EventBody>;
-const SessionEvent = v.object({ ...EventBody.entries, session: Shown, time: Count });
+const SessionEvent = v.object({ ...EventBody.entries, session: Shown, uid: Id, time: Count });
 export type SessionEvent = v.InferOutput<typeof SessionEvent>;
 
 const SessionInfo = v.object({
   name: Shown,
-  ...StatusFields,
-  /** Never reused by one daemon instance. */
+  ...Status.entries,
+  /** It lasts through a rename, an upgrade and a restore. */
+  uid: Id,
+  /** Tells this run of it from any other of the same daemon instance. */
   id: Count,
+  /** Nobody chose its name. */
+  isAutomatic: v.optional(v.boolean()),
   pid: Count,
   clients: v.optional(Count),
   cols: Count,
   rows: Count,
   title: Shown,
   mark: v.optional(Mark),
-  /** Names it had before, until they are used again. */
+  /** Only if it began before sessions had ids: the names that files and its own variables know it by. */
   former: v.optional(v.array(Shown)),
-  /** Where the job in front is working. A daemon of 0.1.0 gives it only in a detailed list. */
+  /** Where the job in front is working. */
   cwd: v.optional(Shown),
   /** That folder for people, with `~` for the home. */
   folder: v.optional(Shown),
   /** The command line of the job in front; absent while that is the session's own shell. */
   command: v.optional(Shown),
-  /** That job as it was typed, if the shell has told. */
+  /** That job, as it was typed if that is known. Absent if it had a space in front, which keeps it private. */
   line: v.optional(Shown),
   /** The title was set while that job was in front. */
   isTitleFresh: v.optional(v.boolean()),
@@ -137,7 +148,7 @@ export type Receipt = v.InferOutput<typeof Receipt>;
 
 /** A session that is saved and not running. Of a record that cannot be read, little is known. */
 const SavedInfo = v.object({
-  name: Shown,
+  ...PastSession.entries,
   /** In milliseconds since 1970. */
   savedAt: Count,
   cols: v.optional(Count),
@@ -156,12 +167,12 @@ const SavedInfo = v.object({
 export type SavedInfo = v.InferOutput<typeof SavedInfo>;
 
 const Listing = v.object({
-  /** The names of the saved sessions that are not running. */
-  saved: v.optional(v.array(Shown)),
+  /** The saved sessions that are not running. */
+  saved: v.array(PastSession),
   revision: Count,
   sessions: v.array(SessionInfo),
-  /** The ids of recent sessions that exited by themselves or were ended. */
-  ended: v.array(Count),
+  /** Recent sessions that exited by themselves or were ended. */
+  ended: v.array(PastSession),
   /** Only in a detailed list: how the last sessions exited, oldest first. */
   exits: v.optional(v.array(v.object({ name: Shown, status: between(0, 255) }))),
 });
@@ -182,19 +193,21 @@ export const Inheritance = v.object({
 const Creation = v.object({
   inheritance: v.optional(Inheritance),
   size: SizeFields,
-  /** Join the session if it exists, instead of failing. */
-  orJoin: Flag,
+  /** If another session has the name. One that has the `uid` is always joined, so a create can be sent twice. */
+  ifTaken: v.optional(v.picklist(["fail", "join", "rename"]), "fail"),
+  /** Nobody chose the name. */
+  isAutomatic: Flag,
   command: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
   env: v.optional(Variables),
   cwd: v.optional(v.string()),
-  /** Start where this session is working, if that can be found. */
-  cwdOf: v.optional(v.string()),
-  /** A line to type at the shell's first prompt, and run. It needs the capability `typed`. */
+  /** Start where the session of this uid is working, if that can be found. */
+  cwdOf: v.optional(Id),
+  /** A line to type at the shell's first prompt, and run. */
   typed: v.optional(v.string()),
   /** As `typed`, but not run. A saved command comes first. */
   draft: v.optional(v.string()),
   /**
-   * Carry on from the saved session of that name, if there is one: in its folder and with its command
+   * Carry on from its saved session, if there is one: in its folder and with its command
    * typed; with its launch command `run`; with its `history`, in the folder given; or, to `undo` an
    * end of the last minute, as `type` or not at all.
    */
@@ -210,9 +223,16 @@ export type Creation = v.InferInput<typeof Creation>;
 
 /** Frames that are answered, on their own channel, by `reply` or an `error` note. */
 export const REQUESTS = {
-  list: {
+  /** Only the number of the sessions is read. Protocol 1 listed them in full this way, with `detailed`. */
+  count: {
     type: 0x03,
     reply: 0x83,
+    params: v.object({ detailed: Flag }),
+    result: v.object({ listing: v.looseObject({ sessions: v.array(v.unknown()) }) }),
+  },
+  list: {
+    type: 0x26,
+    reply: 0xb4,
     params: v.object({ since: v.optional(Count), detailed: Flag }),
     /** No listing means that nothing has changed since the revision given. */
     result: v.object({ listing: v.optional(Listing) }),
@@ -227,7 +247,7 @@ export const REQUESTS = {
     type: 0x1d,
     reply: 0xb0,
     params: v.object({
-      name: v.string(),
+      ...SessionRef.entries,
       state: v.optional(v.picklist([...SESSION_STATES, "clear"])),
       message: v.optional(v.string()),
       resume: v.optional(v.pipe(v.string(), v.maxLength(MAX_COMMAND_LENGTH))),
@@ -241,9 +261,9 @@ export const REQUESTS = {
     type: 0x04,
     reply: 0x84,
     params: v.object({
-      name: v.string(),
+      ...SessionRef.entries,
       create: v.optional(Creation),
-      /** Read the saved session of that name, at `size`. Its screen comes once, dimmed. */
+      /** Read the saved session, at `size`. Its screen comes once, dimmed. */
       saved: Flag,
       output: v.picklist(["screen", "raw", "none"]),
       /** Count as one of the session's clients. */
@@ -259,7 +279,7 @@ export const REQUESTS = {
       /** An ssh agent for sessions to use: a socket there, or with no path, a tunnel to here. */
       agent: v.optional(v.object({ path: v.optional(v.string()) })),
     }),
-    result: v.object({ id: Count, pid: Count, saved: v.optional(SavedInfo) }),
+    result: v.object({ name: Shown, uid: Id, id: Count, pid: Count, saved: v.optional(SavedInfo) }),
   },
   saved: {
     type: 0x1b,
@@ -271,7 +291,7 @@ export const REQUESTS = {
   ports: {
     type: 0x1e,
     reply: 0xb1,
-    params: v.object({ name: v.string() }),
+    params: SessionRef,
     result: v.object({ ports: v.array(v.object({ port: between(1, 65535), program: Shown })) }),
   },
   /** What the cells that hold `id` show. There is none if it has been deleted or dropped. */
@@ -294,7 +314,7 @@ export const REQUESTS = {
     result: Nothing,
   },
   /** Deletes a saved session. */
-  forget: { type: 0x1c, reply: 0x9f, params: v.object({ name: v.string() }), result: Nothing },
+  forget: { type: 0x1c, reply: 0x9f, params: SessionRef, result: Nothing },
   /** Rows of the attachment's transcript; `freeze` takes a new one first. */
   rows: {
     type: 0x0b,
@@ -399,7 +419,7 @@ export const REQUESTS = {
   rename: {
     type: 0x15,
     reply: 0x98,
-    params: v.object({ name: v.string(), to: v.string() }),
+    params: v.object({ ...SessionRef.entries, to: v.string() }),
     result: Nothing,
   },
   /** The answer comes from `executable`, after its hello. */
@@ -414,18 +434,27 @@ export const REQUESTS = {
     type: 0x11,
     reply: 0x94,
     /** `own` is the asker's attachment, which is not counted among the others. */
-    params: v.object({ name: v.string(), confirmed: Flag, own: v.optional(Count) }),
+    params: v.object({ ...SessionRef.entries, confirmed: Flag, own: v.optional(Count) }),
     result: v.object({ accepted: v.boolean(), others: Count }),
   },
 } as const;
+
+/** Protocol 1 reads no hello without this list, and sends only the requests that it names. */
+const Reserved = v.array(v.string());
 
 /** A client's frames that have no answer. */
 export const CLIENT_NOTES = {
   hello: {
     type: 0x01,
-    body: v.object({ protocol: Count, version: Shown, capabilities: v.array(v.string()) }),
+    body: v.object({
+      protocol: Count,
+      version: Shown,
+      capabilities: Reserved,
+      /** A proxy is to upgrade a daemon of an older protocol. */
+      upgrades: Flag,
+    }),
   },
-  resize: { type: 0x07, body: SizeFields },
+
   /** The attachment has dealt with this many more bytes of screen or output. */
   taken: { type: 0x08, body: v.object({ bytes: Count }) },
   detach: { type: 0x09, body: Nothing },
@@ -434,12 +463,11 @@ export const CLIENT_NOTES = {
   /** Someone is looking at the session, so its mark can go. */
   seen: { type: 0x21, body: Nothing },
   colours: { type: 0x22, body: v.object({ colours: Colours }) },
-  /** The attachment sets no size until someone types in it again. */
-  release: { type: 0x23, body: Nothing },
+
   /** Whether anyone sees the attachment. A hidden one is sent no screens, and sets no size. */
   presence: {
     type: 0x24,
-    capability: "presence",
+
     body: v.object({ hidden: Flag, size: v.optional(SizeFields), passive: Flag }),
   },
   /** From the proxy: the login that sessions made on this connection start from. */
@@ -457,7 +485,9 @@ export const DAEMON_NOTES = {
     body: v.object({
       protocol: Count,
       version: Shown,
-      capabilities: v.array(v.string()),
+      capabilities: Reserved,
+      /** It lasts for as long as the daemon's state folder does. */
+      hostId: v.optional(Id),
       /** Empty when a proxy answers for a machine that runs no daemon. */
       instance: v.string(),
       pid: Count,
@@ -467,11 +497,14 @@ export const DAEMON_NOTES = {
     type: 0x80,
     body: v.object({ code: v.string(), message: Shown, hint: v.optional(Shown) }),
   },
-  label: { type: 0x87, body: v.object({ title: Shown, mark: v.optional(Mark), ...StatusFields }) },
+  label: {
+    type: 0x87,
+    body: v.object({ title: Shown, mark: v.optional(Mark), ...Status.entries }),
+  },
   /** For numbered input, just before the screen that it belongs to. */
-  typed: { type: 0xa4, capability: "typed", body: Receipt },
+  typed: { type: 0xa4, body: Receipt },
   /** For those whose `watch` has asked for events. */
-  event: { type: 0xa3, capability: "event", body: SessionEvent },
+  event: { type: 0xa3, body: SessionEvent },
   bell: { type: 0xa0, body: Nothing },
   clipboard: {
     type: 0xa1,
@@ -487,14 +520,14 @@ export const DAEMON_NOTES = {
   /** The sessions that are new or have changed, and the ids of those that have left; or `whole`, all. */
   listed: {
     type: 0xa2,
-    capability: "listed",
+
     body: v.object({
       whole: Flag,
       revision: Count,
       sessions: v.array(SessionInfo),
       removed: v.array(Count),
-      ended: v.optional(v.array(Count)),
-      saved: v.optional(v.array(Shown)),
+      ended: v.optional(v.array(PastSession)),
+      saved: v.optional(v.array(PastSession)),
     }),
   },
 } as const;
@@ -507,8 +540,7 @@ export type Result<N extends RequestName> = v.InferOutput<typeof REQUESTS[N]["re
 /** A row of {@link CLIENT_NOTES} or {@link DAEMON_NOTES}. */
 export interface NoteSpec {
   readonly type: number;
-  /** It is sent only to a peer whose hello names this. The first release's notes need none. */
-  readonly capability?: string;
+
   readonly body: v.GenericSchema;
 }
 export type NoteBody<S extends NoteSpec> = v.InferInput<S["body"]>;
@@ -517,20 +549,8 @@ type NoteOf<T extends Record<string, NoteSpec>> = {
 }[keyof T];
 export type ClientNote = NoteOf<typeof CLIENT_NOTES>;
 export type DaemonNote = NoteOf<typeof DAEMON_NOTES>;
+export type ClientHello = v.InferOutput<typeof CLIENT_NOTES.hello.body>;
 export type DaemonHello = Extract<DaemonNote, { kind: "hello" }>;
-
-/** A client's word that it skips the screen operations and row marks that it does not know. */
-export const SKIPS_ADDITIONS = "skip";
-
-function capabilitiesIn(notes: Record<string, NoteSpec>): string[] {
-  return Object.values(notes).flatMap(({ capability }) => capability ?? []);
-}
-
-/** What this build takes, as a client and as a daemon. */
-export const CAPABILITIES: Record<"client" | "daemon", string[]> = {
-  client: [SKIPS_ADDITIONS, ...capabilitiesIn(DAEMON_NOTES)],
-  daemon: [...Object.keys(REQUESTS), ...capabilitiesIn(CLIENT_NOTES), "typed", "pipes", "typist"],
-};
 
 /** The body of a control frame. */
 export function encodeBody(value: unknown): Uint8Array {

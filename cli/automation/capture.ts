@@ -17,7 +17,7 @@ async function* textOf(
   ansi: boolean,
 ): AsyncGenerator<string> {
   const { connection, channel } = attachment;
-  const isDaemonsText = !ansi && connection.peer.capabilities.has("text");
+  const isDaemonsText = !ansi;
   const read = async (from: number): Promise<Result<"text">> => {
     if (isDaemonsText) return await connection.request("text", { attachment: channel, from });
     const { rows } = await attachment.rows(from, BATCH_ROWS);

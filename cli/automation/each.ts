@@ -5,7 +5,7 @@ import { stateFolder } from "../../state/folders.ts";
 import { type Host, parseHost, splitTarget } from "../../state/host.ts";
 import { HostNames } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
-import { tabNamed } from "../../state/layout/layout.ts";
+import { getTab } from "../../state/layout/layout.ts";
 import { leavesOf } from "../../state/layout/tree.ts";
 import { BAD_INPUT, FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { PlainLines } from "../../term/parsing/plain_lines.ts";
@@ -65,12 +65,17 @@ async function runOnce(
   }
 }
 
-function targetsOfTab(name: string): string[] {
-  const { layout } = openStore(stateFolder()), tab = tabNamed(layout, name);
-  if (!tab) throw new MuxError(`no tab named ${name}`, { hint: "`mux w list` lists the tabs" });
-  return leavesOf(tab.tree).filter(({ host, session }) => isAllowed(parseHost(host), session)).map((
-    { host, session },
-  ) => `${host}#${session}`);
+/** A session, or with no name a host. */
+interface Recipient {
+  host: Host;
+  session?: string;
+  uid?: string;
+}
+
+function panesOfTab(name: string): Recipient[] {
+  const { tree } = getTab(openStore(stateFolder()).layout.tabs, name);
+  return leavesOf(tree).map(({ host, session, uid }) => ({ host: parseHost(host), session, uid }))
+    .filter(({ host, session }) => isAllowed(host, session));
 }
 
 function describe(outcomes: readonly Outcome[]): string[] {
@@ -92,14 +97,19 @@ function describe(outcomes: readonly Outcome[]): string[] {
 
 export async function each(
   given: string[],
-  options: VerbOptions & { command?: string[]; tab?: string; timeout?: string },
+  command: string[],
+  options: VerbOptions & { tab?: string; timeout?: string },
 ): Promise<number> {
-  const { command = [], tab, timeout } = options,
+  const { tab, timeout } = options,
     names = new HostNames(recordedHosts().map(({ line }) => line));
-  const targets = [...new Set([...given, ...tab === undefined ? [] : targetsOfTab(tab)])].map(
-    splitTarget,
-  )
-    .map(([line, session]) => ({ host: hostFromArgument(line), session }));
+  const named = given.map(splitTarget).map(([line, session]) => ({
+    host: hostFromArgument(line),
+    session,
+  }));
+  const all: Recipient[] = [...named, ...tab === undefined ? [] : panesOfTab(tab)];
+  const targets = [
+    ...new Map(all.map((one) => [`${one.host.line}#${one.session ?? ""}`, one])).values(),
+  ];
   if (
     command.length === 0 || targets.length === 0 || targets.length > MAX_TARGETS ||
     options.host !== undefined
@@ -110,33 +120,35 @@ export async function each(
     });
   }
   if (timeout !== undefined) parseDuration("--timeout", timeout, 1000);
-  const outcomes = await Promise.all(targets.map(async ({ host, session }): Promise<Outcome> => {
-    const lines = new PlainLines(),
-      outcome: Outcome = {
-        host: names.proper(host.line),
-        session: session ?? null,
-        status: null,
-        output: "",
+  const outcomes = await Promise.all(
+    targets.map(async ({ host, session, uid }): Promise<Outcome> => {
+      const lines = new PlainLines(),
+        outcome: Outcome = {
+          host: names.proper(host.line),
+          session: session ?? null,
+          status: null,
+          output: "",
+        };
+      const take = (bytes: Uint8Array): void => {
+        if ((outcome.output += lines.take(bytes)).length > 2 * MAX_EACH_OUTPUT) {
+          outcome.output = outcome.output.slice(-MAX_EACH_OUTPUT);
+        }
       };
-    const take = (bytes: Uint8Array): void => {
-      if ((outcome.output += lines.take(bytes)).length > 2 * MAX_EACH_OUTPUT) {
-        outcome.output = outcome.output.slice(-MAX_EACH_OUTPUT);
+      try {
+        if (!isAllowed(host, session ?? "")) throw new MuxError("--only does not allow it");
+        outcome.status = await withTimeout(
+          timeout,
+          () =>
+            session === undefined
+              ? runOnce(host, command, take)
+              : runIn(session, command, { host: host.line, uid, timeout }, take),
+        );
+      } catch (error) {
+        outcome.error = messageOf(error);
       }
-    };
-    try {
-      if (!isAllowed(host, session ?? "")) throw new MuxError("--only does not allow it");
-      outcome.status = await withTimeout(
-        timeout,
-        () =>
-          session === undefined
-            ? runOnce(host, command, take)
-            : runIn(session, command, { host: host.line, timeout }, take),
-      );
-    } catch (error) {
-      outcome.error = messageOf(error);
-    }
-    return { ...outcome, output: (outcome.output + lines.open).slice(-MAX_EACH_OUTPUT) };
-  }));
+      return { ...outcome, output: (outcome.output + lines.open).slice(-MAX_EACH_OUTPUT) };
+    }),
+  );
   printResult(options.json, outcomes, describe(outcomes));
   return outcomes.every(({ status }) => status === 0) ? 0 : FAILED;
 }

@@ -6,6 +6,7 @@ import { MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/end_request.ts";
+import type { SessionRef } from "../../wire/protocol.ts";
 import { Inventory } from "../inventory.ts";
 import { printResult } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
@@ -21,15 +22,19 @@ function heldError(name: string, others: number): MuxError {
 /** Ends a daemon's session, and resolves once it has gone. */
 export async function endAndWait(
   connection: Connection,
-  name: string,
+  { name, uid: wanted }: SessionRef,
   confirmed?: boolean,
 ): Promise<void> {
   const gone = Promise.withResolvers<void>();
-  await new Attachment(connection, { name: checkSessionName(name), output: "none" }, {
+  const { uid } = await new Attachment(connection, {
+    name: checkSessionName(name),
+    uid: wanted,
+    output: "none",
+  }, {
     note: (note) => note.kind === "exited" && gone.resolve(),
     lost: gone.resolve,
   }).ready;
-  const { accepted, others } = await requestEnd(connection, { name, confirmed });
+  const { accepted, others } = await requestEnd(connection, { name, uid, confirmed });
   if (!accepted) throw heldError(name, others);
   await gone.promise;
 }
@@ -50,7 +55,7 @@ export async function end(
     throw new MuxError(`more than one session is named ${name}`, { hint: "choose with --backend" });
   }
   const isDaemons = named.length === 0 ? inventory.doubts.length === 0 : !("backend" in named[0]);
-  if (connection && isDaemons) await endAndWait(connection, name, options.force);
+  if (connection && isDaemons) await endAndWait(connection, { name }, options.force);
   else {
     const others = await inventory.endOffer(name, options.force ?? false);
     if (others > 0) throw heldError(name, others);

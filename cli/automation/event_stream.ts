@@ -5,12 +5,12 @@ import { realClock } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
 import { dial } from "../../wire/dial.ts";
 import { type HostStatus, Link, type LinkOwner } from "../../wire/link.ts";
-import type { SessionEvent } from "../../wire/protocol.ts";
+import type { EventBody, SessionEvent } from "../../wire/protocol.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { currentCall } from "../tool_call.ts";
 
 /** A daemon's event, or `lost` or `back` for its host. */
-export type HostEvent = Omit<SessionEvent, "session"> & { host: Host; session?: string };
+export type HostEvent = EventBody & Partial<SessionEvent> & { host: Host; time: number };
 
 export interface Follower {
   event(event: HostEvent): void;
@@ -39,8 +39,8 @@ export function follow(hosts: readonly Host[], follower: Follower): Disposable {
     }
     // A new daemon's first sessions are made before anyone can listen to it.
     if (before && status.kind === "answered" && status.instance !== instances.get(link)) {
-      for (const { name } of link.sessions) {
-        follower.event({ event: "created", host, session: name, time });
+      for (const { name, uid } of link.sessions) {
+        follower.event({ event: "created", host, session: name, uid, time });
       }
     }
     if (status.kind === "answered") instances.set(link, status.instance);
@@ -65,11 +65,9 @@ export function follow(hosts: readonly Host[], follower: Follower): Disposable {
   return { [Symbol.dispose]: close };
 }
 
-/** The refusal for a host whose daemon has no states, if `link` leads to one. */
-export function tooOldError({ connection }: Link): MuxError | undefined {
-  if (!connection || connection.peer.capabilities.has("mark")) return undefined;
-  return new MuxError(
-    `the daemon (${connection.hello.version}) is too old to tell of states and events`,
-    { code: "too old" },
-  );
+/** The failure of `link`, if its daemon speaks another protocol. No wait mends that. */
+export function mismatchOf({ status }: Link): MuxError | undefined {
+  const isMismatch = status.kind === "silent" &&
+    ["older", "outdated", "not upgraded"].includes(status.code);
+  return isMismatch ? new MuxError(status.reason, status) : undefined;
 }

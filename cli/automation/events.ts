@@ -6,7 +6,7 @@ import { PlainLines } from "../../term/parsing/plain_lines.ts";
 import type { Link } from "../../wire/link.ts";
 import { reportFailure, streamOut, textStream } from "../report.ts";
 import { currentCall } from "../tool_call.ts";
-import { follow, tooOldError } from "./event_stream.ts";
+import { follow, mismatchOf } from "./event_stream.ts";
 import { endOf, everyHost, hostOf, type VerbOptions, type Watch, withSession } from "./target.ts";
 import { withTimeout } from "./timeout.ts";
 
@@ -51,7 +51,7 @@ export async function events(
       print({ ...line, state, message, status, from });
     },
     onSessionList(link): void {
-      const error = tooOldError(link);
+      const error = mismatchOf(link);
       if (error && !options.all) over.reject(error);
       else if (error && !warned.has(link)) reportFailure(`${link.host.line}: ${error.message}`);
       if (error) warned.add(link);

@@ -106,9 +106,8 @@ export async function mark(
       status: BAD_INPUT,
     });
   }
-  const name = target === undefined
-    ? (await findOwnSession())?.names[0]
-    : takeHost(target, options);
+  const own = target === undefined ? await findOwnSession() : undefined;
+  const name = target === undefined ? own?.name : takeHost(target, options);
   // An agent's settings hold outside mux too.
   if (name === undefined && options.hook) return;
   if (name === undefined) {
@@ -119,6 +118,7 @@ export async function mark(
   }
   const params = {
     name: checkSessionName(name),
+    uid: own?.uid,
     state,
     message: message?.slice(0, MAX_TITLE_LENGTH),
     resume,

@@ -6,6 +6,7 @@ import { LOCAL } from "../../state/host_names.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
 import { openStore, runFromScript } from "../../wall/app/scripts.ts";
+import { namingOf } from "../../wall/panes/session_pane.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Creation } from "../../wire/protocol.ts";
 import { printResult, reportFailure, table } from "../report.ts";
@@ -73,12 +74,17 @@ async function restoreOn(
       (connection) =>
         Promise.all(
           chosen.map(
-            async ({ name, cols = DEFAULT_SIZE.cols, rows = DEFAULT_SIZE.rows, trouble }) => {
-              const create: Creation = { size: { cols, rows }, restore: wanted ? "run" : "type" };
+            async ({ name, uid, cols = DEFAULT_SIZE.cols, rows = DEFAULT_SIZE.rows, trouble }) => {
+              const create: Creation = {
+                size: { cols, rows },
+                restore: wanted ? "run" : "type",
+                ...namingOf(name),
+              };
               if (trouble) reportFailure(trouble);
               return {
                 name,
-                pid: (await new Attachment(connection, { name, create, output: "none" }).ready).pid,
+                pid: (await new Attachment(connection, { name, uid, create, output: "none" }).ready)
+                  .pid,
               };
             },
           ),

@@ -35,13 +35,14 @@ async function searchHost(
 ): Promise<Hit[]> {
   const hits: Hit[] = [];
   for (
-    const { name: session } of (await (saved ? connection.request("saved", {}) : connection.list()))
-      .sessions
+    const { name: session, uid }
+      of (await (saved ? connection.request("saved", {}) : connection.list()))
+        .sessions
   ) {
     if (!isAllowed(parseHost(host), session)) continue;
     const attachment = new Attachment(
       connection,
-      { name: session, saved, output: "none" },
+      { name: session, uid, saved, output: "none" },
       endOf().events,
     );
     try {

@@ -12,16 +12,19 @@ import { hostFromArgument, HostsFile } from "../../state/hosts_file.ts";
 import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { executablePath } from "../../system/program.ts";
 import { commandLine } from "../../system/shell_words.ts";
-import type { Prompting } from "../../wire/question.ts";
 import { Attachment, type AttachmentEvents } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
+import type { Prompting } from "../../wire/question.ts";
+import type { Handler } from "../command_spec.ts";
 import { reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { currentCall } from "../tool_call.ts";
 
 /** The options that every verb takes. */
 export interface VerbOptions {
+  /** The session is this one, whatever it is called. */
+  uid?: string;
   host?: string;
   json?: boolean;
   saved?: boolean;
@@ -44,10 +47,9 @@ export function takeHost(target: string, options: VerbOptions): string {
 }
 
 /** `verb`, whose first argument may now be `HOST#NAME`. */
-export function takingTargets(verb: (...args: never[]) => unknown): (...args: never[]) => unknown {
-  // The parser ends the arguments with the options, and then itself.
+export function takingTargets(verb: Handler): Handler {
   return (...[target, ...rest]: unknown[]) =>
-    verb(...[takeHost(target as string, rest.at(-2) as VerbOptions), ...rest] as never[]);
+    verb(...[takeHost(target as string, rest.at(-1) as VerbOptions), ...rest] as never[]);
 }
 
 /** Runs `use` on a connection to the verb's host; only `start` may start a daemon. */
@@ -109,17 +111,12 @@ export async function withSaved<T>(
   use: (connection: Connection) => Promise<T>,
   prompting: Prompting = terminalPrompting(),
 ): Promise<T> {
-  const checked = async (connection: Connection): Promise<T> => {
-    // An older daemon would take an attachment for one to a running session.
-    if (!connection.peer.capabilities.has("saved")) await connection.request("saved", {});
-    return use(connection);
-  };
   try {
-    return await withConnection(host, { prompting }, checked);
+    return await withConnection(host, { prompting }, use);
   } catch (error) {
     if (host.kind !== "sock" || codeOf(error) !== "no daemon") throw error;
     const command = `exec ${commandLine([executablePath(), "d", "proxy", "--sock", host.path])}`;
-    return withConnection({ kind: "via", line: host.line, command }, {}, checked);
+    return withConnection({ kind: "via", line: host.line, command }, {}, use);
   }
 }
 
@@ -139,6 +136,7 @@ export async function withSession<T>(
   return await withHost(options, false, async (connection) => {
     const attachment = new Attachment(connection, {
       name,
+      uid: options.uid,
       saved: options.saved,
       output: watch.wants,
     }, watch);

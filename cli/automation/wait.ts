@@ -31,13 +31,20 @@ function forText(name: string, options: WaitOptions): Promise<object> {
     due = true;
   };
   const output = (bytes: Uint8Array): void => (watch.take(bytes), lookSoon());
-  return withSession(name, options, { wants: "raw", output, ...end.events }, ({ connection }) => {
-    screen = new Attachment(connection, { name, output: "screen" }, { screen: lookSoon });
-    end.status.then(look).then(() => {
-      throw new MuxError(`session ${name} exited before the text appeared`);
-    }).catch(found.reject);
-    return found.promise;
-  });
+  return withSession(
+    name,
+    options,
+    { wants: "raw", output, ...end.events },
+    async ({ connection, ready }) => {
+      screen = new Attachment(connection, { name, uid: (await ready).uid, output: "screen" }, {
+        screen: lookSoon,
+      });
+      end.status.then(look).then(() => {
+        throw new MuxError(`session ${name} exited before the text appeared`);
+      }).catch(found.reject);
+      return found.promise;
+    },
+  );
 }
 
 function forIdle(name: string, options: WaitOptions): Promise<object> {

@@ -6,13 +6,15 @@ import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
 import type { Link } from "../../wire/link.ts";
 import { reportFailure } from "../report.ts";
-import { follow, tooOldError } from "./event_stream.ts";
+import { follow, mismatchOf } from "./event_stream.ts";
 import { hostOf, takeHost, type VerbOptions } from "./target.ts";
 
 interface Sought {
   target: string;
   /** What it is called now. */
   name: string;
+  /** Known from its host's first list on. */
+  uid?: string;
   host: Host;
 }
 
@@ -35,15 +37,15 @@ export async function forState(
   options: VerbOptions & { state?: string; new?: boolean },
 ): Promise<Reached> {
   const states = parseStates(options.state!), found = Promise.withResolvers<Reached>();
-  const wanted = new Set(targets.map((target) => {
+  const wanted = new Set(targets.map((target): Sought => {
     const own = { host: options.host }, name = checkSessionName(takeHost(target, own));
     return { target, name, host: hostOf(own) };
   }));
   const on = ({ line }: Host): Sought[] => [...wanted].filter(({ host }) => host.line === line);
   const checked = new Set<Link>();
   using _ = follow([...new Map([...wanted].map(({ host }) => [host.line, host])).values()], {
-    event({ event, host, session, state, message, from }): void {
-      for (const one of on(host).filter(({ name }) => name === (from ?? session))) {
+    event({ event, host, session, uid, state, message }): void {
+      for (const one of on(host).filter((one) => uid && one.uid === uid)) {
         one.target = one.target.slice(0, -one.name.length) + session;
         one.name = session!;
         if (state && states.includes(state)) found.resolve({ name: one.target, state, message });
@@ -59,15 +61,16 @@ export async function forState(
       if (status.kind === "silent" && (isFirst || status.code === "no daemon")) {
         return found.reject(new MuxError(status.reason));
       }
-      const error = tooOldError(link);
+      const error = mismatchOf(link);
       if (error) return found.reject(error);
-      const absent = isFirst && on(link.host).find(({ name }) => !link.sessionNamed(name));
+      for (const one of on(link.host)) one.uid ??= link.sessionNamed(one.name)?.uid;
+      const absent = isFirst && on(link.host).find(({ uid }) => !uid);
       if (absent) {
         const hint = "`mux ls` lists the sessions";
         return found.reject(new MuxError(`no session named ${absent.target}`, { hint }));
       }
-      for (const { name, target } of on(link.host)) {
-        const { state, message } = link.sessionNamed(name) ?? {};
+      for (const { uid, target } of on(link.host)) {
+        const { state, message } = link.sessionWith(uid!) ?? {};
         if (!options.new && states.includes(state!)) {
           found.resolve({ name: target, state, message });
         }

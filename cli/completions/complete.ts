@@ -1,14 +1,12 @@
 /** `mux d complete`: what the completion scripts run at each Tab. */
 
 import { printable } from "../../term/screen/unicode.ts";
-import { type CommandSpec, loadGroups } from "../command_spec.ts";
+import type { CommandSpec } from "../command_spec.ts";
 import { print } from "../report.ts";
 import { replacementFor, splitLine } from "./bash_words.ts";
 import { namesFor } from "./names.ts";
 import { type Candidate, positionOf } from "./position.ts";
 import { checkShell, type Shell, WANTS_FILES } from "./scripts.ts";
-
-const FILE_PLACEHOLDERS = ["path", "dir", "file"];
 
 function format(shell: Shell, { word, help }: Candidate, [line, piece = ""]: string[]): string {
   switch (shell) {
@@ -29,8 +27,8 @@ export async function complete(root: CommandSpec, [name, ...typed]: string[]): P
   const shell = checkShell(name);
   const words = (shell === "bash" ? splitLine(typed[0] ?? "").words : typed).slice(1);
   const current = words.pop() ?? "";
-  const position = positionOf(await loadGroups(root, words), words, current), { lead } = position;
-  if (FILE_PLACEHOLDERS.includes(position.placeholder ?? "")) return WANTS_FILES;
+  const position = await positionOf(root, words, current), { lead, argument } = position;
+  if (argument?.kind === "file" || argument?.kind === "folder") return WANTS_FILES;
   const names = new Set(await namesFor(position, current.slice(lead.length)));
   const candidates = [...position.fixed, ...[...names].map((name) => ({ word: lead + name }))]
     .filter(({ word }) => word.startsWith(current) && word === printable(word));

@@ -7,11 +7,9 @@ import { HostNames, LOCAL } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
 import { LayoutFile } from "../../state/layout/file.ts";
 import { allLeaves, EMPTY_LAYOUT, type Layout } from "../../state/layout/layout.ts";
-import { BACKEND_NAMES, ON_CONNECT, TRANSPORT_NAMES } from "../../state/preferences.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
-import { SHELLS } from "./scripts.ts";
 
 /** Someone is waiting with a finger on Tab, and a healthy daemon answers in milliseconds. */
 const DAEMON_PATIENCE_MS = 1000;
@@ -39,7 +37,7 @@ async function sessionsOn(spelling: string | undefined): Promise<string[]> {
   if (host?.kind === "sock") {
     const { withConnection } = await import("../../wire/dial.ts");
     const signal = AbortSignal.timeout(DAEMON_PATIENCE_MS);
-    return withConnection(host, { signal }, async (connection) => {
+    return withConnection(host, { signal, mismatch: "refuse" }, async (connection) => {
       signal.addEventListener("abort", () => connection.close());
       return (await connection.list()).sessions.map(({ name }) => name);
     }).catch(() => []);
@@ -49,54 +47,44 @@ async function sessionsOn(spelling: string | undefined): Promise<string[]> {
   );
 }
 
-/** The values for the placeholder at `position`, of which `typed` is the start. */
-export async function namesFor(position: Position, typed: string): Promise<string[]> {
-  const { placeholder, command, given, operands } = position;
+/** The values for the argument at `position`, of which `typed` is the start. */
+export async function namesFor({ argument, given }: Position, typed: string): Promise<string[]> {
   const everyHost = (): Host[] => [...recordedHosts(), ...sshAliases()];
-  switch (placeholder) {
-    case "name": {
-      if (command === "new") return [];
-      const sock = given.has("--sock") ? `--sock ${given.get("--sock")}` : undefined;
-      const target = command === "mux" ? operands[0] : undefined;
-      return await sessionsOn(given.get("--host") ?? sock ?? target);
+  switch (argument?.kind) {
+    case "session name": {
+      const sock = given.has("sock") ? `--sock ${given.get("sock")}` : undefined;
+      return await sessionsOn(given.get("host") ?? sock ?? given.get("target"));
     }
     case "target": {
-      if (command === "pair") return linesOf(recordedHosts(), "quic");
       const host = /^(.+)#/.exec(typed)?.[1];
-      if (host === undefined) {
-        return [
-          ...everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line),
-          LOCAL,
-        ];
+      if (host !== undefined) {
+        return (await sessionsOn(host)).map((session) => `${host}#${session}`);
       }
-      return (await sessionsOn(host)).map((session) => `${host}#${session}`);
+      return [...everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line), LOCAL];
     }
     case "tab":
-    case "tabs":
+    case "destination":
       return savedLayout().tabs.map(({ name }) => name);
-    case "pane": {
+    case "pane":
+    case "session": {
       const names = new HostNames(recordedHosts().map(({ line }) => line));
-      const local = command === "add"
-        ? (await sessionsOn(undefined)).map((session) => ({ host: names.local, session }))
-        : [];
+      const local = (argument.kind === "session" ? await sessionsOn(undefined) : [])
+        .map((session) => ({ host: names.local, session }));
       return [...allLeaves(savedLayout()), ...local].map(({ host, session }) =>
         `${names.label(host)}#${session}`
       );
     }
-    case "host":
+    case "ssh host":
       return linesOf(everyHost(), "ssh");
-    case "line":
-      if (command === "add") return linesOf(sshAliases(), "ssh");
-      return (command === "rm" ? recordedHosts() : everyHost()).map(({ line }) => line);
-    case "backend":
-      return [...BACKEND_NAMES];
-    case "transport":
-      return [...TRANSPORT_NAMES];
-    case "policy":
-      return [...ON_CONNECT];
-    case "shell":
-      return [...SHELLS];
+    case "quic host":
+      return linesOf(recordedHosts(), "quic");
+    case "new host":
+      return linesOf(sshAliases(), "ssh");
+    case "recorded host":
+      return recordedHosts().map(({ line }) => line);
+    case "host":
+      return everyHost().map(({ line }) => line);
     default:
-      return [...position.choices?.[placeholder ?? ""] ?? []];
+      return [...argument?.choices ?? []];
   }
 }

@@ -1,6 +1,8 @@
 /** Where the cursor is in a command line, according to the table of commands. */
 
-import { commandName, type CommandSpec, type OptionSpec } from "../command_spec.ts";
+import type { ArgumentSpec } from "../../wall/config/description.ts";
+import { flagFor, isList, isNamed, keyForFlag, placesOf } from "../../wall/config/words.ts";
+import { type CommandSpec, findCommand, shownCommands } from "../command_spec.ts";
 
 /** A word to offer, with what it is for. */
 export interface Candidate {
@@ -12,81 +14,51 @@ export interface Candidate {
 export interface Position {
   /** The commands and flags. */
   fixed: Candidate[];
-  /** The placeholder, such as `host`, of the value that may go here. */
-  placeholder?: string;
+  /** The argument whose value may go here. */
+  argument?: ArgumentSpec;
   /** What comes before that value in the word, as `--host=` does. */
   lead: string;
-  /** The name of the innermost command. */
-  command: string;
-  /** The words that its placeholders can be, where the table knows them. */
-  choices: CommandSpec["choices"];
-  /** The values of the options so far, by long flag. */
+  /** The values so far, by the keys of their arguments. */
   given: Map<string, string>;
-  /** That command's arguments so far. */
-  operands: string[];
-}
-
-function flagsOf({ flags }: OptionSpec): string[] {
-  return flags.split(/[ ,]+/).filter((word) => word.startsWith("-"));
-}
-
-function placeholderIn(text: string | undefined): string | undefined {
-  return /[<[]([\w-]+)/.exec(text ?? "")?.[1];
 }
 
 /** The position of `current`, which follows `earlier` and the program's own name. */
-export function positionOf(
+export async function positionOf(
   root: CommandSpec,
   earlier: readonly string[],
   current: string,
-): Position {
-  const given = new Map<string, string>(), operands: string[] = [];
-  let spec = root, optionsEnded = false, waiting: OptionSpec | undefined;
-  const optionIn = (word: string): OptionSpec | undefined =>
-    spec.options?.find((option) => flagsOf(option).includes(word.split("=")[0]));
+): Promise<Position> {
+  const { spec, rest } = await findCommand(root, earlier), { args = {} } = spec;
+  const given = new Map<string, string>(), places = placesOf(args);
+  let optionsEnded = false, waiting: string | undefined;
   const isFlag = (word: string): boolean =>
-    word.startsWith("-") && !optionsEnded && !spec.rawArguments;
-  for (const word of earlier) {
-    const child = operands.length === 0 &&
-      spec.commands?.find((child) => commandName(child) === word);
+    word.startsWith("-") && !optionsEnded && !spec.takesDashes;
+  for (const word of rest) {
     if (waiting) {
-      given.set(flagsOf(waiting).at(-1)!, word);
+      given.set(waiting, word);
       waiting = undefined;
     } else if (word === "--" && !optionsEnded) optionsEnded = true;
     else if (isFlag(word)) {
-      const option = optionIn(word), value = /=(.*)/.exec(word)?.[1];
-      if (option && value !== undefined) given.set(flagsOf(option).at(-1)!, value);
-      else if (placeholderIn(option?.flags)) waiting = option;
-    } else if (child) spec = child;
-    else operands.push(word);
+      const [flag, value] = word.split(/=(.*)/), key = keyForFlag(args, flag);
+      if (key && value !== undefined) given.set(key, value);
+      else if (key && args[key].kind !== "flag") waiting = key;
+    } else if (places.length > 0) {
+      given.set(isList(args[places[0]]) ? places[0] : places.shift()!, word);
+    }
   }
-
-  const here = {
-    fixed: [],
-    lead: "",
-    command: commandName(spec),
-    choices: spec.choices,
-    given,
-    operands,
-  };
-  if (waiting) return { ...here, placeholder: placeholderIn(waiting.flags) };
+  const here = { fixed: [], lead: "", given };
+  if (waiting) return { ...here, argument: args[waiting] };
   if (isFlag(current)) {
     const lead = /^[^=]*=/.exec(current)?.[0];
-    if (lead) return { ...here, lead, placeholder: placeholderIn(optionIn(current)?.flags) };
-    const options = [
-      ...spec.options ?? [],
-      { flags: "--help", help: "show the usage" },
-      ...spec === root ? [{ flags: "--version", help: "print the version" }] : [],
-    ];
-    const fixed = options.flatMap((option) =>
-      flagsOf(option).map((word) => ({ word, help: option.help }))
-    );
-    return { ...here, fixed };
+    if (lead) return { ...here, lead, argument: args[keyForFlag(args, lead.slice(0, -1))!] };
+    const fixed = Object.entries(args).filter(([, one]) => isNamed(one)).flatMap((
+      [key, { short, help }],
+    ) => [...short ? [`-${short}`] : [], flagFor(key)].map((word) => ({ word, help })));
+    const version = spec === root ? [{ word: "--version", help: "print the version" }] : [];
+    return { ...here, fixed: [...fixed, { word: "--help", help: "show the usage" }, ...version] };
   }
-  const words = spec.usage.split(" ").slice(1);
-  const argument = words[operands.length] ?? words.find((word) => word.includes("..."));
-  const fixed = (operands.length === 0 && !optionsEnded ? spec.commands ?? [] : [])
-    .filter(({ hidden }) => !hidden)
-    .map((child) => ({ word: commandName(child), help: child.help.split("\n")[0] }));
-  return { ...here, fixed, placeholder: placeholderIn(argument) };
+  const fixed = (rest.length === 0 ? await shownCommands(spec) : [])
+    .map(([word, { help }]) => ({ word, help: help.split("\n")[0] }));
+  const isCommand = optionsEnded && places.some((key) => args[key].kind === "command");
+  return { ...here, fixed, argument: isCommand ? undefined : args[places[0]] };
 }

@@ -5,11 +5,11 @@ import { type Host, isLocalDaemon, socketHost } from "../../state/host.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { VERSION } from "../../system/program.ts";
 import { withConnection } from "../../wire/dial.ts";
-import { CAPABILITIES, type DaemonHello } from "../../wire/protocol.ts";
+import { type DaemonHello, PROTOCOL_VERSION } from "../../wire/protocol.ts";
 import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
+import { howToUpgrade } from "../../wire/versions.ts";
 import { Inventory } from "../inventory.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
-import { howToUpgrade } from "../upgrade_advice.ts";
 import { failed, type Finding, fine, problem, warning } from "./finding.ts";
 
 const UNREACHABLE: Record<Host["kind"], string> = {
@@ -21,14 +21,20 @@ const UNREACHABLE: Record<Host["kind"], string> = {
 
 /** How a daemon that has answered compares with this client. */
 export function judgeDaemon(subject: string, host: Host, hello: DaemonHello): Finding {
-  const { version, pid, instance, capabilities } = hello;
+  const { version, pid, instance, protocol } = hello;
   const running = `mux ${version}, ${instance === "" ? "no daemon running" : `pid ${pid}`}`;
   const order = version.localeCompare(VERSION, "en", { numeric: true });
-  const lacking = CAPABILITIES.daemon.filter((name) => !capabilities.includes(name));
   const older = `${running}; older than this mux (${VERSION})`, advice = howToUpgrade(host);
-  if (lacking.length > 0) {
-    const judge = lacking.includes("attach") || lacking.includes("end") ? problem : warning;
-    return judge(subject, `${older}, and cannot do: ${lacking.join(", ")}`, advice);
+  if (protocol < PROTOCOL_VERSION) {
+    const judge = host.kind === "sock" ? warning : problem;
+    return judge(subject, `${running}; its protocol is older than this mux's (${VERSION})`, advice);
+  }
+  if (protocol > PROTOCOL_VERSION) {
+    return problem(
+      subject,
+      `${running}; its protocol is newer than this mux's (${VERSION})`,
+      "update this mux",
+    );
   }
   if (order > 0) {
     return warning(subject, `${running}; newer than this mux (${VERSION})`, "update this mux");
@@ -53,7 +59,11 @@ async function hasBackend(host: Host): Promise<boolean> {
 
 async function checkHost(subject: string, host: Host): Promise<Finding> {
   try {
-    return await withConnection(host, {}, ({ hello }) => judgeDaemon(subject, host, hello));
+    return await withConnection(
+      host,
+      { mismatch: "allow" },
+      ({ hello }) => judgeDaemon(subject, host, hello),
+    );
   } catch (error) {
     const message = messageOf(error);
     if (codeOf(error) === "no daemon") {

@@ -10,28 +10,28 @@ import {
   type CallToolResult,
   ListToolsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import * as v from "valibot";
 import { HostNames } from "../../state/host_names.ts";
 import { delay, waitAtMost } from "../../system/clock.ts";
 import { FAILED, messageOf, MuxError, TIMED_OUT } from "../../system/errors.ts";
 import { VERSION } from "../../system/program.ts";
+import { checkArguments } from "../../wall/config/arguments.ts";
+import { checkComplete } from "../../wall/config/words.ts";
 import { hostOf, takeHost } from "../automation/target.ts";
-import type { CommandSpec } from "../command_spec.ts";
 import { recordedHosts } from "../recorded_hosts.ts";
 import { findCallsBy, type ToolCall } from "../tool_call.ts";
 import { CutOutput } from "./output.ts";
 import { Permission } from "./permission.ts";
-import { allTools, type Tool } from "./tools.ts";
+import { allTools, inputSchemaOf, type Tool } from "./tools.ts";
 
 const LAST_CALLS_MS = 5000;
 const calls = new AsyncLocalStorage<ToolCall>();
 
-function check(tool: Tool, args: Record<string, unknown>, only: Permission): void {
+async function check(tool: Tool, args: Record<string, unknown>, only: Permission): Promise<void> {
   const refuse = (what: string): never => {
     throw new MuxError(`${what} is outside --only ${only.glob}`);
   };
   if (args.host !== undefined && !only.allowsHost(hostOf(args))) refuse(`${args.host}`);
-  for (const subject of tool.subjects(args)) {
+  for (const subject of await tool.subjects(args)) {
     const options = { host: args.host as string | undefined }, name = takeHost(subject, options);
     if (!only.allows(hostOf(options), name)) refuse(subject || "an unnamed session");
   }
@@ -39,7 +39,7 @@ function check(tool: Tool, args: Record<string, unknown>, only: Permission): voi
 
 async function call(
   tool: Tool | undefined,
-  given: unknown,
+  given: Record<string, unknown> | undefined,
   only: Permission | undefined,
   cancelled: AbortSignal,
 ): Promise<CallToolResult> {
@@ -58,11 +58,9 @@ async function call(
   };
   try {
     if (!tool) throw new MuxError("there is no such tool");
-    const { success, output: args, issues } = v.safeParse(tool.schema, given ?? {});
-    if (!success) {
-      throw new MuxError(`bad argument ${v.getDotPath(issues[0])}: ${issues[0].message}`);
-    }
-    if (only) check(tool, args, only);
+    const args = checkArguments(tool.args, given ?? {});
+    checkComplete(tool.name, tool.args, args);
+    if (only) await check(tool, args, only);
     const status = await calls.run(context, () => tool.run(args));
     return answer(
       false,
@@ -84,23 +82,22 @@ async function call(
 
 /** Serves on stdio until stdin ends. */
 export async function serveMcp(
-  verbs: readonly CommandSpec[],
   options: { readOnly?: boolean; only?: string },
 ): Promise<void> {
   const only = options.only === undefined
     ? undefined
     : new Permission(options.only, new HostNames(recordedHosts().map(({ line }) => line)));
-  const tools = allTools(verbs).filter(({ effect, isBounded }) =>
+  const tools = allTools().filter(({ effect, isBounded }) =>
     (!options.readOnly || effect === "reads") && (!only || (isBounded && effect !== "creates"))
   );
   findCallsBy(() => calls.getStore());
   const server = new Server({ name: "mux", version: VERSION }, { capabilities: { tools: {} } }),
     running = new Set<Promise<unknown>>();
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: tools.map(({ name, description, inputSchema, effect }) => ({
+    tools: tools.map(({ name, description, args, effect }) => ({
       name,
       description,
-      inputSchema,
+      inputSchema: inputSchemaOf(args),
       annotations: { readOnlyHint: effect === "reads" },
     })),
   }));

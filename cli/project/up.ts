@@ -1,173 +1,247 @@
 /** `mux up`. */
 
+import { Attachment } from "../../wire/attachment.ts";
 import { stateFolder } from "../../state/folders.ts";
 import { type Host, isSessionName, parseHost } from "../../state/host.ts";
+import type { HostNames } from "../../state/host_names.ts";
+import { applyEdits, type Binding, type Edit } from "../../state/layout/edits.ts";
 import { flatten, type Rect } from "../../state/layout/geometry.ts";
-import { allLeaves, checkLimits, editTree, inOrder, tabNamed } from "../../state/layout/layout.ts";
-import {
-  keyOf,
-  type Leaf,
-  type PaneNode,
-  replacePane,
-  type Tree,
-} from "../../state/layout/tree.ts";
-import { changeCreated, createdBy } from "../../state/projects.ts";
+import { allLeaves, type Layout, type TabLayout } from "../../state/layout/layout.ts";
+import { type Leaf, leafName, mapPanes, type PaneNode } from "../../state/layout/tree.ts";
+import { changeProjectSessions, type ProjectSession } from "../../state/projects.ts";
 import { codeOf, FAILED, messageOf } from "../../system/errors.ts";
 import { folderOf } from "../../system/paths.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { openWall } from "../../tui/open_wall.ts";
 import { terminalSize } from "../../tui/tty.ts";
-import { shareOut } from "../../wall/viewer/arrangement.ts";
-import { COMMANDS } from "../../wall/commands/table.ts";
 import { findOpenViewer } from "../../wall/app/control/client.ts";
-import { findOwnSession } from "../../wall/hosts/own_session.ts";
-import { creationOf } from "../../wall/panes/session_pane.ts";
-import { overflowOf } from "../../wall/model/placement.ts";
-import { addProject, missingPanes, type Project, readProject } from "../../wall/model/project.ts";
 import { finishSaving, openStore, UNSEEN_SIZE } from "../../wall/app/scripts.ts";
+import { COMMANDS } from "../../wall/commands/table.ts";
 import { readSettings } from "../../wall/config/settings.ts";
-import { Attachment } from "../../wire/attachment.ts";
+import { findOwnSession } from "../../wall/hosts/own_session.ts";
+import {
+  addProject,
+  missingPanes,
+  type Project,
+  readProject,
+  tabsFor,
+} from "../../wall/model/project.ts";
+import { creationOf } from "../../wall/panes/session_pane.ts";
+import { shareOut } from "../../wall/viewer/arrangement.ts";
 import type { Connection } from "../../wire/connection.ts";
-import type { SessionInfo } from "../../wire/protocol.ts";
+import type { DialOptions } from "../../wire/dial.ts";
+import type { Creation, Listing, SessionInfo } from "../../wire/protocol.ts";
 import { printResult, reportFailure } from "../report.ts";
 import { hasTerminal } from "../terminal.ts";
+import { getConsent } from "./consent.ts";
 import { dialAmongOthers } from "./logins.ts";
+import { type Planned, ProjectRecords } from "./sessions.ts";
+
+/** One host of a project, and what is to be done there. */
+interface HostPlan {
+  host: Host;
+  wanted: PaneNode[];
+  connection?: Connection;
+  running?: SessionInfo[];
+  sessions: Planned[];
+  failure?: unknown;
+}
 
 /** What came of one pane's session. */
 interface Outcome {
   host: string;
   session: string;
   result: "created" | "exists" | "would create" | "failed";
+  /** The command that it is started with. */
+  run?: string;
   error?: string;
 }
 
-/** The hosts and sessions of one run. */
-class Bringing {
-  readonly connections = new Map<Host, Connection>();
-  /** The present names of the project's sessions that have been renamed, by their keys in it. */
-  readonly renamed = new Map<string, Leaf>();
+const NO_SESSIONS: Listing = { revision: 0, sessions: [], saved: [], ended: [] };
 
-  constructor(
-    readonly project: Project,
-    readonly area: Rect,
-    readonly isDry: boolean,
-    readonly sharesLogin: boolean,
-  ) {}
-
-  /** Each session once, however many tabs have it. */
-  async run(): Promise<Outcome[]> {
-    const sizes = new Map(
-      this.project.layout.tabs.flatMap(({ tree }) => flatten(tree, this.area))
-        .map(({ key, cols, rows }) => [key, { cols, rows: rows - 1 }]),
-    );
-    const sessions = Map.groupBy(
-      allLeaves(this.project.layout).filter(({ session }) => isSessionName(session)),
-      keyOf,
-    );
-    const leaves = [...sessions.values()].map((twins) =>
-      twins.find(({ cwd, run }) => cwd ?? run) ?? twins[0]
-    );
-    const byHost = [...Map.groupBy(leaves, ({ host }) => host)];
-    return (await Promise.all(
-      byHost.map(([line, leaves]) => this.#bringHost(parseHost(line), leaves, sizes)),
-    )).flat();
-  }
-
-  async #bringHost(host: Host, leaves: PaneNode[], sizes: Map<string, Size>): Promise<Outcome[]> {
-    const outcome = ({ session }: Leaf, result: Outcome["result"], error?: unknown): Outcome => ({
-      host: host.line,
-      session,
-      result,
-      error: error === undefined ? undefined : messageOf(error),
-    });
-    let connection: Connection | undefined, existing: SessionInfo[] = [];
+/** Asks each host of `project` what it has. Each session comes once, however many tabs have it. */
+function planHosts(
+  project: Project,
+  records: ProjectRecords,
+  options: Pick<DialOptions, "start" | "sharesLogin">,
+): Promise<HostPlan[]> {
+  const twins = Map.groupBy(
+    allLeaves(project.layout).filter(({ session }) => isSessionName(session)),
+    leafName,
+  );
+  const leaves = [...twins.values()].map((panes) =>
+    panes.find(({ cwd, run }) => cwd ?? run) ?? panes[0]
+  );
+  return Promise.all([...Map.groupBy(leaves, ({ host }) => host)].map(async ([line, wanted]) => {
+    const host = parseHost(line);
+    const plan = (listing: Listing, instance: string): Planned[] =>
+      wanted.map((one) => records.plan(one, listing, instance));
     try {
-      this.connections.set(
-        host,
-        connection = await dialAmongOthers(host, {
-          start: !this.isDry,
-          sharesLogin: this.sharesLogin,
-        }),
-      );
-      existing = (await connection.list()).sessions;
-    } catch (error) {
-      if (!this.isDry || codeOf(error) !== "no daemon") {
-        return leaves.map((leaf) => outcome(leaf, "failed", error));
+      const connection = await dialAmongOthers(host, options);
+      const listing = await connection.list(), sessions = plan(listing, connection.hello.instance);
+      return { host, wanted, connection, running: listing.sessions, sessions };
+    } catch (failure) {
+      if (!options.start && codeOf(failure) === "no daemon") {
+        return { host, wanted, sessions: plan(NO_SESSIONS, "") };
       }
+      return { host, wanted, sessions: [], failure };
     }
-    return Promise.all(leaves.map(async (leaf) => {
-      // Its pane follows a rename, so a session under the old name would be a second one.
-      const found = existing.find(({ name, former }) =>
-        name === leaf.session || former?.includes(leaf.session)
-      );
-      if (found && found.name !== leaf.session) {
-        this.renamed.set(keyOf(leaf), { host: leaf.host, session: found.name });
-      }
-      if (found) return outcome(leaf, "exists");
-      if (this.isDry) return outcome(leaf, "would create");
-      return await this.#create(connection!, leaf, sizes.get(keyOf(leaf)) ?? DEFAULT_SIZE).then(
-        () => outcome(leaf, "created"),
-        (error) =>
-          codeOf(error) === "exists" ? outcome(leaf, "exists") : outcome(leaf, "failed", error),
-      );
-    }));
-  }
+  }));
+}
 
-  async #create(connection: Connection, leaf: PaneNode, size: Size): Promise<void> {
-    const cwd = leaf.cwd ?? (connection.isLocal ? folderOf(this.project.path) : undefined);
-    const attachment = new Attachment(connection, {
-      name: leaf.session,
-      create: { ...creationOf(leaf), cwd, size, restore: "history" },
-      output: "none",
-    });
-    const { id } = await attachment.ready;
-    attachment.detach();
-    const created = { host: leaf.host, instance: connection.hello.instance, id };
-    // At once, since a slow host may yet have this run interrupted.
-    await changeCreated(stateFolder(), this.project.path, (old) => [...old, created]);
+/** The tabs of `project`, with the sessions that their panes stand for. */
+function boundTabs(
+  { layout }: Project,
+  plans: readonly Planned[],
+  records: ProjectRecords,
+): TabLayout[] {
+  const byName = new Map(plans.map((one) => [leafName(one.wanted), one]));
+  const bind = (pane: PaneNode): PaneNode => {
+    const { name = pane.session, uid = records.recordOf(pane)?.uid } = byName.get(leafName(pane)) ??
+      {};
+    return { ...pane, session: name, uid };
+  };
+  return layout.tabs.map((tab) => ({ ...tab, tree: mapPanes(tab.tree, bind)! }));
+}
+
+/** The wall's panes that are waiting for a session of a name that the project is about to use. */
+function successions(
+  layout: Layout,
+  { host, sessions, running }: HostPlan,
+  records: ProjectRecords,
+): Binding[] {
+  const isWaiting = ({ uid }: Leaf): boolean =>
+    !running?.some((one) => one.uid === uid) && !records.isAnothers(uid);
+  const waiting = allLeaves(layout).filter((pane) => pane.host === host.line && isWaiting(pane));
+  return sessions.flatMap(({ name: session, uid }) =>
+    waiting.filter((pane) => pane.session === session && pane.uid !== uid).map((from) => ({
+      from,
+      to: { session, uid },
+    }))
+  );
+}
+
+function create(
+  connection: Connection,
+  project: Project,
+  { wanted, name, uid }: Planned,
+  size: Size,
+): Promise<unknown> {
+  const cwd = wanted.cwd ?? (connection.isLocal ? folderOf(project.path) : undefined);
+  const creation: Creation = { ...creationOf(wanted), cwd, size, restore: "history" };
+  const attachment = new Attachment(connection, { name, uid, create: creation, output: "none" });
+  return attachment.ready.then(() => attachment.detach());
+}
+
+/** Creates the sessions that a host lacks, or with `isDry` only says so. */
+function bringHost(
+  { host, wanted, connection, sessions, failure }: HostPlan,
+  project: Project,
+  area: Rect,
+  isDry: boolean,
+): Promise<Outcome[]> {
+  const outcome = (
+    session: string,
+    result: Outcome["result"],
+    more: Partial<Outcome> = {},
+  ): Outcome => ({ host: host.line, session, result, ...more });
+  if (failure) {
+    return Promise.resolve(
+      wanted.map(({ session, run }) =>
+        outcome(session, "failed", { run, error: messageOf(failure) })
+      ),
+    );
   }
+  const tiles = project.layout.tabs.flatMap(({ tree }) => flatten(tree, area));
+  return Promise.all(sessions.map(async (one) => {
+    const { name, exists, wanted: { key, run } } = one,
+      tile = tiles.find((tile) => tile.key === key);
+    if (exists || isDry) {
+      return outcome(name, exists ? "exists" : "would create", { run: isDry ? run : undefined });
+    }
+    return await create(
+      connection!,
+      project,
+      one,
+      tile ? { cols: tile.cols, rows: tile.rows - 1 } : DEFAULT_SIZE,
+    ).then(
+      () => outcome(name, "created"),
+      (error) =>
+        codeOf(error) === "exists"
+          ? outcome(name, "exists")
+          : outcome(name, "failed", { error: messageOf(error) }),
+    );
+  }));
+}
+
+/** Notes the sessions before they are created, since the run may yet be interrupted. */
+function record({ path }: Project, plans: readonly Planned[]): Promise<void> {
+  const fresh = plans.map(({ wanted: { host, session: name }, uid, isAdopted }) => ({
+    host,
+    name,
+    uid,
+    isAdopted,
+  }));
+  const isKept = (old: ProjectSession): boolean =>
+    !fresh.some(({ host, name }) => host === old.host && name === old.name);
+  return changeProjectSessions(stateFolder(), path, (old) => [...old.filter(isKept), ...fresh]);
+}
+
+/** What a dry run says of the file's commands and forwards. */
+function describeSteps(project: Project, sessions: readonly Outcome[], names: HostNames): string[] {
+  const forwards = project.layout.tabs.flatMap(({ forwards }) => forwards);
+  return [
+    ...sessions.filter(({ run }) => run !== undefined).map(({ host, session, result, run }) =>
+      `${
+        result === "exists" ? "is running, so would not" : "would"
+      } run in ${host}#${session}: ${run}`
+    ),
+    ...forwards.map(({ host, port, localPort }) =>
+      `would forward localhost:${localPort} to port ${port} of ${names.proper(host)}`
+    ),
+  ];
 }
 
 /** Puts a project's tabs on the wall, creates their missing sessions, and shows them if it can. */
 export async function up(
-  file = "mux.layout",
-  { dryRun = false, json }: { dryRun?: boolean; json?: boolean },
+  file: string,
+  { dryRun = false, yes = false, json }: { dryRun?: boolean; yes?: boolean; json?: boolean },
 ): Promise<number> {
-  const folder = stateFolder(),
-    store = openStore(folder),
-    { names } = store,
-    project = readProject(file, names);
+  const folder = stateFolder(), store = openStore(folder), { names } = store;
+  const project = readProject(file, names), records = new ProjectRecords(folder, project.path);
   readSettings(COMMANDS);
-  createdBy(folder, project.path);
-  const ownSession = await findOwnSession(), viewer = await findOpenViewer(folder);
-  const opensWall = hasTerminal() && !dryRun && !json && !(ownSession && viewer);
+  const own = await findOwnSession(), viewer = await findOpenViewer(folder, own);
+  const opensWall = hasTerminal() && !dryRun && !json && !(own?.isInside && viewer);
   const area = {
     x: 0,
     y: 0,
     ...opensWall ? shareOut(terminalSize(), "bottom").area : viewer?.size ?? UNSEEN_SIZE,
   };
-  const edit = addProject(project, area), [first] = project.layout.tabs;
-  const before = store.layout;
-  checkLimits(edit(store.layout));
-  if (!dryRun) store.change(edit);
+  // A wall that has no room is refused before anything is asked or dialled.
+  addProject(store.layout, boundTabs(project, [], records), area);
+  if (!dryRun) await getConsent(project, names, yes);
+
+  const hosts = await planHosts(project, records, { start: !dryRun, sharesLogin: opensWall });
+  const plans = hosts.flatMap(({ sessions }) => sessions),
+    tabs = boundTabs(project, plans, records);
+  store.refresh();
+  const binding: Edit = {
+    do: "bind",
+    bindings: hosts.flatMap((host) => successions(store.layout, host, records)),
+  };
+  const before = applyEdits(store.layout, [binding]);
+  if (!dryRun) {
+    await record(project, plans);
+    store.change([binding], { isSilent: true });
+    store.change(addProject(before, tabs, area));
+  }
   await finishSaving(store);
 
-  const bringing = new Bringing(project, area, dryRun, opensWall),
-    { connections, renamed } = bringing;
-  const sessions = (await bringing.run()).map((outcome) => ({
-    ...outcome,
-    host: names.proper(outcome.host),
-  }));
-  const follow = (tree: Tree): Tree =>
-    [...renamed].reduce((tree, [key, leaf]) => replacePane(tree, key, leaf), tree);
-  if (!dryRun && renamed.size > 0) {
-    store.change(inOrder(...store.layout.tabs.map(({ name }) => editTree(name, follow))), {
-      isSilent: true,
-    });
-    await finishSaving(store);
-  }
-  const added = project.layout.tabs.flatMap((tab) =>
-    missingPanes(before, { ...tab, tree: follow(tab.tree)! }).map(({ host, session }) => ({
+  const sessions = (await Promise.all(hosts.map((host) => bringHost(host, project, area, dryRun))))
+    .flat()
+    .map((outcome) => ({ ...outcome, host: names.proper(outcome.host) }));
+  const added = tabs.flatMap((tab) =>
+    missingPanes(before, tab).map(({ host, session }) => ({
       tab: tab.name,
       host: names.proper(host),
       session,
@@ -183,6 +257,7 @@ export async function up(
     ...sessions.flatMap(({ host, session, result }) =>
       result === "exists" || result === "failed" ? [] : `${result} ${host}#${session}`
     ),
+    ...dryRun ? describeSteps(project, sessions, names) : [],
   ];
   if (!opensWall) {
     printResult(
@@ -192,13 +267,20 @@ export async function up(
     );
   }
   for (const failure of failures) reportFailure(failure);
-  const status = failures.length > 0 ? FAILED : 0;
+
+  const status = failures.length > 0 ? FAILED : 0, [first] = tabsFor(store.layout, tabs[0].name);
+  const connections = new Map(
+    hosts.flatMap(({ host, connection }) => connection ? [[host, connection] as const] : []),
+  );
   if (opensWall) {
-    const tab = overflowOf(store.layout, first.name).find((name) => tabNamed(store.layout, name));
-    return await openWall({ tab, connections, notice: failures.join("; ") }) || status;
+    return await openWall({
+      tab: first && `@${first.id}`,
+      connections,
+      notice: failures.join("; "),
+    }) || status;
   }
-  if (ownSession && hasTerminal() && !dryRun) {
-    await viewer?.run({ name: "tab", args: { tab: first.name } }).catch(() => {});
+  if (own?.isInside && first && hasTerminal() && !dryRun) {
+    await viewer?.run({ name: "tab", args: { tab: `@${first.id}` } }).catch(() => {});
   }
   await Promise.all(
     connections.values().map((connection) =>

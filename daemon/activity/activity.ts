@@ -91,7 +91,7 @@ export class Activity {
     else this.publish();
   }
 
-  marked({ pid, ...mark }: Omit<CheckedParams<"mark">, "name">): void {
+  marked({ pid, ...mark }: CheckedParams<"mark">): void {
     const { foreground } = this.session;
     foreground.look();
     this.attention.marked(mark, pid === foreground.leader, Date.now());

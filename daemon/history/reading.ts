@@ -1,28 +1,23 @@
 /** Giving out a frozen transcript a piece at a time. */
 
-import { ByteReader, ByteWriter, toText } from "../../term/bytes.ts";
-import { packRow, unpackRow, unpackText } from "../../term/history/row_codec.ts";
+import { ByteWriter, toText } from "../../term/bytes.ts";
+import { unpackText } from "../../term/history/row_codec.ts";
 import type { Transcript } from "../../term/history/transcript.ts";
 import type { RowNote } from "../../term/screen/prompt.ts";
-import { Row } from "../../term/screen/row.ts";
 import type { Result } from "../../wire/protocol.ts";
 
 /** Small enough not to hold up the other channels for long. */
 const MAX_ANSWER_BYTES = 128 * 1024;
 
-/** The packed rows from `from`, at most `count` of them. See `packRow` for `isPlain`. */
+/** The packed rows from `from`, at most `count` of them. */
 export function readRows(
   transcript: Transcript,
   from: number,
   count: number,
-  isPlain: boolean,
 ): Uint8Array {
-  const out = new ByteWriter(), row = new Row(transcript.cols);
+  const out = new ByteWriter();
   for (const packed of transcript.packedRows(from, from + count)) {
-    if (isPlain) {
-      unpackRow(new ByteReader(packed), row);
-      packRow(row, out, true);
-    } else out.raw(packed);
+    out.raw(packed);
     if (out.length > MAX_ANSWER_BYTES) break;
   }
   return out.view();

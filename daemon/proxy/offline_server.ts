@@ -11,6 +11,10 @@ import {
   requestNamed,
   REQUESTS,
 } from "../../wire/protocol.ts";
+import { Searcher } from "../history/search/searcher.ts";
+import { recordsFolder } from "../saved/places.ts";
+import { HostLevel } from "../saved/recorder.ts";
+import { SavedSessions } from "../saved/saved_sessions.ts";
 import { MAX_ATTACHMENTS } from "../server/client.ts";
 import { sendError } from "../server/greeting.ts";
 import {
@@ -18,10 +22,7 @@ import {
   type ReadingCaller,
   type ReadingRequest,
 } from "../server/reading_requests.ts";
-import { HostLevel } from "../saved/recorder.ts";
 import { SavedSessionReader } from "../server/saved_attachment.ts";
-import { SavedSessions } from "../saved/saved_sessions.ts";
-import { Searcher } from "../history/search/searcher.ts";
 
 export class OfflineServer implements ReadingCaller {
   readonly searcher: Searcher = new Searcher();
@@ -35,9 +36,9 @@ export class OfflineServer implements ReadingCaller {
 
   /** A new one each time, since a daemon may have come and gone. */
   async savedSessions(): Promise<SavedSessions> {
-    const savedSessions = new SavedSessions(this.socketPath);
+    const savedSessions = new SavedSessions(recordsFolder(this.socketPath));
     const { level } = this.#host;
-    if (this.#lowered !== (this.#lowered = `${level} ${savedSessions.names}`)) {
+    if (this.#lowered !== (this.#lowered = `${level} ${JSON.stringify(savedSessions.all)}`)) {
       await savedSessions.lowerTo(level);
     }
     return savedSessions;
@@ -80,8 +81,8 @@ export class OfflineServer implements ReadingCaller {
       );
     }
     if (request === "list") {
-      const saved = savedSessions.names;
-      if (this.#names !== (this.#names = saved.join())) this.#revision++;
+      const saved = savedSessions.all;
+      if (this.#names !== (this.#names = JSON.stringify(saved))) this.#revision++;
       const listing = { revision: this.#revision, sessions: [], ended: [], saved };
       return decodeBody(REQUESTS.list.params, body).since === listing.revision ? {} : { listing };
     }

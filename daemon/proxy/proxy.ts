@@ -4,6 +4,7 @@
  * outlives a daemon too, so that a restart costs the client no new login.
  */
 
+import { socketHost } from "../../state/host.ts";
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { codeOf } from "../../system/errors.ts";
 import { ownInheritance, ownVariables } from "../../system/inheritance.ts";
@@ -12,9 +13,18 @@ import { PREAMBLE } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";
 import { isPipeFrame, Pipes } from "../../wire/pipes/pipes.ts";
 import { work } from "../../wire/pipes/work.ts";
-import { CLIENT_NOTES, decodeBody, requestNamed, REQUESTS } from "../../wire/protocol.ts";
+import {
+  CLIENT_NOTES,
+  type ClientHello,
+  DAEMON_NOTES,
+  decodeBody,
+  PROTOCOL_VERSION,
+  requestNamed,
+  REQUESTS,
+} from "../../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../../wire/transports/socket.ts";
-import { sendError, sendHello } from "../server/greeting.ts";
+import { hostIdOf } from "../saved/places.ts";
+import { refusalFor, sendError, sendHello } from "../server/greeting.ts";
 import { OfflineServer } from "./offline_server.ts";
 
 class Proxy {
@@ -23,7 +33,7 @@ class Proxy {
   /** Copies and forwards need no daemon, and so cannot hold one up. */
   readonly #pipes: Pipes;
   #daemon: Peer | undefined;
-  #hello: Uint8Array | undefined;
+  #hello: ClientHello | undefined;
   /** The client has been told that there is no daemon. */
   #isOffline = false;
   /** Frames wait here, in order, while a daemon is being looked for. */
@@ -63,11 +73,12 @@ class Proxy {
 
   async #route(type: number, channel: number, body: Uint8Array): Promise<void> {
     if (type === CLIENT_NOTES.hello.type) {
-      this.#hello = body;
-      this.#client.capabilities = new Set(decodeBody(CLIENT_NOTES.hello.body, body).capabilities);
+      this.#hello = decodeBody(CLIENT_NOTES.hello.body, body);
       return this.#connect(false);
     }
     const request = requestNamed(type);
+    const refusal = request && this.#hello && refusalFor(this.#hello);
+    if (refusal) return sendError(this.#client, channel, refusal);
     const creates = request === "attach" && decodeBody(REQUESTS.attach.params, body).create;
     try {
       if (request) await this.#connect(Boolean(creates));
@@ -83,28 +94,50 @@ class Proxy {
     try {
       const connect = start ? connectOrStart : connectSocket;
       const daemon = this.#daemon = new Peer(await connect(this.socketPath));
-      daemon.send(CLIENT_NOTES.hello.type, 0, this.#hello);
+      daemon.note(CLIENT_NOTES.hello, 0, this.#hello);
       daemon.note(CLIENT_NOTES.login, 0, { env: ownVariables(), inheritance: ownInheritance() });
       this.#isOffline = false;
       this.#relay(daemon);
     } catch (error) {
       if (codeOf(error) !== "no daemon") throw error;
-      if (!this.#isOffline) sendHello(this.#client);
-      this.#isOffline = true;
+      this.#goOffline();
     }
+  }
+
+  #goOffline(): void {
+    if (!this.#isOffline) sendHello(this.#client, this.#hello!, hostIdOf(this.socketPath));
+    this.#isOffline = true;
+  }
+
+  /** Whether `hello` is that of an older daemon, which the client wants brought up to this executable. */
+  #isToUpgrade(hello: Uint8Array): boolean {
+    const { upgrades, protocol } = this.#hello!;
+    return upgrades && protocol === PROTOCOL_VERSION &&
+      decodeBody(DAEMON_NOTES.hello.body, hello).protocol < PROTOCOL_VERSION;
+  }
+
+  async #upgrade(): Promise<void> {
+    const { dial } = await import("../../wire/dial.ts");
+    (await dial(socketHost(this.socketPath))).close();
+    await this.#connect(false);
   }
 
   async #relay(daemon: Peer): Promise<void> {
     const client = this.#client;
-    await daemon.receive(client.send.bind(client), {
+    let isOlder = false;
+    await daemon.receive((type, channel, body) => {
+      isOlder = type === DAEMON_NOTES.hello.type && this.#isToUpgrade(body);
+      if (isOlder) daemon.close();
+      else client.send(type, channel, body);
+    }, {
       expectsPreamble: true,
       pause: () => client.congested ? client.flushed() : undefined,
     }).catch(() => {});
     daemon.close();
     this.#daemon = undefined;
+    if (isOlder) return this.#enqueue(() => this.#upgrade());
     // The client's next frame finds whichever daemon there is by then.
-    if (!this.#isOffline) sendHello(client);
-    this.#isOffline = true;
+    this.#goOffline();
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { writeDurably } from "../../system/durable_file.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { newId } from "../../system/ids.ts";
 import { log } from "../../system/log.ts";
 import { statOf } from "../../system/paths.ts";
 import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
@@ -52,7 +53,7 @@ function historyFiles(names: readonly string[]): string[] {
   return names.filter((name) => /^\d+$/.test(name)).sort((a, b) => +a - +b);
 }
 
-/** Its folder is named `NAME@ID`, so that a rename is one step and no damage loses the name. */
+/** Its folder is named `NAME@UID`, so that a rename is one step and no damage loses the name. */
 export class SessionRecord {
   #path: string;
   #queue: Promise<unknown> = Promise.resolve();
@@ -63,9 +64,9 @@ export class SessionRecord {
   constructor(
     readonly set: string,
     public name: string,
-    readonly id: string = `${Date.now()}${crypto.randomUUID().slice(0, 4)}`,
+    public uid: string = newId(),
   ) {
-    this.#path = `${set}/${name}@${id}`;
+    this.#path = `${set}/${name}@${uid}`;
   }
 
   /** Resolves when all that has been asked of it is done. */
@@ -77,10 +78,10 @@ export class SessionRecord {
     return statOf(this.#path)?.mtime?.getTime() ?? 0;
   }
 
-  rename(name: string): void {
-    this.name = name;
+  rename(name: string, uid: string = this.uid): void {
+    [this.name, this.uid] = [name, uid];
     this.#inTurn(async () => {
-      const path = `${this.set}/${name}@${this.id}`;
+      const path = `${this.set}/${name}@${uid}`;
       if (statOf(this.#path)) await Deno.rename(this.#path, path);
       this.#path = path;
     }).catch((error) => log(`the record of ${name} keeps its old name`, error));
@@ -139,7 +140,7 @@ export class SessionRecord {
 
   /** The folder gets its name only once it has its facts, or a crash would leave one that reads as damaged. */
   async #begin(facts: string): Promise<void> {
-    const draft = `${this.set}/${this.id}.new`;
+    const draft = `${this.set}/${this.uid}.new`;
     await Deno.mkdir(draft, { recursive: true, mode: 0o700 });
     await writeDurably(`${draft}/facts`, toBytes(facts));
     await Deno.rename(draft, this.#path);

@@ -1,6 +1,5 @@
-import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { stampOf } from "../../state/files.ts";
-import { match } from "../../backends/reference.ts";
 import { namesIn } from "../../system/paths.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import { allRows, cellsOf, Probe, steps, take } from "../../tests/support/emulator.ts";

@@ -22,6 +22,7 @@ const FIRST_SWEEP_MS = 5000;
 /** What a recorder needs from a session. */
 export interface Recorded {
   readonly name: string;
+  readonly uid: string;
   readonly terminal: Terminal;
   /** The most that its creator wants saved. */
   readonly keep: RestoreLevel;
@@ -48,15 +49,16 @@ export class Recorder {
   /** Those whose turn has come, and those that are being written. */
   readonly #due = new Set<Recorded>();
   readonly #writing = new Map<Recorded, Promise<void>>();
-  readonly #timer = new Timer(() => this.saveNow());
-  readonly #sweeping: Timer = new Timer(() => {
-    this.#sweeping.set(DAY_MS / 24);
-    this.savedSessions.sweep().catch((error) => log("old records were not deleted", error));
-  });
+  readonly #timer: Timer;
   #lastFailure = "";
 
   constructor(readonly savedSessions: SavedSessions, readonly sessions: () => Iterable<Recorded>) {
-    this.#sweeping.set(FIRST_SWEEP_MS);
+    this.#timer = new Timer(() => this.saveNow(), savedSessions.clock);
+    const sweeping: Timer = new Timer(() => {
+      sweeping.set(DAY_MS / 24);
+      savedSessions.sweep().catch((error) => log("old records were not deleted", error));
+    }, savedSessions.clock);
+    sweeping.set(FIRST_SWEEP_MS);
   }
 
   /** Something that is saved of `session` may have changed. */
@@ -87,7 +89,7 @@ export class Recorder {
 
   /** Gives `session` the record that it had before. */
   adopt(session: Recorded, record: SessionRecord): void {
-    this.savedSessions.inUse.set(record.id, session.record = record);
+    this.savedSessions.inUse.set(record.uid, session.record = record);
   }
 
   /** Its program has exited. Unless it `hasEnded`, the session is saved as it was left. */
@@ -96,15 +98,16 @@ export class Recorder {
     this.#unsaved.delete(session);
     this.#due.delete(session);
     const facts = { ...session.facts(), status }, output = outputOf(session.terminal);
-    const contents = { facts, output, savedAt: Date.now(), troubles: [] }, { name } = session;
+    const contents = { facts, output, savedAt: Date.now(), troubles: [] };
     if (hasEnded || (facts.launch && level !== "history")) {
-      savedSessions.keepInMemory(name, contents, hasEnded);
+      savedSessions.keepInMemory(session, contents, hasEnded);
     }
     if (hasEnded || level === "off") return void savedSessions.discard(session.record);
     if (level) {
       this.#write(session, facts, level === "history" ? output : undefined).then((isSaved) => {
-        if (!isSaved && savedSessions.names.includes(name)) {
-          savedSessions.keepInMemory(name, contents, false);
+        const saved = !isSaved && savedSessions.find(session);
+        if (saved) {
+          savedSessions.keepInMemory(saved, contents, false);
         }
       });
     }
@@ -148,7 +151,7 @@ export class Recorder {
 
   async #write(session: Recorded, facts: Facts, output: Output | undefined): Promise<boolean> {
     if (!session.record) {
-      this.adopt(session, new SessionRecord(this.savedSessions.folder, session.name));
+      this.adopt(session, new SessionRecord(this.savedSessions.folder, session.name, session.uid));
     }
     try {
       await session.record!.write(facts, output);

@@ -1,16 +1,19 @@
 /** The sessions of one daemon that are saved and not running, by name. It needs no daemon. */
 
 import type { RestoreLevel } from "../../state/config_schema.ts";
-import { readText } from "../../state/files.ts";
-import { stateFolder } from "../../state/folders.ts";
 import { isSessionName } from "../../state/host.ts";
-import { Timer } from "../../system/clock.ts";
+import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
+import { ID_PATTERN, newId } from "../../system/ids.ts";
 import { folderOf, namesIn, statOf, withTilde } from "../../system/paths.ts";
 import { commandLine } from "../../system/shell_words.ts";
-import { toBytes } from "../../term/bytes.ts";
 import type { Block } from "../../term/history/block.ts";
-import { MAX_COMMAND_LENGTH, type SavedInfo } from "../../wire/protocol.ts";
+import {
+  MAX_COMMAND_LENGTH,
+  type PastSession,
+  type SavedInfo,
+  type SessionRef,
+} from "../../wire/protocol.ts";
 import type { Facts } from "./format.ts";
 import { type Contents, type Depth, SessionRecord } from "./record.ts";
 
@@ -25,23 +28,10 @@ const MAX_IN_MEMORY = 64, MAX_IN_MEMORY_BYTES = 256 * 1024 * 1024;
 
 /** What is left of a session that may not be on disk. */
 interface MemoryRecord {
+  uid: string;
   contents: Contents;
   /** Set for one that has ended, which only `undo` finds. */
   expiry?: Timer;
-}
-
-/** Machines may share a home. Their names are no help, since those change with the network. */
-function machineId(): string {
-  return statOf("/etc/machine-id")?.isFile ? readText("/etc/machine-id").trim() : "";
-}
-
-/** The socket's path need not fit in a name, so it is hashed, by FNV-1a. */
-function setFolder(socketPath: string): string {
-  const hash = toBytes(machineId() + socketPath).reduce(
-    (sum, byte) => BigInt.asUintN(64, (sum ^ BigInt(byte)) * 0x100000001b3n),
-    0xcbf29ce484222325n,
-  );
-  return `${stateFolder()}/sessions/${hash.toString(16)}`;
 }
 
 /** What a restored session types at its prompt. */
@@ -49,11 +39,15 @@ export function draftOf({ resume, command, launch }: Facts): string | undefined 
   return resume ?? command ?? (launch && commandLine(launch));
 }
 
-export function describeSaved(name: string, { facts, savedAt, troubles }: Contents): SavedInfo {
+export function describeSaved(
+  { name, uid }: PastSession,
+  { facts, savedAt, troubles }: Contents,
+): SavedInfo {
   const { cwd, launch, status, size } = facts,
     cut = (text?: string): string | undefined => text?.slice(0, MAX_COMMAND_LENGTH);
   return {
     name,
+    uid,
     cwd,
     folder: cwd && withTilde(cwd),
     ...size,
@@ -67,8 +61,7 @@ export function describeSaved(name: string, { facts, savedAt, troubles }: Conten
 
 /** The disk is first looked at when something is asked of it. */
 export class SavedSessions {
-  readonly folder: string;
-  /** Those of running sessions, by id. */
+  /** Those of running sessions, by uid. */
   readonly inUse = new Map<string, SessionRecord>();
   /** The list of names has changed. */
   onChange: () => void = () => {};
@@ -77,15 +70,30 @@ export class SavedSessions {
   /** Work on records that are no longer listed. */
   readonly #removals = new Set<Promise<unknown>>();
 
-  constructor(socketPath: string) {
-    this.folder = setFolder(socketPath);
+  constructor(readonly folder: string, readonly clock: Clock = realClock) {}
+
+  /** In the order of their names. */
+  get all(): PastSession[] {
+    const kept = this.#memoryRecords.entries().filter(([, { expiry }]) => !expiry);
+    return [...new Map<string, { uid: string }>([...this.#records, ...kept])]
+      .map(([name, { uid }]) => ({ name, uid })).sort((a, b) => a.name < b.name ? -1 : 1);
   }
 
-  get names(): string[] {
-    const kept = this.#memoryRecords.entries().filter(([, { expiry }]) => !expiry).map(([name]) =>
-      name
-    );
-    return [...new Set([...this.#records.keys(), ...kept])].sort();
+  /** With `hasEnded`, it looks only among those that ended within the last minute. */
+  find({ name, uid }: SessionRef, hasEnded = false): PastSession | undefined {
+    const ended = [...this.#memoryRecords].filter(([, { expiry }]) => expiry);
+    return (hasEnded ? ended.map(([name, { uid }]) => ({ name, uid })) : this.all)
+      .find((one) => uid === undefined ? one.name === name : one.uid === uid);
+  }
+
+  /** As {@link find}, but throws if there is none. */
+  get(session: SessionRef, hasEnded = false): PastSession {
+    const found = this.find(session, hasEnded);
+    if (found) return found;
+    throw new MuxError(`no saved session named ${session.name}`, {
+      code: "no session",
+      hint: "`mux a list --saved` lists them",
+    });
   }
 
   /** Resolves when all that has been asked of its records is done. */
@@ -96,13 +104,13 @@ export class SavedSessions {
 
   async list(): Promise<SavedInfo[]> {
     const infos: SavedInfo[] = [];
-    for (const name of this.names) {
+    for (const session of this.all) {
       infos.push(
-        await this.read(name, "facts").then(
-          (contents) => describeSaved(name, contents),
+        await this.read(session, "facts").then(
+          (contents) => describeSaved(session, contents),
           (error) => ({
-            name,
-            savedAt: this.#records.get(name)?.savedAt ?? 0,
+            ...session,
+            savedAt: this.#records.get(session.name)?.savedAt ?? 0,
             trouble: messageOf(error),
           }),
         ),
@@ -111,15 +119,10 @@ export class SavedSessions {
     return infos;
   }
 
-  /** With `hasEnded`, only what is left of a session that ended within the last minute. */
-  async read(name: string, depth: Depth, hasEnded = false): Promise<Contents> {
-    const inMemory = this.#memoryRecords.get(name), record = this.#records.get(name);
+  async read(session: SessionRef, depth: Depth, hasEnded = false): Promise<Contents> {
+    const { name } = this.get(session, hasEnded), inMemory = this.#memoryRecords.get(name);
     if (inMemory && hasEnded === !!inMemory.expiry) return inMemory.contents;
-    if (record && !hasEnded) return await record.read(depth);
-    throw new MuxError(`no saved session named ${name}`, {
-      code: "no session",
-      hint: "`mux a list --saved` lists them",
-    });
+    return await this.#records.get(name)!.read(depth);
   }
 
   /** Hands over the record of `name`, which is to run again. */
@@ -134,15 +137,15 @@ export class SavedSessions {
   /** Takes in the record of a session that no longer runs. */
   put(record: SessionRecord): void {
     this.#records.set(record.name, record);
-    this.inUse.delete(record.id);
+    this.inUse.delete(record.uid);
     this.onChange();
   }
 
-  keepInMemory(name: string, contents: Contents, hasEnded: boolean): void {
+  keepInMemory({ name, uid }: PastSession, contents: Contents, hasEnded: boolean): void {
     this.#dropFromMemory(name);
-    const expiry = hasEnded ? new Timer(() => this.#dropFromMemory(name)) : undefined;
+    const expiry = hasEnded ? new Timer(() => this.#dropFromMemory(name), this.clock) : undefined;
     expiry?.set(UNDO_MS);
-    this.#memoryRecords.set(name, { contents, expiry });
+    this.#memoryRecords.set(name, { uid, contents, expiry });
     const blocks = (): Block[] =>
       [...this.#memoryRecords.values()].flatMap(({ contents }) => contents.output?.history ?? []);
     const isOver = (): boolean =>
@@ -167,9 +170,18 @@ export class SavedSessions {
     if (record) this.#records.set(other, record);
   }
 
-  async forget(name: string): Promise<void> {
-    if (!this.names.includes(name)) await this.read(name, "facts");
-    await this.discard(this.take(name));
+  /** The session `uid` starts afresh, so what was saved of it becomes that of another. */
+  disown(uid: string): void {
+    const other = newId();
+    for (const record of this.#records.values()) {
+      if (record.uid === uid) record.rename(record.name, other);
+    }
+    for (const record of this.#memoryRecords.values()) if (record.uid === uid) record.uid = other;
+    this.onChange();
+  }
+
+  async forget(session: SessionRef): Promise<void> {
+    await this.discard(this.take(this.get(session).name));
   }
 
   async discard(record: SessionRecord | undefined): Promise<void> {
@@ -178,7 +190,7 @@ export class SavedSessions {
     this.#removals.add(removal);
     await removal;
     this.#removals.delete(removal);
-    this.inUse.delete(record.id);
+    if (this.inUse.get(record.uid) === record) this.inUse.delete(record.uid);
   }
 
   /** Deletes all that `level` does not keep. */
@@ -208,7 +220,7 @@ export class SavedSessions {
         const [name, id] = entry.split("@");
         if (!isOwn || !id) {
           await Deno.remove(`${set}/${entry}`, { recursive: true }).catch(() => {});
-        } else if (this.#records.get(name)?.id === id) await this.discard(this.take(name));
+        } else if (this.#records.get(name)?.uid === id) await this.discard(this.take(name));
       }
     }
   }
@@ -217,15 +229,20 @@ export class SavedSessions {
     if (this.#found) return this.#found;
     const found = this.#found = new Map<string, SessionRecord>();
     const records = namesIn(this.folder).map((entry) => entry.split("@"))
-      .filter(([name, id]) => id && isSessionName(name) && !this.inUse.has(id))
-      .sort(([, a], [, b]) => a < b ? 1 : -1)
-      .map(([name, id]) => new SessionRecord(this.folder, name, id));
+      .filter(([name, uid]) => ID_PATTERN.test(uid) && isSessionName(name) && !this.inUse.has(uid))
+      .map(([name, uid]) => new SessionRecord(this.folder, name, uid))
+      .map((record) => ({ record, at: record.savedAt })).sort((a, b) => b.at - a.at)
+      .map(({ record }) => record);
+    const uids = new Set<string>();
     const names = new Set([...records, ...this.inUse.values()].map(({ name }) => name));
     for (const record of records) {
       // A crash can come between a new record and the renaming of the old one.
       if (found.has(record.name)) {
         record.rename(this.#otherName(record.name, (name) => names.has(name)));
       }
+      // Someone has copied its folder.
+      if (uids.has(record.uid)) record.rename(record.name, newId());
+      uids.add(record.uid);
       found.set(record.name, record);
     }
     return found;

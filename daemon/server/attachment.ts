@@ -7,7 +7,7 @@ import { ByteWriter } from "../../term/bytes.ts";
 import type { Transcript } from "../../term/history/transcript.ts";
 import type { Point, Size } from "../../term/screen/cell.ts";
 import { SYNCHRONISED } from "../../term/screen/modes.ts";
-import { isClipboard, type TerminalEvent } from "../../term/screen/terminal_state.ts";
+import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
 import { ScreenSender } from "../../term/sync/screen_sync.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { Peer } from "../../wire/peer.ts";
@@ -16,7 +16,6 @@ import {
   type CheckedParams,
   DAEMON_NOTES,
   type Mark,
-  SKIPS_ADDITIONS,
   type Status,
 } from "../../wire/protocol.ts";
 import type { Pin } from "../history/budget.ts";
@@ -92,7 +91,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
   readonly #copies = new Map<string | undefined, string>();
   /** The files of commands to run. Once their caller has gone, one that has not started never does. */
   scripts: string[] = [];
-  readonly #timer = new Timer(() => this.#behind && this.update());
+  readonly #timer: Timer;
 
   constructor(
     readonly session: Session,
@@ -101,6 +100,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
     params: AttachParams,
     readonly onClose: () => void,
   ) {
+    this.#timer = new Timer(() => this.#behind && this.update(), peer.clock);
     this.#scrolled = session.terminal.screen.history.pushed;
     ({ output: this.output, holder: this.holder, size: this.size } = params);
     this.#hidden = params.hidden;
@@ -112,6 +112,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
         inputStream.id,
         inputStream.offset,
         () => this.#hidden ? this.#sendReceipt() : this.update(),
+        peer.clock,
       );
     if (this.output !== "raw") return;
     const raw = this.#raw = new RawFeed(this);
@@ -128,11 +129,6 @@ export class Attachment implements SessionAttachment, FeedOwner {
   /** Aborts when it is closed, and work that was begun for it should stop. */
   get signal(): AbortSignal {
     return this.#closed.signal;
-  }
-
-  /** The client knows only the row marks of the first release. */
-  get isPlain(): boolean {
-    return !this.peer.capabilities.has(SKIPS_ADDITIONS);
   }
 
   get pin(): Pin | undefined {
@@ -202,9 +198,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
     if (!this.holder) return;
     if (event.kind === "bell") this.#bell = true;
     else if (event.kind === "clipboard" && this.#copies.size < MAX_SELECTIONS) {
-      // A client of the first release would put it on the clipboard.
-      const isMisread = this.isPlain && !isClipboard(event.selection);
-      if (!isMisread) this.#copies.set(event.selection, event.base64);
+      this.#copies.set(event.selection, event.base64);
     }
   }
 
@@ -296,7 +290,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
   }
 
   #timeToWait(): number {
-    const now = performance.now();
+    const now = this.peer.clock.now();
     if (this.#budget < SAVED_UPDATES) {
       this.#budget = Math.min(SAVED_UPDATES, this.#budget + (now - this.#earnedAt) / FRAME_MS);
     }
@@ -326,7 +320,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
     const terminal = this.session.terminal;
     this.#sendReceipt();
     scratch.length = 0;
-    this.#sender.write(terminal, scratch, this.isPlain);
+    this.#sender.write(terminal, scratch);
     this.peer.send(Binary.screen, this.channel, scratch.view());
     this.#inFlight += scratch.length;
     this.#behind = this.#sender.unfinished;

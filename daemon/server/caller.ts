@@ -10,6 +10,7 @@ import type { Registry } from "../session/registry.ts";
 import type { Session } from "../session/session.ts";
 import type { AgentSocket } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
+import type { Greeted } from "./greeting.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Address } from "./quic_listener.ts";
 import type { ReadingCaller } from "./reading_requests.ts";
@@ -18,7 +19,8 @@ export interface DaemonServices {
   readonly registry: Registry;
   readonly publisher: Publisher;
   readonly socketPath: string;
-  readonly agent: AgentSocket;
+  readonly hostId: string;
+  readonly agent: Pick<AgentSocket, "variables" | "offer">;
   readonly searcher: Searcher;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   upgrade(executable: string): Promise<never>;
@@ -29,6 +31,7 @@ export interface DaemonServices {
 export interface Caller extends ReadingCaller, Creator {
   readonly daemon: DaemonServices;
   readonly peer: Peer;
+  readonly greeted: Greeted;
   readonly agentTunnel: AgentTunnel;
 
   /** Throws unless `channel` can take a new attachment. */

@@ -19,6 +19,7 @@ import {
   decodeBody,
   decodeNote,
   encodeBody,
+  PROTOCOL_VERSION,
   type RequestName,
   requestNamed,
   REQUESTS,
@@ -30,7 +31,7 @@ import type { SavedAttachment } from "../session/handed_over.ts";
 import type { Session } from "../session/session.ts";
 import { Attachment, type AttachParams } from "./attachment.ts";
 import type { Caller, DaemonServices } from "./caller.ts";
-import { sendError, sendHello } from "./greeting.ts";
+import { type Greeted, refusalFor, sendError, sendHello } from "./greeting.ts";
 import type { SavedClient } from "./handed_over.ts";
 import type { Reader } from "./reading_requests.ts";
 import { HANDLERS } from "./requests.ts";
@@ -59,12 +60,13 @@ export class Client implements Caller {
   /** The frames for attachments that are still being made. */
   readonly #held = new Map<number, { frames: [type: number, body: Uint8Array][]; bytes: number }>();
   #pipes: Pipes | undefined;
-  #greeted = false;
+  /** Its protocol is 0 until it has said hello. */
+  greeted: Greeted = { protocol: 0, version: "" };
   #missed = 0;
   #heardBy = 0;
 
   constructor(stream: ByteStream, readonly daemon: DaemonServices) {
-    this.peer = new Peer(stream);
+    this.peer = new Peer(stream, daemon.registry.system.clock);
     this.agentTunnel = new AgentTunnel(this.peer);
   }
 
@@ -79,8 +81,8 @@ export class Client implements Caller {
       fd,
       loginEnv,
       loginInheritance: this.loginInheritance,
-      greeted: this.#greeted,
-      capabilities: [...peer.capabilities],
+      greeted: this.greeted.protocol > 0,
+      ...this.greeted,
       lastAgentChannel: this.agentTunnel.lastChannel,
       pending: [...this.#pending],
       unread: peer.unread,
@@ -90,16 +92,17 @@ export class Client implements Caller {
 
   /** Carries on from `saved`, before anything else is sent. */
   resume(saved: SavedClient): void {
-    const { greeted, capabilities, loginEnv, lastAgentChannel, unsent } = saved;
+    const { greeted, protocol, version, loginEnv, lastAgentChannel, unsent } = saved;
     this.loginInheritance = saved.loginInheritance;
-    this.peer.capabilities = new Set(capabilities);
-    this.#greeted = greeted;
+    if (greeted) this.greeted = { protocol, version };
     this.loginEnv = loginEnv;
     this.agentTunnel.lastChannel = lastAgentChannel;
     this.peer.sendRaw(unsent);
   }
 
   resumeAttachment(session: Session, saved: SavedAttachment): void {
+    const refusal = refusalFor(this.greeted);
+    if (refusal) return sendError(this.peer, 0, refusal);
     this.#addAttachment(session, saved.channel, { ...saved, inputStream: saved.typist }).resume(
       saved,
     );
@@ -109,7 +112,7 @@ export class Client implements Caller {
   async serve(saved?: SavedClient): Promise<void> {
     const peer = this.peer;
     if (!saved) peer.sendRaw(PREAMBLE);
-    sendHello(peer, this.daemon.registry.instance);
+    else if (saved.greeted) this.#sendHello();
     try {
       for (const { type, channel, body } of saved?.pending ?? []) {
         if (type === REQUESTS.upgrade.type) {
@@ -139,7 +142,7 @@ export class Client implements Caller {
     this.#missed = peer.heardAt > this.#heardBy ? 0 : this.#missed + 1;
     this.#heardBy = peer.heardAt;
     const { isRemote } = this;
-    if (this.#missed >= MISSED_BEATS && (isRemote || !this.#greeted)) peer.close();
+    if (this.#missed >= MISSED_BEATS && (isRemote || this.greeted.protocol === 0)) peer.close();
     else if (!peer.congested) peer.beat();
   }
 
@@ -215,7 +218,7 @@ export class Client implements Caller {
   }
 
   #dispatch(type: number, channel: number, body: Uint8Array): void {
-    if (!this.#greeted && type !== CLIENT_NOTES.hello.type) throw new Error("it sent no hello");
+    if (this.greeted.protocol !== PROTOCOL_VERSION && !this.#passes(type, channel)) return;
     const held = this.#held.get(channel);
     if (held && type !== Binary.agent) {
       if ((held.bytes += body.length + 16) > MAX_HELD_BYTES) {
@@ -237,6 +240,21 @@ export class Client implements Caller {
       this.#saved.delete(channel);
     }
     if (note) this.#hear(note, this.#attachments.get(channel));
+  }
+
+  /** Whether a frame is taken from a client that has not said that it speaks this protocol. */
+  #passes(type: number, channel: number): boolean {
+    if (type === CLIENT_NOTES.hello.type) return true;
+    if (this.greeted.protocol === 0) throw new Error("it sent no hello");
+    const request = requestNamed(type), refusal = refusalFor(this.greeted, request);
+    if (refusal && request) sendError(this.peer, channel, refusal);
+    // The first release's wall shows only why a connection has closed.
+    if (refusal && (request || isPipeFrame(type))) sendError(this.peer, 0, refusal);
+    return !refusal;
+  }
+
+  #sendHello(): void {
+    sendHello(this.peer, this.greeted, this.daemon.hostId, this.daemon.registry.instance);
   }
 
   #answer(name: RequestName, channel: number, body: Uint8Array): void {
@@ -265,23 +283,19 @@ export class Client implements Caller {
   #hear(note: ClientNote, attachment: Attachment | undefined): void {
     switch (note.kind) {
       case "hello":
-        this.#greeted = true;
-        this.peer.capabilities = new Set(note.capabilities);
-        return;
+        if (this.greeted.protocol > 0) return;
+        this.greeted = { protocol: Math.max(1, note.protocol), version: note.version };
+        return this.#sendHello();
       case "login":
         this.loginEnv = note.env;
         this.loginInheritance = note.inheritance;
         return;
-      case "resize":
-        return attachment?.resize({ cols: note.cols, rows: note.rows, cell: note.cell });
       case "taken":
         return attachment?.taken(note.bytes);
       case "detach":
         return attachment?.detach();
       case "presence":
         return attachment?.present(note);
-      case "release":
-        return attachment?.session.release(attachment);
       case "thaw":
         return attachment?.thaw();
       case "seen":

@@ -7,7 +7,9 @@ import { Integer } from "../../term/numbers.ts";
 export const ClientFields = v.object({
   fd: Integer,
   greeted: v.boolean(),
-  capabilities: v.optional(v.array(v.string()), []),
+  /** Before version 3 of the hand-over there was only one. */
+  protocol: v.optional(Integer, 1),
+  version: v.optional(v.string(), "an older one"),
   loginEnv: v.optional(v.record(v.string(), v.string())),
   loginInheritance: v.optional(Inheritance),
   lastAgentChannel: Integer,

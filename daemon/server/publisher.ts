@@ -15,13 +15,15 @@ export class Publisher {
   /** Watchers that were not reading when a change went out, and so need the whole list. */
   readonly #behind = new Set<Peer>();
   readonly #changed = new Set<Session>();
-  readonly #timer = new Timer(() => this.publish());
+  readonly #timer: Timer;
   /** The watchers that want events too. */
   readonly #listeners = new Set<Peer>();
   #publishedAt = -Infinity;
   #haveSavedChanged = false;
 
   constructor(readonly registry: Registry) {
+    const { clock } = registry.system;
+    this.#timer = new Timer(() => this.publish(), clock);
     registry.onEvent = (event) => {
       for (const peer of this.#listeners) {
         if (!peer.congested) peer.note(DAEMON_NOTES.event, 0, event);
@@ -31,7 +33,7 @@ export class Publisher {
       if (this.#watchers.size === 0 || session?.attachProcess) return;
       if (session) this.#changed.add(session);
       else this.#haveSavedChanged = true;
-      this.#timer.ensure(Math.max(0, this.#publishedAt + GATHER_MS - performance.now()));
+      this.#timer.ensure(Math.max(0, this.#publishedAt + GATHER_MS - clock.now()));
     };
   }
 
@@ -53,7 +55,7 @@ export class Publisher {
   publish(): void {
     if (this.#changed.size + this.#behind.size === 0 && !this.#haveSavedChanged) return;
     this.#timer.clear();
-    this.#publishedAt = performance.now();
+    this.#publishedAt = this.registry.system.clock.now();
     const changes = this.#takeChanges();
     for (const peer of this.#watchers) {
       if (peer.congested) this.#behind.add(peer);
@@ -63,7 +65,7 @@ export class Publisher {
           whole: true,
           removed: [],
         });
-      } else if (changes && peer.takes(DAEMON_NOTES.listed)) {
+      } else if (changes) {
         peer.send(DAEMON_NOTES.listed.type, 0, changes);
       }
     }
@@ -76,7 +78,7 @@ export class Publisher {
       this.#changed,
       (session) => sessions.get(session.name) === session ? "present" : "absent",
     );
-    const saved = this.#haveSavedChanged ? this.registry.savedSessions.names : undefined;
+    const saved = this.#haveSavedChanged ? this.registry.savedSessions.all : undefined;
     if (this.#changed.size === 0 && !saved) return undefined;
     this.#haveSavedChanged = false;
     this.#changed.clear();
@@ -84,7 +86,7 @@ export class Publisher {
       revision,
       sessions: present.map((session) => session.describe(false)),
       removed: absent.map(({ id }) => id),
-      ended: absent.length > 0 ? ended : undefined,
+      ended: absent.length > 0 || saved ? ended : undefined,
       saved,
     };
     return encodeBody(body);

@@ -11,7 +11,7 @@ import type { Frozen } from "./attachment.ts";
 /** An attachment that has a transcript to read. */
 export interface Reader {
   readonly signal: AbortSignal;
-  readonly isPlain: boolean;
+
   frozen(freeze?: "screen" | "all"): Promise<Frozen>;
 }
 
@@ -31,7 +31,7 @@ export const READING_HANDLERS: {
   async rows({ attachment, freeze, from, count }, client) {
     const reader = client.reader(attachment),
       { transcript, ...shape } = await reader.frozen(freeze);
-    const packed = readRows(transcript, from, count, reader.isPlain).toBase64();
+    const packed = readRows(transcript, from, count).toBase64();
     return { length: transcript.length, ...shape, packed };
   },
 
@@ -67,8 +67,8 @@ export const READING_HANDLERS: {
     return { sessions: await (await client.savedSessions()).list() };
   },
 
-  async forget({ name }, client) {
-    await (await client.savedSessions()).forget(name);
+  async forget(session, client) {
+    await (await client.savedSessions()).forget(session);
     return {};
   },
 };

@@ -4,13 +4,14 @@ import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { reactor } from "../../system/reactor.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { Binary, type CheckedParams, type RequestName, type Result } from "../../wire/protocol.ts";
-import type { Caller } from "./caller.ts";
-import { createSession } from "../session/creation.ts";
 import { portsOf } from "../os/ports.ts";
-import { READING_HANDLERS } from "./reading_requests.ts";
 import type { Contents } from "../saved/record.ts";
+import { createSession } from "../session/creation.ts";
 import type { Session } from "../session/session.ts";
 import { Attachment } from "./attachment.ts";
+import type { Caller } from "./caller.ts";
+import { refusalFor } from "./greeting.ts";
+import { READING_HANDLERS } from "./reading_requests.ts";
 
 type Handlers = {
   [N in RequestName]: (
@@ -31,7 +32,36 @@ function join(
     ? params.agent.path ?? client.agentTunnel
     : client.loginEnv?.SSH_AUTH_SOCK;
   if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
-  return { id: session.id, pid: session.pty.pid };
+  const { name, uid, id, pty: { pid } } = session;
+  return { name, uid, id, pid };
+}
+
+function attach(
+  params: CheckedParams<"attach">,
+  client: Caller,
+  channel: number,
+): Result<"attach"> | Promise<Result<"attach">> {
+  const { name, create } = params, { registry, registry: { savedSessions } } = client.daemon;
+  client.checkFree(channel);
+  if (params.saved) return client.attachSaved(channel, params);
+  if (!create) return join(registry.find(params), params, client, channel);
+
+  const isUndo = create.restore === "undo";
+  const past = create.restore && savedSessions.find(params, isUndo), wanted = past ?? params;
+  const running = (): Session | undefined =>
+    (wanted.uid ? registry.lookUp(wanted) : undefined) ??
+      (create.ifTaken === "join" ? registry.lookUp({ name }) : undefined);
+  const enter = (saved?: Contents): Result<"attach"> =>
+    join(running() ?? createSession(wanted, create, client, saved), params, client, channel);
+  if (isUndo && !past && params.uid) registry.forgetEnd(params.uid);
+  if (running() || !(past || isUndo)) return enter();
+
+  const reading = client.savedSessions().then(() => savedSessions.read(wanted, "history", isUndo))
+    .catch((error) => {
+      if (isUndo) throw error;
+      return unreadable(create.size, error);
+    });
+  return client.holdFrames(channel, reading.then(enter));
 }
 
 /** A record that cannot be read costs nobody a shell, and the session says why it has no past. */
@@ -43,16 +73,21 @@ function unreadable(size: Size, error: unknown): Contents | undefined {
 
 /** A handler's result is the reply; a {@link MuxError} that it throws is sent as an error. */
 export const HANDLERS: Handlers = {
+  count({ detailed }, { daemon: { registry }, greeted }) {
+    if (detailed) throw refusalFor(greeted);
+    return { listing: { ...registry.list(false), ended: [], saved: [] } };
+  },
+
   list({ since, detailed }, { daemon: { registry } }) {
     return since === registry.revision ? {} : { listing: registry.list(detailed) };
   },
 
-  async ports({ name }, { daemon }) {
-    return { ports: await portsOf(daemon.registry.find(name).pty.pid) };
+  async ports(session, { daemon }) {
+    return { ports: await portsOf(daemon.registry.find(session).pty.pid) };
   },
 
-  mark({ name, ...mark }, { daemon: { registry } }) {
-    const session = registry.find(name);
+  mark(mark, { daemon: { registry } }) {
+    const session = registry.find(mark);
     session.activity.marked(mark);
     registry.markDirty(session);
     return {};
@@ -63,33 +98,7 @@ export const HANDLERS: Handlers = {
     return {};
   },
 
-  attach(params, client, channel) {
-    const { name, create } = params, { registry, registry: { savedSessions } } = client.daemon;
-    client.checkFree(channel);
-    if (params.saved) return client.attachSaved(channel, params);
-    const enter = (saved?: Contents): Result<"attach"> => {
-      const joins = !create || (create.orJoin && registry.sessions.has(name));
-      return join(
-        joins ? registry.find(name) : createSession(name, create, client, saved),
-        params,
-        client,
-        channel,
-      );
-    };
-    const isUndo = create?.restore === "undo";
-    if (
-      !create?.restore || registry.sessions.has(name) ||
-      !(isUndo || savedSessions.names.includes(name))
-    ) return enter();
-    const reading = client.savedSessions().then(() => savedSessions.read(name, "history", isUndo))
-      .catch(
-        (error) => {
-          if (isUndo) throw error;
-          return unreadable(create.size, error);
-        },
-      );
-    return client.holdFrames(channel, reading.then(enter));
-  },
+  attach,
 
   ...READING_HANDLERS,
 
@@ -137,8 +146,8 @@ export const HANDLERS: Handlers = {
     return {};
   },
 
-  rename({ name, to }, { daemon }) {
-    daemon.registry.rename(name, to);
+  rename({ to, ...session }, { daemon: { registry } }) {
+    registry.rename(registry.find(session), to);
     return {};
   },
 
@@ -156,8 +165,8 @@ export const HANDLERS: Handlers = {
     return {};
   },
 
-  end({ name, confirmed, own }, client) {
-    const session = client.daemon.registry.find(name);
+  end({ confirmed, own, ...wanted }, client) {
+    const session = client.daemon.registry.find(wanted);
     const others =
       session.holders.filter((attachment) =>
         !(attachment instanceof Attachment && attachment.peer === client.peer &&

@@ -8,18 +8,12 @@ import { CURSOR_VISIBLE } from "../../term/screen/modes.ts";
 import { ScreenSender } from "../../term/sync/screen_sync.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { Peer } from "../../wire/peer.ts";
-import {
-  Binary,
-  type CheckedParams,
-  DAEMON_NOTES,
-  type Result,
-  SKIPS_ADDITIONS,
-} from "../../wire/protocol.ts";
-import type { Reader } from "./reading_requests.ts";
-import { freezeTerminal, type Frozen } from "./attachment.ts";
+import { Binary, type CheckedParams, DAEMON_NOTES, type Result } from "../../wire/protocol.ts";
 import { dim, terminalOf } from "../saved/output.ts";
 import type { Contents, Depth } from "../saved/record.ts";
 import { describeSaved, type SavedSessions } from "../saved/saved_sessions.ts";
+import { freezeTerminal, type Frozen } from "./attachment.ts";
+import type { Reader } from "./reading_requests.ts";
 
 export class SavedSessionReader implements Reader {
   readonly #closed = new AbortController();
@@ -37,23 +31,21 @@ export class SavedSessionReader implements Reader {
     return this.#closed.signal;
   }
 
-  get isPlain(): boolean {
-    return !this.peer.capabilities.has(SKIPS_ADDITIONS);
-  }
-
   /** Sends the screen, dimmed, if that is wanted. */
   async open(): Promise<Result<"attach">> {
-    const { name, output } = this.params, { terminal, contents } = await this.#load("screen");
+    const session = this.savedSessions.get(this.params),
+      { output } = this.params,
+      { terminal, contents } = await this.#load("screen");
     if (output === "screen") {
       dim(terminal);
       terminal.screen.modes &= ~CURSOR_VISIBLE;
       do {
         const out = new ByteWriter();
-        this.#sender.write(terminal, out, this.isPlain);
+        this.#sender.write(terminal, out);
         this.peer.send(Binary.screen, this.channel, out.view());
       } while (this.#sender.unfinished);
     }
-    return { id: 0, pid: 0, saved: describeSaved(name, contents) };
+    return { ...session, id: 0, pid: 0, saved: describeSaved(session, contents) };
   }
 
   async frozen(freeze?: "screen" | "all"): Promise<Frozen> {
@@ -76,7 +68,7 @@ export class SavedSessionReader implements Reader {
   }
 
   async #load(depth: Depth): Promise<{ terminal: Terminal; contents: Contents }> {
-    const contents = await this.savedSessions.read(this.params.name, depth);
+    const contents = await this.savedSessions.read(this.params, depth);
     const { output, facts } = contents, size = this.params.size ?? facts.size;
     return { terminal: terminalOf(output, size, MAX_HISTORY_LINES), contents };
   }

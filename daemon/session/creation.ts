@@ -1,15 +1,15 @@
 /** Making a session as its creator would have it. */
 
-import { type Inheritance } from "../../system/inheritance.ts";
 import { type Config, DEFAULT_CONFIG, readConfig, readRestoreLevel } from "../../state/config.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { configFolder } from "../../state/folders.ts";
 import { messageOf } from "../../system/errors.ts";
-import { ownVariables } from "../../system/inheritance.ts";
+import { newId } from "../../system/ids.ts";
+import { type Inheritance, ownVariables } from "../../system/inheritance.ts";
 import { log } from "../../system/log.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { printable } from "../../term/screen/unicode.ts";
-import type { Creation } from "../../wire/protocol.ts";
+import type { Creation, SessionRef } from "../../wire/protocol.ts";
 import { ruleOff, terminalOf } from "../saved/output.ts";
 import type { Contents } from "../saved/record.ts";
 import { isTypable, planRestore } from "../saved/restore_plan.ts";
@@ -44,12 +44,14 @@ function configOf(env: Record<string, string>): { config: Config; mistake?: stri
 
 /** With `saved`, it carries on from that. */
 export function createSession(
-  name: string,
+  wanted: SessionRef,
   create: Creation,
   client: Creator,
   saved?: Contents,
 ): Session {
   const { registry, socketPath, agent } = client.daemon;
+  const { uid = newId() } = wanted, { attachProcess, isAutomatic, ifTaken } = create;
+  const name = ifTaken === "rename" ? registry.freeName(wanted.name, uid) : wanted.name;
   const base = create.env ?? client.loginEnv ?? ownVariables(),
     { config, mistake } = configOf(base);
   // With no agent to lead to, the variable would stop a profile from starting one.
@@ -57,10 +59,11 @@ export function createSession(
   const env = sessionEnvironment(base, {
     MUX_SOCK: socketPath,
     MUX_SESSION: name,
+    MUX_SESSION_ID: uid,
     ...agentVariables,
   });
   if (!mistake) registry.budget.megabytes = config.history_memory;
-  const neighbour = registry.sessions.get(create.cwdOf ?? "")?.foreground;
+  const neighbour = registry.lookUp({ name, uid: create.cwdOf ?? "" })?.foreground;
   neighbour?.look();
   // The neighbour's folder may have been deleted under it.
   const beside = neighbour && (isFolder(neighbour.folder ?? "") ? neighbour.folder : base.HOME);
@@ -82,10 +85,9 @@ export function createSession(
   if (plan) ruleOff(terminal, new Date(), plan.remarks);
   // A damaged record is not written over, so it is set aside as for a clean start.
   const session = registry.create(
-    name,
+    { name, uid, attachProcess, isAutomatic },
     launch,
     terminal,
-    create.attachProcess,
     saved?.troubles.length === 0,
   );
   session.activity.titleRules = Object.fromEntries(config.titles);

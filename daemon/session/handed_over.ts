@@ -16,7 +16,7 @@ export const RegistryFields = v.object({
   instance: v.string(),
   revision: Integer,
   lastId: Integer,
-  ended: v.array(Integer),
+  endedSessions: v.optional(v.array(v.object({ name: v.string(), uid: v.string() })), []),
   exits: v.array(v.object({ name: v.string(), status: Integer })),
   colours: Texts,
   historyMemory: v.optional(Integer),
@@ -42,6 +42,9 @@ const AttachmentFields = v.object({
 export const SessionFields = v.object({
   id: Integer,
   name: v.string(),
+  /** Since version 3. */
+  uid: v.optional(v.string()),
+  isAutomatic: v.optional(v.boolean()),
   former: v.array(v.string()),
   fd: Integer,
   pid: Integer,

@@ -6,7 +6,14 @@ import { contain, log } from "../../system/log.ts";
 import { commandLine } from "../../system/shell_words.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import type { Terminal } from "../../term/terminal.ts";
-import type { Creation, EventBody, Listing, SessionEvent } from "../../wire/protocol.ts";
+import type {
+  Creation,
+  EventBody,
+  Listing,
+  PastSession,
+  SessionEvent,
+  SessionRef,
+} from "../../wire/protocol.ts";
 import { HistoryBudget } from "../history/budget.ts";
 import { checkHeadroom } from "../os/headroom.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
@@ -15,23 +22,18 @@ import { Recorder } from "../saved/recorder.ts";
 import { SavedSessions } from "../saved/saved_sessions.ts";
 import { isFatalStatus } from "../shell/exit_cause.ts";
 import type { SavedRegistry, SavedSession } from "./handed_over.ts";
-import { Session, type SessionContext } from "./session.ts";
+import { freeName } from "./names.ts";
+import { REAL_SYSTEM, Session, type SessionContext, type SessionSystem } from "./session.ts";
 
 /** Half of the usual soft limit of descriptors, leaving the rest for clients. */
 export const MAX_SESSIONS = 512;
 /** Exits remembered for walls that were out of reach at the time. */
 const REMEMBERED_EXITS = 256;
 
-/** How many renames a closed wall can miss and still follow. */
-const MAX_FORMER_NAMES = 64;
-
-function spawn(name: string, launch: Launch, size: Size): Pty {
-  try {
-    return Pty.spawn(launch, size);
-  } catch (error) {
-    log(`session ${name} was refused: ${messageOf(error)}`);
-    throw error;
-  }
+/** Who a new session is. */
+export interface NewSession extends Pick<Creation, "attachProcess" | "isAutomatic"> {
+  name: string;
+  uid: string;
 }
 
 /** Creates, finds, lists and collects sessions. */
@@ -42,7 +44,7 @@ export class Registry implements SessionContext {
   /** Rises whenever a list would differ. */
   revision = 1;
   lastId = 0;
-  ended: number[] = [];
+  ended: PastSession[] = [];
   exits: { name: string; status: number }[] = [];
   /** The colours of the last terminal seen, for sessions that none has shown yet. */
   colours: Readonly<Record<string, string>> = {};
@@ -54,8 +56,8 @@ export class Registry implements SessionContext {
   readonly savedSessions: SavedSessions;
   readonly recorder: Recorder;
 
-  constructor(socketPath: string) {
-    this.savedSessions = new SavedSessions(socketPath);
+  constructor(recordsFolder: string, readonly system: SessionSystem = REAL_SYSTEM) {
+    this.savedSessions = new SavedSessions(recordsFolder, system.clock);
     this.recorder = new Recorder(
       this.savedSessions,
       () => this.sessions.values().filter(({ isFleeting }) => !isFleeting),
@@ -68,8 +70,8 @@ export class Registry implements SessionContext {
 
   onEvent: (event: SessionEvent) => void = () => {};
 
-  announce({ name: session, attachProcess }: Session, event: EventBody): void {
-    if (!attachProcess) this.onEvent({ ...event, session, time: Date.now() });
+  announce({ name: session, uid, attachProcess }: Session, event: EventBody): void {
+    if (!attachProcess) this.onEvent({ ...event, session, uid, time: Date.now() });
   }
 
   markDirty(session: Session): void {
@@ -81,21 +83,33 @@ export class Registry implements SessionContext {
     this.onChange(session);
   }
 
-  find(name: string): Session {
-    const session = this.sessions.get(checkSessionName(name));
+  /** By its uid, if that is given, and never by its name then. */
+  lookUp({ name, uid }: SessionRef): Session | undefined {
+    if (uid === undefined) return this.sessions.get(checkSessionName(name));
+    return this.sessions.values().find((session) => session.uid === uid);
+  }
+
+  /** As {@link lookUp}, but throws if there is none. */
+  find(wanted: SessionRef): Session {
+    const session = this.lookUp(wanted);
     if (session) return session;
-    throw new MuxError(`no session named ${name}`, {
+    throw new MuxError(`no session named ${wanted.name}`, {
       code: "no session",
       hint: "`mux ls` lists the sessions",
     });
   }
 
-  /** If it `continues` the saved session of that name, it takes over the record. */
+  /** `wanted`, or the like, so that no session has it and nothing saved of another than `uid`. */
+  freeName(wanted: string, uid: string): string {
+    const saved = new Set(this.savedSessions.all.flatMap((one) => one.uid === uid ? [] : one.name));
+    return freeName(wanted, (name) => this.sessions.has(name) || saved.has(name));
+  }
+
+  /** If it `continues` what was saved under its uid, it takes over the record. */
   create(
-    name: string,
+    { name, uid, attachProcess, isAutomatic = false }: NewSession,
     launch: Launch,
     terminal: Terminal,
-    attachProcess: Creation["attachProcess"],
     continues: boolean,
   ): Session {
     this.#checkFree(name);
@@ -105,24 +119,48 @@ export class Registry implements SessionContext {
     checkHeadroom("session");
     const { size } = terminal;
     terminal.colours = this.colours;
-    const session = new Session(++this.lastId, name, spawn(name, launch, size), terminal, this);
+    const pty = this.#spawn(name, launch, size);
+    const session = new Session(++this.lastId, uid, name, pty, terminal, this);
+    session.isAutomatic = isAutomatic;
+    this.forgetEnd(uid);
     session.attachProcess = attachProcess;
     session.announce({ event: "created" });
     session.foreground.startedWith = launch.argv;
     session.foreground.look();
-    const record = continues && this.savedSessions.take(name);
+    const saved = this.savedSessions.find(session) ?? this.savedSessions.find(session, true);
+    const record = saved && continues && this.savedSessions.take(saved.name);
     if (record) this.recorder.adopt(session, record);
+    if (record && record.name !== name) record.rename(name);
+    if (saved && !continues) this.savedSessions.disown(uid);
     this.#name(session, name);
     log(`session ${name} started, pid ${session.pty.pid}`);
     return session;
   }
 
-  rename(name: string, to: string): void {
-    const session = this.find(name);
+  /** The session `uid` is wanted back, so its panes are to stay. */
+  forgetEnd(uid: string): void {
+    const others = this.ended.filter((one) => one.uid !== uid);
+    if (others.length === this.ended.length) return;
+    this.ended = others;
+    this.revision++;
+    this.onChange();
+  }
+
+  #spawn(name: string, launch: Launch, size: Size): Pty {
+    try {
+      return this.system.spawn(launch, size);
+    } catch (error) {
+      log(`session ${name} was refused: ${messageOf(error)}`);
+      throw error;
+    }
+  }
+
+  rename(session: Session, to: string): void {
+    const { name } = session;
     if (to === name) return;
     this.#checkFree(to);
     this.sessions.delete(name);
-    session.former = [...session.former, name].slice(-MAX_FORMER_NAMES);
+    session.isAutomatic = false;
     this.#name(session, to);
     session.record?.rename(to);
     session.announce({ event: "renamed", from: name });
@@ -136,11 +174,7 @@ export class Registry implements SessionContext {
   #name(session: Session, name: string): void {
     this.sessions.set(session.name = name, session);
     this.savedSessions.setAside(name, (other) => this.sessions.has(other));
-    for (const other of this.sessions.values()) {
-      if (!other.former.includes(name)) continue;
-      other.former = other.former.filter((old) => old !== name);
-      this.touch(other);
-    }
+
     this.touch(session);
   }
 
@@ -155,25 +189,28 @@ export class Registry implements SessionContext {
       revision: this.revision,
       sessions,
       ended: this.ended,
-      saved: this.savedSessions.names,
+      saved: this.savedSessions.all,
       exits: detailed ? this.exits : undefined,
     };
   }
 
   save(): { registry: SavedRegistry; sessions: SavedSession[] } {
-    const { instance, revision, lastId, ended, exits, colours } = this;
+    const { instance, revision, lastId, ended: endedSessions, exits, colours } = this;
     const sessions = [...this.sessions.values()].map((session) => ({
       ...session.save(),
       isSaved: !this.recorder.isUnsaved(session),
     }));
     const historyMemory = this.budget.megabytes;
-    const registry = { instance, revision, lastId, ended, exits, colours, historyMemory };
+    const registry = { instance, revision, lastId, endedSessions, exits, colours, historyMemory };
     return { registry, sessions };
   }
 
-  resume({ historyMemory, ...fields }: SavedRegistry, sessions: SavedSession[]): void {
+  resume(
+    { historyMemory, endedSessions, ...fields }: SavedRegistry,
+    sessions: SavedSession[],
+  ): void {
     this.budget.megabytes = historyMemory;
-    Object.assign(this, fields);
+    Object.assign(this, fields, { ended: endedSessions });
     for (const saved of sessions) {
       contain(`session ${saved.name} was not resumed`, () => {
         const session = Session.resume(saved, this);
@@ -225,10 +262,12 @@ export class Registry implements SessionContext {
   }
 
   #remove(session: Session, exit: Exit, ended: boolean): void {
-    const { name, id } = session;
+    const { name, uid } = session;
     this.sessions.delete(name);
     this.exits = [...this.exits.slice(1 - REMEMBERED_EXITS), { name, status: statusOf(exit) }];
-    if (ended) this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), id];
+    if (ended && !session.attachProcess) {
+      this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), { name, uid }];
+    }
     if (!session.isFleeting) this.recorder.finish(session, statusOf(exit), ended);
     this.touch(session);
     const hasFailed = !ended && session.launch !== undefined && !isFatalStatus(statusOf(exit));

@@ -1,7 +1,8 @@
 /** One program on a pty, its emulated screen, and the attachments that show it. */
 
 import type { RestoreLevel } from "../../state/config_schema.ts";
-import { Timer } from "../../system/clock.ts";
+import { type Clock, realClock, Timer } from "../../system/clock.ts";
+import { newId } from "../../system/ids.ts";
 import { homeFolder, withTilde } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { reactor, type Watched } from "../../system/reactor.ts";
@@ -18,7 +19,7 @@ import { Activity, type Observed } from "../activity/activity.ts";
 import type { Attention } from "../activity/attention.ts";
 import { Foreground } from "../activity/foreground.ts";
 import type { Pin } from "../history/budget.ts";
-import { type Exit, Pty, statusOf } from "../os/pty.ts";
+import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import type { Facts } from "../saved/format.ts";
 import type { SessionRecord } from "../saved/record.ts";
 import type { Recorded } from "../saved/recorder.ts";
@@ -26,6 +27,7 @@ import { isRealExit } from "../shell/exit_cause.ts";
 import { ShellPrompt } from "../shell/prompt.ts";
 import { takesRuns } from "../shell/run_script.ts";
 import { Runs, type RunTarget } from "../shell/runs.ts";
+import { spellCommand } from "../shell/typed_line.ts";
 import type { SavedAttachment, SavedSession } from "./handed_over.ts";
 import { InputQueue } from "./input_queue.ts";
 import { InputStreams } from "./input_streams.ts";
@@ -43,8 +45,18 @@ const REOPEN_CHECK_MS = 1000;
 /** Typing is news for lists this seldom. */
 const USE_SECONDS = 20;
 
+/** What sessions run on. A test gives its own. */
+export interface SessionSystem {
+  readonly clock: Clock;
+  readonly reactor: Pick<typeof reactor, "add" | "remove" | "refresh">;
+  spawn(launch: Launch, size: Size): Pty;
+}
+
+export const REAL_SYSTEM: SessionSystem = { clock: realClock, reactor, spawn: Pty.spawn };
+
 /** What a session needs from the daemon around it. */
 export interface SessionContext {
+  readonly system: SessionSystem;
   /** Something that lists show has changed. */
   touch(session: Session): void;
   /** Something that is saved may have changed. */
@@ -88,7 +100,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   keep: RestoreLevel = "history";
   record: SessionRecord | undefined;
 
-  /** Names it had before, oldest first. */
+  /** Nobody chose its name. */
+  isAutomatic = false;
+  /** See {@link SessionInfo}. */
   former: string[] = [];
   readonly activity: Activity;
   readonly inputStreams: InputStreams;
@@ -108,7 +122,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   /** The job that was in front when the title last changed. */
   #titledBy = 0;
 
-  readonly #kill = new Timer(() => this.pty.signal(C.SIGKILL));
+  readonly #kill: Timer;
   readonly #takeTurn = (): void => {
     this.#output.parse();
     if (this.#leaving) this.#drain();
@@ -117,12 +131,14 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
   constructor(
     readonly id: number,
+    readonly uid: string,
     public name: string,
     readonly pty: Pty,
     readonly terminal: Terminal,
     readonly context: SessionContext,
   ) {
     this.fd = pty.fd;
+    this.#kill = new Timer(() => pty.signal(C.SIGKILL), context.system.clock);
     this.input = new InputQueue(pty);
     this.#output = new OutputReader(pty, terminal);
     this.#replies = new Replies(pty, (bytes, limit) => this.write(bytes, limit));
@@ -138,7 +154,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.activity = new Activity(this);
     this.inputStreams = new InputStreams(pty, terminal);
     terminal.host = this;
-    reactor.add(this);
+    context.system.reactor.add(this);
   }
 
   get attention(): Attention {
@@ -167,10 +183,12 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   describe(detailed: boolean): SessionInfo {
     const { name, id, pty: { pid }, terminal: { title, screen: { cols, rows } } } = this;
     if (detailed) this.foreground.look();
-    const { command, line, folder: cwd } = this.foreground;
+    const { command, line: told, folder: cwd } = this.foreground;
     return {
       name,
       id,
+      uid: this.uid,
+      isAutomatic: this.isAutomatic || undefined,
       pid,
       clients: this.holders.length,
       cols,
@@ -179,7 +197,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       cwd,
       folder: cwd && withTilde(cwd, this.home),
       command: command?.slice(0, MAX_COMMAND_LENGTH),
-      line: command && /^\S/.test(line ?? "") ? line : undefined,
+      line: command &&
+        spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
       usedAt: this.usedAt,
       mark: this.attention.mark,
@@ -219,6 +238,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const { mark, facts: attention } = this.attention, input = this.input.contents();
     return {
       id,
+      uid: this.uid,
+      isAutomatic: this.isAutomatic,
       name,
       former,
       fd,
@@ -237,7 +258,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       launch: this.launch,
       keep: this.keep,
       isFleeting: this.isFleeting,
-      record: this.record?.id,
+      record: this.record?.uid,
       line: this.foreground.line,
       spelled: this.foreground.spelled,
       run: this.runs.current,
@@ -247,8 +268,12 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
   /** Carries on from `saved`. Its attachments are for their clients to resume. */
   static resume(saved: SavedSession, context: SessionContext): Session {
-    const { id, name, fd, pid, terminal, former, carrier: attachProcess, mark } = saved;
-    const session = new Session(id, name, new Pty(fd, pid), terminal, context);
+    const { id, name, fd, pid, terminal, carrier: attachProcess, mark } = saved;
+    // One that began before sessions had ids takes that of its record.
+    const { uid = saved.record ?? newId(), isAutomatic = /^\d+$/.test(name) } = saved;
+    const former = saved.uid ? saved.former : [...saved.former, name];
+    const session = new Session(id, uid, name, new Pty(fd, pid), terminal, context);
+    session.isAutomatic = isAutomatic;
     const { home = session.home, usedAt = session.usedAt } = saved;
     const { launch, keep = session.keep, isFleeting = attachProcess !== undefined } = saved;
     Object.assign(session, { former, attachProcess, home, usedAt, launch, keep, isFleeting });
@@ -342,7 +367,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (this.#reopenCheck.isSet || this.#leaving) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
-    reactor.refresh();
+    this.context.system.reactor.refresh();
   }
 
   serve(): number {
@@ -416,7 +441,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.activity.stop();
     this.prompt.stop();
     this.input.discard();
-    reactor.remove(this);
+    this.context.system.reactor.remove(this);
     this.#takeTurn();
   }
 

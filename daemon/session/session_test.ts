@@ -1,11 +1,12 @@
 import { ok, strictEqual as equal } from "node:assert";
 import { mock } from "node:test";
+import { newId } from "../../system/ids.ts";
 import { C } from "../../system/platform.ts";
 import { Terminal } from "../../term/terminal.ts";
 import { libc } from "../os/libc.ts";
-import { awaitTurn } from "./output_reader.ts";
 import { Pty } from "../os/pty.ts";
-import { Session } from "./session.ts";
+import { awaitTurn } from "./output_reader.ts";
+import { REAL_SYSTEM, Session } from "./session.ts";
 
 const SIZE = { cols: 80, rows: 24 };
 
@@ -14,7 +15,8 @@ function printing(text: string) {
   const argv = ["sh", "-c", 'printf %s "$0"; read -r _', text];
   const pty = Pty.spawn({ path: "/bin/sh", argv, env: {}, cwd: "/" }, SIZE);
   while (libc.poll(new Int32Array([pty.fd, C.POLLIN]), 1, -1) <= 0);
-  return new Session(1, "a", pty, new Terminal(SIZE), {
+  return new Session(1, newId(), "a", pty, new Terminal(SIZE), {
+    system: REAL_SYSTEM,
     touch() {},
     markDirty() {},
     announce() {},

@@ -18,7 +18,10 @@ import { AgentFields, ClientFields, type SavedClient } from "../server/handed_ov
 import { RegistryFields, type SavedSession, SessionFields } from "../session/handed_over.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
-const FORMAT = "mux-handover 2";
+const FORMAT = "mux-handover 3";
+
+/** Its sessions have no uids, and its clients speak protocol 1. */
+const SECOND_FORMAT = "mux-handover 2";
 /** It has each block's rows where the block is named, and no unparsed output. */
 const FIRST_FORMAT = "mux-handover 1";
 
@@ -192,7 +195,7 @@ function readSession(
 
 export function readHandover(source: PieceSource, reading: HandoverReading): Handover {
   const format = toText(source.block());
-  if (format !== FORMAT && format !== FIRST_FORMAT) {
+  if (![FORMAT, SECOND_FORMAT, FIRST_FORMAT].includes(format)) {
     throw new RangeError(`it reads ${FORMAT}, not ${format.slice(0, 40)}`);
   }
   const { counts, ...daemon } = decodeBody(DaemonFields, source.block());

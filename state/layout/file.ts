@@ -6,8 +6,9 @@ import { BackendStore } from "../backend_store.ts";
 import { readBytes, readText, replaceFile, withLock } from "../files.ts";
 import type { HostNames } from "../host_names.ts";
 import { HostsFile } from "../hosts_file.ts";
+import { applyEdits, undone } from "./edits.ts";
 import { formatLayout } from "./format.ts";
-import { EMPTY_LAYOUT, hostsIn, type Layout, removeHost } from "./layout.ts";
+import { EMPTY_LAYOUT, hostsIn, type Layout } from "./layout.ts";
 import { LayoutError, parseLayout, recordedIn } from "./text.ts";
 import { UndoLog } from "./undo.ts";
 
@@ -22,7 +23,7 @@ export interface Reading {
 /** A layout on the way from what the file holds to what it is to hold. */
 export interface LayoutStep {
   layout: Layout;
-  /** Undo passes over it, as it must over a rename that the pane would only follow again. */
+  /** Undo passes over it, as it must over a session's new name. */
   isSilent?: boolean;
   forgot?: string;
 }
@@ -55,10 +56,10 @@ export class LayoutFile {
       format = (layout: Layout): string => formatLayout(layout, names);
     const before = reading.layout && format(reading.layout), after = format(layout);
     // A hand-written file keeps its own spelling until something in it changes.
-    if (after !== before) await replaceFile(this.path, after);
+    if (after !== before) await replaceFile(this.path, after, reading.text);
     else if (!steps.some(({ forgot }) => forgot)) return;
     try {
-      const log = new UndoLog(this.folder);
+      const log = this.#undoLog(names);
       if (before) await log.record({ layout: before });
       for (const { layout, isSilent, forgot } of steps) {
         await log.record({ layout: format(layout), forgot }, isSilent);
@@ -82,26 +83,48 @@ export class LayoutFile {
     if (reading && !reading.refusal) {
       const layout = reading.layout ?? EMPTY_LAYOUT;
       await this.write({ ...reading, layout }, [{
-        layout: removeHost(line)(layout),
+        layout: applyEdits(layout, [{ do: "removeHost", line }]),
         forgot: line,
       }]);
     }
     await this.hosts.remove(line);
   }
 
+  /** The layout that {@link undo} would go back to. */
+  async previous(): Promise<Layout> {
+    return (await this.#stepBack()).restored;
+  }
+
   /** Goes back one step. */
   async undo(): Promise<void> {
-    const { layout, names, refusal } = this.read(), log = new UndoLog(this.folder);
+    const { log, restored, forgot, refusal } = await this.#stepBack();
+    if (refusal) await this.keepRejected();
+    await this.hosts.record([...forgot ? [forgot] : [], ...hostsIn(restored)]);
+    const text = formatLayout(restored, this.hosts.names());
+    await replaceFile(this.path, text);
+    log.pop();
+    await log.record({ layout: text }, true);
+  }
+
+  async #stepBack(): Promise<
+    { log: UndoLog; restored: Layout; forgot?: string; refusal?: LayoutError }
+  > {
+    const { layout = EMPTY_LAYOUT, names, refusal } = this.read(), log = this.#undoLog(names);
     if (refusal?.isNewer) throw new MuxError(refusal.message);
     // The file may have been edited, or deleted, by hand.
-    await log.record({ layout: formatLayout(layout ?? EMPTY_LAYOUT, names) });
+    await log.record({ layout: formatLayout(layout, names) });
     const previous = log.previous();
     if (!previous) throw new MuxError("nothing to undo");
-    const restored = parseLayout(previous.layout, (name) => names.resolve(name))!;
-    if (refusal) await this.keepRejected();
-    await this.hosts.record([...previous.forgot ? [previous.forgot] : [], ...hostsIn(restored)]);
-    await replaceFile(this.path, previous.layout);
-    log.pop();
+    const earlier = parseLayout(previous.layout, (name) => names.resolve(name))!;
+    return { log, restored: undone(earlier, layout), forgot: previous.forgot, refusal };
+  }
+
+  #undoLog(names: HostNames): UndoLog {
+    return new UndoLog(
+      this.folder,
+      (text) =>
+        formatLayout(parseLayout(text, (name) => names.resolve(name)) ?? EMPTY_LAYOUT, names),
+    );
   }
 }
 

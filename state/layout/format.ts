@@ -1,11 +1,13 @@
-/** Writing a layout, in the oldest format that can say all of it. */
+/** Writing a layout: the wall's own with its ids, and a project's without. */
 
 import { hasControls } from "../../term/screen/unicode.ts";
 import { encodingFault } from "../files.ts";
+import { isSessionName } from "../host.ts";
 import { type HostNames, LOCAL } from "../host_names.ts";
+import { paneIdLine } from "./id_lines.ts";
 import { allLeaves, type Layout, MAIN_TAB, type TabLayout } from "./layout.ts";
-import { anchorOf, HEADER, NEWEST_FORMAT } from "./text.ts";
-import { keyOf, leavesOf, type PaneNode, type Recipe, type TreeNode } from "./tree.ts";
+import { HEADER, NEWEST_FORMAT } from "./text.ts";
+import { leavesOf, type PaneNode, type Recipe, type TreeNode } from "./tree.ts";
 
 /** The lines under a pane. What a file cannot hold is left out. */
 function recipeLines({ cwd, run }: Recipe): string[] {
@@ -16,17 +18,18 @@ function recipeLines({ cwd, run }: Recipe): string[] {
     .map((words) => words.join(" "));
 }
 
-function fitsFormat1(layout: Layout): boolean {
-  return layout.tabs.every(({ name, forwards }) => name === MAIN_TAB && forwards.length === 0) &&
-    allLeaves(layout).every((pane) => recipeLines(pane).length === 0);
+function lowestFormat(layout: Layout): number {
+  const names = layout.tabs.map(({ name }) => name);
+  if (!names.every(isSessionName) || new Set(names).size < names.length) return 3;
+  const isOneTree = layout.tabs.every(({ name, forwards }) =>
+    name === MAIN_TAB && forwards.length === 0
+  );
+  return isOneTree && allLeaves(layout).every((pane) => recipeLines(pane).length === 0) ? 1 : 2;
 }
 
-/**
- * The text of `layout`. A comment whose pane has left moves to the end. A project file is always in
- * format 2, and always says `local`, because it goes to other machines.
- */
-export function formatLayout(layout: Layout, names: HostNames, isProject = false): string {
-  const isOld = !isProject && fitsFormat1(layout);
+/** A comment whose pane has left moves to the end. */
+function write(layout: Layout, names: HostNames, isProject: boolean): string {
+  const format = isProject ? lowestFormat(layout) : NEWEST_FORMAT;
   const pending = Map.groupBy(layout.comments, ({ above }) => above);
   const commentsAbove = (place: string, indent: string): string[] => {
     const comments = pending.get(place) ?? [];
@@ -34,42 +37,54 @@ export function formatLayout(layout: Layout, names: HostNames, isProject = false
     return comments.map(({ text }) => indent + text);
   };
   // With several daemons here, `local` would mean another to a mux that runs in one of their sessions.
-  const mayShorten = !isOld && names.hasLocal, isPlain = isProject || names.hasOneDaemon;
-  const local = names.local;
+  const isClear = isProject || names.hasOneDaemon, { local, hasLocal } = names;
   const hostOf = ({ host, saysLocal }: Pick<PaneNode, "host" | "saysLocal">): string =>
-    mayShorten && host === local && (saysLocal || isPlain) ? LOCAL : host;
+    hasLocal && host === local && (saysLocal || isClear) ? LOCAL : host;
 
-  const linesOf = (tab: string, node: TreeNode, indent: string, isTop: boolean): string[] =>
-    node.kind === "pane"
-      ? [
-        ...commentsAbove(anchorOf(tab, keyOf(node)), indent),
-        `${indent}pane ${isOld || node.weight !== 1 ? `${node.weight} ` : ""}${
-          hostOf(node)
-        }#${node.session}`,
-        ...recipeLines(node).map((line) => `${indent}  ${line}`),
-      ]
-      : [
-        indent + node.kind + (isTop || (!isOld && node.weight === 1) ? "" : ` ${node.weight}`),
-        ...node.children.flatMap((child) => linesOf(tab, child, `${indent}  `, false)),
-      ];
-  const tabLines = ({ name, tree, focus, forwards }: TabLayout): string[] => {
-    const indent = isOld ? "" : "  ";
+  const paneLines = (word: string, pane: PaneNode, indent: string): string[] => {
+    const leaf = `${hostOf(pane)}#${pane.session}`;
+    const under = [...isProject ? [] : [paneIdLine(pane, leaf)], ...recipeLines(pane)];
     return [
-      ...commentsAbove(anchorOf(name), ""),
-      ...isOld ? [] : [`tab ${name}`],
-      ...linesOf(name, tree, indent, true),
+      ...commentsAbove(pane.key, indent),
+      `${indent}${word} ${pane.weight === 1 ? "" : `${pane.weight} `}${leaf}`,
+      ...under.map((line) => `${indent}  ${line}`),
+    ];
+  };
+  const linesOf = (node: TreeNode, indent: string, isTop: boolean): string[] =>
+    node.kind === "pane" ? paneLines("pane", node, indent) : [
+      indent + node.kind + (isTop || node.weight === 1 ? "" : ` ${node.weight}`),
+      ...node.children.flatMap((child) => linesOf(child, `${indent}  `, false)),
+    ];
+  const tabLines = ({ id, name, tree, floats, focus, forwards }: TabLayout): string[] => {
+    const indent = format === 1 ? "" : "  ";
+    return [
+      ...commentsAbove(id, ""),
+      ...format === 1 ? [] : [`tab ${name}`],
+      ...isProject ? [] : [`  id ${id}`],
+      ...linesOf(tree, indent, true),
+      ...isProject ? [] : floats.flatMap((pane) => paneLines("float", pane, indent)),
       ...forwards.map((forward) => {
         const ports = new Set([forward.port, forward.localPort]);
         return `${indent}forward ${hostOf(forward)} ${[...ports].join(" ")}`;
       }),
-      `${indent}focus ${Math.max(0, leavesOf(tree).map(keyOf).indexOf(focus))}`,
+      `${indent}focus ${Math.max(0, leavesOf(tree).findIndex(({ key }) => key === focus))}`,
     ];
   };
   return [
     ...commentsAbove(HEADER, ""),
-    `mux-layout ${isOld ? 1 : NEWEST_FORMAT}`,
+    `mux-layout ${format}`,
     ...layout.tabs.flatMap(tabLines),
     ...layout.comments.filter(({ above }) => pending.has(above)).map(({ text }) => text),
     "",
   ].join("\n");
+}
+
+/** The text of the wall's own layout. */
+export function formatLayout(layout: Layout, names: HostNames): string {
+  return write(layout, names, false);
+}
+
+/** A project file, in the lowest format that can say it. It goes to other machines, so it always says `local`. */
+export function formatProject(layout: Layout, names: HostNames): string {
+  return write(layout, names, true);
 }

@@ -4,7 +4,6 @@ import type { Point } from "../../term/screen/cell.ts";
 import {
   contains,
   type Direction,
-  keyOf,
   leavesOf,
   removePanes,
   type SplitNode,
@@ -83,14 +82,14 @@ function childAreas(split: SplitNode, area: Rect): Rect[] {
 }
 
 function place(node: TreeNode, area: Rect): Tile[] {
-  if (node.kind === "pane") return [{ ...area, key: keyOf(node) }];
+  if (node.kind === "pane") return [{ ...area, key: node.key }];
   return childAreas(node, area).flatMap((rect, i) => place(node.children[i], rect));
 }
 
 /** Tiles `area`. Panes that do not fit are left out from the end, `keep` last of all. */
 export function flatten(tree: Tree, area: Rect, keep = ""): Tile[] {
   while (!fits(tree, area)) {
-    const last = leavesOf(tree).findLast((leaf) => keyOf(leaf) !== keep);
+    const last = leavesOf(tree).findLast((leaf) => leaf.key !== keep);
     tree = last && removePanes(tree, (leaf) => leaf === last);
   }
   return tree ? place(tree, area) : [];

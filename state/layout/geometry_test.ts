@@ -1,9 +1,9 @@
 import { deepStrictEqual as same, ok } from "node:assert";
 import * as fc from "fast-check";
 import { between, listOf, property } from "../../tests/support/fuzz.ts";
-import { trees } from "../../tests/support/trees.ts";
+import { namedPane, trees } from "../../tests/support/trees.ts";
 import { fits, flatten, neighbours, type Rect, resizePane, type Tile } from "./geometry.ts";
-import { addPane, evenOut, keyOf, leavesOf, removePanes, swapPanes, type Tree } from "./tree.ts";
+import { addPane, evenOut, leavesOf, removePanes, swapPanes, type Tree } from "./tree.ts";
 
 const areas = fc.record({ x: fc.nat(3), y: fc.nat(3), cols: between(1, 90), rows: between(1, 40) });
 
@@ -25,7 +25,7 @@ property(
   "rectangles tile the terminal, and only panes without room are left out",
   fc.tuple(trees, areas, fc.nat()),
   ([tree, area, pick]) => {
-    const keys = leavesOf(tree).map(keyOf), keep = keys[pick % keys.length];
+    const keys = leavesOf(tree).map(({ key }) => key), keep = keys[pick % keys.length];
     const tiles = flatten(tree, area, keep), shown = tiles.map((tile) => tile.key);
     if (area.cols < 2 || area.rows < 2) return same(tiles, []);
     checkTiling(tiles, area);
@@ -45,27 +45,27 @@ property("rectangles still tile after any edits", listOf(edits, 30), (edits) => 
   const area = { x: 0, y: 0, cols: 60, rows: 20 };
   let tree: Tree;
   edits.forEach(({ kind, pick, direction, cells }, i) => {
-    const keys = leavesOf(tree).map(keyOf), key = keys[pick % keys.length];
-    if (kind === "add") tree = addPane(tree, { host: "h", session: `${i}` }, key, direction);
+    const keys = leavesOf(tree).map(({ key }) => key), key = keys[pick % keys.length];
+    if (kind === "add") tree = addPane(tree, namedPane(`${i}`), key, direction);
     else if (kind === "resize") tree = resizePane(tree, area, { key, direction, cells });
-    else if (kind === "remove") tree = removePanes(tree, (leaf) => keyOf(leaf) === key);
+    else if (kind === "remove") tree = removePanes(tree, (leaf) => leaf.key === key);
     else tree = kind === "swap" ? swapPanes(tree, key, keys[0]) : evenOut(tree);
     if (tree) checkTiling(flatten(tree, area), area);
   });
 }, 100);
 
 const AREA = { x: 0, y: 0, cols: 21, rows: 10 };
-const ALONE = addPane(undefined, { host: "", session: "a" }, "", "beside");
-const PAIR = addPane(ALONE, { host: "", session: "b" }, "#a", "beside");
+const ALONE = addPane(undefined, namedPane("a"), "", "beside");
+const PAIR = addPane(ALONE, namedPane("b"), "a", "beside");
 /** `a` beside `b` over `c`. */
-const THREE = addPane(PAIR, { host: "", session: "c" }, "#b", "stacked");
+const THREE = addPane(PAIR, namedPane("c"), "b", "stacked");
 
 function sizesOf(tree: Tree): string {
   return flatten(tree, AREA).map(({ cols, rows }) => `${cols}x${rows}`).join(" ");
 }
 
 Deno.test("a split halves its pane, and evening out shares alike", () => {
-  const row = addPane(PAIR, { host: "", session: "c" }, "#b", "beside");
+  const row = addPane(PAIR, namedPane("c"), "b", "beside");
   same([THREE, row, evenOut(row)].map(sizesOf), [
     "10x10 10x5 10x5",
     "10x10 4x10 5x10",
@@ -76,9 +76,9 @@ Deno.test("a split halves its pane, and evening out shares alike", () => {
 Deno.test("a resize moves one edge by its cells, and stops at the neighbour's least size", () => {
   const after = (key: string, cells: number) =>
     sizesOf(resizePane(THREE, AREA, { key, direction: "beside", cells }));
-  same(after("#a", 3), "13x10 7x5 7x5");
-  same(after("#c", -3), "13x10 7x5 7x5");
-  same(after("#a", 99), "18x10 2x5 2x5");
+  same(after("a", 3), "13x10 7x5 7x5");
+  same(after("c", -3), "13x10 7x5 7x5");
+  same(after("a", 99), "18x10 2x5 2x5");
 });
 
 Deno.test("a pane's neighbours are those that touch it on that side", () => {

@@ -1,19 +1,15 @@
 /** What the user has arranged: tabs of panes. A layout is never changed in place. */
 
-import { MuxError } from "../../system/errors.ts";
-import {
-  contains,
-  keyOf,
-  leavesOf,
-  MAX_PANES,
-  type PaneNode,
-  removePane,
-  removePanes,
-  type Tree,
-  type TreeNode,
-} from "./tree.ts";
+import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { hasControls, printable } from "../../term/screen/unicode.ts";
+import { encodingFault } from "../files.ts";
+import { leavesOf, MAX_PANES, type PaneNode, type TreeNode } from "./tree.ts";
 
 export const MAX_TABS = 64;
+
+/** Longer than any bar has room for. */
+export const MAX_TAB_NAME = 200;
+
 /** The tab that a format 1 file describes. */
 export const MAIN_TAB = "main";
 
@@ -25,14 +21,18 @@ export interface Forward {
 }
 
 export interface TabLayout {
+  id: string;
+  /** Only a label: two tabs can have the same. */
   name: string;
   tree: TreeNode;
+  /** The panes that float over it, the newest last. */
+  floats: readonly PaneNode[];
   /** The key of the pane that had the focus when it was saved. */
   focus: string;
   forwards: readonly Forward[];
 }
 
-/** A comment, and what it stands above: the header, a tab or a pane. */
+/** A comment, and what it stands above: the header, a tab by its id, or a pane by its key. */
 export interface LayoutComment {
   text: string;
   above: string;
@@ -45,102 +45,62 @@ export interface Layout {
 
 export const EMPTY_LAYOUT: Layout = { tabs: [], comments: [] };
 
-/** One change. It is applied to whatever the file holds at the time, so it goes by names and keys. */
-export type Edit = (layout: Layout) => Layout;
-
-export function tabNamed({ tabs }: Layout, name: string): TabLayout | undefined {
-  return tabs.find((tab) => tab.name === name);
+/** `name` without the spaces around it, if it can name a tab. */
+export function checkTabName(name: string): string {
+  const trimmed = name.trim();
+  const isPrintable = !hasControls(trimmed) && !encodingFault(trimmed) && trimmed.isWellFormed();
+  if (trimmed !== "" && trimmed.length <= MAX_TAB_NAME && isPrintable) return trimmed;
+  throw new MuxError(`bad tab name ${JSON.stringify(name.slice(0, 80))}`, {
+    status: BAD_INPUT,
+    hint: `a tab's name is one line of printable text, of up to ${MAX_TAB_NAME} characters`,
+  });
 }
 
-/** The panes of every tab, in order. */
+/** The one of `tabs` that `text` names, by its name or as `@ID`. Throws if it fits several. */
+export function findTab<T extends TabLayout>(tabs: readonly T[], text: string): T | undefined {
+  const byId = tabs.find(({ id }) => `@${id}` === text);
+  const named = byId ? [byId] : tabs.filter(({ name }) => name === text.trim());
+  if (named.length <= 1) return named[0];
+  const listed = named.map(({ id, tree }) => `@${id} (${leavesOf(tree)[0].session})`).join(", ");
+  throw new MuxError(`${named.length} tabs are named ${text}: ${listed}`, {
+    hint: "name one of them by its @ID",
+  });
+}
+
+/** As {@link findTab}, but it throws if there is none too. */
+export function getTab<T extends TabLayout>(tabs: readonly T[], text: string): T {
+  const tab = findTab(tabs, text);
+  if (tab) return tab;
+  throw new MuxError(`no tab named ${text}`, { hint: "`mux w list` lists the tabs" });
+}
+
+export function tabWithId({ tabs }: Layout, id: string): TabLayout | undefined {
+  return tabs.find((tab) => tab.id === id);
+}
+
+/** The tiled panes of every tab, in order. */
 export function allLeaves({ tabs }: Layout): PaneNode[] {
   return tabs.flatMap(({ tree }) => leavesOf(tree));
 }
 
+/** The panes of `tab`, and then its floats. */
+export function leavesAndFloats({ tree, floats }: TabLayout): PaneNode[] {
+  return [...leavesOf(tree), ...floats];
+}
+
 /** The lines of the hosts that it names. */
-export function hostsIn(layout: Layout): string[] {
-  const users = [...allLeaves(layout), ...layout.tabs.flatMap(({ forwards }) => forwards)];
+export function hostsIn({ tabs }: Layout): string[] {
+  const users = tabs.flatMap((tab) => [...leavesAndFloats(tab), ...tab.forwards]);
   return [...new Set(users.map(({ host }) => host))];
-}
-
-/** `tab` with another tree. It leaves with its last pane, and its focus stays on one that it has. */
-function withTree(tab: TabLayout, tree: Tree): TabLayout[] {
-  if (!tree) return [];
-  return [{
-    ...tab,
-    tree,
-    focus: contains(tree, tab.focus) ? tab.focus : keyOf(leavesOf(tree)[0]),
-  }];
-}
-
-/** Changes the tree of tab `name`. A missing tab has no tree, and is added at the end if it gets one. */
-export function editTree(name: string, change: (tree: Tree) => Tree): Edit {
-  return (layout) => {
-    const old = tabNamed(layout, name), tree = change(old?.tree);
-    const edited = tree ? withTree(old ?? { name, tree, focus: "", forwards: [] }, tree) : [];
-    const tabs = old
-      ? layout.tabs.flatMap((tab) => tab === old ? edited : tab)
-      : [...layout.tabs, ...edited];
-    return { ...layout, tabs };
-  };
-}
-
-/** Changes tab `name`, if there is one. */
-export function editTab(name: string, change: (tab: TabLayout) => Partial<TabLayout>): Edit {
-  return (layout) => ({
-    ...layout,
-    tabs: layout.tabs.map((tab) => tab.name === name ? { ...tab, ...change(tab) } : tab),
-  });
-}
-
-/** All of `edits`, one after the other. */
-export function inOrder(...edits: Edit[]): Edit {
-  return (layout) => edits.reduce((edited, edit) => edit(edited), layout);
-}
-
-export function setFocus(name: string, key: string): Edit {
-  return editTab(name, ({ tree, focus }) => ({ focus: contains(tree, key) ? key : focus }));
-}
-
-/** It does nothing if another tab has taken the name meanwhile. */
-export function renameTab(name: string, to: string): Edit {
-  return (layout) => tabNamed(layout, to) ? layout : editTab(name, () => ({ name: to }))(layout);
-}
-
-/** Moves tab `name` so that it is number `index`, from 0. */
-export function moveTab(name: string, index: number): Edit {
-  return (layout) => {
-    const tab = tabNamed(layout, name), others = layout.tabs.filter((other) => other !== tab);
-    return tab ? { ...layout, tabs: others.toSpliced(Math.max(0, index), 0, tab) } : layout;
-  };
-}
-
-/** Drops the panes and forwards of a host. */
-export function removeHost(line: string): Edit {
-  return (layout) => ({
-    ...layout,
-    tabs: layout.tabs.flatMap((tab) =>
-      withTree(
-        { ...tab, forwards: tab.forwards.filter(({ host }) => host !== line) },
-        removePanes(tab.tree, ({ host }) => host === line),
-      )
-    ),
-  });
-}
-
-/** Drops the pane `key` from every tab. */
-export function removeEverywhere(key: string): Edit {
-  return (layout) => ({
-    ...layout,
-    tabs: layout.tabs.flatMap((tab) => withTree(tab, removePane(tab.tree, key))),
-  });
 }
 
 /** `layout`, if the loader would take that many panes and tabs. */
 export function checkLimits(layout: Layout): Layout {
   const limit = layout.tabs.length > MAX_TABS
     ? `${MAX_TABS} tabs`
-    : layout.tabs.some(({ tree }) => leavesOf(tree).length > MAX_PANES) &&
+    : layout.tabs.some(({ tree, floats }) =>
+      Math.max(leavesOf(tree).length, floats.length) > MAX_PANES
+    ) &&
       `${MAX_PANES} panes in a tab`;
   if (!limit) return layout;
   throw new MuxError(`the wall is full: the limit is ${limit}`, { code: "WallFull" });
@@ -148,8 +108,11 @@ export function checkLimits(layout: Layout): Layout {
 
 /** `wanted`, or the like with a number after it, so that no tab has that name. */
 export function freeTabName(layout: Layout, wanted: string): string {
-  const stem = wanted.replace(/[^\w.-]+/g, "-").replace(/^[.-]+|-+$/g, "").slice(0, 56) || "tab";
+  const stem = printable(wanted.slice(0, MAX_TAB_NAME - 4).toWellFormed())
+    .replaceAll("\ufffd", "").trim() || "tab";
   let name = stem;
-  for (let number = 2; tabNamed(layout, name); number++) name = `${stem}-${number}`;
+  for (let number = 2; layout.tabs.some((tab) => tab.name === name); number++) {
+    name = `${stem}-${number}`;
+  }
   return name;
 }

@@ -1,12 +1,13 @@
 /** The layout and hosts files as one wall sees them. An edit shows at once, and is saved behind it. */
 
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
-import { messageOf, MuxError } from "../../system/errors.ts";
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { stampOf, withLock } from "../files.ts";
 import type { Host } from "../host.ts";
 import { HostNames } from "../host_names.ts";
+import { applyEdits, type Edit } from "./edits.ts";
 import { forgetHost, LayoutFile, type LayoutStep, type Reading } from "./file.ts";
-import { checkLimits, type Edit, EMPTY_LAYOUT, type Layout, removeHost } from "./layout.ts";
+import { EMPTY_LAYOUT, type Layout } from "./layout.ts";
 import { LayoutError } from "./text.ts";
 
 /** How long the steps of a drag are gathered before they are saved. */
@@ -41,7 +42,7 @@ export class LayoutStore {
   onReload: () => void = () => {};
   /** The last layout that the file held, and the edits not yet in it. */
   #base: Layout = EMPTY_LAYOUT;
-  #unsaved: (ChangeOptions & { edit: Edit })[] = [];
+  #unsaved: (ChangeOptions & { edits: readonly Edit[] })[] = [];
   /** The text that was refused at the start: the only invalid text that a save may replace. */
   #replaceable: string | undefined;
   #isRejectedKept = false;
@@ -76,11 +77,11 @@ export class LayoutStore {
     return refusal ? [`layout ignored (${path}): ${refusal.line}`, refusal.message] : [];
   }
 
-  /** Applies `edit`, and starts saving it. If it throws, or passes a limit, nothing changes. */
-  change(edit: Edit, options: ChangeOptions = {}): void {
-    this.layout = checkLimits(edit(this.layout));
+  /** Applies `edits` as one step, and starts saving them. If that passes a limit, nothing changes. */
+  change(edits: readonly Edit[], options: ChangeOptions = {}): void {
+    this.layout = applyEdits(this.layout, edits);
     if (this.savingOff !== undefined) return;
-    this.#unsaved.push({ edit, ...options });
+    this.#unsaved.push({ edits, ...options });
     if (options.isPartial) this.#timer.set(GATHER_MS);
     else this.saved();
   }
@@ -117,17 +118,21 @@ export class LayoutStore {
   async forget(line: string): Promise<void> {
     await this.saved();
     await forgetHost(this.folder, line);
-    this.#base = removeHost(line)(this.#base);
-    this.layout = removeHost(line)(this.layout);
+    this.#base = applyEdits(this.#base, [{ do: "removeHost", line }]);
+    this.layout = applyEdits(this.layout, [{ do: "removeHost", line }]);
     this.refresh();
   }
 
-  /** Goes back to the layout before the last change, whoever made that. */
-  async undo(): Promise<void> {
+  /** Goes back to the layout before the last change, whoever made that. `prepare` is given that first. */
+  async undo(prepare: (restored: Layout) => Promise<unknown>): Promise<void> {
     await this.saved();
     const hindrance = this.savingOff ?? this.saveFailure;
     if (hindrance !== undefined) throw new MuxError(`nothing undone - ${hindrance}`);
-    await withLock(this.folder, () => this.file.undo(), this.clock);
+    const locked = <T>(action: () => Promise<T>): Promise<T> =>
+      withLock(this.folder, action, this.clock);
+    // It may take a round trip, for which the lock is not held.
+    await prepare(await locked(() => this.file.previous()));
+    await locked(() => this.file.undo());
     this.refresh();
   }
 
@@ -157,9 +162,9 @@ export class LayoutStore {
   #steps(): LayoutStep[] {
     const steps: LayoutStep[] = [];
     let layout = this.#base, wasPartial = false;
-    this.#unsaved = this.#unsaved.filter(({ edit, isSilent, isPartial = false }) => {
+    this.#unsaved = this.#unsaved.filter(({ edits, isSilent, isPartial = false }) => {
       try {
-        layout = checkLimits(edit(layout));
+        layout = applyEdits(layout, edits);
       } catch (error) {
         this.onNotice(messageOf(error));
         return false;
@@ -205,6 +210,9 @@ export class LayoutStore {
         if (refusal && !this.#isRejectedKept) await this.file.keepRejected();
         this.#isRejectedKept ||= refusal !== undefined;
         await this.file.write(reading, steps);
+      } catch (error) {
+        if (codeOf(error) === "changed") return await this.#save();
+        throw error;
       } finally {
         this.#isWriting = false;
       }

@@ -1,18 +1,23 @@
+import { mock } from "node:test";
 import { deepStrictEqual as same, match, rejects, strictEqual as equal } from "node:assert";
 import { namesIn } from "../../system/paths.ts";
 import { FakeClock } from "../../tests/support/clock.ts";
 import { until } from "../../tests/support/laptop.ts";
 import { readText } from "../files.ts";
-import { resizePane } from "./geometry.ts";
-import { allLeaves, editTree, renameTab } from "./layout.ts";
+import type { Edit } from "./edits.ts";
+import { allLeaves } from "./layout.ts";
+import { tabOrNew } from "./placement.ts";
 import { LayoutStore } from "./store.ts";
-import { addPane } from "./tree.ts";
+import { newPane } from "./tree.ts";
 import { MAX_UNDO_STEPS } from "./undo.ts";
 
-const ADD = editTree(
-  "main",
-  (tree) => addPane(tree, { host: "box", session: "new" }, "", "beside"),
-);
+const ADD: Edit[] = [{
+  do: "add",
+  pane: newPane({ host: "box", session: "new" }),
+  spot: { tab: tabOrNew(undefined) },
+}];
+
+async function nothing() {}
 
 function storeOf(layout: string) {
   const folder = Deno.makeTempDirSync(), notices: string[] = [], clock = new FakeClock();
@@ -41,7 +46,7 @@ Deno.test("a failed save is reported once, and made by itself as soon as it can 
   store.mend();
   await store.clock.pass(1000);
   await until(() => store.saveFailure === undefined, "the save");
-  match(store.text(), /box#old\n.*box#new\n/);
+  match(store.text(), /box#old\n[^]*box#new\n/);
 });
 
 Deno.test("an edit shows at once while another holds the lock, and is saved over what that wrote", async () => {
@@ -56,21 +61,15 @@ Deno.test("an edit shows at once while another holds the lock, and is saved over
   Deno.writeTextFileSync(store.file.path, "mux-layout 1\npane box#theirs\n");
   lock.close();
   await store.saved();
-  match(store.text(), /box#theirs\n.*box#new\n/);
+  match(store.text(), /box#theirs\n[^]*box#new\n/);
 });
 
 Deno.test("the steps of a drag are one write, and one step of undo", async () => {
   const text = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 0\n";
   using store = storeOf(text);
-  const step = editTree(
-    "main",
-    (tree) =>
-      resizePane(tree, { x: 0, y: 0, cols: 99, rows: 9 }, {
-        key: "box#a",
-        direction: "beside",
-        cells: 1,
-      }),
-  );
+  const before = store.layout.tabs, [{ key }] = allLeaves(store.layout);
+  const area = { x: 0, y: 0, cols: 99, rows: 9 };
+  const step: Edit[] = [{ do: "resize", area, key, direction: "beside", cells: 1 }];
   for (let i = 0; i < 20; i++) {
     store.change(step, { isPartial: true });
     await store.clock.pass(20);
@@ -78,18 +77,19 @@ Deno.test("the steps of a drag are one write, and one step of undo", async () =>
   equal(store.text(), text);
   await store.clock.pass(300);
   await until(() => store.text() !== text, "the write");
-  await store.undo();
-  equal(store.text(), text);
+  await store.undo(nothing);
+  same(store.layout.tabs, before);
 });
 
 Deno.test("undo reaches back 50 layouts, and brings back a host that was forgotten", async () => {
   using store = storeOf("mux-layout 1\npane box#old\n");
-  for (let i = 0; i < 55; i++) store.change(renameTab(i ? `t${i - 1}` : "main", `t${i}`));
+  const [{ id: tab }] = store.layout.tabs;
+  for (let i = 0; i < 55; i++) store.change([{ do: "renameTab", tab, name: `t${i}` }]);
   await store.forget("box");
   same([store.hosts, store.layout.tabs], [[], []]);
-  for (let i = 0; i < MAX_UNDO_STEPS; i++) await store.undo();
+  for (let i = 0; i < MAX_UNDO_STEPS; i++) await store.undo(nothing);
   same([store.hosts.length, store.layout.tabs[0].name], [1, "t5"]);
-  await rejects(store.undo(), /nothing to undo/);
+  await rejects(store.undo(nothing), /nothing to undo/);
 });
 
 Deno.test("a refused layout is kept once, however often its replacement fails", async () => {
@@ -102,4 +102,15 @@ Deno.test("a refused layout is kept once, however often its replacement fails", 
   }
   const copies = namesIn(store.folder).filter((name) => /rejected/.test(name));
   same(copies.map((name) => readText(`${store.folder}/${name}`)), ["nonsense\n"]);
+});
+
+Deno.test("what an editor saves in the middle of a wall's save is kept, with the wall's edit on top", async () => {
+  using store = storeOf("mux-layout 1\npane box#old\n");
+  const record = mock.method(store.file.hosts, "record");
+  record.mock.mockImplementationOnce(() =>
+    Deno.writeTextFile(store.file.path, "mux-layout 1\npane box#theirs\n")
+  );
+  store.change(ADD);
+  await store.saved();
+  match(store.text(), /box#theirs\n[^]*box#new\n/);
 });

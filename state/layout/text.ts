@@ -5,37 +5,34 @@ import { hasControls } from "../../term/screen/unicode.ts";
 import { encodingFault, splitLines } from "../files.ts";
 import { isSessionName } from "../host.ts";
 import { type HostNames, LOCAL } from "../host_names.ts";
+import { IdSource, uidIn } from "./id_lines.ts";
 import {
+  checkTabName,
   type Forward,
   type Layout,
-  type LayoutComment,
   MAIN_TAB,
   MAX_TABS,
   type TabLayout,
 } from "./layout.ts";
 import {
   type Direction,
-  keyOf,
+  leavesOf,
   mapPanes,
   MAX_PANES,
   MAX_WEIGHT,
   type PaneNode,
   type Recipe,
+  sessionKey,
   type TreeNode,
 } from "./tree.ts";
 
-export const NEWEST_FORMAT = 2;
+export const NEWEST_FORMAT = 3;
 /** 64 panes cannot nest deeper than this to any purpose. */
 export const MAX_SPLIT_DEPTH = 64;
 /** Each costs a listening socket. */
 export const MAX_FORWARDS = 64;
 /** What a comment above the first line is anchored to; no leaf is spelled like it. */
 export const HEADER = "mux-layout";
-
-/** What a comment above a pane, or with no `key` above a tab, is anchored to. */
-export function anchorOf(tab: string, key = ""): string {
-  return `${tab} ${key}`;
-}
 
 /** Why a layout is refused: the offending line, its number, and the cause. */
 export class LayoutError extends Error {
@@ -84,43 +81,90 @@ function parsePort(text: string): number {
   throw new MuxError("a port is a number from 1 to 65535", { status: BAD_INPUT });
 }
 
+/** The format that each later word needs. */
+const FORMAT_OF: Record<string, number | undefined> = {
+  tab: 2,
+  cwd: 2,
+  run: 2,
+  forward: 2,
+  id: 3,
+  float: 3,
+};
+
+/** A tab or a pane as the file has it. Ids are given out when all of the file has been read. */
+interface Written {
+  line: Line;
+  /** What follows `id` under it. */
+  idWords: string[];
+  id: string;
+}
+
+interface WrittenPane extends Written {
+  node: PaneNode;
+  spelling: string;
+  isFloat: boolean;
+}
+
 /** Builds one tab, line by line. */
-class TabBuilder {
-  readonly #keys = new Set<string>();
+class TabBuilder implements Written {
+  readonly panes: WrittenPane[] = [];
+  idWords: string[] = [];
+  id = "";
   readonly #roots: TreeNode[] = [];
   readonly #forwards: Forward[] = [];
   readonly #open: { line: Line; children: TreeNode[] }[] = [];
   #focus = 0;
-  /** The pane that a `cwd` or `run` line would describe. */
-  #pane: PaneNode | undefined;
+  /** The pane that a `cwd`, `run` or `id` line would describe. */
+  #pane: WrittenPane | undefined;
 
-  constructor(readonly name: string, readonly start: Line, readonly readHost: HostReader) {}
+  constructor(readonly name: string, readonly line: Line, readonly readHost: HostReader) {}
 
-  /** Takes in a line, and returns the key of the pane that it names, if any. */
-  add(line: Line, format: number): string | undefined {
+  /** Takes in a line, and returns the pane that it names, if any. */
+  add(line: Line, format: number): WrittenPane | undefined {
     const [, word, rest] = /^(\S+)\s*(.*)$/s.exec(line.text)!;
-    const isNewer = word === "cwd" || word === "run" || word === "forward" || word === "tab";
-    if (isNewer && format === 1) {
-      throw new Error(`\`${word}\` needs \`mux-layout 2\` as the first line`);
+    if (format < (FORMAT_OF[word] ?? 1)) {
+      throw new Error(`\`${word}\` needs \`mux-layout ${FORMAT_OF[word]}\` as the first line`);
     }
+    if (word === "id") return void this.#identify(rest.split(/\s+/));
     if (word === "cwd" || word === "run") return void this.#describe(word, rest);
     this.#pane = undefined;
     if (word === "focus" && /^-?\d+$/.test(rest)) this.#focus = Number(rest);
     else if (word === "forward") this.#forward(rest);
-    else if (word === "pane" && rest !== "") return this.#addPane(line, rest);
-    else if (word === "beside" || word === "stacked") this.#addSplit(line, word, rest);
+    else if ((word === "pane" || word === "float") && rest !== "") {
+      return this.#addPane(line, rest, word === "float");
+    } else if (word === "beside" || word === "stacked") this.#addSplit(line, word, rest);
     else {
       const newer = format === 1 ? "" : "`tab`, `cwd`, `run`, `forward`, ";
       throw new Error(`expected ${newer}\`pane\`, \`beside\`, \`stacked\` or \`focus N\``);
     }
   }
 
-  /** Undefined if it has no pane. */
-  finish(): TabLayout | undefined {
+  /** No more of its lines follow. False if it has no pane. */
+  close(): boolean {
     this.#closeSplits(0);
-    const tree = mapPanes(this.#roots[0], (pane) => pane), keys = [...this.#keys];
-    const focus = keys[this.#focus] ?? keys[0];
-    return tree && { name: this.name, tree, focus, forwards: this.#forwards };
+    return this.#roots.length > 0;
+  }
+
+  finish(ids: IdSource): TabLayout {
+    const id = this.id = ids.take(this.idWords[0], this.name), shown = new Set<string>();
+    for (const pane of this.panes) {
+      const { node, idWords, spelling, line, isFloat } = pane, uid = uidIn(idWords, spelling);
+      node.key = pane.id = ids.take(idWords[0], `${id} ${spelling}`);
+      if (uid) node.uid = uid;
+      if (isFloat) continue;
+      if (shown.has(sessionKey(node))) refuse(line, "the same pane is named twice");
+      shown.add(sessionKey(node));
+    }
+    const tree = mapPanes(this.#roots[0], (pane) => pane)!, leaves = leavesOf(tree);
+    const floats = this.panes.filter(({ isFloat }) => isFloat).map(({ node }) => node);
+    const focus = (leaves[this.#focus] ?? leaves[0]).key;
+    return { id, name: this.name, tree, floats, focus, forwards: this.#forwards };
+  }
+
+  /** One that is under nothing, or is a second, is passed over. */
+  #identify(words: string[]): void {
+    const subject = this.#pane ?? (this.#roots.length === 0 ? this : undefined);
+    if (subject?.idWords.length === 0) subject.idWords = words;
   }
 
   #siblingsOf(line: Line): TreeNode[] {
@@ -138,8 +182,8 @@ class TabBuilder {
     }
   }
 
-  #addPane(line: Line, rest: string): string {
-    const siblings = this.#siblingsOf(line);
+  #addPane(line: Line, rest: string, isFloat: boolean): WrittenPane {
+    const siblings = isFloat ? [] : this.#siblingsOf(line);
     const [, weight, text] = /^(?:(-?[\d.]+(?:e-\d+)?)\s+)?(.*)$/s.exec(rest)!;
     const cut = text.lastIndexOf("#");
     if (cut < 0) throw new Error("the pane has no #SESSION");
@@ -148,22 +192,24 @@ class TabBuilder {
       throw new Error("a comment needs a line of its own; #SESSION takes no space");
     }
     if (!isSessionName(session) && !parseBackendLeaf(session)) throw new Error("bad session name");
-    const host = this.readHost(name), key = keyOf({ host, session });
-    if (this.#keys.has(key)) throw new Error("the same pane is named twice");
-    if (this.#keys.add(key).size > MAX_PANES) throw new Error(`more than ${MAX_PANES} panes`);
-    this.#pane = { kind: "pane", weight: parseWeight(weight), host, session };
-    if (name === LOCAL && host !== name) this.#pane.saysLocal = true;
-    siblings.push(this.#pane);
-    return key;
+    const host = this.readHost(name);
+    if (this.panes.filter((pane) => pane.isFloat === isFloat).length === MAX_PANES) {
+      throw new Error(`more than ${MAX_PANES} panes`);
+    }
+    const node: PaneNode = { kind: "pane", key: "", weight: parseWeight(weight), host, session };
+    if (name === LOCAL && host !== name) node.saysLocal = true;
+    siblings.push(node);
+    this.panes.push(this.#pane = { node, line, spelling: text, isFloat, idWords: [], id: "" });
+    return this.#pane;
   }
 
   #describe(word: keyof Recipe, text: string): void {
     const what = word === "cwd" ? "folder" : "command";
     if (!this.#pane) throw new Error(`\`${word}\` belongs directly under a pane`);
-    if (this.#pane[word] !== undefined) throw new Error(`the pane already has a ${what}`);
+    if (this.#pane.node[word] !== undefined) throw new Error(`the pane already has a ${what}`);
     if (text === "") throw new Error(`\`${word}\` needs a ${what}`);
     if (hasControls(text)) throw new Error(`the ${what} holds a control character`);
-    this.#pane[word] = text;
+    this.#pane.node[word] = text;
   }
 
   #forward(rest: string): void {
@@ -189,7 +235,7 @@ function formatOf({ text, number }: Line): number {
     throw new LayoutError(text, "a newer mux wrote this layout; upgrade to open it", number, true);
   }
   if (format >= 1) return format;
-  throw new Error("the first line must be `mux-layout 1` or `mux-layout 2`");
+  throw new Error("the first line must be `mux-layout 1`, `mux-layout 2` or `mux-layout 3`");
 }
 
 function indentOf(raw: string): number {
@@ -199,8 +245,8 @@ function indentOf(raw: string): number {
 
 /** Builds a layout, line by line. */
 class LayoutBuilder {
-  readonly #comments: LayoutComment[] = [];
-  readonly #tabs: TabLayout[] = [];
+  readonly #comments: { text: string; above?: { id: string } }[] = [];
+  readonly #tabs: TabBuilder[] = [];
   #anchored = 0;
   #format = 0;
   #tab: TabBuilder | undefined;
@@ -209,45 +255,47 @@ class LayoutBuilder {
 
   add(line: Line): void {
     const { text } = line;
-    if (text.startsWith("#")) return void this.#comments.push({ text, above: "" });
+    if (text.startsWith("#")) return void this.#comments.push({ text });
     const fault = encodingFault(text);
-    if (fault) throw new Error(fault);
+    if (fault && !(this.#format >= 3 && text.startsWith("id "))) throw new Error(fault);
     if (this.#format === 0) {
       this.#format = formatOf(line);
-      return this.#anchor(HEADER);
+      return this.#anchor({ id: HEADER });
     }
     if (this.#format > 1 && /^tab(\s|$)/.test(text)) {
       return this.#startTab(text.slice(3).trim(), line);
     }
     const tab = this.#tab ??= new TabBuilder(MAIN_TAB, line, this.readHost);
-    const key = tab.add(line, this.#format);
-    if (key) this.#anchor(anchorOf(tab.name, key));
+    const pane = tab.add(line, this.#format);
+    if (pane) this.#anchor(pane);
   }
 
   finish(): Layout {
     this.#endTab();
-    return { tabs: this.#tabs, comments: this.#comments };
+    const written = this.#tabs.flatMap((tab) => [tab, ...tab.panes]);
+    const ids = new IdSource(new Set(written.map(({ idWords }) => idWords[0])));
+    const tabs = this.#tabs.map((tab) => tab.finish(ids));
+    return {
+      tabs,
+      comments: this.#comments.map(({ text, above }) => ({ text, above: above?.id ?? "" })),
+    };
   }
 
   #startTab(name: string, line: Line): void {
     this.#endTab();
-    if (!isSessionName(name)) {
-      throw new Error("a tab's name is up to 64 letters, digits, `_`, `.` and `-`");
-    }
-    if (this.#tabs.some((tab) => tab.name === name)) throw new Error("two tabs have this name");
+    checkTabName(name);
     if (this.#tabs.length === MAX_TABS) throw new Error(`more than ${MAX_TABS} tabs`);
     this.#tab = new TabBuilder(name, line, this.readHost);
-    this.#anchor(anchorOf(name));
+    this.#anchor(this.#tab);
   }
 
   #endTab(): void {
-    const tab = this.#tab?.finish();
-    if (tab) this.#tabs.push(tab);
-    else if (this.#tab && this.#format > 1) refuse(this.#tab.start, "the tab has no pane");
+    if (this.#tab?.close()) this.#tabs.push(this.#tab);
+    else if (this.#tab && this.#format > 1) refuse(this.#tab.line, "the tab has no pane");
   }
 
   /** Ties the comments seen since the last call to `place`. */
-  #anchor(place: string): void {
+  #anchor(place: { id: string }): void {
     while (this.#anchored < this.#comments.length) this.#comments[this.#anchored++].above = place;
   }
 }

@@ -1,5 +1,7 @@
 /** A tab's tree of panes, and the edits to it. Trees are never changed in place. */
 
+import { newId } from "../../system/ids.ts";
+
 export const MAX_PANES = 64;
 /** Far finer than any terminal, and small enough that sums stay exact. */
 export const MAX_WEIGHT = 1e9;
@@ -7,7 +9,10 @@ export const MAX_WEIGHT = 1e9;
 /** One pane: a hosts-file line and a session on it. */
 export interface Leaf {
   host: string;
+  /** Once there is a `uid`, only a label. */
   session: string;
+  /** The session's lasting id. A backend's pane has none, nor has one that is still to be bound by its name. */
+  uid?: string;
 }
 
 export type Direction = "beside" | "stacked";
@@ -21,6 +26,8 @@ export interface Recipe {
 
 export interface PaneNode extends Leaf, Recipe {
   kind: "pane";
+  /** The pane's own lasting id. One session can have a pane in each tab. */
+  key: string;
   /** The file calls its host `local`, and goes on doing so for a reader with another default daemon. */
   saysLocal?: true;
   weight: number;
@@ -36,9 +43,24 @@ export type TreeNode = PaneNode | SplitNode;
 /** Undefined once the last pane has gone. */
 export type Tree = TreeNode | undefined;
 
-/** `HOST#SESSION`: the leaf's spelling, and its identity within a tree. */
-export function keyOf(leaf: Leaf): string {
-  return `${leaf.host}#${leaf.session}`;
+/** `HOST#SESSION`. */
+export function leafName({ host, session }: Leaf): string {
+  return `${host}#${session}`;
+}
+
+/** Equal for the leaves that show one session. */
+export function sessionKey(leaf: Leaf): string {
+  return leaf.uid === undefined ? leafName(leaf) : `${leaf.host} ${leaf.uid}`;
+}
+
+/** A pane that no tab has yet. */
+export function newPane(leaf: Leaf & Recipe): PaneNode {
+  return { ...leaf, kind: "pane", key: newId(), weight: 1 };
+}
+
+/** The pane of `tree` that shows the session of `leaf`. */
+export function paneShowing(tree: Tree, leaf: Leaf): PaneNode | undefined {
+  return leavesOf(tree).find((other) => sessionKey(other) === sessionKey(leaf));
 }
 
 /** The panes in tree order. */
@@ -49,7 +71,7 @@ export function leavesOf(tree: Tree): PaneNode[] {
 
 /** Whether the pane `key` is in `tree`. */
 export function contains(tree: Tree, key: string): boolean {
-  return leavesOf(tree).some((leaf) => keyOf(leaf) === key);
+  return leavesOf(tree).some((leaf) => leaf.key === key);
 }
 
 /** Replaces each pane by what `change` returns; a split left with one child gives way to it. */
@@ -62,27 +84,27 @@ export function mapPanes(tree: Tree, change: (pane: PaneNode) => Tree): Tree {
 }
 
 /** The tree without the panes that `unwanted` picks. */
-export function removePanes(tree: Tree, unwanted: (leaf: Leaf) => boolean): Tree {
+export function removePanes(tree: Tree, unwanted: (leaf: PaneNode) => boolean): Tree {
   return mapPanes(tree, (pane) => unwanted(pane) ? undefined : pane);
 }
 
 /** The tree without the pane `key`. Its siblings share the room. */
 export function removePane(tree: Tree, key: string): Tree {
-  return removePanes(tree, (leaf) => keyOf(leaf) === key);
+  return removePanes(tree, (leaf) => leaf.key === key);
 }
 
 /** Gives `leaf` half the room of the pane `anchor`, or of the last pane if that has left. */
 export function addPane(
   tree: Tree,
-  leaf: Leaf & Recipe,
+  leaf: PaneNode,
   anchor: string,
   direction: Direction,
 ): Tree {
-  const added: PaneNode = { ...leaf, kind: "pane", weight: 1 };
+  const added: PaneNode = { ...leaf, weight: 1 };
   if (!tree) return added;
-  if (contains(tree, keyOf(leaf))) return tree;
-  const target = contains(tree, anchor) ? anchor : keyOf(leavesOf(tree).at(-1)!);
-  const isTarget = (node: TreeNode): boolean => node.kind === "pane" && keyOf(node) === target;
+  if (paneShowing(tree, leaf)) return tree;
+  const target = contains(tree, anchor) ? anchor : leavesOf(tree).at(-1)!.key;
+  const isTarget = (node: TreeNode): boolean => node.kind === "pane" && node.key === target;
   const insert = (node: TreeNode): TreeNode => {
     if (node.kind === "pane") {
       if (!isTarget(node)) return node;
@@ -107,7 +129,7 @@ export function addPane(
 export function shareRoom(node: Tree, key: string): Tree {
   if (!node || node.kind === "pane") return node;
   const { children } = node;
-  const at = children.findIndex((child) => child.kind === "pane" && keyOf(child) === key);
+  const at = children.findIndex((child) => child.kind === "pane" && child.key === key);
   if (at < 0) return { ...node, children: children.map((child) => shareRoom(child, key)!) };
   if (at === 0 || children.length === 2) return node;
   const anchor = children[at - 1], added = children[at];
@@ -126,7 +148,7 @@ export function shareRoom(node: Tree, key: string): Tree {
 /** Whether two trees have the same panes in the same places and proportions. */
 export function looksAlike(a: Tree, b: Tree): boolean {
   if (!a || !b) return a === b;
-  if (a.kind === "pane") return b.kind === "pane" && keyOf(a) === keyOf(b);
+  if (a.kind === "pane") return b.kind === "pane" && a.key === b.key;
   if (b.kind !== a.kind || a.children.length !== b.children.length) return false;
   return a.children.every((child, i) => {
     const twin = b.children[i];
@@ -140,7 +162,7 @@ function returnRoom(node: Tree, key: string): Tree {
   if (!node || node.kind === "pane") return node;
   const children = node.children.map((child, i) => {
     const next = node.children[i + 1];
-    const taken = next?.kind === "pane" && keyOf(next) === key ? next.weight : 0;
+    const taken = next?.kind === "pane" && next.key === key ? next.weight : 0;
     return { ...returnRoom(child, key)!, weight: Math.min(child.weight + taken, MAX_WEIGHT) };
   });
   return { ...node, children };
@@ -155,23 +177,13 @@ export function withdrawPane(tree: Tree, key: string, before: Tree): Tree {
   const isAsBefore = looksAlike(unsplit, before) || looksAlike(removePane(tree, key), before);
   if (!isAsBefore) return unsplit;
   // Only the shape is the old one: the panes' folders and commands may have changed since.
-  const present = new Map(leavesOf(tree).map((leaf) => [keyOf(leaf), leaf]));
-  return mapPanes(before, (old) => ({ ...present.get(keyOf(old))!, weight: old.weight }));
-}
-
-/** Puts `leaf` in the place of the pane `key`. If the tree has it already, that pane just goes. */
-export function replacePane(tree: Tree, key: string, { host, session }: Leaf): Tree {
-  if (key === keyOf({ host, session })) return tree;
-  const taken = contains(tree, keyOf({ host, session }));
-  return mapPanes(
-    tree,
-    (pane) => keyOf(pane) !== key ? pane : taken ? undefined : { ...pane, host, session },
-  );
+  const present = new Map(leavesOf(tree).map((leaf) => [leaf.key, leaf]));
+  return mapPanes(before, (old) => ({ ...present.get(old.key)!, weight: old.weight }));
 }
 
 /** Exchanges the places of two panes. */
 export function swapPanes(tree: Tree, first: string, second: string): Tree {
-  const [a, b] = [first, second].map((key) => leavesOf(tree).find((leaf) => keyOf(leaf) === key));
+  const [a, b] = [first, second].map((key) => leavesOf(tree).find((leaf) => leaf.key === key));
   if (!a || !b) return tree;
   return mapPanes(
     tree,

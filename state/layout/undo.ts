@@ -13,9 +13,9 @@ const Version = v.object({
 });
 export type Version = v.InferOutput<typeof Version>;
 
-/** Moving the focus is no step. */
-function isSameLayout(a: string, b: string): boolean {
-  const plain = (text: string): string => text.replace(/^ *focus \d+$/gm, "");
+/** Moving the focus is no step, nor is giving a pane its ids. */
+function looksSame(a: string, b: string): boolean {
+  const plain = (text: string): string => text.replace(/^ *(focus \d+|id .*)\n/gm, "");
   return plain(a) === plain(b);
 }
 
@@ -24,18 +24,20 @@ export class UndoLog {
   readonly #folder: string;
   readonly #numbers: number[];
 
-  constructor(stateFolder: string) {
+  /** `rewrite` puts a layout of an earlier format in the present one. */
+  constructor(stateFolder: string, readonly rewrite: (layout: string) => string) {
     this.#folder = `${stateFolder}/undo`;
     this.#numbers = namesIn(this.#folder).map(Number).filter(Number.isInteger).sort((a, b) =>
       a - b
     );
   }
 
-  /** Adds `version`, unless it is the newest already. With `replaces`, it takes that one's place. */
+  /** Adds `version`. It takes the place of the newest if it `replaces` that, or looks the same. */
   async record(version: Version, replaces = false): Promise<void> {
     const newest = this.#read(-1);
-    if (!version.forgot && newest && isSameLayout(newest.layout, version.layout)) return;
-    const inPlace = replaces && newest !== undefined;
+    if (!version.forgot && newest?.layout === version.layout) return;
+    const inPlace = newest !== undefined &&
+      (replaces || (!version.forgot && looksSame(this.rewrite(newest.layout), version.layout)));
     if (!inPlace) this.#numbers.push((this.#numbers.at(-1) ?? 0) + 1);
     const text = JSON.stringify(inPlace ? { ...newest, layout: version.layout } : version);
     makeFolder(this.#folder);

@@ -95,10 +95,10 @@ function putNumber(out: ByteWriter, mark: number, value: number): void {
   out.i32(value);
 }
 
-/** Appends `row` to `out`. With `isPlain` it has only the marks that the first release knew. */
-export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
-  if (row.hasPicture) return packPictured(row, out, isPlain);
-  if (row.note !== 0 && !isPlain) putNumber(out, NOTE, row.note);
+/** Appends `row` to `out`. */
+export function packRow(row: Row, out: ByteWriter): void {
+  if (row.hasPicture) return packPictured(row, out);
+  if (row.note !== 0) putNumber(out, NOTE, row.note);
   const cells = row.cells;
   const end = row.used * CELL_WORDS;
   const room = row.used * MAX_CELL_BYTES + row.clusters.length * MAX_CLUSTER_LENGTH * 3 + 1;
@@ -109,7 +109,7 @@ export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
     let content = cells[i], wanted = cells[i + 1];
     if (wanted === TAB_END) {
       wanted = 0;
-      if (content === 0 && !isPlain) content = TAB;
+      if (content === 0) content = TAB;
     }
     if (wanted !== fg || cells[i + 2] !== bg) {
       bytes[at] = STYLE;
@@ -126,7 +126,7 @@ export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
       extra = content >>> EXTRA_SHIFT;
       const wanted = row.extraAt(i / CELL_WORDS);
       out.length = at;
-      if (wanted.link === link && !isPlain) putNumber(out, UNDERLINE, wanted.underline);
+      if (wanted.link === link) putNumber(out, UNDERLINE, wanted.underline);
       else {
         const text = toBytes(budget > 0 ? formatExtra(wanted) : "");
         budget -= text.length;
@@ -148,12 +148,12 @@ export function packRow(row: Row, out: ByteWriter, isPlain = false): void {
   out.length = at;
 }
 
-function packPictured(row: Row, out: ByteWriter, isPlain: boolean): void {
+function packPictured(row: Row, out: ByteWriter): void {
   const runs = row.pictureRuns(), text = row.clone();
   for (const { x, count } of runs.toReversed()) text.erase(x, x + count, 0);
-  packRow(Object.assign(text, { hasPicture: false, note: row.note }), out, isPlain);
+  packRow(Object.assign(text, { hasPicture: false, note: row.note }), out);
   out.length--;
-  for (const { x, count, id, row, col } of isPlain ? [] : runs) {
+  for (const { x, count, id, row, col } of runs) {
     out.u8(PICTURE);
     for (const value of [12, x, count, row, col]) out.u16(value);
     out.i32(id);

@@ -1,10 +1,10 @@
-import * as v from "valibot";
-import { decode } from "sixel/lib/Decoder.js";
-import * as fc from "fast-check";
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import * as v from "valibot";
+import * as fc from "fast-check";
+import { decode } from "sixel/lib/Decoder.js";
 import { between, cuts, cutUp, property, soupOf } from "../../tests/support/fuzz.ts";
-import { ByteWriter, concatBytes, toBytes, toText } from "../bytes.ts";
-import { packRow, packRows, unpackRows } from "../history/row_codec.ts";
+import { concatBytes, toBytes } from "../bytes.ts";
+import { packRows, unpackRows } from "../history/row_codec.ts";
 import { Terminal } from "../terminal.ts";
 import { ImageStore, MAX_IMAGES } from "./image_store.ts";
 import { cellsOf } from "./laying.ts";
@@ -119,12 +119,6 @@ Deno.test("a picture is cut by a narrow screen, whole on a wide one, and kept in
       cols === 2 ? "01/01" : "012/012",
     );
   }
-});
-
-Deno.test("a client of the first release is sent blanks for a picture", () => {
-  const [row] = fed("a", SIXEL).lines, out = new ByteWriter();
-  packRow(row, out, true);
-  equal(toText(out.view()), "a\n");
 });
 
 Deno.test("an image store keeps a repeated image once, and drops the oldest past its limits", () => {

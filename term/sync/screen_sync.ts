@@ -47,8 +47,8 @@ export class ScreenSender {
   #palette: Palette | undefined;
   #recolours = false;
 
-  /** Appends an update that brings the copy level with `source`. See `packRow` for `isPlain`. */
-  write(source: ScreenSource, out: ByteWriter, isPlain = false): void {
+  /** Appends an update that brings the copy level with `source`. */
+  write(source: ScreenSource, out: ByteWriter): void {
     const { lines, cols } = source, rows = lines.length;
     const { cursorColour, palette } = source;
     out.u8(FIRST_HEADER_BYTES + (cursorColour ? 4 : 0));
@@ -83,7 +83,7 @@ export class ScreenSender {
       held[y] = row.stamp ||= ++lastStamp;
       out.u8(REPLACE);
       out.u16(y);
-      packRow(this.#recolours ? recoloured(row, palette!) : row, out, isPlain);
+      packRow(this.#recolours ? recoloured(row, palette!) : row, out);
     }
     this.#newest = lastStamp;
   }

@@ -1,6 +1,7 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText } from "../../state/files.ts";
+import { ID_PATTERN } from "../../system/ids.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
@@ -25,10 +26,12 @@ Deno.test("new creates what it is told to, list describes it, and neither record
     await box.mux("a", "new", "job", "--json", "--size", "40x5", "--cwd", "work", "--", ...command),
   );
   await box.mux("a", "wait", "job", "--text", "ready");
-  const [plain, { id: _, command: running, since: __, ...job }] = JSON.parse(
+  const [plain, { id, uid, command: running, line, since: _, ...job }] = JSON.parse(
     await box.mux("a", "list", "--json"),
   );
   match(running, /^sh -c .* sh '--json \$HOME'$/);
+  same([typeof id, line], ["number", running]);
+  match(uid, ID_PATTERN);
   same([plain.cols, plain.rows, plain.cwd], [80, 24, box.home]);
   same(job, {
     name: "job",
@@ -68,7 +71,7 @@ Deno.test("bad usage is status 2, a failure is status 1, and each says why", asy
     ["send b text", 1, /no session/],
     ["capture b", 1, /no session/],
     ["end b", 1, /no session/],
-    ["run a", 2, /missing/],
+    ["run a", 2, /needs a command/],
     ["wait a", 2, /one of/],
     ["wait misspelt --exit", 1, /no session named misspelt/],
     ["wait a --exit --timeout soon", 2, /takes a number/],

@@ -1,8 +1,8 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { judgeDaemon } from "../../cli/doctor/daemons.ts";
-import { daemonHello } from "../../daemon/server/greeting.ts";
 import { parseHost } from "../../state/host.ts";
+import { PROTOCOL_VERSION } from "../../wire/protocol.ts";
 import { Laptop } from "../support/laptop.ts";
 import { MockDaemon } from "../support/mock_daemon.ts";
 import { testWith } from "../support/programs.ts";
@@ -67,18 +67,25 @@ Deno.test("doctor notices a state folder that cannot be written", async () => {
   match((await examine(box)).found.state, /^problem: cannot write in .*XDG_STATE_HOME/);
 });
 
-Deno.test("doctor says what an old daemon cannot do, and how to replace it", async () => {
+Deno.test("doctor says how to replace a daemon of an older protocol, and leaves it as it is", async () => {
   await using box = new Laptop();
-  using _old = new MockDaemon(box.env.MUX_SOCK);
+  using _old = new MockDaemon(box.env.MUX_SOCK, "", PROTOCOL_VERSION - 1);
   const { code, found } = await examine(box);
-  equal(code, 1);
-  match(found.daemon, /^problem: .*older than this mux .*cannot do: .*rename.*`mux d upgrade`/);
+  equal(code, 0);
+  match(found.daemon, /^warning: .*older.*`mux d upgrade`/);
 });
 
-Deno.test("a daemon of another version that can do everything is only a warning", () => {
+Deno.test("a daemon of another version and this protocol is only a warning", () => {
   const judge = (version: string): string =>
     Object.values(
-      judgeDaemon("far", parseHost("far"), { ...daemonHello("id"), kind: "hello", version }),
+      judgeDaemon("far", parseHost("far"), {
+        kind: "hello",
+        protocol: PROTOCOL_VERSION,
+        capabilities: [],
+        instance: "id",
+        pid: 1,
+        version,
+      }),
     ).join(" ");
   match(judge("0.0.9"), /^warning .* older .*`mux install far`/);
   match(judge("100.0.0"), /^warning .* newer /);

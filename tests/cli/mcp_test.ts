@@ -1,8 +1,13 @@
-import { deepStrictEqual as same, doesNotMatch, ok, strictEqual as equal } from "node:assert";
+import {
+  deepStrictEqual as same,
+  doesNotMatch,
+  match,
+  ok,
+  strictEqual as equal,
+} from "node:assert";
 import { existsSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { match } from "../../backends/reference.ts";
 import { MAX_TOOL_OUTPUT } from "../../cli/mcp/output.ts";
 import { Desk } from "../support/desk.ts";
 import { MUX } from "../support/laptop.ts";
@@ -40,7 +45,7 @@ Deno.test("an agent creates, drives, reads and places a session, and long output
   await mcp.call("wall_add", { session: "a" });
   same(box.saved(), ["a"]);
   match(await mcp.call("wait", { name: "a", text: "never", timeout: 0.1 }), /^ERROR timed out/);
-  match(await mcp.call("capture", { name: "a", bad: 1 }), /^ERROR bad argument bad/);
+  match(await mcp.call("capture", { name: "a", bad: 1 }), /^ERROR there is no argument bad/);
   await box.untilAttached(0);
 });
 
@@ -77,7 +82,7 @@ Deno.test("--read-only and --only cannot be got round", async () => {
   }
   match(
     await mcp.call("each", { target: ["local", "local#private"], command: "touch ran" }),
-    /not allowed.*not allowed/,
+    /does not allow it.*does not allow it/,
   );
   equal(existsSync(`${box.home}/ran`), false);
 });

@@ -1,4 +1,4 @@
-import { deepStrictEqual as same, match, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { Desk } from "../support/desk.ts";
 import { Laptop, until } from "../support/laptop.ts";
@@ -21,15 +21,14 @@ Deno.test("mux w edits the layout with no wall open, and refuses what needs one"
   for (const name of ["a", "b"]) await box.create(name);
   await box.mux("w", "add", "a");
   await box.mux("w", "add", "local#b", "--tab", "api");
-  same(
-    JSON.parse(
-      await box.mux("w", "split", "b", "--below", "--name", "c", "--json", "--", "sleep", "9"),
-    ),
-    { tab: "api", host: "local", session: "c" },
+  const { id, ...place } = JSON.parse(
+    await box.mux("w", "split", "b", "--below", "--name", "c", "--json", "--", "sleep", "9"),
   );
+  same(place, { tab: "api", host: "local", session: "c" });
+  ok(box.layout().includes(`id ${id.slice(1)} `));
   await box.mux("w", "move", "a", "--tab", "api");
   await box.mux("w", "tile", "rows", "--tab", "api");
-  match(box.layout(), /^tab api\n +stacked\n( +pane local#.\n){3} +focus/m);
+  match(box.shape(), /^tab api\n +stacked\n( +pane local#.\n){3} +focus/m);
   await box.mux("w", "remove", "b");
   same(await tabsOf(box), ["api local#a local#c"]);
   for (let i = 0; i < 3; i++) await box.mux("w", "undo");
@@ -37,7 +36,7 @@ Deno.test("mux w edits the layout with no wall open, and refuses what needs one"
   await box.refuses(["w", "focus", "a"], 1, /needs an open wall/);
   await box.refuses(["w", "add", "absent"], 1, /no session named absent/);
   await box.refuses(["w", "tile", "round"], 2, /one of grid/);
-  await box.refuses(["w", "move", "a", "--tab", "no good"], 2, /bad tab name/);
+  await box.refuses(["w", "move", "a", "--tab", "no\ngood"], 2, /bad tab name/);
 });
 
 Deno.test("mux w commands the viewer that was last typed in, and splits the pane that it runs in", async () => {
@@ -73,7 +72,7 @@ Deno.test("mux w sees and edits the whole wall from inside one of its panes", as
   await box.create("a");
   await box.mux("a", "run", "b", "--", "mux w split -- true; mux w remove 1; mux w split --name d");
   same(await tabsOf(box), ["main local#b local#d local#c", "t local#2"]);
-  match(saved, /local#a\n +cwd \S+\/deep\n[^]*local#2\n +cwd \S+\/deep\/er\n/);
+  match(saved, /local#a\n +cwd \.\n[^]*local#c\n +cwd ~\n[^]*local#2\n +cwd er\n/);
 });
 
 Deno.test("a second up follows a rename, and leaves a tab of a like name alone", async () => {
@@ -139,11 +138,11 @@ Deno.test("a project file with a mistake gets its line and cause, and nothing is
   same([box.layout(), existsSync(box.hostsPath), existsSync(box.socket)], ["", false, false]);
 });
 
-Deno.test("a line of the hosts file is still that host when it is also a new command", async () => {
+Deno.test("a word that is both a command and a host is the command, and the host has another spelling", async () => {
   await using box = new Desk();
   saveWall(box, [], ["up"]);
-  await box.refuses(["up"], 1, /connection refused/);
-  await box.refuses(["up", "--dry-run"], 2, /no such file/);
+  await box.refuses(["up"], 2, /no such file/);
+  await box.refuses(["up#0"], 1, /connection refused/);
 });
 
 testWith(
@@ -165,7 +164,7 @@ testWith(
       "mux-layout 2\ntab api\n beside\n  pane one#edit\n   run echo once >> ~/ran\n  pane local#tests\ntab ml\n beside\n  pane two#train\n  pane two#theirs\n  pane dark#x\n",
     );
     for (let run = 0; run < 2; run++) {
-      await box.refuses(["up"], 1, /^mux: dark#x: connection refused\n$/);
+      await box.refuses(["up", ...run ? [] : ["--yes"]], 1, /^mux: dark#x: connection refused\n$/);
       same(await tabsOf(box), ["api one#edit local#tests", "ml two#train two#theirs dark#x"]);
       equal(await one.mux("a", "run", "edit", "--", "cat ~/ran"), "once\n");
     }
@@ -216,6 +215,6 @@ for (const client of ["OpenSSH", "the built-in client"]) {
 
 Deno.test("help reaches a verb and lists an argument's choices, and a slip is pointed out", async () => {
   await using box = new Desk();
-  match(await box.mux("help", "w", "tile"), /arrangement +grid, columns, rows, main/);
+  match(await box.mux("help", "w", "tile"), /arrangement: grid, columns, rows, main/);
   await box.refuses(["doctr"], 1, /did you mean `mux doctor`/);
 });

@@ -40,13 +40,8 @@ export async function converse(connection: Connection, meanwhile = async () => {
   same(pane.mirror.lines.map(ansiText), ROWS.slice(-3));
   same((await pane.rows(0, 100, "all")).rows.map(ansiText).slice(-ROWS.length), ROWS);
   await connection.request("rename", { name: "old", to: "new" });
-  const [{ name, title, former, clients }] = (await connection.list()).sessions;
-  same({ name, title, former, clients }, {
-    name: "new",
-    title: "a title",
-    former: ["old"],
-    clients: 1,
-  });
+  const [{ name, title, clients }] = (await connection.list()).sessions;
+  same({ name, title, clients }, { name: "new", title: "a title", clients: 1 });
   await meanwhile();
   same(await connection.request("end", { name: "new" }), { accepted: false, others: 1 });
   await connection.request("end", { name: "new", confirmed: true });

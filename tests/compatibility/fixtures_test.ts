@@ -1,33 +1,31 @@
-import { deepStrictEqual as same, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { cpSync } from "node:fs";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { BackendStore } from "../../state/backend_store.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { keyOf, leavesOf } from "../../state/layout/tree.ts";
-import { fromWebStreams } from "../../system/byte_stream.ts";
+import { leafName, leavesOf } from "../../state/layout/tree.ts";
 import { folderOf, namesIn } from "../../system/paths.ts";
-import { ByteReader, ByteWriter, toBytes, toText } from "../../term/bytes.ts";
+import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
 import { ansiText } from "../../term/painting/dump.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
-import { Mirror } from "../../term/sync/screen_sync.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
 import { readSettings } from "../../wall/config/settings.ts";
-import { Connection } from "../../wire/connection.ts";
-import { FrameReader, PREAMBLE, writeFrame } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";
-import { Binary, DAEMON_NOTES, requestNamed } from "../../wire/protocol.ts";
+import {
+  Binary,
+  DAEMON_NOTES,
+  type DaemonHello,
+  decodeNote,
+  PROTOCOL_VERSION,
+  REQUESTS,
+} from "../../wire/protocol.ts";
 import { Desk } from "../support/desk.ts";
 import { allRows } from "../support/emulator.ts";
 import { until } from "../support/laptop.ts";
-import { converse, type RecordedFrame, ROWS } from "./conversation.ts";
+import { type RecordedFrame, ROWS } from "./conversation.ts";
 import { blocksIn, savedIn } from "./stored.ts";
 
 const ROOT = import.meta.dirname!;
-
-/** The frames that a recorded daemon's next ones wait for. */
-function isStep({ from, type }: Pick<RecordedFrame, "from" | "type">) {
-  return from === "client" && (type === Binary.input || requestNamed(type) !== undefined);
-}
 
 for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => entry.isDirectory)) {
   const folder = `${ROOT}/${release}`;
@@ -41,13 +39,13 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
     equal(store.refusal, undefined);
     same(store.hosts.map(({ kind }) => kind), ["sock", "ssh", "ssh", "quic"]);
     const [main, ...later] = store.layout.tabs;
-    same(leavesOf(main.tree).map((leaf) => `${leaf.weight} ${keyOf(leaf)}`), [
+    same(leavesOf(main.tree).map((leaf) => `${leaf.weight} ${leafName(leaf)}`), [
       "2 --sock /tmp/mux-1000/default.sock#0",
       "1 build#main",
       "3 ssh://me@old:2222#tmux:3f2a",
       "1 quic://gpu:4433#train",
     ]);
-    same([main.name, main.focus], ["main", "build#main"]);
+    same([main.name, main.focus], ["main", leavesOf(main.tree)[1].key]);
     same(
       later.map((
         { name, tree, forwards },
@@ -67,59 +65,30 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
     ]);
   });
 
-  Deno.test(`this client works with a daemon of ${release}`, async () => {
-    const up = new TransformStream<Uint8Array>(), down = new TransformStream<Uint8Array>();
-    const writer = down.writable.getWriter(), script = [...frames];
-    const playUntilStep = () => {
-      const out = new ByteWriter();
-      while (script.length > 0 && !isStep(script[0])) {
-        const { from, type, channel, body } = script.shift()!;
-        if (from === "daemon") writeFrame(out, type, channel, Uint8Array.fromBase64(body));
-      }
-      writer.write(out.view());
-    };
-    const reader = new FrameReader((type) => {
-      if (!isStep({ from: "client", type })) return;
-      equal(type, script.shift()!.type);
-      playUntilStep();
-    }, false);
-    const reading = up.readable.pipeTo(
-      new WritableStream({ write: (bytes) => reader.push(bytes) }),
-    );
-    writer.write(PREAMBLE);
-    playUntilStep();
-    const stream = fromWebStreams(down.readable, up.writable, () => {});
-    const connection = await Connection.open(stream, false, new AbortController().signal);
-    await Promise.race([converse(connection), reading]).finally(() => connection.close());
-    same(script, []);
+  Deno.test(`this client reads the greeting of a daemon of ${release}`, () => {
+    const { type, body } = frames.find(({ from }) => from === "daemon")!;
+    const hello = decodeNote(DAEMON_NOTES, type, Uint8Array.fromBase64(body)) as DaemonHello;
+    equal(hello.version, release);
   });
 
-  Deno.test(`this daemon works with a client of ${release}`, async () => {
+  Deno.test(`this daemon greets a client of ${release}, and serves it or tells it to start the new mux`, async () => {
     await using desk = new Desk();
     await desk.mux("d", "start");
     const peer = new Peer(await Deno.connect({ transport: "unix", path: desk.socket }));
-    const mirror = new Mirror(), heard = new Map<string, string>();
-    const receiving = peer.receive((type, channel, body) => {
-      if (type === Binary.screen) mirror.apply(body);
-      else heard.set(`${type} ${channel}`, toText(body));
+    const heard = new Map<number, Record<string, unknown>>();
+    const receiving = peer.receive((type, _, body) => {
+      if (type >= 0x80 && type !== Binary.screen) heard.set(type, JSON.parse(toText(body)));
     }, { expectsPreamble: true });
-    // Every field that was there has to be there still, with the same kind of value.
-    const covers = (now: unknown, then: unknown): boolean =>
-      then instanceof Object
-        ? Object.entries(then).every(([key, value]) => covers(Object(now)[key], value))
-        : typeof now === typeof then;
-    for (const { from, type, channel, body } of frames) {
-      const bytes = Uint8Array.fromBase64(body), key = `${type} ${channel}`;
-      if (from === "client") peer.send(type, channel, bytes);
-      else if (type === DAEMON_NOTES.label.type) {
-        if (JSON.parse(toText(bytes)).title === "") continue;
-        await until(() => mirror.lines.map(ansiText).at(-1) === ROWS.at(-1), "the screen");
-      } else if (type !== Binary.screen && type !== Binary.alive) {
-        await until(() => heard.has(key), `frame ${key}`);
-        ok(covers(JSON.parse(heard.get(key)!), JSON.parse(toText(bytes))), heard.get(key));
-      }
+    const [hello, attach] = frames.filter(({ from }) => from === "client");
+    for (const { type, channel, body } of [hello, attach]) {
+      peer.send(type, channel, Uint8Array.fromBase64(body));
     }
-    same(await desk.names(), []);
+    peer.send(REQUESTS.status.type, 99, toBytes("{}"));
+    await until(() => heard.has(REQUESTS.status.reply), "the status");
+    const { protocol } = JSON.parse(atob(hello.body)), isCurrent = protocol === PROTOCOL_VERSION;
+    equal(heard.get(DAEMON_NOTES.hello.type)!.protocol, protocol);
+    same(await desk.names(), isCurrent ? ["old"] : []);
+    if (!isCurrent) match(`${heard.get(DAEMON_NOTES.error.type)!.message}`, /start the new `mux`/);
     peer.close();
     await receiving;
   });
@@ -140,10 +109,10 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
   Deno.test(`a hand-over of ${release} is taken whole`, async () => {
     await using desk = new Desk();
     const bytes = Deno.readFileSync(`${folder}/handover`), from = new ByteReader(bytes);
-    const { sessions: [{ name, former, views, terminal }], clients } = readHandover(from, {
+    const { sessions: [{ name, views, terminal }], clients } = readHandover(from, {
       blockAt: blocksIn(`${folder}/spool`),
     });
-    same([name, former, terminal.title, clients.length], ["new", ["old"], "a title", 2]);
+    same([name, terminal.title, clients.length], ["new", "a title", 2]);
     same(allRows(terminal).map(ansiText).slice(-ROWS.length), ROWS);
     ok(
       terminal.modes & BRACKETED_PASTE && views[0].holder &&

@@ -1,81 +1,72 @@
 /** Each release's own executable, built from its commit, beside this one. */
 
-import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
-import { Attachment } from "../../wire/attachment.ts";
+import { deepStrictEqual as same, equal, match, ok } from "node:assert";
 import { buildCommit, hasCommit } from "../support/builds.ts";
 import { Desk } from "../support/desk.ts";
-import { arranged, shows } from "../support/panes.ts";
-import { answers, PREFIX } from "../support/remote.ts";
+import { Laptop, until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
+import { copyProgram } from "../support/programs.ts";
+import { PREFIX, saveWall, untilLive } from "../support/remote.ts";
+import { Sshd } from "../support/sshd.ts";
 
-const RELEASES = { "0.1.0": "33e6312" };
+const RELEASES = { "0.1.0": "33e6312", "0.2.0": "b662e41" };
 
 for (const [version, commit] of Object.entries(RELEASES)) {
-  // Without the history these cannot exist, and the recorded fixtures are all there is.
-  if (!hasCommit(commit)) continue;
+  const ignore = !hasCommit(commit);
+  const test = (name: string, fn: (program: string) => Promise<void>) =>
+    Deno.test({
+      name: name + (ignore ? ` (needs commit ${commit} in the git history)` : ""),
+      ignore,
+      fn: async () => fn(await buildCommit(commit)),
+    });
 
-  const withRelease = async () => {
-    const program = await buildCommit(commit), desk = new Desk();
-    const old = async (...args: string[]) => {
-      const { code, stdout, stderr } = await desk.run(args, { program });
-      equal(code, 0, stderr);
-      return stdout;
-    };
-    return { desk, program, old };
+  const runner = (box: Laptop, program: string) => async (...args: string[]) => {
+    const { code, stdout, stderr } = await box.run(args, { program });
+    equal(code, 0, stderr);
+    return stdout;
   };
 
-  Deno.test(`this wall and its scripts work with a daemon of ${version}, and go on through its upgrade`, async () => {
-    const { desk, old } = await withRelease();
-    await using _ = desk;
-    await old("a", "new", "a");
+  test(`a script upgrades a daemon of ${version} in place, and its wall opens whole`, async (program) => {
+    await using desk = new Desk();
+    const old = runner(desk, program), before = desk.open(["-s", "a"], { program });
+    await before.waitFor("#a");
     await old("a", "run", "a", "--", "seq 500; kept=yes");
-    const wall = await desk.wall(["a"]), pid = await desk.daemonPid();
-    wall.type(`${PREFIX}c`);
-    await arranged(wall, "*0 150x29");
-    await answers(wall);
-    wall.resize({ cols: 100, rows: 21 });
-    await desk.sized("0", "100x19");
-    equal((await desk.session("a")).cols, 150);
-    wall.type(`${PREFIX}<`);
-    await desk.sized("a", "100x19");
-    desk.write(
-      `${desk.home}/mux.layout`,
-      "mux-layout 2\ntab p\n pane local#made\n  run echo ran-$((1+1))\n",
-    );
-    await desk.mux("up");
-    await desk.mux("a", "wait", "made", "--text", "ran-2");
+    before.type(`${PREFIX}|`);
+    await until(() => desk.saved().length === 2, "the split");
+    await old("a", "wait", "0", "--idle", "50");
+    before.type(`${PREFIX}d`);
+    await before.exited();
+    await old("a", "rename", "a", "renamed");
+    const pid = await desk.daemonPid();
 
-    await desk.mux("d", "upgrade");
-    wall.type("echo kept-$kept\r");
-    await wall.waitFor("kept-yes");
-    match(await desk.mux("a", "capture", "a", "--scrollback"), /^1\n2\n[^]*^500$/m);
+    match(await desk.mux("a", "list"), /renamed/);
     equal(await desk.daemonPid(), pid);
-    wall.type("sleep 77\r");
-    await shows(wall, "a", "#a sleep 77");
+    const wall = desk.open([]);
+    await untilLive(wall, 2);
+    wall.type(`${PREFIX}1echo kept-$kept; mux w rename own\r`);
+    await wall.waitFor("kept-yes");
+    await becomes(() => desk.saved(), ["own", "0"]);
+    match(await desk.mux("a", "capture", "own", "--scrollback"), /^1\n2\n[^]*^500$/m);
   });
 
-  Deno.test(`a wall and scripts of ${version} work with this daemon, and stay attached as theirs upgrades to it`, async () => {
-    const { desk, program, old } = await withRelease();
-    await using _ = desk;
-    const wall = desk.open(["-s", "a"], { program });
-    await wall.waitFor("[live]");
-    await desk.mux("d", "upgrade");
-    await answers(wall);
-    wall.type(`${PREFIX}|`);
-    await wall.waitFor(/\[live\].*\[live\]/);
-    equal(await old("a", "run", "0", "--", "seq 3"), "1\n2\n3\n");
-    await desk.mux("a", "rename", "0", "named");
-    await wall.waitFor("#named [live]");
-    wall.type(`${PREFIX}/^2`);
-    await wall.waitFor("1/1");
-    match(await old("a", "search", "^3$"), /named/);
+  test(`a client of ${version} is told to start the new mux, and can still look at the daemon and stop it`, async (program) => {
+    await using desk = new Desk();
+    const old = runner(desk, program), wall = desk.open(["-s", "a"], { program });
+    await wall.waitFor(/\ba\b/);
+    await old("a", "wait", "a", "--idle", "50");
+    await desk.mux("a", "new", "b");
+    await wall.waitFor("start the new `mux`");
+    const { code, stderr } = await desk.run(["a", "send", "a", "x"], { program });
+    same([code, /start the new `mux`/.test(stderr)], [1, true]);
+    match(await old("d", "status"), /2 session/);
+    await old("d", "stop", "--force");
   });
 
-  Deno.test(`a daemon of ${version} upgrades with full histories of mixed widths, and loses none`, async () => {
-    const { desk, old } = await withRelease();
-    await using _ = desk;
-    const names = ["a", "b", "c"];
-    const captures = () =>
-      Promise.all(names.map((name) => desk.mux("a", "capture", name, "--scrollback", "--ansi")));
+  test(`a daemon of ${version} upgrades with full histories of mixed widths, and loses none`, async (program) => {
+    await using desk = new Desk();
+    const old = runner(desk, program), names = ["a", "b", "c"];
+    const captures = (mux: typeof old) =>
+      Promise.all(names.map((name) => mux("a", "capture", name, "--scrollback", "--ansi")));
     for (const name of names) {
       await old("a", "new", name);
       await old(
@@ -86,22 +77,40 @@ for (const [version, commit] of Object.entries(RELEASES)) {
         String.raw`printf '\033[3%sm漢é\033[m %099d\n' $(seq 24000)`,
       );
     }
-    const connection = await desk.connect();
-    await new Attachment(connection, { name: "b", output: "none", size: { cols: 57, rows: 9 } })
-      .ready;
-    connection.close();
-    const before = await captures();
-    await desk.mux("d", "upgrade");
-    same(await captures(), before);
+    const wall = desk.open(["-s", "b"], { program, size: { cols: 57, rows: 11 } });
+    await wall.waitFor("24000");
+    await wall.close();
+    await old("a", "wait", "b", "--idle", "50");
+    const before = await captures(old);
+    same(await captures((...args) => desk.mux(...args)), before);
     ok(before[0].split("\n").length > 20_000);
   });
 
-  Deno.test(`${version} leaves a layout with tabs alone`, async () => {
-    const { desk, program } = await withRelease();
-    await using _ = desk;
+  test(`a host that has ${version} says so, a poll leaves it, and one key upgrades it with its sessions alive`, async (program) => {
+    await using far = await Sshd.start({ mux: false, login: 'PATH="$PATH:$HOME/old"' });
+    await using box = new Laptop(far.clientConfig());
+    Deno.mkdirSync(`${far.home}/old`);
+    copyProgram(program, `${far.home}/old/mux`);
+    const old = runner(box, program);
+    await old("a", "new", "job", "--host", "box");
+    await old("a", "run", "job", "--host", "box", "--", "kept=yes");
+    saveWall(box, ["box#job"]);
+    match((await box.run(["a", "capture", "box#job"])).stderr, /older mux.*`mux install box`/);
+    const wall = box.open([]);
+    await wall.waitFor(/box has an older mux[^]*Enter upgrades it/);
+    match(await old("d", "status", "--sock", far.socket), RegExp(version));
+    wall.type("\r");
+    await untilLive(wall, 1);
+    wall.type("echo kept-$kept\r");
+    await wall.waitFor("kept-yes");
+  });
+
+  test(`${version} leaves this version's layout alone`, async (program) => {
+    await using desk = new Desk();
     await desk.mux("w", "new-tab", "api");
+    await desk.mux("d", "stop", "--force");
     const saved = desk.layout(), wall = desk.open(["-s", "b"], { program });
-    await wall.waitFor(/\[live\][^]*layout ignored/);
+    await wall.waitFor(/#b[^]*layout ignored/);
     wall.type(`${PREFIX}|${PREFIX}d`);
     await wall.exited();
     equal(desk.layout(), saved);

@@ -135,26 +135,25 @@ Deno.test("a daemon of another version is joined, if it speaks the protocol", as
   using _daemon = new MockDaemon(`${box.home}/old.sock`, "an old title");
   const wall = box.open(["--sock", "old.sock", "-s", "main"]);
   await isLive(wall, "main");
-  wall.type(`${PREFIX}[`);
-  await wall.waitFor(`the daemon (mock) is too old for this mux (${VERSION})`);
+
   await untilSaved(box, "hosts", "old.sock");
   match(await box.mux("ls"), /main .*an old title/);
 });
 
-Deno.test("a daemon that cannot be talked to is named with both versions, and left running", async () => {
+Deno.test("a daemon of a newer protocol is named with both versions, and left running", async () => {
   await using box = new Desk();
   const path = `${box.home}/old.sock`,
-    hello = { version: "0.0.1", capabilities: [], instance: "old", pid: 0 };
+    hello = { version: "99.0.1", capabilities: [], instance: "old", pid: 0 };
   using listener = Deno.listen({ transport: "unix", path });
   (async () => {
     for await (const stream of listener) {
       const peer = new Peer(stream);
       peer.sendRaw(PREAMBLE);
-      peer.note(DAEMON_NOTES.hello, 0, { ...hello, protocol: PROTOCOL_VERSION - 1 });
+      peer.note(DAEMON_NOTES.hello, 0, { ...hello, protocol: PROTOCOL_VERSION + 1 });
       peer.receive(() => {}, { expectsPreamble: false }).finally(() => peer.close());
     }
   })().catch(() => {});
-  const { ino } = Deno.statSync(path), both = RegExp(`${VERSION}.*0\\.0\\.1`);
+  const { ino } = Deno.statSync(path), both = RegExp(`99\\.0\\.1.*${VERSION}`);
   saveWall(box, [`--sock ${path}#a`]);
   const listed = await box.mux("ls");
   match(listed, both);

@@ -163,7 +163,7 @@ testWithMounts("a full disk refuses a save and an upgrade, and costs no session"
   await answers(wall, 1);
   wall.type(`${PREFIX}d`);
   equal(await wall.exited(), 0);
-  match(stateFile(desk, "layout"), /#a\n.*#0\n/);
+  match(stateFile(desk, "layout"), /#a\n[^]*#0\n/);
 });
 
 testWith(["prlimit"], "a limit on the size of files does not kill the daemon", async () => {

@@ -1,5 +1,4 @@
-import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
-import { match } from "../../backends/reference.ts";
+import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
 import { libc } from "../../daemon/os/libc.ts";
 import { DAY_MS } from "../../daemon/saved/saved_sessions.ts";
 import { readText } from "../../state/files.ts";

@@ -1,5 +1,4 @@
-import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
-import { match } from "../../backends/reference.ts";
+import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
 import { eventPrinter, MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
 import { readText } from "../../state/files.ts";
 import { Attachment } from "../../wire/attachment.ts";

@@ -31,7 +31,7 @@ testWith(
     await using far = await Sshd.start();
     await using box = new Laptop(far.clientConfig({}, "far"));
     const newer = await buildVersion(`${box.home}/newer`, "99.0.0");
-    const broken = await buildVariant(`${box.home}/broken`, { "mux-handover 2": "mux-handover 0" });
+    const broken = await buildVariant(`${box.home}/broken`, { "mux-handover 3": "mux-handover 0" });
     const wall = box.open(["far#edit"]);
     await untilLive(wall, 1);
     wall.type("vim -u NONE -N notes\riunsaved");

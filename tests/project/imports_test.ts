@@ -95,11 +95,6 @@ for (const [part, order] of Object.entries(ORDERS)) {
   });
 }
 
-Deno.test("only cli/ knows the command-line library", () => {
-  const users = SOURCES.filter((path) => importsOf(path).includes("commander"));
-  same([...new Set(users.map(partOf))], ["cli"]);
-});
-
 Deno.test("the emulator does no I/O", () => {
   const sources = SOURCES.filter((path) => partOf(path) === "term");
   same(sources.filter((path) => /\bDeno\.|"node:/.test(textOf(path))), []);

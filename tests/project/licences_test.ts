@@ -6,7 +6,7 @@ Deno.test("mux licences has the notices of Deno and of bundled libraries only", 
   const { code, stdout } = await box.run(["licences"]);
   equal(code, 0);
   // scheduler comes in only through React's reconciler, and yoga-layout has no licence file.
-  for (const name of ["Deno", "commander", "ink", "scheduler", "yoga-layout"]) {
+  for (const name of ["Deno", "valibot", "ink", "scheduler", "yoga-layout"]) {
     match(stdout, new RegExp(`^==== ${name} \\S+ ====\n[^=]*Copyright`, "m"));
   }
   doesNotMatch(stdout, /^==== fast-check /m);

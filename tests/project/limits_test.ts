@@ -7,24 +7,25 @@ import {
   throws,
 } from "node:assert";
 import { MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
-import { MAX_AGENT_RELAYS } from "../../daemon/server/agent.ts";
-import { MAX_ATTACHMENTS } from "../../daemon/server/client.ts";
 import { MAX_CLIENTS } from "../../daemon/daemon.ts";
-import { MAX_QUEUED_INPUT } from "../../daemon/session/input_queue.ts";
-import { MAX_STRANGERS } from "../../daemon/server/quic_listener.ts";
-import { MAX_UNREAD_OUTPUT } from "../../daemon/server/raw_feed.ts";
-import { MAX_SESSIONS, Registry } from "../../daemon/session/registry.ts";
 import { MAX_SEARCHED_LINE_BYTES } from "../../daemon/history/search/queries.ts";
 import { MAX_PATTERN_LENGTH, MAX_WAITING_SEARCHES } from "../../daemon/history/search/searcher.ts";
+import { MAX_AGENT_RELAYS } from "../../daemon/server/agent.ts";
+import { MAX_ATTACHMENTS } from "../../daemon/server/client.ts";
+import { MAX_STRANGERS } from "../../daemon/server/quic_listener.ts";
+import { MAX_UNREAD_OUTPUT } from "../../daemon/server/raw_feed.ts";
+import { MAX_QUEUED_INPUT } from "../../daemon/session/input_queue.ts";
+import { MAX_SESSIONS, Registry } from "../../daemon/session/registry.ts";
 import type { Session } from "../../daemon/session/session.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { MAX_FILE_BYTES, readText } from "../../state/files.ts";
 import { MAX_HOST_LENGTH } from "../../state/host.ts";
 import { MAX_HOSTS } from "../../state/hosts_file.ts";
-import { MAX_TABS } from "../../state/layout/layout.ts";
+import { MAX_TAB_NAME, MAX_TABS } from "../../state/layout/layout.ts";
 import { MAX_FORWARDS, MAX_SPLIT_DEPTH } from "../../state/layout/text.ts";
 import { MAX_PANES, MAX_WEIGHT } from "../../state/layout/tree.ts";
 import { MAX_UNDO_STEPS } from "../../state/layout/undo.ts";
+import { newId } from "../../system/ids.ts";
 import { MAX_LOG_BYTES } from "../../system/log.ts";
 import { BYTES_PER_LINE, MAX_HISTORY_BYTES } from "../../term/history/history.ts";
 import { MAX_IMAGES, MAX_PICTURES, MAX_STORE_BYTES } from "../../term/images/image_store.ts";
@@ -35,9 +36,9 @@ import { MAX_LINK_LENGTH } from "../../term/parsing/strings.ts";
 import { MAX_ROW_LINK_LENGTH } from "../../term/screen/row.ts";
 import { MAX_CLUSTER_LENGTH } from "../../term/screen/unicode.ts";
 import { Terminal } from "../../term/terminal.ts";
-import { MAX_LINE_LENGTH, pasteInto } from "../../wall/widgets/line_edit.ts";
 import { MAX_REPLAY_BYTES } from "../../wall/panes/outbox.ts";
 import { MAX_TYPE_AHEAD_BYTES } from "../../wall/panes/type_ahead.ts";
+import { MAX_LINE_LENGTH, pasteInto } from "../../wall/widgets/line_edit.ts";
 import { MAX_COPY_BYTES } from "../../wall/widgets/scrollback/selection.ts";
 import { MAX_SHARES } from "../../web/grants.ts";
 import { MAX_MESSAGE_LENGTH, MAX_UNSENT_BYTES } from "../../web/page_connection.ts";
@@ -64,6 +65,7 @@ const STATED: Record<string, number> = {
   "Attachments of a client": MAX_ATTACHMENTS,
   "Panes in a tab": MAX_PANES,
   "Tabs in a wall": MAX_TABS,
+  "A tab's name": MAX_TAB_NAME,
   "Forwards of a tab": MAX_FORWARDS,
   "An image": MAX_IMAGE_BYTES,
   "Pixels of an image": MAX_IMAGE_PIXELS,
@@ -124,7 +126,12 @@ Deno.test("a session past the limit is refused before anything is started", () =
   const registry = new Registry("/absent"),
     launch = { path: "/absent", argv: [], env: {}, cwd: "/" };
   const create = () =>
-    registry.create("more", launch, new Terminal({ cols: 80, rows: 24 }), undefined, false);
+    registry.create(
+      { name: "more", uid: newId() },
+      launch,
+      new Terminal({ cols: 80, rows: 24 }),
+      false,
+    );
   for (let i = 0; i < MAX_SESSIONS; i++) registry.sessions.set(`s${i}`, {} as Session);
   throws(create, /the daemon is full: the limit is 512 sessions/);
 });

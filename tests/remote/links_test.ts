@@ -98,6 +98,7 @@ testWith(
     await wall.waitFor("[keys dropped - the host is unreachable]");
     relay.restore();
     await untilLive(wall, 1);
+    wall.type("\x15");
     await answers(wall);
     doesNotMatch(await far.mux("a", "capture", "0"), /too-late/);
   },
@@ -135,7 +136,8 @@ Deno.test("a hostile daemon can neither crash the wall nor draw outside its pane
   const cell = `\x04${String.fromCharCode(toBytes(escapes).length)}${escapes}`;
   const link = `\x02\0${cell.slice(1)}`;
   const row = toBytes(`${cell}${link}\u009b${"\x03@".repeat(5)}${"@".repeat(400)}`);
-  daemon.send(DAEMON_NOTES.label.type, encodeBody({ title: escapes + "@".repeat(400) }));
+  const label = { title: escapes + "@".repeat(400), state: "idle", message: "", since: 0 };
+  daemon.send(DAEMON_NOTES.label.type, encodeBody(label));
   daemon.send(Binary.screen, update(300, 100, Array(100).fill(row)));
   await until(() => wall.text().split("\n").at(-2)!.includes("@"), "the hostile screen");
   same(neighbour(), before);

@@ -14,13 +14,15 @@ testWith(
     await using far = await Sshd.start();
     using daemon = new MockDaemon(far.socket);
     await using box = new Laptop(far.clientConfig());
-    daemon.refusals.set(REQUESTS.list.type, "no memory for a list");
+    for (const { type } of [REQUESTS.list, REQUESTS.watch]) {
+      daemon.refusals.set(type, "no memory for a list");
+    }
     daemon.refusals.set(REQUESTS.attach.type, "too many attachments");
     saveWall(box, ["box#main"]);
     const wall = box.open([]);
     await wall.waitFor(/box is unreachable[^]*no memory for a list/);
     equal((await reasons(box)).box, "no memory for a list");
-    daemon.refusals.delete(REQUESTS.list.type);
+    daemon.refusals.delete(REQUESTS.watch.type);
     await wall.waitFor(/main cannot be shown[^]*too many attachments/);
     daemon.refusals.clear();
     await until(() => daemon.attachments.length === 1, "another attach");

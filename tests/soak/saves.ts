@@ -4,7 +4,7 @@ import { ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText, withLock } from "../../state/files.ts";
 import { LayoutFile } from "../../state/layout/file.ts";
-import { contains } from "../../state/layout/tree.ts";
+import { leafName, leavesOf } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 
@@ -19,7 +19,7 @@ export async function checkFiles(folder: string, key: string): Promise<void> {
     ok(text.endsWith("\n") && text.includes(key.split("#")[0]), `${name} is torn: ${text}`);
   }
   const { layout, text } = await withLock(folder, () => new LayoutFile(folder).read());
-  ok(contains(layout?.tabs[0].tree, key), `${key} has gone from ${text}`);
+  ok(leavesOf(layout?.tabs[0].tree).map(leafName).includes(key), `${key} has gone from ${text}`);
 }
 
 /** Resolves to the number of kills after which a draft lay there, a sign that they hit saves. */

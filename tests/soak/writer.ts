@@ -1,8 +1,8 @@
 /** Adds panes on new hosts and forgets hosts, as a wall does, until it is killed: `FOLDER SEED`. */
 
-import { editTree, MAIN_TAB } from "../../state/layout/layout.ts";
+import { tabOrNew } from "../../state/layout/placement.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { addPane } from "../../state/layout/tree.ts";
+import { newPane } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
 import { Dice } from "./dice.ts";
 
@@ -12,9 +12,9 @@ Deno.stdin.read(new Uint8Array(1)).then(() => Deno.exit(1));
 console.log("ready");
 for (;;) {
   const host = `--sock ${store.folder}/${dice.below(20)}.sock`;
-  const leaf = { host, session: `${dice.below(3)}` };
+  const pane = newPane({ host, session: `${dice.below(3)}` });
   if (dice.below(2)) await store.forget(host);
-  else store.change(editTree(MAIN_TAB, (tree) => addPane(tree, leaf, "", "beside")));
+  else store.change([{ do: "add", pane, spot: { tab: tabOrNew(undefined) } }]);
   await store.saved();
   // Lets the others have the lock.
   await delay(0);

@@ -93,7 +93,10 @@ Deno.test("files from any editor load, and their comments survive a save", async
   await arranged(wall, "*a 99x29", "b 50x14", "c 50x14");
   wall.type(`${PREFIX}3${PREFIX}x`);
   await detach(wall);
-  match(box.layout(), /^# top\nmux-layout 1\nbeside\n {2}# editor\n.*#a\n.*#b\nfocus 1\n$/);
+  match(
+    box.shape(),
+    /^# top\nmux-layout 3\ntab main\n +beside\n +# editor\n.*#a\n.*#b\n +focus 1\n$/,
+  );
 });
 
 Deno.test("a bad layout is named with its line and cause, and kept before it is replaced", async () => {
@@ -126,13 +129,13 @@ Deno.test("a bad layout is named with its line and cause, and kept before it is 
 
 Deno.test("a layout of a newer version is never replaced", async () => {
   await using box = new Desk();
-  box.write(box.layoutPath, "mux-layout 3\ngrid 3x3\n");
+  box.write(box.layoutPath, "mux-layout 4\ngrid 3x3\n");
   const wall = box.open(["-s", "a"]);
-  await wall.waitFor(`[layout ignored (${box.layoutPath}): mux-layout 3`);
+  await wall.waitFor(`[layout ignored (${box.layoutPath}): mux-layout 4`);
   wall.type(`${PREFIX}|`);
   await untilLive(wall, 2);
   await detach(wall);
-  same([box.layout(), stateFile(box, "layout.rejected")], ["mux-layout 3\ngrid 3x3\n", ""]);
+  same([box.layout(), stateFile(box, "layout.rejected")], ["mux-layout 4\ngrid 3x3\n", ""]);
 });
 
 Deno.test("a blank layout is no layout, and hosts alone give an empty wall and the picker", async () => {

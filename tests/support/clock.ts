@@ -16,7 +16,7 @@ export class FakeClock implements Clock {
   }
 
   after(ms: number, action: () => void): () => void {
-    const timer = { due: this.#now + ms, action };
+    const timer = { due: this.#now + Math.ceil(ms), action };
     this.#timers.add(timer);
     return () => void this.#timers.delete(timer);
   }

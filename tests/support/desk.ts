@@ -70,6 +70,16 @@ export class Desk extends Laptop {
     return [...this.layout().matchAll(/^\s*pane .*#(.*)$/gm)].map((leaf) => leaf[1]);
   }
 
+  /** The layout file without its ids. */
+  shape(): string {
+    return this.layout().replace(/^ *id .*\n/gm, "");
+  }
+
+  /** Waits until a wall has written the ids of the sessions that the file named. */
+  untilBound(): Promise<void> {
+    return until(() => /^ *id \w+ \w+/m.test(this.layout()), "ids in the layout");
+  }
+
   /** The output of a command that has to succeed. */
   async mux(...args: string[]): Promise<string> {
     const { code, stdout, stderr } = await this.run(args);
@@ -154,6 +164,7 @@ export class Desk extends Laptop {
     saveWall(this, names.map((name) => `${this.local}#${name}`));
     const wall = this.open([], options);
     await untilLive(wall, names.length);
+    await this.untilBound();
     return wall;
   }
 

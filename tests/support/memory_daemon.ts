@@ -1,208 +1,261 @@
 /**
- * A stand-in daemon with no socket and no programs. It speaks the real protocol, and keeps what each
- * session is typed. What it leaves out is covered by the tests that use the real one.
+ * The real daemon's registry, sessions and clients, with no socket and no programs: a pty here
+ * keeps what it is typed, and prints what a test says.
  */
 
-import { sendError, sendHello } from "../../daemon/server/greeting.ts";
-import { type ByteStream, fromWebStreams } from "../../system/byte_stream.ts";
-import type { Clock } from "../../system/clock.ts";
+import { existsSync } from "node:fs";
+import { Searcher } from "../../daemon/history/search/searcher.ts";
+import { type Exit, Pty } from "../../daemon/os/pty.ts";
+import type { DaemonServices } from "../../daemon/server/caller.ts";
+import { Publisher } from "../../daemon/server/publisher.ts";
+import { createSession } from "../../daemon/session/creation.ts";
+import { Registry } from "../../daemon/session/registry.ts";
+import type { Session } from "../../daemon/session/session.ts";
+import type { ByteStream } from "../../system/byte_stream.ts";
+import { type Clock, Timer } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
-import { ByteWriter, toBytes, toText } from "../../term/bytes.ts";
-import { ScreenSender } from "../../term/sync/screen_sync.ts";
-import { Terminal } from "../../term/terminal.ts";
-import type { Presence } from "../../wire/attachment.ts";
+import { newId } from "../../system/ids.ts";
+import { toBytes, toText } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
-import { PREAMBLE } from "../../wire/frames.ts";
-import { Peer } from "../../wire/peer.ts";
-import {
-  Binary,
-  CAPABILITIES,
-  CLIENT_NOTES,
-  type Creation,
-  DAEMON_NOTES,
-  encodeBody,
-  requestNamed,
-  REQUESTS,
-} from "../../wire/protocol.ts";
+import { BEAT_MS } from "../../wire/heartbeat.ts";
+import type { Creation } from "../../wire/protocol.ts";
+import { Client } from "../../daemon/server/client.ts";
 
-/** Two ends of a connection. */
-export function streamPair(): [ByteStream, ByteStream] {
-  const copy = {
-    transform: (bytes: Uint8Array, out: TransformStreamDefaultController) =>
-      out.enqueue(bytes.slice()),
-  };
-  const up = new TransformStream(copy), down = new TransformStream(copy);
-  return [
-    fromWebStreams(down.readable, up.writable, () => {}),
-    fromWebStreams(up.readable, down.writable, () => {}),
-  ];
+/** Two ends of a connection. With `lagMs`, what is on its way when one closes is lost. */
+export function streamPair(clock?: Clock, lagMs = 0): [ByteStream, ByteStream] {
+  const inboxes = [0, 1].map(() => ({ chunks: [] as Uint8Array[], wake: () => {} }));
+  let isClosed = false;
+  const later = (action: () => void) => lagMs > 0 ? clock!.after(lagMs, action) : action();
+  const end = (own: typeof inboxes[0], other: typeof inboxes[0]): ByteStream => ({
+    async read(buffer) {
+      while (own.chunks.length === 0 && !isClosed) {
+        await new Promise<void>((wake) => own.wake = wake);
+      }
+      const chunk = own.chunks.shift();
+      if (!chunk) return null;
+      if (chunk.length > buffer.length) own.chunks.unshift(chunk.subarray(buffer.length));
+      buffer.set(chunk.subarray(0, buffer.length));
+      return Math.min(chunk.length, buffer.length);
+    },
+    write(bytes) {
+      const copy = bytes.slice();
+      later(() => isClosed || (other.chunks.push(copy), other.wake()));
+      return Promise.resolve(bytes.length);
+    },
+    close(isBroken) {
+      const shut = () => (isClosed = true, own.wake(), other.wake());
+      if (isBroken) shut();
+      else later(shut);
+    },
+  });
+  return [end(inboxes[0], inboxes[1]), end(inboxes[1], inboxes[0])];
 }
 
-export interface MemorySession {
-  id: number;
-  name: string;
-  former: string[];
-  typed: string;
-  creation?: Creation;
-  terminal: Terminal;
-  views: Set<MemoryView>;
+/** Above any real one. */
+let lastPid = 2 ** 30;
+
+export class MemoryPty extends Pty {
+  typed = "";
+  output: Uint8Array = new Uint8Array(0);
+  #exit: Exit | undefined;
+
+  constructor(readonly uid: string, readonly onExit: () => void) {
+    super(-1, ++lastPid);
+  }
+
+  exit(exit: Exit) {
+    this.#exit ??= exit;
+    this.onExit();
+  }
+
+  override read(buffer: Uint8Array) {
+    const part = this.output.subarray(0, buffer.length);
+    this.output = this.output.subarray(part.length);
+    buffer.set(part);
+    return part.length;
+  }
+
+  override write(bytes: Uint8Array) {
+    this.typed += toText(bytes);
+    return bytes.length;
+  }
+
+  override resize() {}
+
+  override close() {}
+
+  override signal(signal: number) {
+    queueMicrotask(() => this.exit({ code: 0, signal }));
+  }
+
+  override reap() {
+    return this.#exit;
+  }
+
+  override get foreground() {
+    return this.pid;
+  }
+
+  override get readsLines() {
+    return false;
+  }
+
+  override get handlesKeys() {
+    return false;
+  }
+
+  override get readsSecret() {
+    return false;
+  }
 }
 
-interface MemoryView {
-  peer: Peer;
-  channel: number;
-  hidden: boolean;
-  sender: ScreenSender;
-  session: MemorySession;
-}
-
-export class MemoryDaemon {
-  readonly sessions = new Map<string, MemorySession>();
+export class MemoryDaemon implements AsyncDisposable {
   isDown = false;
-  readonly #peers = new Set<Peer>();
-  readonly #ended: number[] = [];
-  #lastId = 0;
-  #revision = 0;
+  /** Each way, for connections from now on. */
+  lagMs = 0;
+  /** Those of every session that it has ever run. */
+  readonly ptys: MemoryPty[] = [];
+  readonly hostId = newId();
+  readonly folder = Deno.makeTempDirSync({ dir: FAST_DISK, prefix: "mux-daemon-" });
+  readonly #clients = new Set<Client>();
+  #services!: DaemonServices;
+  #halt = () => {};
 
-  constructor(readonly clock: Clock, ...names: string[]) {
-    for (const name of names) this.create(name);
+  constructor(readonly clock: Clock) {
+    this.#start();
+  }
+
+  get registry(): Registry {
+    return this.#services.registry;
+  }
+
+  get sessions(): Map<string, Session> {
+    return this.registry.sessions;
+  }
+
+  /** What each session has been typed, in the order in which they were named. */
+  get typed(): string[] {
+    return [...this.sessions.keys()].map((name) => this.typedIn(name));
+  }
+
+  typedIn(name: string): string {
+    return this.#ptyOf(name).typed;
   }
 
   connect(): Promise<Connection> {
     if (this.isDown) return Promise.reject(new MuxError("it is down", { code: "lost" }));
-    const [near, far] = streamPair(), peer = new Peer(far, this.clock);
-    const views = new Map<number, MemoryView>();
-    this.#peers.add(peer);
-    peer.sendRaw(PREAMBLE);
-    sendHello(peer, "memory");
-    peer.capabilities = new Set(CAPABILITIES.client);
-    peer.receive((type, channel, body) => this.#hear(peer, views, type, channel, body), {
-      expectsPreamble: false,
-    })
-      .finally(() => {
-        this.#peers.delete(peer);
-        for (const view of views.values()) view.session.views.delete(view);
-      });
-    return Connection.open(near, false, new AbortController().signal, this.clock);
+    const [near, far] = streamPair(this.clock, this.lagMs),
+      client = new Client(far, this.#services);
+    client.loginEnv = this.#env;
+    this.#clients.add(client);
+    client.serve().finally(() => this.#clients.delete(client));
+    return Connection.open(near, false, new AbortController().signal, { clock: this.clock });
   }
 
   /** Breaks its connections, and takes no others until {@link isDown} is cleared. */
   cut(): void {
     this.isDown = true;
-    for (const peer of this.#peers) peer.close();
+    for (const { peer } of this.#clients) peer.close(true);
   }
 
-  create(name: string, creation?: Creation): MemorySession {
-    const terminal = new Terminal(creation?.size ?? { cols: 80, rows: 24 }, 100);
-    const session = {
-      id: ++this.#lastId,
-      name,
-      former: [],
-      typed: "",
-      creation,
-      terminal,
-      views: new Set<MemoryView>(),
+  /** As a reboot does: its sessions are saved, and stop. */
+  async restart(): Promise<void> {
+    const wasDown = this.isDown;
+    await this.#stop();
+    this.#start();
+    this.isDown = wasDown;
+  }
+
+  create(name: string, creation: Partial<Creation> = {}): Session {
+    const creator = {
+      daemon: this.#services,
+      loginEnv: this.#env,
+      loginInheritance: undefined,
+      isRemote: true,
     };
-    this.sessions.set(name, session);
-    this.publish();
-    return session;
+    return createSession({ name }, { size: { cols: 80, rows: 24 }, ...creation }, creator);
   }
 
   rename(name: string, to: string): void {
-    const session = this.sessions.get(name)!;
-    this.sessions.delete(name);
-    for (const other of this.sessions.values()) {
-      other.former = other.former.filter((old) => old !== to);
-    }
-    this.sessions.set(session.name = to, session);
-    session.former.push(name);
-    this.publish();
+    this.registry.rename(this.registry.find({ name }), to);
   }
 
-  /** The session's shell exits. */
-  exit(name: string): void {
-    const { id, views } = this.sessions.get(name)!;
-    this.sessions.delete(name);
-    this.#ended.push(id);
-    for (const { peer, channel } of views) {
-      peer.note(DAEMON_NOTES.exited, channel, { status: 0, ended: true });
-    }
-    this.publish();
+  /** The session's program exits. */
+  exit(name: string, code = 0): void {
+    this.#ptyOf(name).exit({ code, signal: 0 });
   }
 
   print(name: string, output: string): void {
-    const session = this.sessions.get(name)!;
-    session.terminal.write(toBytes(output));
-    this.#paint(session);
+    const session = this.registry.find({ name });
+    this.#ptyOf(name).output = toBytes(output);
+    while (session.serve() > 0);
+    session.settle();
   }
 
   /** As `COLSxROWS`. */
   sizeOf(name: string): string {
-    const { cols, rows } = this.sessions.get(name)!.terminal.screen;
+    const { cols, rows } = this.registry.find({ name }).terminal.screen;
     return `${cols}x${rows}`;
   }
 
-  publish(): void {
-    const sessions = [...this.sessions.values()].map((
-      { id, name, former, terminal: { screen: { cols, rows } } },
-    ) => (
-      { id, name, former, cols, rows, pid: 0, title: "" }
-    ));
-    const list = {
-      whole: true,
-      revision: ++this.#revision,
-      sessions,
-      removed: [],
-      ended: this.#ended,
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#stop();
+    Deno.removeSync(this.folder, { recursive: true });
+  }
+
+  get #env() {
+    return { HOME: this.folder, SHELL: "/bin/sh" };
+  }
+
+  #ptyOf(name: string): MemoryPty {
+    return this.registry.find({ name }).pty as MemoryPty;
+  }
+
+  #start(): void {
+    let isRunning = true;
+    const clock: Clock = {
+      now: () => this.clock.now(),
+      after: (ms, action) => this.clock.after(ms, () => isRunning && action()),
     };
-    for (const peer of this.#peers) peer.note(DAEMON_NOTES.listed, 0, list);
+    const registry: Registry = new Registry(`${this.folder}/sessions/set`, {
+      clock,
+      reactor: { add() {}, remove() {}, refresh() {} },
+      spawn: ({ env }) => {
+        this.ptys.push(new MemoryPty(env.MUX_SESSION_ID, () => isRunning && registry.reap()));
+        return this.ptys.at(-1)!;
+      },
+    });
+    const beating: Timer = new Timer(() => {
+      beating.set(BEAT_MS);
+      for (const client of this.#clients) client.beat();
+    }, clock);
+    beating.set(BEAT_MS);
+    this.#halt = () => isRunning = false;
+    const absent = (): never => {
+      throw new MuxError("a daemon in memory has no process");
+    };
+    this.#services = {
+      registry,
+      publisher: new Publisher(registry),
+      socketPath: `${this.folder}/socket`,
+      hostId: this.hostId,
+      agent: { variables: {}, offer() {} },
+      searcher: new Searcher(),
+      listenQuic: absent,
+      upgrade: absent,
+      stop: absent,
+    };
   }
 
-  #paint({ views, terminal }: MemorySession): void {
-    for (const { peer, channel, sender, hidden } of views) {
-      const out = new ByteWriter();
-      if (hidden) continue;
-      sender.write(terminal, out);
-      peer.send(Binary.screen, channel, out.view());
+  async #stop(): Promise<void> {
+    this.cut();
+    this.#halt();
+    await this.registry.saveAll();
+    for (const { foreground, activity, prompt } of this.sessions.values()) {
+      for (const part of [foreground, activity, prompt]) part.stop();
     }
-  }
-
-  #present(view: MemoryView, { hidden = false, passive, size }: Presence): void {
-    view.hidden = hidden;
-    if (size && !hidden && !passive) view.session.terminal.resize(size);
-    this.#paint(view.session);
-  }
-
-  #hear(
-    peer: Peer,
-    views: Map<number, MemoryView>,
-    type: number,
-    channel: number,
-    body: Uint8Array,
-  ): void {
-    const view = views.get(channel), request = requestNamed(type);
-    if (type === Binary.alive) return peer.beat();
-    if (type === Binary.input && view) view.session.typed += toText(body);
-    if (type === CLIENT_NOTES.presence.type && view) this.#present(view, JSON.parse(toText(body)));
-    if (type === CLIENT_NOTES.detach.type) view?.session.views.delete(view);
-    if (!request) return;
-    const params = JSON.parse(toText(body)), { name, create } = params;
-    const reply = (result: object) =>
-      peer.send(REQUESTS[request].reply, channel, encodeBody(result));
-    const refuse = (code: string) => sendError(peer, channel, new MuxError(code, { code }));
-    if (request === "watch") return this.publish(), reply({});
-    const known = this.sessions.get(name);
-    if (known ? create && !create.orJoin : !create) return refuse(known ? "exists" : "no session");
-    if (request === "end") return reply({ accepted: true, others: 0 }), this.exit(name);
-    if (request === "rename") {
-      return this.sessions.has(params.to)
-        ? refuse("exists")
-        : (this.rename(name, params.to), reply({}));
-    }
-    const session = known ?? this.create(name, create);
-    views.set(channel, { peer, channel, session, hidden: false, sender: new ScreenSender() });
-    session.views.add(views.get(channel)!);
-    reply({ id: session.id, pid: 0 });
-    this.#present(views.get(channel)!, params);
   }
 }
+
+/** Saves are synced, which on a real disk would take most of a test's time. */
+export const FAST_DISK = existsSync("/dev/shm") ? "/dev/shm" : undefined;

@@ -2,7 +2,25 @@
 
 import { PREAMBLE } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";
-import { DAEMON_NOTES, encodeBody, PROTOCOL_VERSION, REQUESTS } from "../../wire/protocol.ts";
+import {
+  Binary,
+  DAEMON_NOTES,
+  encodeBody,
+  PROTOCOL_VERSION,
+  REQUESTS,
+} from "../../wire/protocol.ts";
+
+const MOCK_SESSION = {
+  name: "main",
+  id: 1,
+  uid: "0123456789abcdef",
+  pid: 0,
+  cols: 80,
+  rows: 24,
+  state: "idle",
+  message: "",
+  since: 0,
+} as const;
 
 /** It answers the hello, lists and attaches, and ignores every other frame. */
 export class MockDaemon implements Disposable {
@@ -13,7 +31,7 @@ export class MockDaemon implements Disposable {
   readonly #listener: Deno.UnixListener;
   readonly #peers: Peer[] = [];
 
-  constructor(readonly path: string, readonly title = "") {
+  constructor(readonly path: string, readonly title = "", readonly protocol = PROTOCOL_VERSION) {
     this.#listener = Deno.listen({ transport: "unix", path });
     this.#accept().catch(() => {});
   }
@@ -30,9 +48,9 @@ export class MockDaemon implements Disposable {
       this.#peers.push(peer);
       peer.sendRaw(PREAMBLE);
       peer.note(DAEMON_NOTES.hello, 0, {
-        protocol: PROTOCOL_VERSION,
+        protocol: this.protocol,
         version: "mock",
-        capabilities: ["list", "attach"],
+        capabilities: [],
         instance: "mock",
         pid: 0,
       });
@@ -42,13 +60,17 @@ export class MockDaemon implements Disposable {
   }
 
   #answer(peer: Peer, type: number, channel: number): void {
-    const session = { name: "main", id: 1, pid: 0, cols: 80, rows: 24, title: this.title };
+    const session = { ...MOCK_SESSION, title: this.title };
+    const listing = { revision: 1, sessions: [session], ended: [], saved: [] };
     const message = this.refusals.get(type);
     if (message) peer.note(DAEMON_NOTES.error, channel, { message, code: "failed" });
     else if (type === REQUESTS.list.type) {
-      const listing = { revision: 1, sessions: [session], ended: [] };
       peer.send(REQUESTS.list.reply, channel, encodeBody({ listing }));
-    } else if (type === REQUESTS.attach.type) {
+    } else if (type === REQUESTS.watch.type) {
+      peer.note(DAEMON_NOTES.listed, 0, { ...listing, whole: true, removed: [] });
+      peer.send(REQUESTS.watch.reply, channel, encodeBody({}));
+    } else if (type === Binary.alive) peer.beat();
+    else if (type === REQUESTS.attach.type) {
       peer.send(REQUESTS.attach.reply, channel, encodeBody(session));
       this.attachments.push({ peer, channel });
     }

@@ -1,19 +1,25 @@
-/** A wall with no terminal, socket or real clock: its files are real, and its hosts are in memory. */
+/** Walls with no terminal, socket or real clock: their files are real, and their hosts are in memory. */
 
 import { parseConfig } from "../../state/config.ts";
-import { allLeaves } from "../../state/layout/layout.ts";
+import { withLock } from "../../state/files.ts";
+import type { Host } from "../../state/host.ts";
+import { allLeaves, type Layout } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
 import { parseKey } from "../../term/input/keys.ts";
-import { parseInvocation } from "../../wall/config/arguments.ts";
+import { runOnWall } from "../../wall/app/scripts.ts";
+import type { Answer } from "../../wall/commands/command.ts";
 import { COMMANDS, RUNNER } from "../../wall/commands/table.ts";
+import { parseInvocation } from "../../wall/config/arguments.ts";
+import { type Settings, settingsOf } from "../../wall/config/settings.ts";
 import { Input } from "../../wall/input/input.ts";
+import { Wall, type WallOptions } from "../../wall/model/wall.ts";
 import type { Alert } from "../../wall/panes/pane.ts";
 import { type Scene, sceneOf } from "../../wall/viewer/scene.ts";
-import { settingsOf } from "../../wall/config/settings.ts";
 import { type FrontEnd, Viewer, type ViewerOptions } from "../../wall/viewer/viewer.ts";
-import { Wall } from "../../wall/model/wall.ts";
-import { FakeClock, settle } from "./clock.ts";
-import { MemoryDaemon } from "./memory_daemon.ts";
+import type { PastSession } from "../../wire/protocol.ts";
+import { FakeClock } from "./clock.ts";
+import { until } from "./laptop.ts";
+import { FAST_DISK, MemoryDaemon } from "./memory_daemon.ts";
 
 /** Someone at a viewer. */
 export class Seat implements FrontEnd {
@@ -81,7 +87,9 @@ export class Seat implements FrontEnd {
 /** Its hosts are `one` and `two`, which have every session that the first layout names. */
 export class Stage implements AsyncDisposable {
   readonly clock = new FakeClock();
-  readonly folder = Deno.makeTempDirSync({ prefix: "mux-stage-" });
+  readonly folder = Deno.makeTempDirSync({ dir: FAST_DISK, prefix: "mux-stage-" });
+  readonly settings: Settings;
+  readonly #walls: Wall[] = [];
   readonly one = new MemoryDaemon(this.clock);
   readonly two = new MemoryDaemon(this.clock);
   readonly wall: Wall;
@@ -94,14 +102,72 @@ export class Stage implements AsyncDisposable {
     ]);
     Deno.writeTextFileSync(`${this.folder}/hosts`, "one\ntwo\n");
     Deno.writeTextFileSync(`${this.folder}/layout`, `mux-layout 2\n${lines.join("")}`);
-    const store = new LayoutStore(this.folder, this.clock),
-      daemonOf = (line: string) => line === "two" ? this.two : this.one;
-    for (const { host, session } of allLeaves(store.layout)) {
-      if (!daemonOf(host).sessions.has(session)) daemonOf(host).create(session);
+    for (const { host, session } of allLeaves(this.layout)) {
+      if (!this.daemonOf(host).sessions.has(session)) this.daemonOf(host).create(session);
     }
-    const settings = parseConfig(config, "config.toml", (config) => settingsOf(config, COMMANDS));
-    this.wall = new Wall(store, { settings, dial: ({ line }) => daemonOf(line).connect() });
-    this.wall.start();
+    this.settings = parseConfig(config, "config.toml", (config) => settingsOf(config, COMMANDS));
+    this.wall = this.openWall();
+  }
+
+  /** As the file has it. */
+  get layout(): Layout {
+    const { layout, refusal } = new LayoutStore(this.folder);
+    if (refusal) throw refusal;
+    return layout;
+  }
+
+  daemonOf(line: string): MemoryDaemon {
+    return line === "two" ? this.two : this.one;
+  }
+
+  /** Another wall on the same files and hosts, as another process would have. */
+  openWall(options: Partial<WallOptions> = {}): Wall {
+    const dial = ({ line }: Host) => this.daemonOf(line).connect();
+    const wall = new Wall(new LayoutStore(this.folder, this.clock), {
+      settings: this.settings,
+      dial,
+      ...options,
+    });
+    if (options.script) return wall;
+    wall.start();
+    this.#walls.push(wall);
+    return wall;
+  }
+
+  /** Starts `mux w LINE`, as from the session `caller`. */
+  script(line: string, caller?: PastSession): Promise<Answer> {
+    return runOnWall(
+      this.openWall({ script: { prompting: "never" } }),
+      parseInvocation(line, COMMANDS),
+      caller,
+    );
+  }
+
+  /** Lets time pass until `work` is done, and then has every wall read the files. */
+  async finish<T>(work: Promise<T>, meanwhile = () => {}): Promise<T> {
+    let isDone = false;
+    work.finally(() => isDone = true).catch(() => {});
+    for (let round = 1; !isDone; round++) {
+      await withLock(this.folder, () => {}).then(() => this.clock.pass(25));
+      if (round % 20 === 0) meanwhile();
+      if (round > 5000) throw new Error("it never finishes");
+    }
+    await this.settle();
+    return work;
+  }
+
+  /** Lets time pass until `holds` does. */
+  async until(holds: () => boolean): Promise<void> {
+    await until(async () => (await this.settle(), holds()), `${holds}`);
+  }
+
+  closeWall(wall: Wall): Promise<void> {
+    this.#walls.splice(this.#walls.indexOf(wall), 1);
+    return wall.close();
+  }
+
+  get walls(): readonly Wall[] {
+    return this.#walls;
   }
 
   /** The panes of each tab, as they are given to the constructor. */
@@ -111,22 +177,24 @@ export class Stage implements AsyncDisposable {
     );
   }
 
-  async seat(options: Partial<ViewerOptions> = {}): Promise<Seat> {
-    const seat = new Seat(this, options);
-    await this.clock.pass(100);
+  async seat(options: Partial<ViewerOptions> = {}, wall: Wall = this.wall): Promise<Seat> {
+    const seat = new Seat({ wall, settle: () => this.settle() }, options);
+    await this.settle();
     return seat;
   }
 
-  /** Waits for the hosts' answers and for the saves, in no time. */
+  /** Waits for the hosts' answers and for the saves, in next to no time. */
   async settle(): Promise<void> {
     for (let round = 0; round < 3; round++) {
-      await settle();
-      await this.wall.store.saved();
+      await this.clock.pass(30);
+      for (const { registry } of [this.one, this.two]) await registry.savedSessions.settled;
+      for (const { store } of this.#walls) await store.saved().then(() => store.refresh());
     }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.wall.close();
+    await this.finish(Promise.all([...this.#walls].map((wall) => this.closeWall(wall))));
+    for (const daemon of [this.one, this.two]) await daemon[Symbol.asyncDispose]();
     Deno.removeSync(this.folder, { recursive: true });
   }
 }

@@ -1,7 +1,8 @@
 /** Layout trees for seeded properties. */
 
 import * as fc from "fast-check";
-import { mapPanes, type TreeNode } from "../../state/layout/tree.ts";
+import { mapPanes, type PaneNode, type TreeNode } from "../../state/layout/tree.ts";
+import { hashOf } from "../../system/ids.ts";
 import { between } from "./fuzz.ts";
 
 /** Hosts whose spelling could be mistaken for a weight, a session or a node. */
@@ -19,7 +20,7 @@ function nodes(depth: number): fc.Arbitrary<TreeNode> {
     host: fc.constantFrom(...HOSTS),
     session: fc.constantFrom("", "tmux:"),
   })
-    .map((fields): TreeNode => ({ kind: "pane", ...fields }));
+    .map((fields): TreeNode => ({ kind: "pane", key: "", ...fields }));
   if (depth === 0) return pane;
   const children = fc.array(nodes(depth - 1), { minLength: 2, maxLength: 4 });
   const split = fc.tuple(fc.constantFrom("beside", "stacked"), weight, children)
@@ -32,6 +33,11 @@ export const trees: fc.Arbitrary<TreeNode> = nodes(3).map((root) => {
   let count = 0;
   return mapPanes(
     { ...root, weight: 1 },
-    (pane) => ({ ...pane, session: pane.session + count++ }),
+    (pane) => ({ ...pane, key: hashOf(`${count}`), session: pane.session + count++ }),
   )!;
 });
+
+/** A pane whose key is its session's name. */
+export function namedPane(session: string, weight = 1): PaneNode {
+  return { kind: "pane", key: session, host: "box", session, weight };
+}

@@ -1,8 +1,7 @@
 /** A session starts as a child of its creator's shell would. */
 
-import { strictEqual as equal } from "node:assert";
+import { match, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
-import { match } from "../../backends/reference.ts";
 import { nameOf } from "../../system/paths.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";

@@ -1,5 +1,4 @@
-import { deepStrictEqual as same, doesNotMatch, strictEqual as equal } from "node:assert";
-import { match } from "../../backends/reference.ts";
+import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
 import { readText } from "../../state/files.ts";
 import { Desk } from "../support/desk.ts";
 import { becomes, shows } from "../support/panes.ts";
@@ -59,7 +58,10 @@ for (const [shell, files] of Object.entries(FILES)) {
         `${commands.map((one) => `${one} >>${out}`).join(";")}; echo fin''ished\r`,
       );
       await box.mux("a", "wait", "a", "--text", "finished");
-      seen.push([readText(`${box.home}/read`), readText(out).split("\n").sort()]);
+      seen.push([
+        readText(`${box.home}/read`),
+        readText(out).replace(/(MUX_SESSION_ID=)\w+/, "$1").split("\n").sort(),
+      ]);
       await box.mux("a", "end", "a");
     }
     same(seen[1], seen[0]);

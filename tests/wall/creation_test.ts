@@ -13,7 +13,7 @@ for (const [reason, said] of Object.entries(REFUSALS)) {
     await using box = new Desk();
     box.env.MUX_SSH = script(box, `echo '${said}' >&2; exit 255`);
     saveWall(box, [], ["box"]);
-    const layout = "mux-layout 1\nbeside\n  pane 1 box#a\n  pane 1 box#b\nfocus 0\n";
+    const layout = "mux-layout 3\ntab main\n  beside\n    pane box#a\n    pane box#b\n  focus 0\n";
     box.write(box.layoutPath, layout);
     const wall = box.open([]);
     await shows(wall, "a", "[unreachable]");
@@ -23,7 +23,7 @@ for (const [reason, said] of Object.entries(REFUSALS)) {
       await wall.waitFor(`[${reason}]`);
       await arranged(wall, "*a 75x29", "b 74x29");
       doesNotMatch(wall.text(), /zoom/);
-      await becomes(() => box.layout(), layout);
+      await becomes(() => box.shape(), layout);
     }
   });
 }

@@ -4,13 +4,13 @@ import { Desk } from "../support/desk.ts";
 import { arranged, becomes, isLive, shows } from "../support/panes.ts";
 import { answers, PREFIX, saveWall, untilLive } from "../support/remote.ts";
 
-Deno.test("a gone pane takes Enter and x, and swallows every other key", async () => {
+Deno.test("a gone pane takes Enter and x at the start of a line, and swallows every other key", async () => {
   await using box = new Desk();
   saveWall(box, [`${box.local}#a`, `${box.local}#b`]);
   const wall = box.open([]);
   for (const name of ["a", "b"]) await shows(wall, name, RegExp(`\\[gone\\][^]*${name} is gone`));
   same(await box.names(), []);
-  wall.type("junk\rstty size\r");
+  wall.type("junk x\r\rstty size\r");
   await shows(wall, "a", "29 75");
   ok(!wall.text().includes("junk"));
   wall.type(`${PREFIX}2x`);
@@ -41,7 +41,7 @@ Deno.test("a poll starts no daemon; Enter on an unreachable pane does", async ()
   wall.type(`${PREFIX}2x`);
   await wall.waitFor("[keys dropped - the host is unreachable]");
   ok(!existsSync(box.otherSocket));
-  wall.type("\r");
+  wall.type("\r\r");
   await shows(wall, "far", "far is gone");
   same(await box.names(box.otherSocket), []);
   wall.type("\r");
@@ -52,7 +52,7 @@ Deno.test("a poll starts no daemon; Enter on an unreachable pane does", async ()
 for (const how of ["stop --force", "SIGTERM", "SIGKILL"] as const) {
   Deno.test(`a daemon ended by ${how} leaves the layout whole`, async () => {
     await using box = new Desk();
-    const wall = await box.wall(["a", "b"]), saved = box.layout();
+    const wall = await box.wall(["a", "b"]), saved = box.shape();
     if (how === "stop --force") await box.mux("d", "stop", "--force");
     else Deno.kill(await box.daemonPid(), how);
     for (const name of ["a", "b"]) await shows(wall, name, "[unreachable]");
@@ -63,7 +63,7 @@ for (const how of ["stop --force", "SIGTERM", "SIGKILL"] as const) {
     await isLive(wall, "b");
     wall.type(`${PREFIX}d`);
     equal(await wall.exited(), 0);
-    equal(box.layout(), saved);
+    equal(box.shape(), saved);
     same(await box.names(), ["b"]);
   });
 }

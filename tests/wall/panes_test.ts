@@ -63,12 +63,9 @@ Deno.test("splits halve the focused pane, size their sessions and are saved", as
   await shows(wall, "2", "14 74");
   await box.sized("0", "75x29");
   await box.sized("1", "74x14");
-  const pane = (name: string): string => `pane 1 ${box.local}#${name}`;
   equal(
-    box.layout(),
-    `mux-layout 1\nbeside\n  ${pane("0")}\n  stacked 1\n    ${pane("1")}\n    ${
-      pane("2")
-    }\nfocus 2\n`,
+    box.shape(),
+    "mux-layout 3\ntab main\n  beside\n    pane local#0\n    stacked\n      pane local#1\n      pane local#2\n  focus 2\n",
   );
   wall.resize({ cols: 101, rows: 21 });
   await arranged(wall, "0 50x19", "1 50x9", "*2 50x9");
@@ -248,7 +245,7 @@ Deno.test("nothing that a session prints touches a rail or a neighbour", async (
   await shows(wall, "a", "local#a my title");
 });
 
-Deno.test("open walls and closed ones follow a rename, until the name is used again", async () => {
+Deno.test("open walls and closed ones follow a rename, even when the name is used again", async () => {
   await using box = new Desk();
   const wall = await box.wall(["a", "b"]), other = box.open([]);
   await untilLive(other, 2);
@@ -268,7 +265,7 @@ Deno.test("open walls and closed ones follow a rename, until the name is used ag
   await box.create("b");
   const later = box.open([]);
   await shows(later, "final", "sum");
-  await becomes(() => box.saved(), ["final", "b"]);
+  await becomes(() => box.saved(), ["final", "moved"]);
 });
 
 Deno.test("the focus stays in its place when its leaf is renamed from outside", async () => {

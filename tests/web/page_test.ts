@@ -174,7 +174,7 @@ testWith(NEEDS, "the page shows cards and marks as text, and comes back by itsel
   relay.restore();
   await tab.shows("p", "meanwhile");
   await page.getByText("Offline.").waitFor({ state: "hidden" });
-  await page.keyboard.type("kept");
+  await page.keyboard.type(" too\nkept");
   await probe.receives("kept");
 });
 

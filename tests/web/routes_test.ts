@@ -320,6 +320,7 @@ Deno.test("a guest cannot run a command, type, resize, or learn of another tab o
     `mux-layout 2\ntab hushtab\n  beside\n    pane local#hushone\n    pane --sock ${desk.home}/hushtwo#x\ntab demo\n  pane local#shown\n`,
   );
   await using hub = await Hub.start(desk);
+  await desk.untilBound();
   const layout = desk.layout(),
     token = await share(desk, "demo"),
     guest = await connect(hub, token);

@@ -1,36 +1,31 @@
 /** Running one command for a script, whether or not a wall is open. */
 
 import { stateFolder } from "../../state/folders.ts";
-import { isLocalDaemon } from "../../state/host.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { recallViewer } from "../../state/viewer_memory.ts";
+import { recalledTab, recallViewer } from "../../state/viewer_memory.ts";
+import type { Clock } from "../../system/clock.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import type { Size } from "../../term/screen/cell.ts";
+import type { PastSession } from "../../wire/protocol.ts";
 import type { Prompting } from "../../wire/question.ts";
-import { checkArguments, describedAs } from "../config/arguments.ts";
 import type { Answer } from "../commands/command.ts";
+import { COMMANDS, runCommand } from "../commands/table.ts";
+import { learnNames } from "../commands/target.ts";
+import { checkArguments, describedAs } from "../config/arguments.ts";
 import type { Invocation } from "../config/description.ts";
-import { COMMANDS, runCommand, RUNNER } from "../commands/table.ts";
-import { findOpenViewer, type OpenViewer } from "./control/client.ts";
-import { findOwnSession, type OwnSession } from "../hosts/own_session.ts";
-import type { Pane } from "../panes/pane.ts";
 import { readSettings } from "../config/settings.ts";
-import { type FrontEnd, Viewer } from "../viewer/viewer.ts";
+import { findOwnSession } from "../hosts/own_session.ts";
 import { Wall } from "../model/wall.ts";
+import type { Pane } from "../panes/pane.ts";
+import { findOpenViewer } from "./control/client.ts";
+import type { ViewerReport } from "./control/protocol.ts";
 
 /** What sizes are judged at when nobody is looking. */
 export const UNSEEN_SIZE: Size = { cols: 160, rows: 40 };
 
-const NOBODY: FrontEnd = {
-  redraw(): void {},
-  painted(): void {},
-  alerted(): void {},
-  leave(): void {},
-};
-
 /** The store of `folder`, for a script. A file that a wall would start afresh from is an error here. */
-export function openStore(folder: string): LayoutStore {
-  const store = new LayoutStore(folder);
+export function openStore(folder: string, clock?: Clock): LayoutStore {
+  const store = new LayoutStore(folder, clock);
   if (!store.refusal) return store;
   const [what, cause] = store.describeRefusal();
   throw new MuxError(what, { status: BAD_INPUT, hint: cause });
@@ -43,51 +38,43 @@ export async function finishSaving(store: LayoutStore): Promise<void> {
   if (store.saveFailure) throw new MuxError(store.saveFailure);
 }
 
-/** A script acts from its own pane if it runs in one, or else from where the user last was. */
-function startingPane(
-  wall: Wall,
-  caller: OwnSession | undefined,
-  open: OpenViewer | undefined,
-): Pane | undefined {
-  const isCaller = ({ host, name }: Pane): boolean =>
-    isLocalDaemon(host) && caller!.names.includes(name);
-  const wanted = wall.panes.filter(caller ? isCaller : ({ key }) => key === open?.focus);
-  return wanted.find(({ tabName }) => tabName === open?.tab) ?? wanted[0];
+/** The pane that has the focus in `open`, or that had it when the last viewer left. */
+function lastFocus(wall: Wall, open: ViewerReport | undefined): Pane | undefined {
+  const tab = recalledTab(wall.tabs, recallViewer(wall.store.folder)?.tab) ?? wall.tabs[0];
+  return wall.paneWithKey(open?.focus?.key) ?? wall.paneWithKey(tab?.focus);
 }
 
-/** One that only edits or reads the layout runs here; any other, in the viewer that was last typed in. */
-export async function runFromScript(invocation: Invocation, prompting: Prompting): Promise<Answer> {
-  const [name, { scope, args: specs = {} }] = describedAs(COMMANDS, invocation.name);
-  const folder = stateFolder(), args = checkArguments(specs, invocation.args);
-  const open = scope === "query" ? undefined : await findOpenViewer(folder);
-  if (scope !== "layout" && scope !== "query") {
-    if (open) return await open.run({ name, args });
-    throw new MuxError(`${name} needs an open wall`, { hint: "`mux` opens one" });
-  }
-  const ownSession = name === "list" ? undefined : await findOwnSession();
-  const wall = new Wall(openStore(folder), {
-    settings: readSettings(COMMANDS),
-    script: { prompting },
-    ownSession,
-  });
-  const viewer = new Viewer(wall, NOBODY, RUNNER, {
-    size: open?.size ?? UNSEEN_SIZE,
-    hasOwnBar: true,
-    isScript: true,
-  });
-  const pane = startingPane(wall, ownSession, open);
-  if (ownSession && !pane && "pane" in specs && args.pane === undefined) {
-    throw new MuxError(`session ${ownSession.names[0]} is not on the wall`, {
-      hint: "name a pane as HOST#SESSION",
-    });
-  }
-  viewer.open(recallViewer(folder), () => pane && viewer.focus.move(pane));
+/** Runs a command on a wall of the script's own, and closes that. */
+export async function runOnWall(
+  wall: Wall,
+  invocation: Invocation,
+  caller?: PastSession,
+  open?: ViewerReport,
+): Promise<Answer> {
+  const { args: specs = {}, scope } = COMMANDS[invocation.name];
+  if (scope === "query") wall.store.savingOff = "it only reads";
   try {
-    const answer = await runCommand(viewer, { name, args }, false);
-    return answer ?? { json: {}, lines: [] };
+    await learnNames(wall, specs, invocation.args);
+    const area = { x: 0, y: 0, ...open?.size ?? UNSEEN_SIZE };
+    const origin = { wall, area, focus: lastFocus(wall, open), script: { caller } };
+    return await runCommand(origin, invocation) ?? { json: {}, lines: [] };
   } finally {
     await wall.close();
     await wall.backends.close();
     await finishSaving(wall.store);
   }
+}
+
+/** One that only edits or reads the layout runs here; any other, in the viewer that was last typed in. */
+export async function runFromScript(given: Invocation, prompting: Prompting): Promise<Answer> {
+  const [name, { scope, args: specs = {} }] = describedAs(COMMANDS, given.name);
+  const folder = stateFolder(), invocation = { name, args: checkArguments(specs, given.args) };
+  const own = await findOwnSession(), caller = own && { name: own.name, uid: own.uid };
+  const open = scope === "query" ? undefined : await findOpenViewer(folder, caller);
+  if (open && scope !== "layout") return await open.run(invocation);
+  const wall = new Wall(openStore(folder), {
+    settings: readSettings(COMMANDS),
+    script: { prompting },
+  });
+  return await runOnWall(wall, invocation, caller, open);
 }

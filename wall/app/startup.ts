@@ -2,28 +2,30 @@
 
 import { stateFolder } from "../../state/folders.ts";
 import { checkSessionName, type Host, socketHost } from "../../state/host.ts";
+import { applyEdits } from "../../state/layout/edits.ts";
 import { fits } from "../../state/layout/geometry.ts";
-import { allLeaves, checkLimits, MAIN_TAB, tabNamed } from "../../state/layout/layout.ts";
+import { allLeaves, getTab, type Layout } from "../../state/layout/layout.ts";
+import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { keyOf, type Leaf } from "../../state/layout/tree.ts";
+import { type Leaf, leafName, newPane, sessionKey } from "../../state/layout/tree.ts";
 import { recallViewer, rememberViewer } from "../../state/viewer_memory.ts";
-import { codeOf, MuxError } from "../../system/errors.ts";
+import { newId } from "../../system/ids.ts";
 import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
 import type { Connection } from "../../wire/connection.ts";
-import { chooseDescriptor, entryDescriptor } from "../model/backend_entry.ts";
 import { COMMANDS, RUNNER } from "../commands/table.ts";
-import { findOwnSession } from "../hosts/own_session.ts";
-import { dialEntry, type Entry } from "../hosts/entry.ts";
-import { showDescriptor, showLeaf } from "../viewer/navigation.ts";
-import { creationOf, type SessionPane } from "../panes/session_pane.ts";
-import { placeUsably } from "../model/placement.ts";
 import { readSettings } from "../config/settings.ts";
-import { type FrontEnd, Viewer } from "../viewer/viewer.ts";
+import { dialEntry, type DialledEntry, type Entry } from "../hosts/entry.ts";
+import { findOwnSession } from "../hosts/own_session.ts";
+import { chooseDescriptor, entryDescriptor } from "../model/backend_entry.ts";
 import { Wall } from "../model/wall.ts";
+import { successorOf } from "../panes/binding.ts";
+import { creationOf, type SessionPane } from "../panes/session_pane.ts";
+import { showDescriptor, showLeaf } from "../viewer/navigation.ts";
+import { type FrontEnd, Viewer } from "../viewer/viewer.ts";
 
 export interface Opening {
   entry?: Entry;
-  /** The tab to open on. */
+  /** The tab to open on, as a command would name it. */
   tab?: string;
   /** Logins that have been made already. */
   connections?: ReadonlyMap<Host, Connection>;
@@ -36,23 +38,54 @@ export interface PreparedWall {
   open(frontEnd: FrontEnd, size: Size): Viewer;
 }
 
-async function enterSession(viewer: Viewer, { host, session }: Entry): Promise<void> {
-  const { wall } = viewer, leaf = { host: host.line, session };
-  const isNew = !wall.panes.some(({ key }) => key === keyOf(leaf));
-  const pane = showLeaf(viewer, leaf, true) as SessionPane, { cwd, run } = pane.leaf;
+/** The session that the entry's name means: one that runs, or is saved, or that a pane is waiting for; or else a new one. */
+function leafFor(
+  { host, session }: Entry,
+  { listing, running }: DialledEntry,
+  layout: Layout,
+): Leaf {
+  const isElsewhere = (uid: string | undefined): boolean =>
+    [...listing.sessions, ...listing.saved].some((one) => one.uid === uid);
+  const panes = allLeaves(layout).filter((pane) =>
+    pane.host === host.line && pane.session === session
+  );
+  const known = running ?? listing.saved.find(({ name }) => name === session);
+  const waiting = panes.find(({ uid }) => uid === undefined || (!known && !isElsewhere(uid)));
+  return { host: host.line, session, uid: waiting ? waiting.uid : known?.uid ?? newId() };
+}
+
+async function enterSession(viewer: Viewer, leaf: Leaf, { named = false }: Entry): Promise<void> {
+  const { wall } = viewer,
+    isNew = !wall.panesAndFloats.some((pane) => pane.sessionKey === sessionKey(leaf));
+  const pane = showLeaf(viewer, leaf, true) as SessionPane;
   pane.isAwaited = true;
   // By then the pane has its size.
   await undefined;
   try {
     await pane.create({
-      ...run === undefined ? { cwd, orJoin: true } : creationOf(pane.leaf),
+      ...creationOf(pane.leaf),
       restore: "type",
+      ifTaken: "join",
+      isAutomatic: !named,
     });
   } catch (error) {
-    if (codeOf(error) === "exists") return pane.onSessionList();
     if (isNew) wall.leave(pane);
     throw error;
   }
+}
+
+/** Has the panes that are waiting for a session of the entry's name show it, so that it gets no second one. */
+function bindEntry(store: LayoutStore, { host }: Entry, { listing, running }: DialledEntry): void {
+  const panes = allLeaves(store.layout).filter((pane) =>
+    pane.host === host.line && pane.uid !== undefined
+  );
+  if (!running || panes.some(({ uid }) => uid === running.uid)) return;
+  const to = { session: running.name, uid: running.uid };
+  const bindings = panes.filter((pane) =>
+    !listing.sessions.some(({ uid }) => uid === pane.uid) &&
+    successorOf(pane, listing, () => false) === running
+  ).map((from) => ({ from, to }));
+  if (bindings.length > 0) store.change([{ do: "bind", bindings }], { isSilent: true });
 }
 
 /** Does all that may ask or fail on the plain terminal. `say` prints there. */
@@ -61,32 +94,32 @@ export async function prepareWall(
   say: (lines: string[]) => void,
 ): Promise<PreparedWall> {
   const settings = readSettings(COMMANDS), store = new LayoutStore(stateFolder());
-  const refusal = store.describeRefusal(), { tab } = opening;
+  const refusal = store.describeRefusal();
   if (refusal.length > 0) say(refusal);
-  if (tab !== undefined && !tabNamed(store.layout, tab)) {
-    throw new MuxError(`no tab named ${tab}`, { hint: "`mux w list` lists the tabs" });
-  }
+  const tab = opening.tab === undefined ? undefined : getTab(store.layout.tabs, opening.tab).id;
   const isFirstRun = !store.existed && store.hosts.length === 0;
   const entry = opening.entry ?? (isFirstRun ? { host: socketHost(), session: "0" } : undefined);
   const ownSession = await findOwnSession();
-  const isShown = ({ host, session }: Leaf): boolean =>
-    host === socketHost().line && ownSession!.names.includes(session);
+  const isOwn = ({ host, session, uid }: Leaf): boolean =>
+    uid ? uid === ownSession!.uid : host === socketHost().line && session === ownSession!.name;
   // Before the entry is added, which would be saved.
-  if (ownSession && allLeaves(store.layout).some(isShown)) {
-    store.savingOff ??= `this mux runs inside ${ownSession.names[0]}`;
+  if (ownSession?.isInside && allLeaves(store.layout).some(isOwn)) {
+    store.savingOff ??= `this mux runs inside ${ownSession.name}`;
   }
   const wanted = entry && entryDescriptor(entry, settings.config);
   const connections = new Map(opening.connections);
+  let leaf: Leaf | undefined;
   if (entry && !wanted) {
-    const leaf = { host: entry.host.line, session: checkSessionName(entry.session) };
-    const spot = { tab: store.layout.tabs[0]?.name ?? MAIN_TAB, anchor: "" };
-    const isKnown = allLeaves(store.layout).some((other) => keyOf(other) === keyOf(leaf));
-    if (!isKnown) {
-      checkLimits(
-        placeUsably(store.layout, leaf, spot, { x: 0, y: 0, ...MAX_SIZE }).edit(store.layout),
-      );
+    const trial = newPane({ host: entry.host.line, session: checkSessionName(entry.session) });
+    if (!allLeaves(store.layout).some((other) => leafName(other) === leafName(trial))) {
+      const wide = { x: 0, y: 0, ...MAX_SIZE };
+      const spot = placeUsably(store.layout, trial, { tab: tabOrNew(store.layout.tabs[0]) }, wide);
+      applyEdits(store.layout, [{ do: "add", pane: trial, spot }]);
     }
-    connections.set(entry.host, await dialEntry(entry, ownSession));
+    const dialled = await dialEntry(entry, ownSession);
+    connections.set(entry.host, dialled.connection);
+    bindEntry(store, entry, dialled);
+    leaf = leafFor(entry, dialled, store.layout);
   }
   const agentHost = entry?.forwardAgent ? entry.host.line : undefined;
   const wall = new Wall(store, { settings, agentHost, ownSession });
@@ -95,7 +128,7 @@ export async function prepareWall(
   const open = (frontEnd: FrontEnd, size: Size): Viewer => {
     const viewer = new Viewer(wall, frontEnd, RUNNER, {
       size,
-      passive: ownSession !== undefined,
+      passive: ownSession?.isInside,
     });
     const memory = recallViewer(store.folder);
     if (opening.notice) viewer.notify(opening.notice);
@@ -106,9 +139,9 @@ export async function prepareWall(
         : !fits(viewer.tab?.tree, viewer.arrangement.area) &&
           "panes were left out to fit the terminal";
       if (hindrance) viewer.notify(`layout not saved: ${store.savingOff ??= hindrance}`);
-      for (const [host, connection] of connections) wall.links.to(host).adopt(connection);
+      for (const [host, connection] of connections) wall.hosts.to(host).adopt(connection);
       if (descriptor) viewer.attempt(() => showDescriptor(viewer, descriptor, true));
-      else if (entry) viewer.attempt(() => enterSession(viewer, entry));
+      else if (leaf) viewer.attempt(() => enterSession(viewer, leaf, entry!));
     });
     wall.start();
     return viewer;

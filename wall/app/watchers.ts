@@ -20,7 +20,7 @@ const TICK_MS = 1000, SLEEP_MS = 5000;
 function watchForSleep(wall: Wall): () => void {
   let tickedAt = Date.now();
   const ticker: Timer = new Timer(() => {
-    const remote = wall.links.all.filter(({ host }) => host.kind !== "sock");
+    const remote = wall.hosts.all.filter(({ host }) => host.kind !== "sock");
     const wait = remote.length > 0 ? TICK_MS : 60 * TICK_MS;
     if (Date.now() > tickedAt + SLEEP_MS) { for (const link of remote) link.wake(); }
     tickedAt = Date.now() + wait;

@@ -1,77 +1,90 @@
 /** The commands that change where panes are, and how large. */
 
 import {
-  arranged,
   type ArrangementName,
   ARRANGEMENTS,
   nextArrangement,
 } from "../../state/layout/arrangements.ts";
-import { neighbours, resizePane } from "../../state/layout/geometry.ts";
-import { editTree, freeTabName, inOrder } from "../../state/layout/layout.ts";
-import { type Direction, evenOut, removePane, swapPanes } from "../../state/layout/tree.ts";
+import type { TabRef } from "../../state/layout/edits.ts";
+import { newTab, placeInTab } from "../../state/layout/placement.ts";
+import type { Direction } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
+import { undoEnds } from "../model/restore.ts";
 import type { Pane } from "../panes/pane.ts";
-import { placeAt, placeInTab } from "../model/placement.ts";
-import { restorePanes } from "../model/restore.ts";
-import type { Viewer } from "../viewer/viewer.ts";
-import type { Tab } from "../model/wall.ts";
 import {
   type Answer,
   answerWith,
   type Command,
   command,
-  PANE_ARGUMENT,
-  panesNamed,
-  TAB_ARGUMENT,
-  tabOf,
+  destinationOf,
+  type TargetOf,
+  tell,
 } from "./command.ts";
-import { paneAlong } from "./focus.ts";
+import { paneAlong, panesOn } from "./focus.ts";
 import { tabNameFor } from "./tabs.ts";
+import { focusIn, type Target, tiledPane } from "./target.ts";
 
 /** Cells for one press; a cell is about twice as tall as it is wide. */
 const RESIZE_STEP: Record<Direction, number> = { beside: 2, stacked: 1 };
 
-function resize(viewer: Viewer, direction: Direction, cells: number): void {
-  const [{ key, tabName }] = panesNamed(viewer, undefined), { area } = viewer.arrangement;
-  viewer.wall.edit(editTree(tabName, (tree) => resizePane(tree, area, { key, direction, cells })), {
+const ON_PANE = { on: "pane", scope: "layout", arranges: true } as const;
+const ON_TAB = { on: "tab", scope: "layout", arranges: true } as const;
+const CELLS = { kind: "number", help: "by how many cells" } as const;
+
+function unzoom({ viewer, tab }: Target): void {
+  if (viewer && viewer.tab === tab) viewer.setZoom(false);
+}
+
+function resize(target: TargetOf<"pane">, direction: Direction, cells: number): void {
+  const { wall, area } = target;
+  wall.edit([{ do: "resize", area, key: tiledPane(target).key, direction, cells }], {
     isPartial: true,
   });
-  viewer.setZoom(false);
+  unzoom(target);
 }
 
 function resizing(help: string, key: string, direction: Direction, sign: number): Command {
   return command({
+    ...ON_PANE,
     help,
-    args: { cells: { kind: "number", help: "by how many cells" } },
+    args: { cells: CELLS },
     keys: [key],
     repeats: "resize",
-    run: (viewer, { cells = RESIZE_STEP[direction] }) => resize(viewer, direction, sign * cells),
+    run: (target, { cells = RESIZE_STEP[direction] }) => resize(target, direction, sign * cells),
   });
 }
 
-function swap(viewer: Viewer, step: number): void {
-  const [{ key, tabName }] = panesNamed(viewer, undefined), other = paneAlong(viewer, step)!.key;
-  viewer.wall.edit(editTree(tabName, (tree) => swapPanes(tree, key, other)));
+function swapping(help: string, key: string, step: number): Command {
+  return command({
+    ...ON_PANE,
+    help,
+    keys: [key],
+    run: (target) =>
+      target.wall.edit([{
+        do: "swap",
+        keys: [tiledPane(target).key, paneAlong(target, step).key],
+      }]),
+  });
 }
 
-function tile(viewer: Viewer, tab: Tab, name: ArrangementName): void {
-  viewer.wall.edit(editTree(tab.name, (tree) => arranged(tree, name)));
-  if (tab === viewer.tab) viewer.setZoom(false);
+function tile(target: TargetOf<"tab">, as: ArrangementName): void {
+  target.wall.edit([{ do: "tile", tab: target.tab.id, as }]);
+  unzoom(target);
 }
 
-/** Moves `pane` to the tab `to`, which is made if need be. The pane stays the same one. */
-function move(viewer: Viewer, pane: Pane, to: string): Answer {
-  const { wall, arrangement: { area } } = viewer, { leaf, key, tabName } = pane;
-  if (to === tabName) return answerWith(pane);
-  const target = wall.tabNamed(to),
-    spot = { tab: to, anchor: target ? viewer.focusIn(target).key : "" };
-  const placed = placeInTab(wall.store.layout, leaf, spot, area)?.edit ??
-    inOrder(placeAt(leaf, spot).edit, editTree(to, (tree) => arranged(tree, "grid")));
-  const hadFocus = viewer.focus.pane === pane;
-  wall.edit(inOrder(placed, editTree(tabName, (tree) => removePane(tree, key))));
-  const moved = wall.tabNamed(to)!.panes.find((other) => other.key === key)!;
+/** Moves `pane` to the tab `to`. It stays the same pane. */
+function move(target: Target, pane: Pane, to: TabRef): Answer {
+  const { wall, viewer, area } = target, { leaf, key } = pane, tab = wall.tabWithId(to.id);
+  if (tab?.panes.includes(pane)) return answerWith(wall, pane);
+  const wanted = { tab: to, anchor: tab && focusIn(target, tab).key };
+  const across = Math.ceil(Math.sqrt((tab?.panes.length ?? 0) + 1)),
+    hadFocus = viewer?.focused === pane;
+  const spot = placeInTab(wall.store.layout, leaf, wanted, area) ?? { ...wanted, across };
+  wall.edit([{ do: "move", key, spot }]);
+  const moved = wall.paneWithKey(key) ??
+    tab!.panes.find(({ sessionKey }) => sessionKey === pane.sessionKey)!;
   if (hadFocus) viewer.focusOn(moved, false);
-  return answerWith(moved);
+  return answerWith(wall, moved);
 }
 
 export const ARRANGING_COMMANDS = {
@@ -80,6 +93,7 @@ export const ARRANGING_COMMANDS = {
   taller: resizing("taller", "J", "stacked", 1),
   shorter: resizing("shorter", "K", "stacked", -1),
   move_border: command({
+    ...ON_PANE,
     help: "move the pane's border",
     args: {
       side: {
@@ -88,44 +102,34 @@ export const ARRANGING_COMMANDS = {
         help: "which way",
         required: true,
       },
-      cells: { kind: "number", help: "by how many cells" },
+      cells: CELLS,
     },
     repeats: "resize",
-    run(viewer, { side, cells = 1 }) {
-      const { tiled } = viewer.arrangement,
-        tile = tiled.find(({ key }) => key === viewer.focus.pane?.key);
+    run(target, { side, cells = 1 }) {
       const [direction, far] = /left|right/.test(side)
         ? ["beside", "right"] as const
         : ["stacked", "down"] as const;
       // The last pane has only its near border to move.
-      const hasFarBorder = tile !== undefined && neighbours(tiled, tile, far).length > 0;
-      resize(viewer, direction, (side === far) === hasFarBorder ? cells : -cells);
+      const hasFarBorder = panesOn(far, target).length > 0;
+      resize(target, direction, (side === far) === hasFarBorder ? cells : -cells);
     },
   }),
-  swap_previous: command({
-    help: "swap with previous pane",
-    keys: ["{"],
-    run: (viewer) => swap(viewer, -1),
-  }),
-  swap_next: command({
-    help: "swap with next pane",
-    keys: ["}"],
-    run: (viewer) => swap(viewer, 1),
-  }),
+  swap_previous: swapping("swap with previous pane", "{", -1),
+  swap_next: swapping("swap with next pane", "}", 1),
   even: command({
+    ...ON_TAB,
     help: "even out the sizes",
-    args: { tab: { ...TAB_ARGUMENT, named: true } },
     keys: ["="],
-    scope: "layout",
-    run: (viewer, { tab }) => viewer.wall.edit(editTree(tabOf(viewer, tab).name, evenOut)),
+    run: ({ wall, tab }) => wall.edit([{ do: "even", tab: tab.id }]),
   }),
   next_arrangement: command({
+    ...ON_TAB,
     help: "next arrangement",
     keys: ["Space"],
-    scope: "layout",
-    run: (viewer) => tile(viewer, tabOf(viewer), nextArrangement(tabOf(viewer).tree)),
+    run: (target) => tile(target, nextArrangement(target.tab.tree)),
   }),
   tile: command({
+    ...ON_TAB,
     help: "arrange a tab's panes",
     args: {
       arrangement: {
@@ -134,51 +138,38 @@ export const ARRANGING_COMMANDS = {
         help: "the arrangement",
         required: true,
       },
-      tab: { ...TAB_ARGUMENT, named: true },
     },
-    scope: "layout",
-    run: (viewer, { arrangement, tab }) => tile(viewer, tabOf(viewer, tab), arrangement),
+    run: (target, { arrangement }) => tile(target, arrangement),
   }),
   move: command({
+    ...ON_PANE,
     help: "move pane to a tab",
     args: {
-      pane: PANE_ARGUMENT,
-      tab: { kind: "tab", help: "the tab to move it to", named: true, required: true },
+      tab: { kind: "destination", help: "the tab to move it to", named: true, required: true },
     },
     keys: ["m"],
-    scope: "layout",
-    run(viewer, { pane, tab }) {
-      const panes = panesNamed(viewer, pane);
-      return move(viewer, panes.find(({ tabName }) => tabName !== tab) ?? panes[0], tab);
-    },
+    run: (target, { tab }) => move(target, target.pane, destinationOf(target.wall, tab)),
   }),
   break_pane: command({
+    ...ON_PANE,
     help: "move pane to a new tab",
-    args: { pane: PANE_ARGUMENT },
     keys: ["!"],
-    scope: "layout",
-    run(viewer, args) {
-      const [pane] = panesNamed(viewer, args.pane), { wall } = viewer;
-      if (wall.tabNamed(pane.tabName)!.panes.length === 1) {
+    run(target) {
+      const { pane, tab } = target;
+      if (tab.panes.length === 1 && !pane.isFloat) {
         throw new MuxError("the pane has a tab to itself already");
       }
-      return move(
-        viewer,
-        pane,
-        freeTabName(wall.store.layout, /^\d+$/.test(pane.name) ? tabNameFor(pane) : pane.name),
-      );
+      return move(target, pane, newTab(/^\d+$/.test(pane.name) ? tabNameFor(pane) : pane.name));
     },
   }),
   undo: command({
     help: "undo a layout change",
     keys: ["u"],
     scope: "layout",
-    async run(viewer) {
-      const { wall } = viewer, before = new Set(wall.panes);
-      await wall.store.undo();
-      await wall.refresh();
-      viewer.notify("undone");
-      await restorePanes(wall.panes.filter((pane) => !before.has(pane)), "undo");
+    async run(target) {
+      const { wall } = target;
+      await wall.store.undo((layout) => undoEnds(wall, layout));
+      tell(target, "undone");
       return { json: {}, lines: ["undone"] };
     },
   }),

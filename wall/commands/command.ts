@@ -1,13 +1,23 @@
-/** One entry of the table of commands, and what its function needs to find its subjects. */
+/** One entry of the table of commands. */
 
-import { type Host, isSameHost, parseHost, splitTarget } from "../../state/host.ts";
-import type { HostNames } from "../../state/host_names.ts";
-import { MuxError } from "../../system/errors.ts";
-import { nearestPanes } from "../viewer/navigation.ts";
+import type { Spot, TabRef } from "../../state/layout/edits.ts";
+import { findTab } from "../../state/layout/layout.ts";
+import { tabOrNew } from "../../state/layout/placement.ts";
+import type { PaneNode } from "../../state/layout/tree.ts";
+import type {
+  ArgumentsOf,
+  ArgumentSpec,
+  ArgumentSpecs,
+  CommandDescription,
+  Invocation,
+  Scope,
+  Subject,
+} from "../config/description.ts";
+import type { Arrival } from "../model/creation.ts";
+import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
-import type { Tab } from "../model/wall.ts";
-import type { ArgumentsOf, ArgumentSpecs, CommandDescription } from "../config/description.ts";
+import type { Target } from "./target.ts";
 
 /** What a command gives back: for programs, and for people. */
 export interface Answer {
@@ -17,58 +27,74 @@ export interface Answer {
 
 type Outcome = Answer | void;
 
-export interface Command<S extends ArgumentSpecs = ArgumentSpecs> extends CommandDescription {
-  args?: S;
+/** A target, with all that a command of that subject and scope is sure to have. */
+export type TargetOf<O extends Subject | undefined, C extends Scope = Scope> =
+  & Target
+  & (O extends "pane" | "tab" ? { pane: Pane; tab: Tab } : unknown)
+  & ([C] extends ["view" | "viewer"] ? { viewer: Viewer } : unknown);
+
+export interface Command extends CommandDescription {
   /** What it throws becomes a notice, or a script's error. */
-  run(viewer: Viewer, args: ArgumentsOf<S>): Outcome | Promise<Outcome>;
+  run(target: Target, args: Invocation["args"]): Outcome | Promise<Outcome>;
 }
 
-/** Gives the function of `entry` the types of its arguments. */
-export function command<const S extends ArgumentSpecs = Record<never, never>>(
-  entry: Command<S>,
-): Command {
-  return entry as Command;
+interface Entry<S extends ArgumentSpecs, O extends Subject | undefined, C extends Scope>
+  extends Omit<CommandDescription, "on"> {
+  args?: S;
+  on?: O;
+  scope: C;
+  run(target: TargetOf<O, C>, args: ArgumentsOf<S>): Outcome | Promise<Outcome>;
 }
 
 export const PANE_ARGUMENT = { kind: "pane", help: "the pane, as HOST#SESSION" } as const;
 export const TAB_ARGUMENT = { kind: "tab", help: "the tab" } as const;
 
-/** The host and session in `HOST#SESSION`, or in `SESSION` on this machine. */
-export function parseTarget(names: HostNames, text: string): { host: Host; session: string } {
-  const [host, session] = splitTarget(text);
-  return session === undefined
-    ? { host: parseHost(names.local), session: host }
-    : { host: names.parse(host), session };
-}
-
-/** The panes that `text` names, the nearest first; with no text, the focused one. Never none. */
-export function panesNamed(viewer: Viewer, text: string | undefined): Pane[] {
-  if (text === undefined) {
-    if (viewer.focus.pane) return [viewer.focus.pane];
-    throw new MuxError("the wall is empty");
+/** Gives the function of `entry` its types, and the entry the arguments that name its target. */
+export function command<
+  C extends Scope,
+  const S extends ArgumentSpecs = Record<never, never>,
+  O extends Subject | undefined = undefined,
+>(entry: Entry<S, O, C>): Command {
+  const args: Record<string, ArgumentSpec> = { ...entry.args }, { on } = entry;
+  if (on && on !== "tab") {
+    args.pane ??= args.command ? { ...PANE_ARGUMENT, named: true } : PANE_ARGUMENT;
   }
-  const { host, session } = parseTarget(viewer.wall.names, text);
-  const panes = nearestPanes(
-    viewer,
-    (pane) =>
-      isSameHost(pane.host, host) && (pane.name === session || pane.leaf.session === session),
-  );
-  if (panes.length > 0) return panes;
-  throw new MuxError(`no pane shows ${text}`, { hint: "`mux w list` lists the panes" });
-}
-
-/** The tab `name`; with none, the one on show. */
-export function tabOf({ wall, tab }: Viewer, name?: string): Tab {
-  const found = name === undefined ? tab : wall.tabNamed(name);
-  if (found) return found;
-  throw new MuxError(name === undefined ? "the wall is empty" : `no tab named ${name}`);
+  if (on) args.tab ??= on === "tab" ? TAB_ARGUMENT : { ...TAB_ARGUMENT, named: true };
+  return { ...entry, args } as unknown as Command;
 }
 
 /** Where `pane` is, for a script. */
-export function answerWith({ owner, host, name, tabName, label }: Pane): Answer {
+export function answerWith(wall: Wall, { host, name, tabId, label, key }: Pane): Answer {
+  const tab = wall.tabWithId(tabId)?.name;
   return {
-    json: { tab: tabName, host: owner.names.proper(host.line), session: name },
+    json: { tab, host: wall.names.proper(host.line), session: name, id: `@${key}` },
     lines: [label],
+  };
+}
+
+/** Tells the person who has given a command. A script has its answer instead. */
+export function tell({ viewer, script }: Target, text: string): void {
+  if (!script) viewer?.notify(text);
+}
+
+/** The tab that `text` names, or the one that is to be made for it. */
+export function destinationOf({ tabs }: Wall, text: string): TabRef {
+  return tabOrNew(findTab(tabs, text), text);
+}
+
+/** Adds a pane where `place` says. A viewer gives it its size and the keyboard before its session exists. */
+export function arrivalAt(
+  { wall, viewer, area }: Target,
+  place: (node: PaneNode) => Spot,
+  zoom?: boolean,
+): Arrival {
+  return {
+    area,
+    add(node): Pane {
+      const pane = wall.add(node, place(node));
+      viewer?.focusOn(pane, zoom);
+      return pane;
+    },
   };
 }
 

@@ -6,35 +6,33 @@ import { messageOf } from "../../system/errors.ts";
 import { removeQuietly } from "../../system/paths.ts";
 import { ByteWriter, toBytes } from "../../term/bytes.ts";
 import { printable } from "../../term/screen/unicode.ts";
-import type { Pane } from "../panes/pane.ts";
 import { Menu, type MenuItem } from "../dialogs/menu.ts";
 import { selectOutput, startSearch } from "../widgets/scrollback/actions.ts";
 import { Hints } from "../widgets/scrollback/hints.ts";
 import type { Scrollback } from "../widgets/scrollback/scrollback.ts";
-import type { Viewer } from "../viewer/viewer.ts";
-import { command } from "./command.ts";
+import { command, type TargetOf } from "./command.ts";
 import { floatCommand } from "./floats.ts";
 
-/**
- * Does `work` in the focused pane's scrollback, which is told whether it was opened for that. Keys
+type InViewer = TargetOf<"pane", "viewer">;
+
+/** Does `work` in the scrollback of the target's pane, which is told whether it was opened for that. Keys
  * that are still waiting may close it, and then this opens another.
  */
-function lookBack(
-  viewer: Viewer,
-  work: (back: Scrollback, isNew: boolean) => unknown,
-  pane: Pane | undefined = viewer.focused,
-): void {
-  const isNew = !viewer.scrollbacks.has(pane!), back = viewer.lookBack(pane);
+function lookBack(target: InViewer, work: (back: Scrollback, isNew: boolean) => unknown): void {
+  const { viewer, pane } = target;
+  if (pane !== viewer.focused) viewer.focusOn(pane);
+  const isNew = !viewer.scrollbacks.has(pane), back = viewer.lookBack(pane);
   if (back && isNew) back.transient = false;
   back?.step(() => {
     back.transient = false;
     return work(back, isNew);
-  }, () => lookBack(viewer, work, pane));
+  }, () => pane === viewer.focused && lookBack(target, work));
 }
 
 /** The copy that is to be pasted may still be on its way. */
-function afterCopying(viewer: Viewer, work: () => void): void {
-  const pane = viewer.focused, back = pane && viewer.scrollbacks.get(pane);
+function afterCopying({ viewer, pane }: InViewer, work: () => void): void {
+  if (pane !== viewer.focused) viewer.focusOn(pane);
+  const back = viewer.scrollbacks.get(pane);
   const now = (): void => void (pane === viewer.focused && work());
   if (back) back.step(now, now);
   else now();
@@ -45,12 +43,16 @@ function countLines(text: string): string {
   return `${count} line${count === 1 ? "" : "s"}`;
 }
 
-function copiesMenu(viewer: Viewer): Menu {
+function copiesMenu({ viewer, pane }: InViewer): Menu {
   const items = viewer.copies.all.map((text, index): MenuItem => ({
     id: `${index}`,
     label: printable(text.slice(0, 200).trim().replace(/\s+/g, " ").toWellFormed()),
     notes: text.trimEnd().includes("\n") ? [countLines(text)] : [],
-    choose: () => (viewer.copy(text), viewer.paste(text)),
+    choose(): void {
+      viewer.copy(text);
+      if (pane === viewer.focused) viewer.paste(text);
+      else viewer.notify("copied, and not pasted - the pane that this was for has lost the focus");
+    },
   }));
   return new Menu(viewer, { title: "paste", items: () => items, empty: "nothing has been copied" });
 }
@@ -83,13 +85,20 @@ async function writeHistory(
   return line;
 }
 
-async function editHistory(viewer: Viewer, back: Scrollback): Promise<void> {
+async function editHistory(target: InViewer, back: Scrollback): Promise<void> {
+  const { viewer, wall } = target;
   const folder = await Deno.makeTempDir({ prefix: "mux-history-" }), path = `${folder}/history.txt`;
   try {
     const line = await writeHistory(back, path);
     back.close();
-    const link = viewer.wall.links.to(parseHost(viewer.wall.names.local));
-    await floatCommand(viewer, link, ["/bin/sh", "-c", EDIT, "history", path, `${line}`]);
+    await floatCommand(target, parseHost(wall.names.local), [
+      "/bin/sh",
+      "-c",
+      EDIT,
+      "history",
+      path,
+      `${line}`,
+    ]);
   } catch (error) {
     removeQuietly(folder);
     viewer.notify(messageOf(error));
@@ -100,31 +109,40 @@ export const COPYING_COMMANDS = {
   scroll: command({
     help: "scroll back and copy",
     keys: ["[", "PageUp"],
+    on: "pane",
     scope: "view",
-    run: (viewer) => lookBack(viewer, () => {}),
+    run: (target) => lookBack(target, () => {}),
   }),
   search: command({
     help: "search the history",
     keys: ["/"],
+    on: "pane",
     scope: "view",
-    run: (viewer) => lookBack(viewer, (back, isNew) => startSearch(back, true, isNew)),
+    run: (target) => lookBack(target, (back, isNew) => startSearch(back, true, isNew)),
   }),
   paste: command({
     help: "paste the last copy",
     keys: ["]"],
-    run: (viewer) => afterCopying(viewer, () => viewer.paste(viewer.copies.all[0] ?? "")),
+    on: "pane",
+    scope: "viewer",
+    run: (target) =>
+      afterCopying(target, () => target.viewer.paste(target.viewer.copies.all[0] ?? "")),
   }),
   copies: command({
     help: "paste an earlier copy",
     keys: ["#"],
-    run: (viewer) => afterCopying(viewer, () => viewer.popups.open(copiesMenu(viewer))),
+    on: "pane",
+    scope: "viewer",
+    run: (target) => afterCopying(target, () => target.viewer.popups.open(copiesMenu(target))),
   }),
   copy_output: command({
     help: "copy the last output",
     keys: ["y"],
+    on: "pane",
     scope: "view",
-    run: (viewer) =>
-      lookBack(viewer, async (back) => {
+    run: (target) =>
+      lookBack(target, async (back) => {
+        const { viewer } = target;
         if (await selectOutput(back)) {
           await back.copy();
           const isRunning = back.commands.known.at(-1)?.output !== undefined &&
@@ -141,18 +159,21 @@ export const COPYING_COMMANDS = {
   hints: command({
     help: "grab a URL, path or hash",
     keys: ["g"],
+    on: "pane",
     scope: "view",
-    run: (viewer) =>
-      lookBack(viewer, (back, isNew) => {
+    run: (target) =>
+      lookBack(target, (back, isNew) => {
         const hints = new Hints(back.rowsInView(), back.top);
         if (!hints.isEmpty) return back.hints = hints;
-        viewer.notify("no URL, path or hash is in view");
+        target.viewer.notify("no URL, path or hash is in view");
         if (isNew) back.close();
       }),
   }),
   edit_history: command({
     help: "history in your editor",
     keys: ["e"],
-    run: (viewer) => lookBack(viewer, (back) => editHistory(viewer, back)),
+    on: "pane",
+    scope: "viewer",
+    run: (target) => lookBack(target, (back) => editHistory(target, back)),
   }),
 };

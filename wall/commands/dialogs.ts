@@ -11,28 +11,31 @@ export const LOOKING_COMMANDS = {
   go_to: command({
     help: "go to any tab or session",
     keys: ["f"],
-    run: (viewer) => viewer.popups.open(goTo(viewer)),
+    scope: "viewer",
+    run: ({ viewer }) => viewer.popups.open(goTo(viewer)),
   }),
   inbox: command({
     help: "what is waiting for you",
     keys: ["i"],
-    run: (viewer) => viewer.popups.open(new Inbox(viewer)),
+    scope: "viewer",
+    run: ({ viewer }) => viewer.popups.open(new Inbox(viewer)),
   }),
   picker: command({
     help: "hosts and sessions",
     keys: ["s"],
-    run: (viewer) => viewer.popups.open(new Picker(viewer)),
+    scope: "viewer",
+    run: ({ viewer }) => viewer.popups.open(new Picker(viewer)),
   }),
   palette: command({
     help: "find any command",
     keys: [":"],
     scope: "view",
-    run: (viewer) => viewer.popups.open(palette(viewer)),
+    run: ({ viewer }) => viewer.popups.open(palette(viewer)),
   }),
   help: command({
     help: "list the keys",
     keys: ["?"],
     scope: "view",
-    run: (viewer) => viewer.popups.open(new Help(viewer)),
+    run: ({ viewer }) => viewer.popups.open(new Help(viewer)),
   }),
 };

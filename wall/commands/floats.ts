@@ -1,71 +1,92 @@
 /** The commands that open floats, run shell commands, and broadcast. */
 
-import { parseHost } from "../../state/host.ts";
-import { freeTabName } from "../../state/layout/layout.ts";
+import { type Host, parseHost } from "../../state/host.ts";
+import { type Leaf, newPane } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
-import type { Link } from "../../wire/link.ts";
-import type { Creation } from "../../wire/protocol.ts";
 import { runInBackground } from "../model/background.ts";
-import { freeSessionName } from "../model/creation.ts";
-import { commandFloatStem, floatingShellName } from "../viewer/floats.ts";
+import { type Arrival, createPane } from "../model/creation.ts";
+import type { Tab, Wall } from "../model/wall.ts";
+import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
-import { command, launchWords, PANE_ARGUMENT, panesNamed, tabOf } from "./command.ts";
+import { command, launchWords } from "./command.ts";
 import { splitPane } from "./sessions.ts";
-import { createInNewTab } from "./tabs.ts";
+import { createInNewTab, floatingShellName } from "./tabs.ts";
+import { type Target, tiledPane } from "./target.ts";
 
-/** Where a float's session goes: on the focused pane's daemon, or here if that has none. */
-function linkFor({ wall, focus: { pane } }: Viewer): Link {
-  return pane instanceof SessionPane ? pane.link : wall.links.to(parseHost(wall.names.local));
+/** Where a float's session goes: on the model's daemon, or here if that has none. */
+function hostFor({ wall, model }: Target): Host {
+  return model instanceof SessionPane ? model.host : parseHost(wall.names.local);
 }
 
-async function openFloat(
-  viewer: Viewer,
-  link: Link,
-  name: string,
-  creation: Partial<Creation>,
-): Promise<void> {
-  const pane = viewer.floats.add(tabOf(viewer), link, name),
-    cwdOf = viewer.focus.pane!.leaf.session;
-  pane.isAwaited = true;
-  viewer.arranged();
-  await pane.create({ ...creation, cwdOf }).catch((error) => {
-    viewer.wall.leave(pane);
-    throw error;
-  });
+function floatOver(tab: Tab, viewer: Viewer): Arrival {
+  return {
+    add(node): Pane {
+      const pane = viewer.wall.addFloat(node, tab);
+      viewer.focusOn(pane);
+      return pane;
+    },
+  };
 }
 
-/** Runs `command` on `link`'s host, in a float that goes when it ends. */
-export function floatCommand(viewer: Viewer, link: Link, command: string[]): Promise<void> {
-  const name = freeSessionName(viewer.wall, link, commandFloatStem(tabOf(viewer).name));
-  return openFloat(viewer, link, name, { command, isFleeting: true });
+/** Runs `command` on `host`, in a float that goes when it ends. */
+export function floatCommand(
+  { wall, viewer, tab, model }: Target,
+  host: Host,
+  command: string[],
+): Promise<Pane> {
+  if (!viewer) throw new MuxError("a float needs an open wall", { hint: "`mux` opens one" });
+  if (!tab) throw new MuxError("the wall is empty");
+  const stem = `${floatingShellName(tab.name)}.run`;
+  const wanted = { stem, command, isFleeting: true, cwdOf: model?.leaf.uid };
+  return createPane(wall, wall.hosts.to(host), floatOver(tab, viewer), wanted);
+}
+
+/** The floating shell that `tab` had before the layout knew of floats. */
+function earlierFloat(wall: Wall, tab: Tab): Leaf | undefined {
+  const name = floatingShellName(tab.name);
+  for (const { host } of tab.panes) {
+    const link = wall.hosts.get(host.line)!;
+    const found = link.sessions.find((one) => one.name === name && one.former) ??
+      link.saved.find((one) => one.name === name);
+    const isFree = found && !wall.panesAndFloats.some(({ leaf }) => leaf.uid === found.uid);
+    if (isFree) return { host: host.line, session: name, uid: found.uid };
+  }
+}
+
+async function showFloat(target: Target, viewer: Viewer, tab: Tab): Promise<void> {
+  const { wall, model } = target, arrival = floatOver(tab, viewer);
+  const earlier = tab.floatPanes.length === 0 ? earlierFloat(wall, tab) : undefined;
+  const pane = earlier ? arrival.add(newPane(earlier)) : tab.floatPanes.at(-1);
+  if (!pane) {
+    const naming = {
+      name: floatingShellName(tab.name),
+      ifTaken: "rename",
+      isAutomatic: true,
+    } as const;
+    return void await createPane(wall, wall.hosts.to(hostFor(target)), arrival, {
+      ...naming,
+      cwdOf: model?.leaf.uid,
+    });
+  }
+  viewer.focusOn(pane);
+  if (pane instanceof SessionPane && (pane.state === "gone" || (earlier && !pane.info))) {
+    await pane.restore();
+  }
 }
 
 export const FLOATING_COMMANDS = {
   float: command({
     help: "floating shell",
     keys: ["t"],
-    run(viewer) {
-      const { floats, wall } = viewer, tab = tabOf(viewer), name = floatingShellName(tab.name);
-      if (floats.over(tab)) floats.hide(tab);
-      else if (!floats.reveal(tab)) {
-        const links = [
-          linkFor(viewer),
-          ...tab.panes.flatMap(({ host }) => wall.links.get(host.line) ?? []),
-        ];
-        // A command that was left running in a float comes back before the shell.
-        for (const link of links) {
-          const left = link.sessions.find((one) =>
-            one.name.startsWith(commandFloatStem(tab.name)) && !one.clients
-          );
-          if (left) return openFloat(viewer, link, left.name, { orJoin: true });
-        }
-        return openFloat(viewer, links.find((link) => link.sessionNamed(name)) ?? links[0], name, {
-          orJoin: true,
-          restore: "type",
-        });
-      }
+    on: "place",
+    scope: "viewer",
+    run(target) {
+      const { viewer, tab } = target;
+      if (!tab) throw new MuxError("the wall is empty");
+      if (tab !== viewer.tab || !viewer.floats.over(tab)) return showFloat(target, viewer, tab);
+      viewer.floats.hide(tab);
       viewer.arranged();
     },
   }),
@@ -80,38 +101,38 @@ export const FLOATING_COMMANDS = {
       },
       command: { kind: "command", help: "the command", required: true },
     },
-    async run(viewer, { place, command: words }) {
-      const command = launchWords(words)!, link = linkFor(viewer);
+    on: "place",
+    scope: "session",
+    async run(target, { place, command: words }) {
+      const command = launchWords(words)!, { model } = target;
       if (place === "background") {
         await runInBackground(command, {
-          cwd: viewer.focused?.host.kind === "sock" ? viewer.focused.info?.cwd : undefined,
+          cwd: model?.host.kind === "sock" ? model.info?.cwd : undefined,
         });
-      } else if (place === "pane") {
-        await splitPane(viewer, viewer.focus.pane, "beside", { command });
-      } else if (place === "float") await floatCommand(viewer, link, command);
-      else {
-        const name = freeTabName(viewer.wall.store.layout, nameOf(words[0].split(" ")[0]));
-        await createInNewTab(viewer, name, { command });
-      }
+      } else if (place === "pane") await splitPane(target, "beside", { command });
+      else if (place === "float") await floatCommand(target, hostFor(target), command);
+      else await createInNewTab(target, nameOf(words[0].split(" ")[0]), { command });
     },
   }),
   broadcast: command({
     help: "type in all panes, or stop",
     keys: ["b"],
-    run(viewer) {
-      viewer.broadcast = viewer.broadcast
-        ? undefined
-        : { tab: tabOf(viewer), members: new Set(tabOf(viewer).panes) };
+    on: "tab",
+    scope: "viewer",
+    run({ viewer, tab }) {
+      if (tab !== viewer.tab) viewer.showTab(tab);
+      viewer.broadcast = viewer.broadcast ? undefined : { tab, members: new Set(tab.panes) };
       if (viewer.broadcast) viewer.setZoom(false);
       else viewer.redraw();
     },
   }),
   broadcast_pane: command({
     help: "pane out of the broadcast",
-    args: { pane: PANE_ARGUMENT },
     keys: ["B"],
-    run(viewer, args) {
-      const [pane] = panesNamed(viewer, args.pane), members = viewer.broadcast?.members;
+    on: "pane",
+    scope: "viewer",
+    run(target) {
+      const { viewer } = target, pane = tiledPane(target), members = viewer.broadcast?.members;
       if (!members) throw new MuxError("there is no broadcast");
       if (!members.delete(pane)) members.add(pane);
       viewer.redraw();

@@ -1,9 +1,9 @@
 /** The commands that forward ports and take files to a host. */
 
-import { editTab, type Forward, inOrder } from "../../state/layout/layout.ts";
+import type { Forward } from "../../state/layout/layout.ts";
 import { MAX_FORWARDS } from "../../state/layout/text.ts";
 import { MuxError } from "../../system/errors.ts";
-import { command, TAB_ARGUMENT, tabOf } from "./command.ts";
+import { command, TAB_ARGUMENT, tell } from "./command.ts";
 
 const HOST = { kind: "host", help: "the host", required: true } as const;
 const PORT = { kind: "port", help: "the port on that host's loopback", required: true } as const;
@@ -17,21 +17,16 @@ export const REMOTE_COMMANDS = {
       local_port: { kind: "port", help: "the port here; by default the same" },
       tab: { ...TAB_ARGUMENT, named: true },
     },
+    on: "tab",
     scope: "layout",
-    run(viewer, { host: text, port, local_port: localPort = port, tab: name }) {
-      const { wall } = viewer, tab = tabOf(viewer, name), host = wall.names.parse(text).line;
-      const others = (forwards: readonly Forward[]): Forward[] =>
-        forwards.filter((one) => one.localPort !== localPort);
-      if (others(tab.forwards).length >= MAX_FORWARDS) {
+    arranges: true,
+    run(target, { host: text, port, local_port: localPort = port }) {
+      const { wall, tab } = target, host = wall.names.parse(text).line;
+      if (tab.forwards.filter((one) => one.localPort !== localPort).length >= MAX_FORWARDS) {
         throw new MuxError(`a tab has at most ${MAX_FORWARDS} forwards`);
       }
-      viewer.notify(`localhost:${localPort} is port ${port} of ${wall.names.label(host)}`);
-      wall.edit(
-        editTab(
-          tab.name,
-          ({ forwards }) => ({ forwards: [...others(forwards), { host, port, localPort }] }),
-        ),
-      );
+      tell(target, `localhost:${localPort} is port ${port} of ${wall.names.label(host)}`);
+      wall.edit([{ do: "forward", tab: tab.id, forward: { host, port, localPort } }]);
       return {
         json: { tab: tab.name, host: wall.names.proper(host), port, local_port: localPort },
         lines: [],
@@ -48,18 +43,14 @@ export const REMOTE_COMMANDS = {
       if (!wall.tabs.some(({ forwards }) => forwards.some(isIt))) {
         throw new MuxError(`port ${port} of ${text} is not forwarded`);
       }
-      wall.edit(
-        inOrder(...wall.tabs.map(({ name }) =>
-          editTab(name, ({ forwards }) => ({
-            forwards: forwards.filter((one) => !isIt(one)),
-          }))
-        )),
-      );
+      wall.edit(wall.tabs.map(({ id }) => ({ do: "unforward", tab: id, host: line, port })));
     },
   }),
   upload: command({
     help: "send a dropped file",
     keys: ["U"],
-    run: async (viewer) => (await import("./upload.ts")).uploadDrop(viewer),
+    on: "pane",
+    scope: "viewer",
+    run: async ({ viewer, pane }) => (await import("./upload.ts")).uploadDrop(viewer, pane),
   }),
 };

@@ -1,63 +1,65 @@
 /** The commands that bring sessions onto the wall, and take them off it or end them. */
 
 import { checkSessionName } from "../../state/host.ts";
+import { type Spot, treeWith } from "../../state/layout/edits.ts";
 import { fits } from "../../state/layout/geometry.ts";
-import { MAIN_TAB } from "../../state/layout/layout.ts";
-import { addPane, type Direction } from "../../state/layout/tree.ts";
+import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
+import { type Direction, newPane, type PaneNode } from "../../state/layout/tree.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { createLike } from "../model/creation.ts";
+import { Menu } from "../dialogs/menu.ts";
+import { createLike, type Wanted } from "../model/creation.ts";
+import { restorePanes } from "../model/restore.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
-import { placeAt, placeUsably } from "../model/placement.ts";
-import { Menu } from "../dialogs/menu.ts";
-import { restorePanes } from "../model/restore.ts";
-import type { Viewer } from "../viewer/viewer.ts";
 import {
   answerWith,
+  arrivalAt,
   type Command,
   command,
+  destinationOf,
   launchWords,
   PANE_ARGUMENT,
-  panesNamed,
-  parseTarget,
-  tabOf,
+  tell,
 } from "./command.ts";
+import { parseTarget, type Target, tiledPane } from "./target.ts";
 
-/** A new session like that of `model`, in half of its room. */
+/** A new session like the target's model, in half of the room of its pane. */
 export function splitPane(
-  viewer: Viewer,
-  model: Pane | undefined,
+  target: Target,
   direction: Direction,
-  creation: Parameters<typeof createLike>[3] = {},
+  wanted: Wanted = {},
 ): Promise<Pane> {
-  const { wall, arrangement: { area }, options: { isScript, isNarrow } } = viewer;
-  const spot = { tab: model?.tabName ?? MAIN_TAB, anchor: model?.key ?? "", direction };
-  const trial = addPane(
-    wall.tabNamed(spot.tab)?.tree,
-    { host: "", session: "" },
-    spot.anchor,
+  const { wall, viewer, script, area, tab, pane, model } = target;
+  const spot = {
+    tab: tabOrNew(tab),
+    anchor: tab && pane && tiledPane({ ...target, tab, pane }).key,
     direction,
-  );
-  if (!isScript && !isNarrow && !fits(trial, area)) throw new MuxError("no room for another pane");
-  return createLike(wall, model, {
-    place: (leaf) =>
-      isScript ? placeUsably(wall.store.layout, leaf, spot, area) : placeAt(leaf, spot),
-    added: (pane) => viewer.focusOn(pane, false),
-  }, creation);
+  };
+  const trial = treeWith(tab?.tree, newPane({ host: "", session: "" }), spot);
+  if (!script && !viewer?.options.isNarrow && !fits(trial, area)) {
+    throw new MuxError("no room for another pane");
+  }
+  const place = (node: PaneNode): Spot =>
+    script ? placeUsably(wall.store.layout, node, spot, area) : spot;
+  return createLike(wall, model, arrivalAt(target, place, false), wanted);
 }
 
 function splitting(help: string, keys: string[], direction: Direction): Command {
   return command({
     help,
     keys,
+    on: "place",
     scope: "layout",
-    run: async (viewer) => answerWith(await splitPane(viewer, viewer.focus.pane, direction)),
+    run: async (target) => answerWith(target.wall, await splitPane(target, direction)),
   });
 }
 
-function focusedPane({ focused }: Viewer): Pane {
-  if (focused) return focused;
-  throw new MuxError("the wall is empty");
+async function endForScript(pane: Pane, force: boolean): Promise<void> {
+  const { accepted, others } = await pane.end(force);
+  if (accepted) return;
+  throw new MuxError(`${others} other client(s) hold ${pane.label}`, {
+    hint: "add --force to end it anyway",
+  });
 }
 
 export const SESSION_COMMANDS = {
@@ -72,85 +74,95 @@ export const SESSION_COMMANDS = {
       cwd: { kind: "folder", help: "where it starts", named: true },
       command: { kind: "command", help: "what it runs, in place of a shell" },
     },
+    on: "place",
     scope: "layout",
-    async run(viewer, { pane, below, name, cwd, command }) {
-      const model = pane === undefined ? viewer.focus.pane : panesNamed(viewer, pane)[0];
-      const creation = { name, cwd, command: launchWords(command) };
-      return answerWith(await splitPane(viewer, model, below ? "stacked" : "beside", creation));
+    async run(target, { below, name, cwd, command }) {
+      const wanted = { name, cwd, command: launchWords(command) };
+      return answerWith(target.wall, await splitPane(target, below ? "stacked" : "beside", wanted));
     },
   }),
   add: command({
     help: "put a session on the wall",
     args: {
       session: { kind: "session", help: "the session, as HOST#SESSION", required: true },
-      tab: { kind: "tab", help: "the tab, which is made if it is missing", named: true },
+      tab: { kind: "destination", help: "the tab, which is made if it is missing", named: true },
+      pane: { ...PANE_ARGUMENT, named: true },
     },
+    on: "place",
     scope: "layout",
-    async run(viewer, { session: text, tab = viewer.tab?.name ?? MAIN_TAB }) {
-      const { wall } = viewer,
-        { host, session } = parseTarget(wall.names, text),
-        link = wall.links.to(host);
+    async run(target, { session: text, tab: name }) {
+      const { wall, area } = target, { host, session } = parseTarget(wall.names, text);
+      const tab = name === undefined ? tabOrNew(target.tab) : destinationOf(wall, name);
       checkSessionName(session);
+      const link = wall.hosts.to(host);
       await link.reach({ prompt: true });
-      if (!link.sessionNamed(session)) await link.refresh();
-      if (!link.sessionNamed(session)) {
+      await link.refresh();
+      const { uid } = link.sessionNamed(session) ?? {};
+      if (!uid) {
         throw new MuxError(`no session named ${text}`, { hint: "`mux ls` lists the sessions" });
       }
-      const leaf = { host: host.line, session }, target = wall.tabNamed(tab);
-      const spot = { tab, anchor: target?.panes.at(-1)?.key ?? "" };
-      const pane = wall.add(
-        leaf,
-        placeUsably(wall.store.layout, leaf, spot, viewer.arrangement.area),
+      const arrival = arrivalAt(
+        target,
+        (node) => placeUsably(wall.store.layout, node, { tab }, area),
       );
-      viewer.focusOn(pane);
-      return answerWith(pane);
+      return answerWith(wall, arrival.add(newPane({ host: host.line, session, uid })));
     },
   }),
   rename: command({
     help: "rename the session",
     args: { name: { kind: "name", help: "rename the session to", required: true } },
     keys: [",", "$"],
-    run: (viewer, { name }) => focusedPane(viewer).rename(name),
+    on: "pane",
+    scope: "layout",
+    run: ({ pane }, { name }) => pane.rename(name),
   }),
   remove: command({
     help: "remove pane, keep session",
     args: { pane: PANE_ARGUMENT, tab: { kind: "tab", help: "only from this tab", named: true } },
     keys: ["x"],
+    on: "pane",
     scope: "layout",
-    run(viewer, args) {
-      const tab = args.tab === undefined ? undefined : tabOf(viewer, args.tab);
-      const named = args.pane === undefined ? [focusedPane(viewer)] : panesNamed(viewer, args.pane);
-      const panes = named.filter((pane) => !tab || tab.panes.includes(pane));
-      if (panes.length === 0) throw new MuxError(`tab ${tab!.name} has no such pane`);
-      const fate = panes[0] instanceof BackendPane ? "runs on" : "is still on its daemon";
-      viewer.notify(`pane removed - the session ${fate}`);
-      for (const pane of panes) {
-        const wasInFront = pane === viewer.focus.pane && viewer.tab!.panes.length > 1;
-        pane.removed();
-        viewer.wall.leave(pane);
+    run(target, args) {
+      const { wall, viewer, pane } = target;
+      const isEverywhere = args.pane !== undefined && !args.pane.startsWith("@") &&
+        args.tab === undefined;
+      const panes = isEverywhere
+        ? wall.panesAndFloats.filter(({ sessionKey }) => sessionKey === pane.sessionKey)
+        : [pane];
+      tell(
+        target,
+        `pane removed - the session ${
+          pane instanceof BackendPane ? "runs on" : "is still on its daemon"
+        }`,
+      );
+      for (const one of panes) {
+        const wasInFront = one === viewer?.focus.pane && viewer.tab!.panes.length > 1;
+        one.removed();
+        wall.leave(one);
         if (wasInFront) viewer.setZoom(false);
       }
     },
   }),
   end: command({
     help: "end the session",
+    args: { force: { kind: "flag", help: "even while other clients hold it" } },
     keys: ["X"],
-    async run(viewer) {
-      const pane = focusedPane(viewer);
+    on: "pane",
+    scope: "session",
+    async run({ viewer, script, pane }, { force = false }) {
+      if (!viewer || script) return await endForScript(pane, force);
       const end = (isSure: boolean): Promise<boolean> =>
         viewer.endConfirmation.press(
-          pane.id,
+          pane.sessionKey,
           pane.name,
           (confirmed) => pane.end(confirmed || isSure),
         );
-      if (!viewer.options.isNarrow) return void await end(false);
+      if (!viewer.options.isNarrow) return void await end(force);
       // On a phone it is one slip of a thumb away.
-      const items = [{ id: "keep", label: "keep it", notes: [], choose(): void {} }, {
-        id: "end",
-        label: "end it",
-        notes: [pane.info?.command ?? ""],
-        choose: () => end(true),
-      }];
+      const items = [
+        { id: "keep", label: "keep it", notes: [], choose(): void {} },
+        { id: "end", label: "end it", notes: [pane.info?.command ?? ""], choose: () => end(true) },
+      ];
       viewer.popups.open(new Menu(viewer, { title: `End ${pane.label}?`, items: () => items }));
     },
   }),
@@ -158,25 +170,19 @@ export const SESSION_COMMANDS = {
     help: "restore all gone panes",
     keys: ["R"],
     scope: "layout",
-    async run(viewer) {
-      const { "true": restored = [], "false": failed = [] } = Object.groupBy(
-        await restorePanes(viewer.wall.panes),
-        ({ error }) => `${error === undefined}`,
-      );
-      const summary = restored.length > 0
-        ? `restored ${restored.length} pane(s)`
-        : "no pane is gone";
-      if (failed.length > 0) {
-        const [{ pane, error }] = failed;
+    async run(target) {
+      const { wall } = target, outcomes = await restorePanes(wall.panes);
+      const restored = outcomes.filter(({ error }) => error === undefined);
+      const failed = outcomes.find(({ error }) => error !== undefined);
+      if (failed) {
+        const { pane, error } = failed;
         throw new MuxError(
-          `restored ${restored.length} of ${restored.length + failed.length} - ${pane.label}: ${
-            messageOf(error)
-          }`,
+          `restored ${restored.length} of ${outcomes.length} - ${pane.label}: ${messageOf(error)}`,
         );
       }
-      viewer.notify(summary);
+      tell(target, restored.length > 0 ? `restored ${restored.length} pane(s)` : "no pane is gone");
       return {
-        json: restored.map(({ pane }) => answerWith(pane).json),
+        json: restored.map(({ pane }) => answerWith(wall, pane).json),
         lines: restored.map(({ pane }) => pane.label),
       };
     },
@@ -185,6 +191,6 @@ export const SESSION_COMMANDS = {
     help: "detach; sessions run on",
     keys: ["d"],
     scope: "view",
-    run: ({ frontEnd }) => frontEnd.leave(),
+    run: ({ viewer }) => viewer.frontEnd.leave(),
   }),
 };

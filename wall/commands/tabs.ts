@@ -1,38 +1,58 @@
 /** The commands that make, show, name and order tabs. */
 
-import { editTree, MAIN_TAB, moveTab, renameTab } from "../../state/layout/layout.ts";
+import { type Host, isSameHost, sessionNameFrom } from "../../state/host.ts";
+import { MAIN_TAB } from "../../state/layout/layout.ts";
+import { newTab } from "../../state/layout/placement.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
-import type { Creation } from "../../wire/protocol.ts";
-import { createLike } from "../model/creation.ts";
-import { floatingShellName } from "../viewer/floats.ts";
 import { describeChord } from "../config/keymap.ts";
+import { createLike, type Wanted } from "../model/creation.ts";
+import type { Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
-import { placeInNewTab } from "../model/placement.ts";
-import type { Viewer } from "../viewer/viewer.ts";
-import { answerWith, type Command, command, launchWords, TAB_ARGUMENT, tabOf } from "./command.ts";
+import {
+  answerWith,
+  arrivalAt,
+  type Command,
+  command,
+  launchWords,
+  TAB_ARGUMENT,
+  tell,
+} from "./command.ts";
 import { digitKeys } from "./focus.ts";
+import type { Target } from "./target.ts";
 
 /** A name for a tab that grows out of `pane`: that of its folder, or else of its host. */
 export function tabNameFor(pane: Pane | undefined): string {
   const folder = nameOf(pane?.info?.folder ?? "");
-  return /^\w/.test(folder) ? folder : pane?.label.split("#")[0] ?? MAIN_TAB;
+  return /^[\p{L}\p{N}_]/u.test(folder) ? folder : pane?.label.split("#")[0] ?? MAIN_TAB;
 }
 
-/** A new session like the focused pane's, in a tab of its own. */
-export function createInNewTab(
-  viewer: Viewer,
-  name: string | undefined,
-  creation: Partial<Creation>,
-): Promise<Pane> {
-  const { wall, focus: { pane } } = viewer;
-  if (name !== undefined && wall.tabNamed(name)) {
+/** The name that the floating shell of the tab `name` is given. */
+export function floatingShellName(name: string): string {
+  return `float-${sessionNameFrom(name).slice(0, 50)}`;
+}
+
+function checkFree({ tabs }: Wall, name: string): void {
+  if (tabs.some((tab) => tab.name === name)) {
     throw new MuxError(`a tab named ${name} already exists`);
   }
-  return createLike(wall, pane, {
-    place: (leaf) => placeInNewTab(wall.store.layout, leaf, name ?? tabNameFor(pane)),
-    added: (pane) => viewer.focusOn(pane),
-  }, creation);
+}
+
+/** A new session like the target's model, or on `host`, in a tab of its own that is named after `name`. */
+export function createInNewTab(
+  target: Target,
+  name: string,
+  wanted: Wanted,
+  host?: Host,
+): Promise<Pane> {
+  const { wall, model } = target, isLike = !host || (model && isSameHost(model.host, host));
+  return createLike(
+    wall,
+    isLike ? model : undefined,
+    arrivalAt(target, () => ({ tab: newTab(name) })),
+    wanted,
+    host,
+  );
 }
 
 function stepping(help: string, keys: string[], step: number): Command {
@@ -41,9 +61,9 @@ function stepping(help: string, keys: string[], step: number): Command {
     keys,
     repeats: "tabs",
     scope: "view",
-    run(viewer) {
-      const { tabs } = viewer.wall;
-      viewer.showTab(tabs.at((tabs.indexOf(tabOf(viewer)) + step) % tabs.length)!);
+    run({ viewer, wall: { tabs } }) {
+      if (!viewer.tab) throw new MuxError("the wall is empty");
+      viewer.showTab(tabs.at((tabs.indexOf(viewer.tab) + step) % tabs.length)!);
     },
   });
 }
@@ -51,11 +71,11 @@ function stepping(help: string, keys: string[], step: number): Command {
 function shifting(help: string, step: number): Command {
   return command({
     help,
+    on: "tab",
     scope: "layout",
-    run(viewer) {
-      const { wall } = viewer, tab = tabOf(viewer);
-      wall.edit(moveTab(tab.name, wall.tabs.indexOf(tab) + step));
-    },
+    arranges: true,
+    run: ({ wall, tab }) =>
+      wall.edit([{ do: "moveTab", tab: tab.id, index: wall.tabs.indexOf(tab) + step }]),
   });
 }
 
@@ -63,14 +83,25 @@ export const TAB_COMMANDS = {
   new_tab: command({
     help: "new tab",
     args: {
-      tab: { kind: "tab", help: "its name" },
-      cwd: { kind: "folder", help: "where its session starts", named: true },
+      tab: { kind: "tab name", help: "its name" },
+      host: { kind: "host", help: "the host of its session", named: true },
+      name: { kind: "name", help: "that session's name", named: true },
+      cwd: { kind: "folder", help: "where that starts", named: true },
       command: { kind: "command", help: "what that runs, in place of a shell" },
     },
     keys: ["c"],
+    on: "place",
     scope: "layout",
-    run: async (viewer, { tab, cwd, command }) =>
-      answerWith(await createInNewTab(viewer, tab, { cwd, command: launchWords(command) })),
+    async run(target, { tab, host: line, name, cwd, command }) {
+      const { wall, model } = target,
+        host = line === undefined ? undefined : wall.names.parse(line);
+      if (tab !== undefined) checkFree(wall, tab);
+      const usual = host || (target.tab && !model)
+        ? wall.names.label(host?.line ?? wall.names.local)
+        : tabNameFor(model);
+      const wanted = { name, cwd, command: launchWords(command) };
+      return answerWith(wall, await createInNewTab(target, tab ?? name ?? usual, wanted, host));
+    },
   }),
   next_tab: stepping("next tab", [">", "Tab"], 1),
   previous_tab: stepping("previous tab", ["<"], -1),
@@ -78,9 +109,9 @@ export const TAB_COMMANDS = {
     help: "last tab",
     keys: ["'"],
     scope: "view",
-    run(viewer) {
-      const pane = viewer.focus.recent.findLast(({ tabName }) => tabName !== viewer.tab?.name);
-      if (pane) viewer.showTab(tabOf(viewer, pane.tabName));
+    run({ viewer, wall }) {
+      const pane = viewer.focus.recent.findLast(({ tabId }) => tabId !== viewer.tab?.id);
+      if (pane) viewer.showTab(wall.tabWithId(pane.tabId)!);
     },
   }),
   tab_number: command({
@@ -88,8 +119,8 @@ export const TAB_COMMANDS = {
     args: { number: { kind: "number", help: "the tab's number", required: true } },
     keys: digitKeys("M-"),
     scope: "view",
-    run(viewer, { number }) {
-      const { tabs, settings } = viewer.wall, tab = tabs[number - settings.keymap.firstTab];
+    run({ viewer, wall: { tabs, settings } }, { number }) {
+      const tab = tabs[number - settings.keymap.firstTab];
       if (!tab) throw new MuxError(`there is no tab ${number}`);
       viewer.showTab(tab);
     },
@@ -97,56 +128,44 @@ export const TAB_COMMANDS = {
   tab: command({
     help: "show a tab by name",
     args: { tab: { ...TAB_ARGUMENT, required: true } },
+    on: "tab",
     scope: "view",
-    run: (viewer, { tab }) => viewer.showTab(tabOf(viewer, tab)),
+    run: ({ viewer, tab }) => viewer.showTab(tab),
   }),
   rename_tab: command({
     help: "rename the tab",
-    args: {
-      name: { kind: "tab name", help: "the tab's new name", required: true },
-      tab: { ...TAB_ARGUMENT, named: true },
-    },
+    args: { name: { kind: "tab name", help: "the tab's new name", required: true } },
     keys: ["."],
+    on: "tab",
     scope: "layout",
-    run(viewer, { name, tab }) {
-      const { wall } = viewer, old = tabOf(viewer, tab).name;
-      if (name === old) return;
-      if (wall.tabNamed(name)) throw new MuxError(`a tab named ${name} already exists`);
-      wall.edit(renameTab(old, name));
-      // The tab's floating shell is found by its name. If that is taken, it stays as it is.
-      for (
-        const { connection } of wall.links.all.filter((link) =>
-          link.sessionNamed(floatingShellName(old))
-        )
-      ) {
-        connection?.request("rename", { name: floatingShellName(old), to: floatingShellName(name) })
-          .catch(() => {});
-      }
+    async run({ wall, tab }, { name }) {
+      if (name === tab.name) return;
+      checkFree(wall, name);
+      const shell = tab.floatPanes.find((pane) => pane.name === floatingShellName(tab.name));
+      wall.edit([{ do: "renameTab", tab: tab.id, name }]);
+      // Only so that lists say whose it is, so a name that is taken does no harm.
+      await shell?.rename(floatingShellName(name)).catch(() => {});
     },
   }),
   remove_tab: command({
     help: "remove tab, keep sessions",
-    args: { tab: TAB_ARGUMENT },
     keys: ["&"],
+    on: "tab",
     scope: "layout",
-    run(viewer, { tab }) {
-      const { wall } = viewer, { name } = tabOf(viewer, tab);
-      wall.edit(editTree(name, () => undefined));
-      const undo = describeChord(wall.settings.keymap, "undo");
-      viewer.notify(`tab ${name} removed - its sessions run on, and ${undo} brings it back`);
+    run(target) {
+      const { wall, tab } = target, undo = describeChord(wall.settings.keymap, "undo");
+      wall.edit([{ do: "removeTab", tab: tab.id }]);
+      tell(target, `tab ${tab.name} removed - its sessions run on, and ${undo} brings it back`);
     },
   }),
   move_tab: command({
     help: "give a tab another number",
-    args: {
-      number: { kind: "number", help: "the tab's new number", required: true },
-      tab: { ...TAB_ARGUMENT, named: true },
-    },
+    args: { number: { kind: "number", help: "the tab's new number", required: true } },
+    on: "tab",
     scope: "layout",
-    run(viewer, { number, tab }) {
-      const { wall } = viewer;
-      wall.edit(moveTab(tabOf(viewer, tab).name, number - wall.settings.keymap.firstTab));
-    },
+    arranges: true,
+    run: ({ wall, tab }, { number }) =>
+      wall.edit([{ do: "moveTab", tab: tab.id, index: number - wall.settings.keymap.firstTab }]),
   }),
   move_tab_left: shifting("move the tab left", -1),
   move_tab_right: shifting("move the tab right", 1),

@@ -8,14 +8,16 @@ import { toBytes } from "../../term/bytes.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import { Copy } from "../../wire/copying/copy.ts";
 import { entriesFrom, HERE, machineAt } from "../../wire/copying/machines.ts";
-import { leadOf, unwrapped } from "../viewer/dropped_file.ts";
 import { describeChord } from "../config/keymap.ts";
+import type { Pane } from "../panes/pane.ts";
+import { leadOf, unwrapped } from "../viewer/dropped_file.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 
 const UNDER_WAY = new WeakMap<Viewer, AbortController>();
 
 /** With an upload under way and nothing newly dropped, it stops that one. */
-export async function uploadDrop(viewer: Viewer): Promise<void> {
+export async function uploadDrop(viewer: Viewer, pane: Pane): Promise<void> {
+  if (viewer.drop?.pane !== pane) viewer.drop = undefined;
   if (!viewer.drop && UNDER_WAY.has(viewer)) {
     return UNDER_WAY.get(viewer)!.abort(new MuxError("the copy was stopped", { code: "stopped" }));
   }

@@ -1,58 +1,90 @@
 /** What a command looks like from outside: its name, its sentence and its arguments. All of it is data. */
 
 export type ArgumentKind =
-  /** `HOST#SESSION`, or `SESSION` on this machine; it must be on the wall. */
+  /** The command's target: `HOST#SESSION`, `SESSION` on this machine, or `@ID`. It must be on the wall. */
   | "pane"
-  /** The same, on the wall or not. */
-  | "session"
-  | "host"
+  /** The command's target: a tab's name, or `@ID`. */
   | "tab"
-  | "tabs"
+  /** `HOST#SESSION` or `SESSION`, on the wall or not. */
+  | "session"
+  /** A tab, which is made if it is missing. */
+  | "destination"
   /** A new name for a session, or for a tab. */
   | "name"
   | "tab name"
+  | "host"
   | "folder"
   | "number"
   | "port"
   | "choice"
   | "flag"
   /** The words after `--`. One word alone is a line for the shell. */
-  | "command";
+  | "command"
+  /** The command itself checks these. They differ in how they are completed. */
+  | "text"
+  | "file"
+  | "session name"
+  | "target"
+  | "ssh host"
+  | "quic host"
+  | "new host"
+  | "recorded host";
 
 export interface ArgumentSpec {
   kind: ArgumentKind;
   help: string;
-  /** It is written `--NAME VALUE`, not by its place. A flag always is. */
+  /** It is written only as `--NAME VALUE`, as any argument can be. A flag always is. */
   named?: true;
+  /** The letter of its short form. */
+  short?: string;
   /** A viewer asks for it if it is missing. */
   required?: true;
+  /** It takes all the words that are left, or if it is named, can be given again. */
+  many?: true;
+  /** All that a `choice` can be; for another kind, what is offered. */
   choices?: readonly string[];
+  fallback?: string;
 }
 
+/** Those that go by their place are in that order. */
 export type ArgumentSpecs = Readonly<Record<string, ArgumentSpec>>;
 
 type ValueOf<S extends ArgumentSpec> = S extends { choices: readonly (infer Choice)[] } ? Choice
-  : { flag: boolean; number: number; port: number; tabs: string[]; command: string[] } extends
-    infer Special ? S["kind"] extends keyof Special ? Special[S["kind"]] : string
-  : never;
+  : S extends { many: true } | { kind: "command" } ? string[]
+  : S["kind"] extends "number" | "port" ? number
+  : S["kind"] extends "flag" ? boolean
+  : string;
 
 /** The checked values of the arguments `S`. */
 export type ArgumentsOf<S extends ArgumentSpecs> = {
   [N in keyof S]: ValueOf<S[N]> | (S[N] extends { required: true } ? never : undefined);
 };
 
-export interface CommandDescription {
+/** What every command has, the wall's and the command line's alike. */
+export interface Described {
   help: string;
   args?: ArgumentSpecs;
+}
+
+/**
+ * What a command touches. `view` changes only what one viewer sees, so those who may only watch can
+ * run it. `viewer` is any other that needs one. `layout` works with no wall open, and so does `query`,
+ * which only answers. So does `session`, but it runs in an open wall if there is one.
+ */
+export type Scope = "view" | "viewer" | "layout" | "query" | "session";
+
+/** What a command acts on. One that adds a pane has a `place`, which an empty wall lacks. */
+export type Subject = "pane" | "tab" | "place";
+
+export interface CommandDescription extends Described {
+  scope: Scope;
+  on?: Subject;
+  /** It only moves things about, so a script that names no target gets the tab last used. */
+  arranges?: true;
   /** Its default keys after the prefix; as a table, each with its arguments. */
   keys?: readonly string[] | Readonly<Record<string, Invocation["args"]>>;
   /** For a moment afterwards, the keys of this group work without the prefix. */
   repeats?: "resize" | "tabs";
-  /**
-   * What it touches. `view` changes only what one viewer sees, so those who may only watch can run
-   * it. `layout` works with no wall open, and so does `query`, which only answers. The rest need a viewer.
-   */
-  scope?: "view" | "layout" | "query";
 }
 
 /** By name. */

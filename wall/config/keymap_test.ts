@@ -33,7 +33,7 @@ const MISTAKES: [name: string, text: string, message: RegExp][] = [
   ["half of a command", '[keys]\nbeside = "v"', /:2: .*did you mean `split_beside`/],
   ["a key bound twice", '[keys]\nzoom = "q"\nhelp = "q"', /:3: .*bound twice/],
   ["a bad argument", '\n[direct_keys]\n"tile round" = "F1"', /:3: arrangement must be one of/],
-  ["a word too many", '[keys]\n"zoom now" = "z"', /:2: zoom has no use for `now`/],
+  ["a word too many", '[keys]\n"detach now" = "z"', /:2: detach has no use for `now`/],
 ];
 
 for (const [name, text, message] of MISTAKES) {

@@ -1,37 +1,52 @@
 /** Asking a viewer's user for a command's missing argument. */
 
 import type { Link } from "../../wire/link.ts";
-import { isList } from "../config/arguments.ts";
 import type { ArgumentSpec } from "../config/description.ts";
+import { isList } from "../config/words.ts";
 import type { Viewer } from "../viewer/viewer.ts";
-import { Menu, type MenuItem } from "./menu.ts";
 import type { Popup } from "../widgets/popup.ts";
 import { Prompt } from "../widgets/prompt.ts";
+import { Menu, type MenuItem } from "./menu.ts";
 
-/** Each value on offer, with its notes; undefined if the argument is free text. */
+/** A value on offer. `value` is what the command gets, where that is not the label. */
+interface Offer {
+  label: string;
+  notes?: string[];
+  value?: string;
+}
+
+/** Undefined if the argument is free text. */
 function offersFor(
   { wall, focused }: Viewer,
   { kind, choices = [] }: ArgumentSpec,
-): string[][] | undefined {
+): Offer[] | undefined {
   const labelOf = ({ host }: Link): string => wall.names.label(host.line);
+  const isFocused = ({ host }: Link): number => +(host.line === focused?.host.line);
   switch (kind) {
     case "choice":
-      return choices.map((choice) => [choice]);
+      return choices.map((label) => ({ label }));
     case "tab":
-      return wall.tabs.map(({ name, panes }) => [name, ...panes.map(({ label }) => label)]);
+    case "destination":
+      return wall.tabs.map(({ id, name, panes }) => ({
+        label: name,
+        notes: panes.map(({ label }) => label),
+        value: `@${id}`,
+      }));
     case "pane":
-      return wall.panes.map(({ label, tabName }) => [label, `in ${tabName}`]);
+      return wall.tabs.flatMap(({ name, panes }) =>
+        panes.map(({ label, key }) => ({ label, notes: [`in ${name}`], value: `@${key}` }))
+      );
     case "host":
-      return wall.links.all.toSorted((a, b) =>
-        +(b.host.line === focused?.host.line) - +(a.host.line === focused?.host.line)
-      ).map((link) => [labelOf(link)]);
+      return wall.hosts.all.toSorted((a, b) => isFocused(b) - isFocused(a))
+        .map((link) => ({ label: labelOf(link) }));
     case "port":
-      return wall.tabs.flatMap(({ forwards }) => forwards).map((
-        { host, port },
-      ) => [`${port}`, `forwarded from ${wall.names.label(host)}`]);
+      return wall.tabs.flatMap(({ forwards }) => forwards).map(({ host, port }) => ({
+        label: `${port}`,
+        notes: [`forwarded from ${wall.names.label(host)}`],
+      }));
     case "session":
-      return wall.links.all.flatMap((link) =>
-        link.sessions.map(({ name }) => [`${labelOf(link)}#${name}`])
+      return wall.hosts.all.flatMap((link) =>
+        link.sessions.map(({ name }) => ({ label: `${labelOf(link)}#${name}` }))
       );
   }
 }
@@ -46,22 +61,22 @@ export function askFor(
   if (!offersFor(viewer, spec)) {
     return new Prompt(viewer.popups, title, (line) => accept(isList(spec) ? [line] : line));
   }
-  const itemOf = ([value, ...notes]: string[]): MenuItem => ({
+  const itemOf = ({ label, notes = [], value = label }: Offer): MenuItem => ({
     id: [value, ...notes].join(),
-    label: value,
+    label,
     notes,
     choose: () => accept(value),
   });
-  const isNewTab = (text: string): boolean => spec.kind === "tab" && !viewer.wall.tabNamed(text);
   const isPort = spec.kind === "port", source = isPort ? viewer.focused?.source : undefined;
-  let listening: string[][] = [];
-  source?.connection.request("ports", { name: source.name }).then(({ ports }) => {
-    listening = ports.map(({ port, program }) => [`${port}`, program]);
+  let listening: Offer[] = [];
+  source?.connection.request("ports", source.session).then(({ ports }) => {
+    listening = ports.map(({ port, program }) => ({ label: `${port}`, notes: [program] }));
     viewer.changed();
   }, () => {});
-  const offers = (): string[][] => [...listening, ...offersFor(viewer, spec)!];
-  const isNewPort = (text: string): boolean =>
-    isPort && /^\d+$/.test(text) && !offers().some(([port]) => port === text);
+  const offers = (): Offer[] => [...listening, ...offersFor(viewer, spec)!];
+  const takesNew = (text: string): boolean =>
+    (isPort ? /^\d+$/.test(text) : spec.kind === "destination") &&
+    !offers().some(({ label }) => label === text);
   return new Menu(viewer, {
     title,
 
@@ -69,6 +84,6 @@ export function askFor(
     isTypedFirst: isPort,
     empty: isPort ? "type a port" : undefined,
     typed: (text) =>
-      isNewTab(text) ? itemOf([text, "a new tab"]) : isNewPort(text) ? itemOf([text]) : undefined,
+      takesNew(text) ? itemOf({ label: text, notes: isPort ? [] : ["a new tab"] }) : undefined,
   });
 }

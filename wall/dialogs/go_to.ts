@@ -2,8 +2,10 @@
 
 import { leafOf } from "../../backends/descriptors.ts";
 import { countsOf } from "../../backends/offers.ts";
-import { keyOf } from "../../state/layout/tree.ts";
+import { sessionKey } from "../../state/layout/tree.ts";
 import { flagOf, messageIn, progressOf } from "../panes/flags.ts";
+import type { Pane } from "../panes/pane.ts";
+import { SessionPane } from "../panes/session_pane.ts";
 import {
   descriptorOnWall,
   showLeaf,
@@ -11,8 +13,6 @@ import {
   showSession,
   surveyHosts,
 } from "../viewer/navigation.ts";
-import type { Pane } from "../panes/pane.ts";
-import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { Menu, type MenuItem } from "./menu.ts";
 import { offerId, savedNotes } from "./picker/rows.ts";
@@ -35,10 +35,10 @@ function tabsOf(viewer: Viewer): Destination[] {
   return viewer.wall.tabs.map((tab) => {
     const pane = viewer.focusIn(tab), count = tab.panes.length;
     return {
-      id: tab.name,
+      id: tab.id,
       label: tab.name,
       notes: ["tab", count === 1 ? "1 pane" : `${count} panes`],
-      session: pane instanceof SessionPane ? { link: pane.link, name: pane.name } : undefined,
+      session: pane instanceof SessionPane ? { link: pane.link, uid: pane.leaf.uid } : undefined,
       recency: recencyOf(viewer, [pane]),
       usedAt: pane.info?.usedAt ?? 0,
       choose: () => viewer.showTab(tab),
@@ -47,13 +47,14 @@ function tabsOf(viewer: Viewer): Destination[] {
 }
 
 function sessionsOf(viewer: Viewer): Destination[] {
-  const { wall } = viewer, placed = Map.groupBy(wall.panes, ({ key }) => key);
+  const { wall } = viewer, placed = Map.groupBy(wall.panesAndFloats, (pane) => pane.sessionKey);
   const describe = (
     key: string,
     label: string,
     notes: (string | undefined)[],
   ): Omit<Destination, "choose"> => {
-    const panes = placed.get(key) ?? [], tabs = panes.map(({ tabName }) => `in ${tabName}`);
+    const panes = placed.get(key) ?? [],
+      tabs = panes.map(({ tabId }) => `in ${wall.tabWithId(tabId)!.name}`);
     placed.delete(key);
     const said = [...notes, ...tabs].filter((note): note is string => Boolean(note));
     return {
@@ -69,9 +70,9 @@ function sessionsOf(viewer: Viewer): Destination[] {
     const { host } = link, name = wall.names.label(host.line);
     return [
       ...link.sessions.map((
-        { name: session, command, title, folder, usedAt = 0, ...attention },
+        { name: session, uid, command, title, folder, usedAt = 0, ...attention },
       ) => ({
-        ...describe(keyOf({ host: host.line, session }), `${name}#${session}`, [
+        ...describe(sessionKey({ host: host.line, session, uid }), `${name}#${session}`, [
           progressOf(attention),
           messageIn(attention),
           command || title,
@@ -79,21 +80,21 @@ function sessionsOf(viewer: Viewer): Destination[] {
         ]),
         flag: flagOf(attention),
         usedAt,
-        session: { link, name: session },
-        choose: () => showSession(viewer, link, session),
+        session: { link, uid },
+        choose: () => showSession(viewer, link, { name: session, uid }),
       })),
       ...link.describeSaved().map((saved) => ({
         ...describe(
-          keyOf({ host: host.line, session: saved.name }),
+          sessionKey({ host: host.line, session: saved.name, uid: saved.uid }),
           `${name}#${saved.name}`,
           savedNotes(saved),
         ),
-        session: { link, name: saved.name },
-        choose: () => showSession(viewer, link, saved.name),
+        session: { link, uid: saved.uid },
+        choose: () => showSession(viewer, link, saved),
       })),
       ...offers.map((offer) => {
         const descriptor = descriptorOnWall(wall, offer);
-        const key = descriptor ? keyOf(leafOf(descriptor)) : `${host.line} ${offerId(offer)}`;
+        const key = descriptor ? sessionKey(leafOf(descriptor)) : `${host.line} ${offerId(offer)}`;
         return {
           ...describe(key, `${name}#${offer.kind}:${offer.name}`, countsOf(offer.session ?? {})),
           choose: () => showOffer(viewer, host, offer),

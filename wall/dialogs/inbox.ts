@@ -46,9 +46,13 @@ export class Inbox implements Popup {
     this.preview = new Preview(() => viewer.redraw());
   }
 
+  get aim(): string {
+    return this.#selected ?? "";
+  }
+
   update(): void {
     const all = waitersOf(this.viewer.wall, this.#selected);
-    // Its session has gone, or has another name.
+    // Its session has gone.
     if (this.#selected && !all.some(({ id }) => id === this.#selected)) this.#selected = "";
     const sinceOf = ({ id, attention }: Waiter): number =>
       (id === this.#selected ? this.#found?.since : attention.since) ?? 0;

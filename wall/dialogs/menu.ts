@@ -12,7 +12,7 @@ export interface MenuItem extends ListRow {
   /** Keeps the highlight on it while the list changes. */
   id: string;
   /** The session to preview. */
-  session?: { link: Link; name: string };
+  session?: { link: Link; uid?: string };
   choose(): unknown;
 }
 
@@ -47,8 +47,8 @@ export class Menu implements Popup {
       0,
       ...made ? [made] : [],
     );
-    const { link, name = "" } = this.#items[this.#index]?.session ?? {};
-    this.preview.follow(link, name);
+    const { link, uid } = this.#items[this.#index]?.session ?? {};
+    this.preview.follow(link, uid);
   }
 
   view(): PopupView {

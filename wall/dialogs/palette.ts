@@ -8,7 +8,7 @@ import { Menu, type MenuItem } from "./menu.ts";
 
 export function palette(viewer: Viewer): Menu {
   const { descriptions } = viewer.commands, { keymap } = viewer.wall.settings;
-  const { prefix, chords, direct } = keymap;
+  const { prefix, chords, direct } = keymap, { focused } = viewer;
   const itemOf = (invocation: Invocation, label: string): MenuItem => {
     const words = formatInvocation(invocation);
     const keys = [
@@ -21,7 +21,12 @@ export function palette(viewer: Viewer): Menu {
       { choices = [] },
     ) => choices);
     const usage = words === invocation.name ? [words, choices.join("|")].join(" ").trim() : words;
-    return { id: words, label, notes: [...keys, usage], choose: () => viewer.run(invocation) };
+    return {
+      id: words,
+      label,
+      notes: [...keys, usage],
+      choose: () => viewer.run(invocation, focused),
+    };
   };
   const items = [
     ...Object.entries(descriptions).filter(([, { scope }]) =>

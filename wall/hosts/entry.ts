@@ -5,7 +5,8 @@ import type { Preferences } from "../../state/preferences.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { dial } from "../../wire/dial.ts";
-import { isOwnSession, ownSessionError, type SessionIdentity } from "./own_session.ts";
+import type { Listing, SessionInfo } from "../../wire/protocol.ts";
+import { isOwnSession, type OwnSession, ownSessionError } from "./own_session.ts";
 
 export interface Entry {
   host: Host;
@@ -26,8 +27,15 @@ const MISTAKEN_HOSTS: readonly [RegExp, string][] = [
   [/^kill-server$/, "mux d stop --force"],
 ];
 
+/** The entry's host, and the session that has the entry's name there. */
+export interface DialledEntry {
+  connection: Connection;
+  listing: Listing;
+  running?: SessionInfo;
+}
+
 /** Connects to the entry's host, and refuses the session that this process runs inside. */
-export async function dialEntry(entry: Entry, ownSession?: SessionIdentity): Promise<Connection> {
+export async function dialEntry(entry: Entry, ownSession?: OwnSession): Promise<DialledEntry> {
   const { host, forwardAgent } = entry;
   const connection = await dial(host, {
     start: true,
@@ -46,11 +54,8 @@ export async function dialEntry(entry: Entry, ownSession?: SessionIdentity): Pro
       });
     },
   );
-  const sessions = ownSession ? (await connection.list()).sessions : [];
-  if (
-    isOwnSession(ownSession, { host, instance: connection.hello.instance, sessions }, entry.session)
-  ) {
-    throw ownSessionError(entry.session);
-  }
-  return connection;
+  const listing = await connection.list();
+  const running = listing.sessions.find(({ name }) => name === entry.session);
+  if (isOwnSession(ownSession, host, running)) throw ownSessionError(entry.session);
+  return { connection, listing, running };
 }

@@ -5,7 +5,7 @@ import type { Forward } from "../../state/layout/layout.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { forwardPort } from "../../wire/pipes/forward.ts";
-import type { Links } from "./links.ts";
+import type { Hosts } from "./hosts.ts";
 
 /** Another wall may hold the port, and close. */
 const RETRY_MS = 3000;
@@ -17,8 +17,8 @@ export class Forwards {
   #wanted = new Map<string, Forward>();
   readonly #retry: Timer;
 
-  constructor(readonly links: Links, readonly notify: (text: string) => void) {
-    this.#retry = new Timer(() => this.#reconcile(), links.owner.clock);
+  constructor(readonly hosts: Hosts) {
+    this.#retry = new Timer(() => this.#reconcile(), hosts.owner.clock);
   }
 
   keep(forwards: readonly Forward[]): void {
@@ -38,11 +38,11 @@ export class Forwards {
     for (const [key, forward] of this.#wanted) {
       const host = parseHost(forward.host),
         report = (error: unknown): void =>
-          this.notify(`forward ${host.line} ${forward.port}: ${messageOf(error)}`);
+          this.hosts.owner.notify(`forward ${host.line} ${forward.port}: ${messageOf(error)}`);
       try {
         this.#open.getOrInsertComputed(
           key,
-          () => forwardPort({ ...forward, host }, () => this.links.to(host).openPolitely(), report),
+          () => forwardPort({ ...forward, host }, () => this.hosts.to(host).openPolitely(), report),
         );
       } catch (error) {
         if (!this.#failed.has(key)) report(error);

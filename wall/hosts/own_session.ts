@@ -1,4 +1,4 @@
-/** Recognising the session that this process runs inside, which a wall must never show. */
+/** Finding the session that this process runs inside. */
 
 import { type Host, socketHost } from "../../state/host.ts";
 import { MuxError } from "../../system/errors.ts";
@@ -6,55 +6,40 @@ import { libc } from "../../system/libc.ts";
 import { dial } from "../../wire/dial.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";
 
-/** One session of one daemon, whatever it is called and however the daemon is reached. */
-export interface SessionIdentity {
-  instance: string;
-  id: number;
-}
-
-export interface OwnSession extends SessionIdentity {
-  /** Its name, then those that it had before. */
-  names: string[];
+export interface OwnSession {
+  name: string;
+  uid: string;
   /** This process is on its terminal, rather than behind tmux, sudo or the like, or started from there. */
   sharesTerminal: boolean;
+  /** A window that was opened from a session has its variables, and is not inside it. */
+  isInside: boolean;
 }
 
-/** The session of `MUX_SOCK` whose terminal this is, or else the one that `MUX_SESSION` names, if that runs something. */
+/** The session of `MUX_SOCK` whose terminal this is, or else the one that this process's variables name. */
 export async function findOwnSession(): Promise<OwnSession | undefined> {
-  const name = Deno.env.get("MUX_SESSION");
-  const connection = name ? await dial(socketHost()).catch(() => undefined) : undefined;
+  const uid = Deno.env.get("MUX_SESSION_ID"), firstName = Deno.env.get("MUX_SESSION");
+  const connection = uid || firstName ? await dial(socketHost()).catch(() => undefined) : undefined;
   if (!connection) return undefined;
-  try {
-    const { sessions } = await connection.list(true), leader = libc.getsid(0);
-    const isOld = !connection.peer.capabilities.has("watch");
-    const session = sessions.find(({ pid }) => pid === leader) ??
-      sessions.find(({ command, former = [], ...session }) =>
-        // A window that was opened from a session has its variables, and is not inside it.
-        [session.name, ...former].includes(name!) && (command !== undefined || isOld)
-      );
-    const { instance } = connection.hello;
-    return session &&
-      {
-        instance,
-        id: session.id,
-        names: [session.name, ...session.former ?? []],
-        sharesTerminal: session.pid === leader,
-      };
-  } finally {
-    connection.close();
-  }
+  const { sessions } = await connection.list(true).finally(() => connection.close());
+  const leader = libc.getsid(0);
+  const session = sessions.find(({ pid }) => pid === leader) ??
+    sessions.find((one) => uid ? one.uid === uid : one.former?.includes(firstName!)) ??
+    sessions.find(({ name }) => !uid && name === firstName);
+  if (!session) return undefined;
+  const sharesTerminal = session.pid === leader;
+  const isInside = sharesTerminal || session.command !== undefined;
+  return { name: session.name, uid: session.uid, sharesTerminal, isInside };
 }
 
-/** Whether `name`, among the `sessions` of daemon `instance` on `host`, is the `ownSession` session. */
+/** Whether a wall in this process would show itself by showing `session` of `host`. */
 export function isOwnSession(
-  ownSession: SessionIdentity | undefined,
-  { host, instance, sessions }: { host: Host; instance: string; sessions: readonly SessionInfo[] },
-  name: string,
+  own: OwnSession | undefined,
+  host: Host,
+  session: SessionInfo | undefined,
 ): boolean {
-  const session = sessions.find((session) => session.name === name);
   if (!session) return false;
   // With no variables to tell, as after `env -i`, the terminal still does.
-  return (ownSession?.instance === instance && session.id === ownSession.id) ||
+  return (own?.isInside === true && own.uid === session.uid) ||
     (host.kind === "sock" && session.pid === libc.getsid(0));
 }
 

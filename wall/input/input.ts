@@ -1,6 +1,7 @@
 /** The one way in for all that a viewer's user does, from a terminal or a page. */
 
 import type { Pane } from "../panes/pane.ts";
+import { strokeOf } from "../viewer/line_guard.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";
@@ -33,25 +34,28 @@ export class Input {
       case "paste":
         return this.#keyboard.paste(input.text, input.first, input.last);
       case "mouse":
-        return this.#pointer.handle(input.mouse);
+        return this.#pointed(
+          input.mouse.action === "press",
+          () => this.#pointer.handle(input.mouse),
+        );
       case "focus":
         viewer.hasKeyboard = input.focused;
         return viewer.changed();
       case "command":
         this.#keyboard.reset();
         viewer.used();
-        viewer.popups.closeAll();
-        return void viewer.run(input.invocation);
+        return this.#pointed(true, () => {
+          viewer.popups.closeAll();
+          viewer.run(input.invocation);
+        });
       case "reply":
-        viewer.popup?.answer?.(input.key);
-        return viewer.changed();
+        return this.#keyboard.toPopup(strokeOf(input.key), () => viewer.popup?.answer?.(input.key));
       case "pick":
-        viewer.popup?.pick?.(input.index);
-        return viewer.changed();
+        return this.#pointed(true, () => (viewer.popup?.pick?.(input.index), viewer.changed()));
       case "scrolled":
         return this.#follow(input);
       case "card":
-        return this.#clickCard(input);
+        return this.#pointed(true, () => this.#clickCard(input));
     }
   }
 
@@ -65,6 +69,13 @@ export class Input {
   /** Sends what has been typed. */
   flush(): void {
     this.#keyboard.flush();
+  }
+
+  /** What the pointer does is the person's own doing, and so takes no line from its place. */
+  #pointed(isClick: boolean, action: () => void): void {
+    const { line, wall: { clock } } = this.viewer;
+    if (isClick) line.turnedAway(clock.now());
+    line.byOwnDoing(action);
   }
 
   #shownPane(id: number): Pane | undefined {

@@ -12,16 +12,29 @@ import {
   textOf,
 } from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
-import { MAX_DROP_LENGTH, offerDrop } from "../viewer/dropped_file.ts";
-import type { Pane } from "../panes/pane.ts";
-import { pasteInScrollback, pressInScrollback } from "../widgets/scrollback/keys.ts";
-import type { Viewer } from "../viewer/viewer.ts";
-import { type ChordMode, interpret, TYPING } from "./chords.ts";
+import type { Invocation } from "../config/description.ts";
 import { describeChord, describeKey, type Keymap } from "../config/keymap.ts";
+import type { Card, Pane } from "../panes/pane.ts";
+import { MAX_DROP_LENGTH, offerDrop } from "../viewer/dropped_file.ts";
+import { type Stroke, strokeOf } from "../viewer/line_guard.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import { cancels } from "../widgets/line_edit.ts";
+import { pasteInScrollback, pressInScrollback } from "../widgets/scrollback/keys.ts";
+import { type ChordMode, interpret, TYPING } from "./chords.ts";
 
 /** After this long with the prefix pending, the keys are shown. */
 const LINGER_MS = 700;
+
+const QUIT_LETTERS = toBytes("qQZ");
+
+const WENT_NOWHERE = "that line went nowhere";
+const GOING_NOWHERE = "this line has lost its session, and goes nowhere - Enter starts a new one";
+
+function whyDropped({ state, name }: Pane): string {
+  return `keys dropped - ${
+    state === "unreachable" ? "the host is unreachable" : `${name} is not running`
+  }`;
+}
 
 /** One viewer's keyboard. Typed text collects until {@link flush}, so a burst is one frame. */
 export class Keyboard {
@@ -33,6 +46,8 @@ export class Keyboard {
   /** Who gets the paste that is under way, and whether in brackets. */
   #pasting: Map<Pane, boolean> | undefined;
   #pasted = "";
+  /** The pane that had the focus when the prefix was pressed. */
+  #aimedAt: Pane | undefined;
   /** Whether a printable key may be bound with no prefix, for the keymap that that was found for. */
   #printables: { keymap: Keymap; areBound: boolean } | undefined;
 
@@ -50,16 +65,18 @@ export class Keyboard {
     const terms = { keymap, commands: viewer.commands.descriptions };
     const [mode, meaning] = interpret(this.#mode, this.#nameOf(key), wall.clock.now(), terms);
     const wasPrefixed = this.#mode.kind === "prefixed";
+    if (this.#mode.kind !== "prefixed") this.#aimedAt = viewer.focused;
     this.#setMode(popup && mode.kind === "repeating" ? TYPING : mode);
     if (meaning.kind === "type" && !popup) return this.#type(key, viewer.focused);
     if (key.form === "kitty") this.#swallowed.add(key.name);
     this.flush();
     const invocation = meaning.kind === "run" ? meaning.invocation : undefined;
     // A popup takes every key; of the chords, only detaching gets past it.
-    if (invocation && (!popup || invocation.name === "detach")) viewer.run(invocation);
-    else if (popup) {
-      if (meaning.kind === "type" || (invocation && !wasPrefixed)) popup.key(key);
-      viewer.changed();
+    if (invocation && (!popup || invocation.name === "detach")) {
+      this.command(invocation, this.#aimedAt);
+    } else if (popup) {
+      const isPopups = meaning.kind === "type" || (invocation && !wasPrefixed);
+      if (isPopups) this.toPopup(strokeOf(key), () => popup.key(key));
     } else if (mode.kind === "typing" && !cancels(key)) {
       viewer.notify(
         `${describeKey(formatKey(key))} is not bound - ${
@@ -69,6 +86,22 @@ export class Keyboard {
     }
   }
 
+  /** Runs a command that the person has given. */
+  command(invocation: Invocation, focus?: Pane): void {
+    const { viewer, viewer: { line } } = this;
+    line.turnedAway(viewer.wall.clock.now());
+    line.byOwnDoing(() => {
+      viewer.run(invocation, focus);
+      line.moved(viewer.place, viewer.wall.clock.now());
+    });
+  }
+
+  /** Has `give` pass a key to the popup in front, unless that is the rest of a line that was begun elsewhere. */
+  toPopup(stroke: Stroke, give: () => void): void {
+    const { viewer } = this;
+    if (this.#admits(stroke)) viewer.line.byOwnDoing(() => (give(), viewer.changed()));
+  }
+
   /** The usual keystroke: sends `character` on as it is, if nothing else could come of it. */
   passStraight(character: Uint8Array): boolean {
     const { viewer } = this, pane = viewer.focused;
@@ -76,7 +109,8 @@ export class Keyboard {
       !viewer.broadcast && this.#swallowed.size === 0 && !this.#arePrintablesBound;
     if (!isPlain || !pane?.attachment?.open || pane.card) return false;
     if (pane.mirror.kittyFlags || pane.mirror.otherKeys) return false;
-    this.#deliver(pane, character);
+    const isQuit = character.length === 1 && QUIT_LETTERS.includes(character[0]);
+    if (this.#admits(isQuit ? "quit" : "text")) this.#deliver(pane, character);
     return true;
   }
 
@@ -88,7 +122,11 @@ export class Keyboard {
     if (first) {
       this.#setMode(TYPING);
       if (!popup && !back) open?.close();
-      const audience = focused && !popup && !back ? viewer.audienceOf(focused) : undefined;
+      const audience = !back && !this.#admits("text")
+        ? []
+        : focused && !popup && !back
+        ? viewer.audienceOf(focused)
+        : undefined;
       this.#pasting = audience &&
         new Map(audience.map((pane) => [pane, (pane.mirror.modes & BRACKETED_PASTE) !== 0]));
     }
@@ -102,6 +140,10 @@ export class Keyboard {
     if (last && this.#pasting?.size === 1 && focused) {
       this.flush();
       offerDrop(viewer, focused, this.#pasted);
+    }
+    if (last && text.endsWith("\r") && this.#pasting?.values().every((bracketed) => !bracketed)) {
+      this.flush();
+      viewer.line.admits("enter", viewer.wall.clock.now());
     }
     if (this.#pasting) return;
     if (popup) popup.paste?.(text);
@@ -158,27 +200,60 @@ export class Keyboard {
     const { viewer } = this;
     if (viewer.options.readOnly) return;
     if (!pane.type(bytes, viewer)) {
-      if (pane.state === "unreachable") viewer.notify("keys dropped - the host is unreachable");
+      viewer.notify(whyDropped(pane));
+      if (viewer.line.hasText && pane === viewer.focused) viewer.line.lose(viewer.wall.clock.now());
     } else if (pane.holdsKeys) viewer.notify("keys are held until the link is back");
     else if (pane.outbox && pane === viewer.focused && !viewer.wall.options.hasFarViewers) {
       viewer.predictions.typed(pane, bytes);
     }
   }
 
+  #admits(stroke: Stroke): boolean {
+    const { viewer, viewer: { line } } = this, now = viewer.wall.clock.now();
+    line.moved(viewer.place, now);
+    if (line.admits(stroke, now) || viewer.options.readOnly) return true;
+    const { focused, popup } = viewer,
+      cause = focused?.card && !popup ? whyDropped(focused) : GOING_NOWHERE;
+    viewer.notify(line.hasText ? cause : WENT_NOWHERE);
+    return false;
+  }
+
   #type(key: Key, pane: Pane | undefined): void {
     const { viewer } = this, card = pane?.card, back = pane && viewer.scrollbacks.get(pane);
-    if (back) return pressInScrollback(back, key, () => (this.#type(key, pane), this.flush()));
+    const handBack = (): void => {
+      if (pane === viewer.focused) this.#type(key, pane);
+      else viewer.notify("keys dropped - the focus has moved");
+      this.flush();
+    };
+    if (back) return pressInScrollback(back, key, handBack);
     if (this.#swallowed.size > 0) this.#swallowed.delete(key.name);
-    if (!card || pane.holdsKeys || viewer.options.readOnly) return this.#send(key, pane);
-    // Keys that came before this one were typed at the card, and must not reach what Enter starts.
+    if (card && !pane.holdsKeys && !viewer.options.readOnly) this.#pressOnCard(key, pane, card);
+    else if (this.#admits(strokeOf(key))) this.#send(key, pane);
+  }
+
+  /** A card's own keys work only at the start of a line. Any other is text, which goes nowhere. */
+  #pressOnCard(key: Key, pane: Pane, { chooser }: Card): void {
+    const { viewer, viewer: { line } } = this,
+      stroke = strokeOf(key),
+      now = viewer.wall.clock.now();
+    // Keys that came before this one must not reach what Enter starts.
     this.flush();
-    if (card.chooser) {
-      viewer.choosers.press(pane, card.chooser, key);
+    line.moved(viewer.place, now);
+    const isAtStart = !line.hasText;
+    const isRemoval = formatKey(byPlace(key)) === "x" && pane.state !== "unreachable" && !chooser;
+    if (
+      !this.#admits(isAtStart && (chooser || isRemoval) && stroke !== "enter" ? "other" : stroke)
+    ) return;
+    if (!isAtStart && stroke === "enter") viewer.notify(WENT_NOWHERE);
+    else if (isAtStart && chooser) {
+      line.byOwnDoing(() => viewer.choosers.press(pane, chooser, key));
       viewer.redraw();
-    } else if (formatKey(key) === "Enter") viewer.attempt(() => pane.revive());
-    else if (formatKey(byPlace(key)) === "x" && pane.state !== "unreachable") {
-      viewer.run({ name: "remove", args: {} });
-    } else this.#queue(pane, encodeKey(key, pane.mirror));
+    } else if (stroke === "enter") viewer.attempt(() => pane.revive());
+    else if (isAtStart && isRemoval && !line.followsRemoval(now)) {
+      this.command({ name: "remove", args: {} }, pane);
+      line.removed(now);
+    } else if (isRemoval && isAtStart) this.#admits("text");
+    else this.#deliver(pane, toBytes(encodeKey(key, pane.mirror)));
   }
 
   #send(key: Key, pane: Pane | undefined): void {

@@ -1,8 +1,7 @@
 /** What the mouse does: focus, resize, select and scroll, or go to a program that asks for it. */
 
-import { covers, neighbours, resizePane } from "../../state/layout/geometry.ts";
-import { editTree } from "../../state/layout/layout.ts";
-import type { Direction, Tree } from "../../state/layout/tree.ts";
+import { covers, neighbours } from "../../state/layout/geometry.ts";
+import type { Direction } from "../../state/layout/tree.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { encodeKey } from "../../term/input/keys.ts";
 import {
@@ -15,12 +14,12 @@ import {
 } from "../../term/input/mouse.ts";
 import type { Point } from "../../term/screen/cell.ts";
 import { ALTERNATE_SCREEN, ALTERNATE_SCROLL, MOUSE_TRACKING } from "../../term/screen/modes.ts";
-import type { PaneLayer } from "../viewer/arrangement.ts";
 import type { Pane } from "../panes/pane.ts";
+import type { PaneLayer } from "../viewer/arrangement.ts";
+import type { Viewer } from "../viewer/viewer.ts";
 import type { Popup } from "../widgets/popup.ts";
 import { wordAround } from "../widgets/scrollback/motions.ts";
 import type { Scrollback } from "../widgets/scrollback/scrollback.ts";
-import type { Viewer } from "../viewer/viewer.ts";
 
 const WHEEL_ROWS = 3;
 const MULTI_CLICK_MS = 400;
@@ -186,7 +185,7 @@ export class Pointer {
   }
 
   #continue(drag: Drag, mouse: Mouse): void {
-    const { viewer } = this, { wall, tab, arrangement: { tiled, area } } = viewer;
+    const { viewer } = this, { wall, arrangement: { tiled, area } } = viewer;
     if (mouse.action === "release") this.#drag = undefined;
     if (drag.kind === "program") return this.#forward(drag.pane, mouse);
     if (drag.kind === "select") {
@@ -194,13 +193,15 @@ export class Pointer {
       return layer && this.#extend(drag, inside(layer, mouse), mouse);
     }
     const { key, direction } = drag, tile = tiled.find((tile) => tile.key === key);
-    if (!tile || !tab) return;
+    if (!tile) return;
     const cells = direction === "beside"
       ? mouse.x - tile.x - tile.cols
       : mouse.y - tile.y - tile.rows;
-    const resize = (tree: Tree): Tree =>
-      resizePane(tree, area, { key, direction, cells, farEdge: true });
-    if (cells !== 0) wall.edit(editTree(tab.name, resize), { isPartial: true });
+    if (cells !== 0) {
+      wall.edit([{ do: "resize", area, key, direction, cells, farEdge: true }], {
+        isPartial: true,
+      });
+    }
     if (mouse.action === "release") wall.store.saved();
   }
 

@@ -8,7 +8,7 @@ import { backendNamed } from "../../backends/registry.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import { type Config, preferencesFor } from "../../state/config.ts";
 import { parseHost } from "../../state/host.ts";
-import { keyOf } from "../../state/layout/tree.ts";
+import { sessionKey } from "../../state/layout/tree.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import type { Entry } from "../hosts/entry.ts";
 import type { Wall } from "./wall.ts";
@@ -33,7 +33,7 @@ export function entryDescriptor(entry: Entry, config: Config): Descriptor | unde
 /** The saved descriptors of the same kind as `wanted`: those on the wall first, then the newest. */
 function candidatesFor(wall: Wall, wanted: Descriptor): Descriptor[] {
   const isOnWall = (saved: Descriptor): boolean =>
-    wall.panes.some(({ key }) => key === keyOf(leafOf(saved)));
+    wall.panes.some((pane) => pane.sessionKey === sessionKey(leafOf(saved)));
   const mayRecover = (saved: Descriptor): boolean => {
     if (isPlain(saved)) return isPlain(wanted) && saved.carried === true;
     const isRemembered = isOnWall(saved) || (saved.mustChoose && wanted.name !== undefined);

@@ -3,29 +3,23 @@
 import { readBytes } from "../../state/files.ts";
 import { parseHost } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
+import { applyEdits, type Edit } from "../../state/layout/edits.ts";
 import type { Rect } from "../../state/layout/geometry.ts";
-import {
-  type Edit,
-  editTab,
-  editTree,
-  type Forward,
-  inOrder,
-  type Layout,
-  type TabLayout,
-  tabNamed,
-} from "../../state/layout/layout.ts";
+import type { Layout, TabLayout } from "../../state/layout/layout.ts";
+import { overflowOf, placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { LayoutError, parseLayout } from "../../state/layout/text.ts";
 import {
   contains,
-  keyOf,
+  type Leaf,
+  leafName,
   leavesOf,
   mapPanes,
   type PaneNode,
-  removePanes,
+  sessionKey,
 } from "../../state/layout/tree.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { newId } from "../../system/ids.ts";
 import { absolute, folderOf } from "../../system/paths.ts";
-import { overflowOf, placeUsably } from "./placement.ts";
 
 /** A project file that has been read. */
 export interface Project {
@@ -59,71 +53,87 @@ export function readProject(path: string, names: HostNames): Project {
     pane.cwd === undefined || parseHost(pane.host).kind !== "sock" || /^[/~]/.test(pane.cwd)
       ? pane
       : { ...pane, cwd: absolute(`${folderOf(full)}/${pane.cwd}`) };
-  const tabs = layout.tabs.map((tab) => ({ ...tab, tree: mapPanes(tab.tree, locate)! }));
+  // A file that was copied from a wall has that wall's ids.
+  const tabs = layout.tabs.map((tab) => ({
+    ...tab,
+    floats: [],
+    tree: mapPanes(tab.tree, (pane) => ({ ...locate(pane), uid: undefined }))!,
+  }));
   return { path: Deno.realPathSync(full), layout: { tabs, comments: [] } };
 }
 
-function isInTab(layout: Layout, name: string, key: string): boolean {
-  return overflowOf(layout, name).some((tab) => contains(tabNamed(layout, tab)?.tree, key));
+/** The wall's tabs that stand for the project's tab `name`. */
+export function tabsFor(layout: Layout, name: string): TabLayout[] {
+  return [
+    ...layout.tabs.filter((tab) => tab.name === name).slice(0, 1),
+    ...overflowOf(layout, name),
+  ];
+}
+
+/** The pane of `layout` that stands for `wanted` of the project's tab `name`. */
+function paneFor(layout: Layout, name: string, wanted: Leaf): PaneNode | undefined {
+  const isIt = (pane: Leaf): boolean =>
+    pane.uid && wanted.uid
+      ? sessionKey(pane) === sessionKey(wanted)
+      : leafName(pane) === leafName(wanted);
+  return tabsFor(layout, name).flatMap(({ tree }) => leavesOf(tree)).find(isIt);
 }
 
 /** The panes of `tab` that the wall's tab of that name lacks. */
 export function missingPanes(layout: Layout, tab: TabLayout): PaneNode[] {
-  return leavesOf(tab.tree).filter((leaf) => !isInTab(layout, tab.name, keyOf(leaf)));
+  return leavesOf(tab.tree).filter((leaf) => !paneFor(layout, tab.name, leaf));
 }
 
-function addTab(wanted: TabLayout, area: Rect): Edit {
-  return (layout) => {
-    const { name, tree } = wanted,
-      old = tabNamed(layout, name),
-      missing = missingPanes(layout, wanted);
-    if (!old && missing.length === leavesOf(tree).length) {
-      return { ...layout, tabs: [...layout.tabs, wanted] };
+function addTab(start: Layout, { name, tree, focus, forwards }: TabLayout, area: Rect): Edit[] {
+  const old = start.tabs.find((tab) => tab.name === name),
+    tab = tabOrNew(old, name),
+    edits: Edit[] = [];
+  const present = new Map(leavesOf(tree).map((leaf) => [leaf.key, paneFor(start, name, leaf)]));
+  const kept = present.values().filter(Boolean).map((pane) => pane!.key).toArray();
+  // A tab that holds only the project's panes gets the project's arrangement back along with them.
+  const isOwn = leavesOf(old?.tree).length === kept.length &&
+    kept.every((key) => contains(old?.tree, key));
+  let focusKey = "";
+  const shape = mapPanes(tree, (leaf) => {
+    const known = present.get(leaf.key),
+      { cwd, run } = leaf,
+      pane = { ...leaf, key: known?.key ?? newId() };
+    if (leaf.key === focus) focusKey = pane.key;
+    if (known) edits.push({ do: "recipe", key: known.key, cwd, run });
+    else {
+      const spot = isOwn ? { tab } : placeUsably(applyEdits(start, edits), pane, { tab }, area);
+      edits.push({ do: "add", pane, spot });
     }
-    const recipes = new Map(
-      leavesOf(tree).map(({ cwd, run, ...leaf }) => [keyOf(leaf), { cwd, run }]),
-    );
-    // A tab that holds only the project's panes gets the project's arrangement back along with them.
-    const kept = leavesOf(old?.tree), isWhole = kept.length + missing.length === recipes.size;
-    const isOwn = missing.length > 0 && isWhole && kept.every((leaf) => recipes.has(keyOf(leaf)));
-    const adding = missing.map((leaf): Edit => (layout) =>
-      placeUsably(layout, leaf, { tab: name, anchor: "" }, area).edit(layout)
-    );
-    const isNew = (forward: Forward, forwards: readonly Forward[]): boolean =>
-      !forwards.some(({ localPort }) => localPort === forward.localPort);
-    return inOrder(
-      ...isOwn ? [editTree(name, () => tree)] : adding,
-      editTree(
-        name,
-        (tree) => mapPanes(tree, (pane) => ({ ...pane, ...recipes.get(keyOf(pane)) })),
-      ),
-      editTab(
-        name,
-        ({ forwards }) => ({
-          forwards: [...forwards, ...wanted.forwards.filter((one) => isNew(one, forwards))],
-        }),
-      ),
-    )(layout);
-  };
+    return pane;
+  })!;
+  if (isOwn && kept.length < present.size) edits.push({ do: "shape", tree: shape });
+  if (!old) edits.push({ do: "focus", keys: [focusKey] });
+  const fresh = forwards.filter((one) =>
+    !old?.forwards.some(({ localPort }) => localPort === one.localPort)
+  );
+  return [...edits, ...fresh.map((forward): Edit => ({ do: "forward", tab: tab.id, forward }))];
 }
 
-/** Adds what the wall lacks of `project`, and removes nothing. */
-export function addProject({ layout: { tabs } }: Project, area: Rect): Edit {
-  return inOrder(...tabs.map((tab) => addTab(tab, area)));
+/** The edits that add what `layout` lacks of `tabs`. They remove nothing. */
+export function addProject(layout: Layout, tabs: readonly TabLayout[], area: Rect): Edit[] {
+  return tabs.flatMap((tab) => {
+    const edits = addTab(layout, tab, area);
+    layout = applyEdits(layout, edits);
+    return edits;
+  });
 }
 
-/** Takes the project's panes and forwards out of its tabs. */
-export function removeProject({ layout: { tabs } }: Project): Edit {
-  return inOrder(...tabs.map(({ name, tree, forwards }): Edit => (layout) =>
-    inOrder(
-      editTab(name, (tab) => ({
-        forwards: tab.forwards.filter((one) =>
-          !forwards.some(({ host, port }) => host === one.host && port === one.port)
-        ),
-      })),
-      ...overflowOf(layout, name).map((tab) =>
-        editTree(tab, (old) => removePanes(old, (leaf) => contains(tree, keyOf(leaf))))
-      ),
-    )(layout)
-  ));
+/** The edits that take the panes and forwards of a project's `tabs` out of `layout`, but for the panes that `isSpared`. */
+export function removeProject(
+  layout: Layout,
+  tabs: readonly TabLayout[],
+  isSpared: (pane: PaneNode) => boolean,
+): Edit[] {
+  return tabs.flatMap((tab): Edit[] => [
+    ...tabsFor(layout, tab.name).flatMap(({ id }) =>
+      tab.forwards.map(({ host, port }): Edit => ({ do: "unforward", tab: id, host, port }))
+    ),
+    ...leavesOf(tab.tree).flatMap((leaf) => paneFor(layout, tab.name, leaf) ?? [])
+      .filter((pane) => !isSpared(pane)).map(({ key }): Edit => ({ do: "remove", key })),
+  ]);
 }

@@ -3,15 +3,15 @@ import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { formatLayout } from "../../state/layout/format.ts";
 import { covers } from "../../state/layout/geometry.ts";
-import { allLeaves, editTree } from "../../state/layout/layout.ts";
+import { allLeaves } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { keyOf, leavesOf, mapPanes } from "../../state/layout/tree.ts";
+import { leavesOf } from "../../state/layout/tree.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { listOf, property } from "../../tests/support/fuzz.ts";
 import { until } from "../../tests/support/laptop.ts";
 import { Stage } from "../../tests/support/stage.ts";
-import { parseInvocation } from "../config/arguments.ts";
 import { COMMANDS } from "../commands/table.ts";
+import { parseInvocation } from "../config/arguments.ts";
 
 Deno.test("typing stays with its pane through a rename, and through a swap of names", async () => {
   await using stage = new Stage(["main one#a one#b"]);
@@ -20,7 +20,7 @@ Deno.test("typing stays with its pane through a rename, and through a swap of na
   await stage.settle();
   await seat.type("x");
   same([stage.tabs, seat.viewer.focused], [["main one#b one#a"], first]);
-  equal(stage.one.sessions.get("b")!.typed, "x");
+  equal(stage.one.typedIn("b"), "x");
 });
 
 Deno.test("a pane that moves to another tab keeps its id, the keyboard and its attachment", async () => {
@@ -47,7 +47,7 @@ Deno.test("a hidden pane holds its session, is sent no screens, and catches up w
   const seat = await stage.seat(), [, hidden] = stage.wall.panes;
   stage.one.print("b", "news");
   await stage.settle();
-  same([stage.one.sessions.get("b")!.views.size, hidden.mirror.lines.length], [1, 0]);
+  same([stage.one.sessions.get("b")!.attachments.size, hidden.mirror.lines.length], [1, 0]);
   await seat.press("P >");
   equal(plainText(hidden.mirror.lines[0]), "news");
 });
@@ -83,7 +83,7 @@ Deno.test("a host that goes is named on the bar, keeps its panes, and comes back
 Deno.test("keys typed at a new pane before its session exists arrive in order", async () => {
   await using stage = new Stage(["main one#a"]);
   await (await stage.seat()).press("P | l s Enter");
-  same([stage.one.sessions.get("a")!.typed, stage.one.sessions.get("0")!.typed], ["", "ls\r"]);
+  same([stage.one.typedIn("a"), stage.one.typedIn("0")], ["", "ls\r"]);
 });
 
 Deno.test("a wall that closes while a session is being created keeps its pane", async () => {
@@ -128,8 +128,7 @@ Deno.test("undo steps back through tabs, moves and arrangements, but not through
 Deno.test("a broadcast reaches each pane in its own encoding, but for those left out, and ends with the tab", async () => {
   await using stage = new Stage(["main one#a one#b two#c", "other one#d"]);
   const seat = await stage.seat(),
-    typed = () =>
-      [...stage.one.sessions.values(), ...stage.two.sessions.values()].map(({ typed }) => typed);
+    typed = () => [...stage.one.typed, ...stage.two.typed];
   stage.one.print("b", "\x1b[?1h");
   await seat.press("P b");
   await seat.press("Up");
@@ -143,10 +142,10 @@ Deno.test("the floating shell is kept while hidden, and a float that runs a comm
   await using stage = new Stage(["main two#a"]);
   const seat = await stage.seat();
   await seat.press("P t x P t y P t z");
-  same([seat.shown, stage.two.sessions.get("float-main")!.typed], ["a *float-main", "xz"]);
+  same([seat.shown, stage.two.typedIn("float-main")], ["a *float-main", "xz"]);
   await seat.press("P t");
   await seat.run("shell float -- make all");
-  same(stage.two.sessions.get("float-main.run0")!.creation!.command, ["/bin/sh", "-c", "make all"]);
+  same(stage.two.sessions.get("float-main.run0")!.launch, ["/bin/sh", "-c", "make all"]);
   stage.two.exit("float-main.run0");
   await stage.settle();
   same([seat.shown, stage.tabs], ["*a", ["main two#a"]]);
@@ -178,14 +177,14 @@ Deno.test("a pane that comes during a broadcast is left out of it", async () => 
   await seat.press("P b");
   await other.press("P |");
   await seat.press("x");
-  same([...stage.one.sessions.values()].map(({ typed }) => typed), ["x", ""]);
+  same(stage.one.typed, ["x", ""]);
 });
 
 Deno.test("removing a new pane keeps what its neighbours have been given since", async () => {
   await using stage = new Stage(["main one#a"]);
   const seat = await stage.seat();
   await seat.press("P |");
-  stage.wall.edit(editTree("main", (tree) => mapPanes(tree, (pane) => ({ ...pane, run: "make" }))));
+  stage.wall.edit([{ do: "recipe", key: stage.wall.panes[0].key, run: "make" }]);
   await seat.press("P x");
   same(allLeaves(stage.wall.store.layout).map(({ run }) => run), ["make"]);
 });
@@ -210,7 +209,7 @@ Deno.test("tmux's keymap has its prefix and its windows as tabs, and a user's ke
   await seat.press("C-b n");
   equal(seat.shown, "*b");
   await seat.press("F1 C-b F1");
-  same([seat.shown, stage.one.sessions.get("a")!.typed], ["*a", "\x1bOP"]);
+  same([seat.shown, stage.one.typedIn("a")], ["*a", "\x1bOP"]);
 });
 
 Deno.test("a read-only viewer can look around, and neither types nor changes anything", async () => {
@@ -218,7 +217,7 @@ Deno.test("a read-only viewer can look around, and neither types nor changes any
   const seat = await stage.seat({ readOnly: true, passive: true });
   await seat.press("x P > y P x P c");
   same([seat.shown, stage.tabs], ["*b", ["main one#a", "other one#b"]]);
-  same([...stage.one.sessions.values()].map(({ typed }) => typed), ["", ""]);
+  same(stage.one.typed, ["", ""]);
 });
 
 // deno-fmt-ignore
@@ -240,7 +239,7 @@ property(
       running.push(seats[who].viewer.run(parseInvocation(line, COMMANDS)));
       if (waits) await stage.settle();
     }
-    await Promise.all(running);
+    await stage.finish(Promise.all(running));
     await stage.settle();
     const { wall } = stage;
     for (const { viewer: { arrangement: { layers, area }, focus, tab } } of seats) {
@@ -256,7 +255,7 @@ property(
     }
     const saved = new LayoutStore(stage.folder).layout;
     same(
-      saved.tabs.map(({ name, tree }) => [name, leavesOf(tree).map(keyOf)]),
+      saved.tabs.map(({ name, tree }) => [name, leavesOf(tree).map(({ key }) => key)]),
       wall.tabs.map(({ name, panes }) => [name, panes.map(({ key }) => key)]),
     );
     equal(formatLayout(saved, wall.names), formatLayout(wall.store.layout, wall.names));

@@ -4,7 +4,13 @@ import { isCarriedApart, lastingProcessName } from "../../backends/attach_proces
 import type { Backends } from "../../backends/backends.ts";
 import type { OwnHold } from "../../backends/closing/holders.ts";
 import type { BackendSession } from "../../backends/contract.ts";
-import { descriptorFor, leafOf, newId, ONCE_ENDED, PLAIN } from "../../backends/descriptors.ts";
+import {
+  descriptorFor,
+  leafOf,
+  newDescriptorId,
+  ONCE_ENDED,
+  PLAIN,
+} from "../../backends/descriptors.ts";
 import { REPORT_SEEN, reportedExit } from "../../backends/exit_report.ts";
 import { Launcher } from "../../backends/launcher.ts";
 import { SessionLocator } from "../../backends/session_locator.ts";
@@ -18,15 +24,15 @@ import {
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Host } from "../../state/host.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
-import type { Leaf } from "../../state/layout/tree.ts";
+import type { PaneNode } from "../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
 import { isMasterSuspect } from "../../wire/ssh/masters.ts";
-import type { AttentionState } from "./flags.ts";
 import { cardFor, PANE_STATES } from "./backend_cards.ts";
+import type { AttentionState } from "./flags.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import type { PaneState } from "./status.ts";
 
@@ -55,7 +61,13 @@ export class BackendPane extends Pane {
   readonly #locator: SessionLocator;
   readonly #launcher: Launcher;
 
-  constructor(id: number, leaf: Leaf, host: Host, owner: PaneOwner, readonly backends: Backends) {
+  constructor(
+    id: number,
+    leaf: PaneNode,
+    host: Host,
+    owner: PaneOwner,
+    readonly backends: Backends,
+  ) {
     super(id, leaf, host, owner);
     const polled = (): void => void this.#run(this.#startup.generation, () => this.#hearPoll());
     this.#locator = new SessionLocator(backends, host, polled);
@@ -78,6 +90,11 @@ export class BackendPane extends Pane {
   override get name(): string {
     const { kind, id } = parseBackendLeaf(this.leaf.session)!;
     return `${kind}:${kind !== PLAIN && this.descriptor?.name || id}`;
+  }
+
+  canShow({ host, session }: PaneNode): boolean {
+    return host === this.leaf.host &&
+      parseBackendLeaf(session)?.id === parseBackendLeaf(this.leaf.session)!.id;
   }
 
   get card(): Card | undefined {
@@ -195,7 +212,10 @@ export class BackendPane extends Pane {
     const [next, effects] = advance(this.#startup, generation, event, this.descriptor);
     if (next === this.#startup) return;
     this.#startup = next;
-    if (this.state !== "connecting") this.forgetTyping();
+    if (this.state !== "connecting" && this.state !== "live") {
+      this.dropTyping(true);
+      this.epoch++;
+    }
     for (const effect of effects) this.#run(next.generation, () => this.#carryOut(effect));
     this.owner.changed();
   }
@@ -248,7 +268,7 @@ export class BackendPane extends Pane {
   #replaceReference(changes: Partial<Descriptor>): void {
     const old = this.descriptor!, { store } = this.backends;
     if (old.reference) {
-      store.put({ ...old, id: newId(), carried: undefined, askedFor: undefined });
+      store.put({ ...old, id: newDescriptorId(), carried: undefined, askedFor: undefined });
     }
     const cleared = {
       reference: undefined,
@@ -259,7 +279,7 @@ export class BackendPane extends Pane {
     };
     store.put(this.descriptor = { ...old, ...cleared, ...changes });
     const { session } = leafOf(this.descriptor!);
-    if (session !== this.leaf.session) this.owner.renamed(this, session);
+    if (session !== this.leaf.session) this.owner.bind([{ from: this.leaf, to: { session } }]);
   }
 
   async #lookUp(dial: boolean): Promise<StartupEvent> {
@@ -340,11 +360,12 @@ export class BackendPane extends Pane {
     this.#process = { name, generation };
     const connection = await this.backends.localDaemon({ start: create !== undefined });
     if (generation !== this.#startup.generation) return;
-    await this.attach(connection, name, create).ready;
+    await this.attach(connection, { name }, create).ready;
     this.owner.changed();
   }
 
   #exited({ status, said }: Exit): void {
+    if (status === 0) this.owner.finished(this);
     this.#launcher.stopAsking();
     this.#run(this.#process!.generation, () => {
       // A plain shell stays marked, so that it is never started again.

@@ -31,6 +31,10 @@ export class Outbox {
     return first !== undefined && this.calendar() - first.at <= REPLAY_MS;
   }
 
+  get isEmpty(): boolean {
+    return this.#unacknowledged.length === 0;
+  }
+
   add(bytes: Uint8Array, now: number): void {
     const start = this.sent,
       end = this.sent += bytes.length,

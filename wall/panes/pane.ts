@@ -3,7 +3,8 @@
 import type { Config } from "../../state/config.ts";
 import type { Host } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
-import { keyOf, type Leaf, type Recipe } from "../../state/layout/tree.ts";
+import type { Binding } from "../../state/layout/edits.ts";
+import { type Leaf, type PaneNode, sessionKey } from "../../state/layout/tree.ts";
 import { type Clock, Timer } from "../../system/clock.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, isSameSize, type Size } from "../../term/screen/cell.ts";
@@ -20,6 +21,7 @@ import {
   type Receipt,
   type Result,
   type SessionInfo,
+  type SessionRef,
 } from "../../wire/protocol.ts";
 import type { AttentionState } from "./flags.ts";
 import { Outbox } from "./outbox.ts";
@@ -59,13 +61,16 @@ export interface PaneOwner {
   readonly numbersAllInput: boolean;
   /** The real terminal's colours, for programs that ask. */
   readonly colours: Record<string, string> | undefined;
-  /** The pane of the same tab and host that shows `session`. */
-  siblingOf(pane: Pane, session: string): Pane | undefined;
+
   alerted(alert: Alert): void;
   /** For a session that no host lists, and so has no events. */
   called(leaf: Leaf, name: string, event: EventBody): void;
-  /** Its leaf now has another session part. */
-  renamed(pane: Pane, session: string): void;
+  /** Has the layout say that panes show another session, or the same under a new name. */
+  bind(bindings: Binding[]): void;
+  /** Puts this mux on `host`. */
+  install(host: Host): Promise<void>;
+  /** Its program has exited by itself, with status 0. */
+  finished(pane: Pane): void;
   /** Its state or label has changed. */
   changed(): void;
   /** Its screen has changed. */
@@ -73,6 +78,12 @@ export interface PaneOwner {
   notify(text: string): void;
   /** Its shell has ended, or was never created. */
   leave(pane: Pane): void;
+}
+
+/** Where a session can be attached to. */
+export interface Source {
+  connection: Connection;
+  session: SessionRef;
 }
 
 /** One viewer's sight of a pane. */
@@ -90,8 +101,12 @@ function isUnchanged(a: Size | undefined, b: Size | undefined): boolean {
 /** The part of a pane that is the same for every kind of session. Its id outlives a rename and a move. */
 export abstract class Pane {
   readonly mirror: Mirror = new Mirror();
-  /** Empty for a float. */
-  tabName = "";
+  tabId = "";
+  isFloat = false;
+  /** Rises whenever a line that was begun in it cannot go on: its session is another, or keys were lost. */
+  epoch = 0;
+  /** A new session has taken it by its name, and nobody has typed there yet. */
+  isTakenOver = false;
   title = "";
   attention: AttentionState = {};
   attachment: Attachment | undefined;
@@ -100,7 +115,7 @@ export abstract class Pane {
   /** Set while its input is numbered, as a remote session's is. */
   outbox: Outbox | undefined;
   /** Tells the session that it last showed from every other. */
-  sessionKey = "";
+  runKey = "";
   /** The receipt that came with its screen. The outbox's may be ahead of that. */
   shownReceipt: Receipt | undefined;
   /** Rises with all that is typed in it. */
@@ -110,13 +125,13 @@ export abstract class Pane {
   /** By viewer; the last to claim the size is last. */
   readonly #showings = new Map<object, Showing>();
   #presence: Presence = { hidden: true };
-  #attachedName = "";
+  #attachedTo: SessionRef = { name: "" };
   readonly #steadying: Timer;
   #typedAhead = new TypeAhead();
 
   constructor(
     readonly id: number,
-    public leaf: Leaf & Recipe,
+    public leaf: PaneNode,
     readonly host: Host,
     readonly owner: PaneOwner,
   ) {
@@ -151,12 +166,22 @@ export abstract class Pane {
     return undefined;
   }
 
-  get isFloat(): boolean {
-    return this.tabName === "";
+  get key(): string {
+    return this.leaf.key;
   }
 
-  get key(): string {
-    return keyOf(this.leaf);
+  /** The same for each pane of one session. */
+  get sessionKey(): string {
+    return sessionKey(this.leaf);
+  }
+
+  /** Whether it can go on as the pane of `leaf`, which the layout has in its place. */
+  abstract canShow(leaf: PaneNode): boolean;
+
+  /** Takes in the layout's `leaf`. True if it has to hear from its host afresh. */
+  follow(leaf: PaneNode): boolean {
+    this.leaf = leaf;
+    return false;
   }
 
   /** The session's name, for people. */
@@ -206,6 +231,7 @@ export abstract class Pane {
       this.#present();
     }
     this.typedCount++;
+    if (this.isTakenOver) this.#clearTakeOver();
     if (this.attachment?.open) this.#send(bytes);
     else if (this.holdsKeys) this.outbox!.add(bytes, this.owner.clock.now());
     else if (this.state === "connecting") this.#typedAhead.add(bytes, this.owner.clock.now());
@@ -219,10 +245,10 @@ export abstract class Pane {
   }
 
   /** Where others can attach to its session. */
-  get source(): { connection: Connection; name: string } | undefined {
+  get source(): Source | undefined {
     const { attachment } = this;
     return attachment?.open
-      ? { connection: attachment.connection, name: this.sessionName }
+      ? { connection: attachment.connection, session: this.#attachedTo }
       : undefined;
   }
 
@@ -233,7 +259,7 @@ export abstract class Pane {
 
   /** Another attachment to its session, which holds nothing: each viewer freezes a history of its own. */
   companion(): Attachment {
-    return new Attachment(this.attachment!.connection, { name: this.sessionName, output: "none" });
+    return new Attachment(this.attachment!.connection, { ...this.#attachedTo, output: "none" });
   }
 
   /** Sends bytes that nobody typed, which claim no size. */
@@ -259,23 +285,28 @@ export abstract class Pane {
   close(): void {
     this.#showings.clear();
     this.#steadying.clear();
+    // What is on its way over an open link arrives ahead of the detach.
+    this.dropTyping(!this.attachment?.open);
     this.attachment?.detach();
   }
 
   /** It is wanted now: a viewer has begun to show it, or it is gone and has a new size. */
   abstract wake(): void;
 
-  /** Attaches to the session `name`, creating it if `create` is given. */
-  protected attach(connection: Connection, name: string, create?: Partial<Creation>): Attachment {
+  /** Attaches to `session`, creating it if `create` is given. */
+  protected attach(
+    connection: Connection,
+    session: SessionRef,
+    create?: Partial<Creation>,
+  ): Attachment {
     const { owner } = this, previous = this.attachment;
-    const isNumbered = connection.peer.capabilities.has("typist") &&
-      (!connection.isLocal || owner.numbersAllInput);
+    const isNumbered = !connection.isLocal || owner.numbersAllInput;
     const outbox = this.outbox = isNumbered ? this.outbox ?? new Outbox() : undefined;
     const unsent = outbox?.resume(!create && this.isSameSession(connection));
     const attachment = this.attachment = new Attachment(
       connection,
       {
-        name: this.#attachedName = name,
+        ...this.#attachedTo = session,
         create: create && { ...create, size: this.startingSize(create.size) },
         output: "screen",
         holder: owner.attaches,
@@ -290,9 +321,12 @@ export abstract class Pane {
       },
       this.mirror,
     );
-    this.sessionKey = crypto.randomUUID();
+    this.runKey = crypto.randomUUID();
     attachment.ready.then(
-      ({ id }) => this.sessionKey = `${connection.hello.instance} ${id}`,
+      ({ id, name, uid }) => {
+        this.runKey = `${connection.hello.instance} ${id}`;
+        this.#attachedTo = { name, uid };
+      },
       () => {},
     );
     // Only now, or a session that ends with its last holder would.
@@ -301,7 +335,8 @@ export abstract class Pane {
     this.attention = {};
     this.hasBeenSeen = false;
     const typed = this.#typedAhead.release(owner.clock.now());
-    this.forgetTyping();
+    this.#typedAhead = new TypeAhead();
+    if (!typed || (unsent && !unsent.bytes)) this.epoch++;
     if (unsent?.bytes?.length) attachment.type(unsent.bytes);
     if (unsent && !unsent.bytes) {
       owner.notify(`keys typed in ${this.label} as its link failed were dropped`);
@@ -325,18 +360,14 @@ export abstract class Pane {
     return !this.#presence.hidden && !this.#presence.passive;
   }
 
-  /** What the daemon calls the session that it is attached to. */
-  protected get sessionName(): string {
-    return this.#attachedName;
-  }
-
-  /** Makes a new attachment in place of the open one. */
-  protected attachAgain(connection: Connection): void {
-    this.attach(connection, this.#attachedName);
-  }
-
-  protected forgetTyping(): void {
+  /** Gives up the keys that wait for an attachment, and with `isOver` those that a broken link has left. */
+  protected dropTyping(isOver = false): void {
+    const hasLost = !this.#typedAhead.isEmpty || (isOver && this.outbox?.isEmpty === false);
     this.#typedAhead = new TypeAhead();
+    if (isOver) this.outbox = undefined;
+    if (!hasLost) return;
+    this.epoch++;
+    this.owner.notify(`keys typed in ${this.label} went nowhere`);
   }
 
   /** The attachment broke with its connection. */
@@ -347,11 +378,21 @@ export abstract class Pane {
       const sentAt = this.outbox?.acknowledge(note);
       if (sentAt !== undefined) this.attachment!.connection.answered(sentAt);
     }
+    if (note.kind === "exited" && note.status === 0) {
+      // It has read the key that made it exit, and there is no receipt for that.
+      this.outbox = undefined;
+      this.owner.finished(this);
+    }
     if (note.kind === "notice") this.owner.notify(note.text);
     if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
     if (note.kind !== "label") return;
     this.attention = note;
     this.title = note.title;
+    this.owner.changed();
+  }
+
+  #clearTakeOver(): void {
+    this.isTakenOver = false;
     this.owner.changed();
   }
 
@@ -383,6 +424,6 @@ export abstract class Pane {
     if (isSame || !this.attachment?.open) return;
     this.steadySize = undefined;
     if (!now.hidden) this.#steadying.set(STEADY_MS);
-    if (!this.attachment.present(now, before)) this.attachAgain(this.attachment.connection);
+    this.attachment.tell(CLIENT_NOTES.presence, now);
   }
 }

@@ -5,7 +5,7 @@ import type { Size } from "../../term/screen/cell.ts";
 import type { Mirror } from "../../term/sync/screen_sync.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
-import type { SavedInfo } from "../../wire/protocol.ts";
+import type { PastSession, SavedInfo } from "../../wire/protocol.ts";
 import type { Card } from "./pane.ts";
 
 /** The rows that the card takes from a pane that has room for both. */
@@ -56,14 +56,14 @@ export class SavedScreen {
 
   constructor(readonly mirror: Mirror, readonly changed: () => void) {}
 
-  fetch(connection: Connection, name: string, { cols, rows }: Size): void {
+  fetch(connection: Connection, session: PastSession, { cols, rows }: Size): void {
     const size = { cols, rows: rows > 2 * CARD_ROWS ? rows - CARD_ROWS : rows };
-    const key = `${connection.hello.instance} ${name} ${cols} ${rows}`;
+    const key = `${connection.hello.instance} ${session.uid} ${cols} ${rows}`;
     if (this.#asked?.connection === connection && this.#asked.key === key) return;
     this.#asked?.attachment.detach();
     const attachment = new Attachment(
       connection,
-      { name, saved: true, output: "screen", size },
+      { ...session, saved: true, output: "screen", size },
       {},
       this.mirror,
     );
@@ -71,7 +71,9 @@ export class SavedScreen {
     attachment.ready.then(
       ({ saved }) => saved,
       (error) =>
-        codeOf(error) === "newer" ? { name, savedAt: 0, trouble: messageOf(error) } : undefined,
+        codeOf(error) === "newer"
+          ? { ...session, savedAt: 0, trouble: messageOf(error) }
+          : undefined,
     ).then((saved) => {
       attachment.detach();
       if (asked !== this.#asked) return;

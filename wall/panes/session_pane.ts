@@ -1,15 +1,24 @@
 /** A pane that shows a session of a mux daemon, and follows its host's answers. */
 
 import { checkSessionName, isSessionName } from "../../state/host.ts";
-import type { Leaf, Recipe } from "../../state/layout/tree.ts";
+import type { Binding } from "../../state/layout/edits.ts";
+import { parseBackendLeaf } from "../../state/layout/text.ts";
+import { type PaneNode, type Recipe, sessionKey } from "../../state/layout/tree.ts";
 import { Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { requestEnd } from "../../wire/end_request.ts";
 import type { Link } from "../../wire/link.ts";
-import type { Creation, DaemonNote, Result, SessionInfo } from "../../wire/protocol.ts";
-import type { SessionIdentity } from "../hosts/own_session.ts";
+import type {
+  Creation,
+  DaemonNote,
+  PastSession,
+  Result,
+  SessionInfo,
+  SessionRef,
+} from "../../wire/protocol.ts";
+import { sessionCalled, successorOf } from "./binding.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
 import { goneCard, SavedScreen } from "./saved_screen.ts";
 import {
@@ -28,16 +37,22 @@ export function creationOf({ cwd, run }: Recipe): Partial<Creation> {
   return { cwd, typed: run };
 }
 
+/** How a session that is started again gets its name. */
+export function namingOf(name: string): Partial<Creation> {
+  return { ifTaken: "rename", isAutomatic: /^\d+$/.test(name) };
+}
+
 export class SessionPane extends Pane {
-  /** The session that it last showed. */
-  identity: SessionIdentity | undefined;
   /** Its session is about to be created, so a list without it means nothing. */
   isAwaited = false;
+  /** The host's list may be older than its leaf, and is believed only where that names its session. */
+  isAheadOfList = true;
   #status: PaneStatus = CONNECTING;
-  /** The id behind the current attachment, once the daemon has said. */
-  #attachedId: number | undefined;
-  /** The session that its last attachment is known to have reached. */
-  #reached: SessionIdentity | undefined;
+  /** The session that it was last bound to, and the last name that it wrote for that. */
+  #uid: string | undefined;
+  #labelled = "";
+  /** The run of a session that its last attachment is known to have reached. */
+  #reached: { instance: string; id: number } | undefined;
   /** Why the daemon would not have it attach. */
   #refusal = "";
   readonly #savedScreen = new SavedScreen(
@@ -47,8 +62,9 @@ export class SessionPane extends Pane {
   readonly #retry: Timer;
   #closed = false;
 
-  constructor(id: number, leaf: Leaf, readonly link: Link, owner: PaneOwner) {
+  constructor(id: number, leaf: PaneNode, readonly link: Link, owner: PaneOwner) {
     super(id, leaf, link.host, owner);
+    this.#uid = leaf.uid;
     this.#retry = new Timer(() => this.onSessionList(), owner.clock);
   }
 
@@ -57,17 +73,34 @@ export class SessionPane extends Pane {
   }
 
   override get info(): SessionInfo | undefined {
-    return this.link.sessionNamed(this.name);
+    const { uid, session } = this.leaf;
+    return uid === undefined ? this.link.sessionNamed(session) : this.link.sessionWith(uid);
+  }
+
+  override get name(): string {
+    return (this.info ?? this.#saved)?.name ?? this.leaf.session;
+  }
+
+  /** How to name its session to its daemon. */
+  get ref(): SessionRef {
+    return { name: this.name, uid: this.leaf.uid };
   }
 
   get card(): Card | undefined {
     const { state, link: { status }, leaf: { run } } = this;
     if (state === "gone") return goneCard(this.name, this.#savedScreen.saved, run);
     if (state !== "unreachable") return undefined;
-    const heading = `${this.owner.names.label(this.host.line)} is unreachable`;
-    return status.kind === "silent"
-      ? { heading, detail: status.reason, enter: "dials now" }
-      : { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
+    if (status.kind !== "silent") {
+      return { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
+    }
+    const host = this.owner.names.label(this.host.line);
+    return this.#needsInstall
+      ? {
+        heading: `${host} has an older mux`,
+        detail: "Its sessions run on.",
+        enter: "upgrades it",
+      }
+      : { heading: `${host} is unreachable`, detail: status.reason, enter: "dials now" };
   }
 
   override get isReadable(): boolean {
@@ -77,113 +110,136 @@ export class SessionPane extends Pane {
 
   override companion(): Attachment {
     if (this.state !== "gone") return super.companion();
-    return new Attachment(this.link.connection!, {
-      name: this.name,
-      saved: true,
-      output: "none",
-      size: this.size,
-    });
+    const params = { ...this.ref, saved: true, output: "none", size: this.size } as const;
+    return new Attachment(this.link.connection!, params);
   }
 
-  /** What the host calls its session now, which the layout may not have caught up with. */
-  get listedName(): string | undefined {
-    const { link, info } = this, id = this.attachment?.open ? this.#attachedId : undefined;
-    if (id === undefined) return link.sessionOnceNamed(this.name)?.name;
-    return (info?.id === id ? info : link.sessions.find((session) => session.id === id))?.name;
+  canShow({ host, session }: PaneNode): boolean {
+    return host === this.leaf.host && !parseBackendLeaf(session);
+  }
+
+  override follow(leaf: PaneNode): boolean {
+    const { uid } = leaf, hasLostId = uid === undefined && this.leaf.uid !== undefined;
+    const isOther = uid === undefined
+      ? leaf.session !== this.leaf.session
+      : uid !== (this.#uid ?? uid);
+    if (isOther) {
+      this.dropTyping(true);
+      this.attachment?.detach();
+      this.#savedScreen.forget();
+      this.#status = CONNECTING;
+      this.#reached = undefined;
+      this.isTakenOver = uid !== undefined;
+      this.epoch++;
+    }
+    this.leaf = leaf;
+    this.#uid = isOther ? uid : uid ?? this.#uid;
+    this.isAheadOfList ||= isOther || hasLostId;
+    return isOther || hasLostId;
+  }
+
+  /** What the layout has to be told, given its host's list. `hasPane` is whether a session is on the wall. */
+  binding(hasPane: (uid: string) => boolean): Binding | undefined {
+    const { leaf, link: { status } } = this;
+    if (status.kind !== "answered" || this.isAwaited || !this.#believesList) return undefined;
+    const to = leaf.uid === undefined ? sessionCalled(leaf.session, status.listing) : this.info ??
+      (this.attachment?.open ? undefined : successorOf(leaf, status.listing, hasPane));
+    if (!to || !isSessionName(to.name)) return undefined;
+    // Each name is written once, or two walls that hear at different times would undo each other.
+    const isNews = this.#labelled !== (this.#labelled = to.name) && to.name !== leaf.session;
+    return to.uid !== leaf.uid || isNews
+      ? { from: leaf, to: { session: to.name, uid: to.uid } }
+      : undefined;
   }
 
   /** Its host has answered, or failed to. */
   onSessionList(): void {
+    const { link, link: { status } } = this;
     if (!this.owner.attaches || this.isAwaited || this.#closed) return;
-    this.#followRename();
     // An open attachment is better evidence than any list.
-    if (this.#closed || this.attachment?.open || this.link.status.kind === "connecting") return;
+    if (this.attachment?.open || status.kind === "connecting") return;
+    if (status.kind === "answered" && !this.#believesList) return;
     const [next, effect] = nextStatus(this.#status, this.#listResult());
     if (effect === "attach" && this.#retry.isSet) return;
-    if (effect === "attach" && this.link.connection) {
-      // It may exit before the attach gets there, which is an end all the same.
-      this.identity = { instance: this.link.connection.hello.instance, id: this.info!.id };
-      this.#join(this.link.connection);
-    } else this.forgetTyping();
+    if (effect === "attach" && link.connection) this.#join(link.connection);
+    else this.dropTyping(next.state !== "unreachable");
     this.#setStatus(next);
     this.#showSavedScreen();
-    if (effect === "ask again") this.link.refresh();
+    if (effect === "ask again") link.refresh();
     if (effect === "leave") this.owner.leave(this);
   }
 
   async revive(): Promise<void> {
-    const { link, link: { status } } = this;
+    const { link } = this;
     try {
-      // A launch command runs only if the card has named it.
-      const restore = this.#savedScreen.saved?.launch ? "run" : "type";
-      if (this.state === "gone") return await this.create({ ...creationOf(this.leaf), restore });
+      if (this.state === "gone") {
+        // A launch command runs only if the card has named it.
+        const restore = this.#savedScreen.saved?.launch ? "run" : "type";
+        return await this.create({ ...creationOf(this.leaf), ...namingOf(this.name), restore });
+      }
+      const needsInstall = this.#needsInstall, { status } = link;
       this.#retry.clear();
       this.#setStatus(CONNECTING);
+      if (needsInstall) await this.owner.install(this.host);
       await link.open({ start: true, prompt: true });
       await link.refresh();
-      if (
-        status.kind === "silent" && status.code === "no daemon" &&
-        link.savedNames.includes(this.name) && this.state as PaneState === "gone"
-      ) await this.restore();
+      // After a crash, the one Enter that starts the daemon also brings the session back.
+      const hasStarted = status.kind === "silent" && status.code === "no daemon";
+      if (hasStarted && this.#saved && this.#status.state === "gone") await this.restore();
     } catch (error) {
-      if (codeOf(error) !== "exists") this.owner.notify(messageOf(error));
+      this.owner.notify(messageOf(error));
       this.onSessionList();
     }
   }
 
   /** Brings its session back with its command typed, and not run. */
-  async restore(how: "type" | "undo" = "type"): Promise<void> {
+  async restore(): Promise<void> {
     const { cwd, run } = this.leaf;
     try {
-      await this.create({ cwd, draft: run, restore: how, orJoin: true });
+      await this.create({ cwd, draft: run, restore: "type", ...namingOf(this.name) });
     } finally {
       this.onSessionList();
     }
   }
 
   async rename(to: string): Promise<void> {
-    const params = { name: this.name, to: checkSessionName(to) };
-    await (await this.link.open({})).request("rename", params);
+    const params = { ...this.ref, to: checkSessionName(to) };
+    await (await this.link.open({ prompt: !this.owner.attaches })).request("rename", params);
     await this.link.refresh();
   }
 
   async end(confirmed: boolean): Promise<Result<"end">> {
-    const { connection } = this.link;
+    const { link, ref } = this;
+    const connection = this.owner.attaches ? link.connection : await link.reach({ prompt: true });
     if (!connection) throw new MuxError("nothing ended - the host is unreachable");
-    if (this.#savedScreen.saved) {
-      await connection.request("forget", { name: this.name });
-      this.owner.leave(this);
-      return { accepted: true, others: 0 };
+    if (this.info || this.attachment?.open || !this.#saved) {
+      return await requestEnd(connection, { ...ref, confirmed, own: this.attachment?.channel });
     }
-    return await requestEnd(connection, {
-      name: this.name,
-      confirmed,
-      own: this.attachment?.channel,
-    });
+    await connection.request("forget", ref);
+    this.owner.leave(this);
+    return { accepted: true, others: 0 };
   }
 
   /** Creates the session at this pane's size, starting the daemon if need be. */
   async create(creation: Partial<Creation>): Promise<void> {
-    if (this.#closed) return;
     this.isAwaited = true;
     this.#setStatus(CONNECTING);
     try {
-      const link = this.link;
+      const { link } = this;
       const connection = link.connection ?? await link.open({ start: true, prompt: true });
-      if (this.#closed) return;
-      await this.#watch(this.attach(connection, this.name, creation));
+      if (this.#closed) throw new MuxError("its pane has been removed");
+      const from = this.leaf, attachment = this.attach(connection, this.ref, creation);
+      const { name, uid } = await this.#watch(attachment);
+      if (this.#closed || sessionKey(this.leaf) !== sessionKey(from)) return;
+      this.#uid = uid;
       this.#setStatus({ state: "live", leaving: false });
-      link.refresh();
+      if (uid !== from.uid || name !== from.session) {
+        this.owner.bind([{ from, to: { session: name, uid } }]);
+      }
     } finally {
       this.isAwaited = false;
+      this.link.refresh();
     }
-  }
-
-  /** Another wall has taken its name first, so what was typed here was not meant for that session. */
-  disown(): void {
-    this.isAwaited = false;
-    this.forgetTyping();
-    this.onSessionList();
   }
 
   override close(): void {
@@ -198,25 +254,36 @@ export class SessionPane extends Pane {
     else this.#showSavedScreen();
   }
 
-  protected override get sessionName(): string {
-    return this.listedName ?? this.name;
-  }
-
   protected override isSameSession({ hello }: Connection): boolean {
     return this.#reached?.instance === hello.instance && this.#reached.id === this.info?.id;
   }
 
-  protected override attachAgain(connection: Connection): void {
-    this.#join(connection);
+  protected override noted(note: DaemonNote): void {
+    super.noted(note);
+    if (note.kind === "exited") this.link.refresh();
   }
 
-  protected override noted(note: DaemonNote): void {
-    if (note.kind === "exited") this.link.refresh();
-    else super.noted(note);
+  get #saved(): PastSession | undefined {
+    const { uid, session } = this.leaf;
+    return this.link.saved.find((one) =>
+      uid === undefined ? one.name === session : one.uid === uid
+    );
+  }
+
+  get #believesList(): boolean {
+    return !this.isAheadOfList || (this.leaf.uid !== undefined && this.info !== undefined);
+  }
+
+  get #needsInstall(): boolean {
+    const { status } = this.link;
+    return this.host.kind === "ssh" && status.kind === "silent" && status.code === "older";
   }
 
   #join(connection: Connection): void {
-    this.#watch(this.attach(connection, this.name)).catch((error) => {
+    if (this.#reached && !this.isSameSession(connection)) this.epoch++;
+    const { name, uid } = this.info!;
+    this.#uid = uid;
+    this.#watch(this.attach(connection, { name, uid })).catch((error) => {
       if (codeOf(error) === "no session") this.link.refresh();
       else if (codeOf(error) !== "lost" && !this.#closed) {
         this.#refusal = messageOf(error);
@@ -226,48 +293,34 @@ export class SessionPane extends Pane {
     });
   }
 
-  async #watch(attachment: Attachment): Promise<void> {
-    this.#attachedId = undefined;
-    const { id } = await attachment.ready;
-    this.#attachedId = id;
-    this.#reached = this.identity = { instance: attachment.connection.hello.instance, id };
-  }
-
-  #followRename(): void {
-    const name = this.listedName;
-    if (name === undefined || name === this.name || !isSessionName(name)) return;
-    const isReused = this.info !== undefined, rival = this.owner.siblingOf(this, name);
-    // Both names are in the tab and in use, so each pane attaches again by its name.
-    if (rival && isReused) return this.attachment?.detach();
-    const rivalMovesFirst = rival instanceof SessionPane && rival.attachment?.open &&
-      rival.#attachedId !== this.link.sessionNamed(name)!.id;
-    if (!rivalMovesFirst) this.owner.renamed(this, name);
+  async #watch(attachment: Attachment): Promise<Result<"attach">> {
+    const result = await attachment.ready;
+    this.#reached = { instance: attachment.connection.hello.instance, id: result.id };
+    return result;
   }
 
   #showSavedScreen(): void {
-    const { link: { connection, savedNames }, name, size } = this;
+    const { link: { connection }, size } = this, saved = this.#saved;
     if (this.state !== "gone" || !connection) return;
-    if (savedNames.includes(name)) {
-      if (this.isShown) {
-        this.#savedScreen.fetch(connection, name, size!);
-      }
-    } else this.#savedScreen.forget();
+    if (!saved) this.#savedScreen.forget();
+    else if (this.isShown) this.#savedScreen.fetch(connection, saved, size!);
   }
 
   #listResult(): ListResult {
-    const { link: { status }, identity } = this;
+    const { status } = this.link;
     if (status.kind !== "answered") return "silent";
     if (this.info) return "listed";
-    const ended = identity?.instance === status.instance &&
-      status.listing.ended.includes(identity.id);
-    return ended ? "ended" : "absent";
+    return status.listing.ended.some(({ uid }) => uid === this.leaf.uid) ? "ended" : "absent";
   }
 
   #setStatus(next: PaneStatus): void {
     const changed = next.state !== this.state;
     this.#status = next;
-    if (next.state === "gone") this.attention = {};
-    else this.#savedScreen.forget();
+    if (next.state !== "gone") this.#savedScreen.forget();
+    else {
+      [this.attention, this.#reached] = [{}, undefined];
+      if (changed) this.epoch++;
+    }
     if (changed) this.owner.changed();
   }
 }

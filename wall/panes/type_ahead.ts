@@ -18,6 +18,10 @@ export class TypeAhead {
     if ((this.#length += bytes.length) <= MAX_TYPE_AHEAD_BYTES) this.#chunks.push(bytes);
   }
 
+  get isEmpty(): boolean {
+    return this.#length === 0;
+  }
+
   /** All that was typed; undefined if it is too old or too long. */
   release(now: number): Uint8Array | undefined {
     const isWhole = now - this.#since < TYPE_AHEAD_MS && this.#length <= MAX_TYPE_AHEAD_BYTES;

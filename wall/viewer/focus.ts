@@ -14,7 +14,7 @@ export class Focus {
   constructor(readonly wall: Wall) {}
 
   get tab(): Tab | undefined {
-    return this.pane && this.wall.tabNamed(this.pane.tabName);
+    return this.wall.tabWithId(this.pane?.tabId);
   }
 
   /** The pane of `tab` that has it, or would. */
@@ -44,8 +44,7 @@ export class Focus {
       const tab = tabs[Math.min(this.#tabIndex, tabs.length - 1)];
       return this.recent.at(-1) ?? (tab && this.within(tab));
     }
-    // A new leaf in its very place is most likely the same thing under another name.
-    if (now[index] && !before.includes(now[index])) return now[index];
+
     const near = [...before.slice(0, index).reverse(), ...before.slice(index + 1)];
     return near.find((pane) => now.includes(pane)) ?? now[0];
   }

@@ -5,62 +5,70 @@ import { leafOf } from "../../backends/descriptors.ts";
 import { type Offer, prefersBackend } from "../../backends/offers.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Host } from "../../state/host.ts";
-import { MAIN_TAB } from "../../state/layout/layout.ts";
-import { type Direction, keyOf, type Leaf } from "../../state/layout/tree.ts";
+import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
+import { type Leaf, newPane, sessionKey } from "../../state/layout/tree.ts";
 import type { Link } from "../../wire/link.ts";
-import { addBackendPane, type Arrival } from "../model/creation.ts";
+import type { PastSession } from "../../wire/protocol.ts";
 import { ownSessionError } from "../hosts/own_session.ts";
-import type { Pane } from "../panes/pane.ts";
-import { placeUsably, type Spot } from "../model/placement.ts";
-import type { Viewer } from "./viewer.ts";
+import { addBackendPane, type Arrival } from "../model/creation.ts";
 import type { Wall } from "../model/wall.ts";
+import type { Pane } from "../panes/pane.ts";
+import type { Viewer } from "./viewer.ts";
 
-/** Next to the viewer's focus. */
-function spotFor(viewer: Viewer, direction?: Direction): Spot {
-  return { tab: viewer.tab?.name ?? MAIN_TAB, anchor: viewer.focus.pane?.key ?? "", direction };
-}
-
-/** Where a pane has room to be used, and then with the focus. */
+/** Next to the viewer's focus where a pane has room to be used, and then with the focus. */
 export function arrivalFor(viewer: Viewer, zoom?: boolean): Arrival {
   return {
-    place: (leaf) =>
-      placeUsably(viewer.wall.store.layout, leaf, spotFor(viewer), viewer.arrangement.area),
-    added: (pane) => viewer.focusOn(pane, zoom),
+    add(node): Pane {
+      const { wall, tab, focus, arrangement: { area } } = viewer;
+      const spot = { tab: tabOrNew(tab), anchor: focus.pane?.key };
+      const pane = wall.add(node, placeUsably(wall.store.layout, node, spot, area));
+      viewer.focusOn(pane, zoom);
+      return pane;
+    },
   };
 }
 
 /** Those of the wall's panes that `isWanted` picks: in the viewer's tab, then the last used, then the rest. */
-export function nearestPanes(viewer: Viewer, isWanted: (pane: Pane) => boolean): Pane[] {
+function nearestPanes(viewer: Viewer, isWanted: (pane: Pane) => boolean): Pane[] {
   const { tab, focus: { recent }, wall } = viewer;
-  return [...new Set([...tab?.panes ?? [], ...recent.toReversed(), ...wall.panes])].filter(
+  return [...new Set([...tab?.panes ?? [], ...recent.toReversed(), ...wall.panesAndFloats])].filter(
     isWanted,
   );
 }
 
 /** Goes to a pane of `leaf`, which is added if there is none. It creates no session. */
 export function showLeaf(viewer: Viewer, leaf: Leaf, zoom?: boolean): Pane {
-  const [known] = nearestPanes(viewer, ({ key }) => key === keyOf(leaf));
-  const pane = known ?? viewer.wall.add(leaf, arrivalFor(viewer).place(leaf));
-  viewer.focusOn(pane, zoom);
-  return pane;
+  const [known] = nearestPanes(viewer, (pane) => pane.sessionKey === sessionKey(leaf));
+  if (!known) {
+    return arrivalFor(viewer, zoom).add(
+      newPane({ host: leaf.host, session: leaf.session, uid: leaf.uid }),
+    );
+  }
+  viewer.focusOn(known, zoom);
+  return known;
 }
 
-export function showSession(viewer: Viewer, link: Link, session: string, zoom?: boolean): void {
-  if (viewer.wall.isOwnSession(link, session)) throw ownSessionError(session);
-  showLeaf(viewer, { host: link.host.line, session }, zoom);
+export function showSession(
+  viewer: Viewer,
+  link: Link,
+  { name, uid }: PastSession,
+  zoom?: boolean,
+): void {
+  if (viewer.wall.isOwnSession(link, link.sessionWith(uid))) throw ownSessionError(name);
+  showLeaf(viewer, { host: link.host.line, session: name, uid }, zoom);
 }
 
 /** Goes to the pane of a backend's `descriptor`, which is saved if it is new. */
 export function showDescriptor(viewer: Viewer, descriptor: Descriptor, zoom?: boolean): void {
   const { wall } = viewer, leaf = leafOf(descriptor);
-  if (wall.panes.some(({ key }) => key === keyOf(leaf))) showLeaf(viewer, leaf, zoom);
+  if (wall.panes.some((pane) => pane.sessionKey === sessionKey(leaf))) showLeaf(viewer, leaf, zoom);
   else addBackendPane(wall, descriptor, arrivalFor(viewer, zoom));
 }
 
 /** The descriptor by which `offer` is on the wall, if it is. */
 export function descriptorOnWall(wall: Wall, { saved }: Offer): Descriptor | undefined {
   return saved.find((descriptor) =>
-    wall.panes.some(({ key }) => key === keyOf(leafOf(descriptor)))
+    wall.panes.some((pane) => pane.sessionKey === sessionKey(leafOf(descriptor)))
   );
 }
 
@@ -81,7 +89,7 @@ export async function showOffer(
 /** Has every host say what it holds, from now on. It is for whoever is about to list them. */
 export function surveyHosts(wall: Wall, except?: string): Map<Link, Survey> {
   return new Map(
-    wall.links.all.filter(({ host }) => host.line !== except).map((link) => {
+    wall.hosts.all.filter(({ host }) => host.line !== except).map((link) => {
       if (!prefersBackend(wall.config, link.host)) link.start(0);
       return [link, wall.catalogue.survey(link.host, link.lacksMux)];
     }),

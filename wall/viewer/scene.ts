@@ -50,7 +50,14 @@ export interface BarHint {
 }
 
 export interface BarView {
-  tabs: { number: number; name: string; isCurrent: boolean; flag: string; isTroubled: boolean }[];
+  tabs: {
+    id: string;
+    number: number;
+    name: string;
+    isCurrent: boolean;
+    flag: string;
+    isTroubled: boolean;
+  }[];
   /** The panes of this tab that a zoom covers. */
   covered: { number: number; label: string; flag: string; state: PaneState }[];
   /** How many sessions are in the inbox, and the most pressing of their flags. */
@@ -87,7 +94,7 @@ const BAR_HINTS = [
 ];
 
 function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
-  const { card } = pane, { questions, names } = viewer.wall;
+  const { card } = pane, { hosts: { questions }, names } = viewer.wall;
   const banner = DIALLING.includes(pane.state) &&
     questions.onCards.find(({ host }) => host === names.label(pane.host.line));
   if (banner) {
@@ -132,6 +139,7 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
     progressOf(pane.attention) || false,
     trip >= SLOW_TRIP_MS && `${Math.round(trip / 10) * 10} ms`,
     inBroadcast && "broadcast",
+    pane.isTakenOver && "new session",
     viewer.scrollbacks.get(pane)?.tag,
     !pane.isFloat && zoomed && !options.isNarrow && "zoom",
     focused && hidden > 0 && `${hidden} hidden`,
@@ -174,11 +182,12 @@ function barOf(viewer: Viewer): BarView {
     : BAR_HINTS;
   const cutOff = panes.filter(({ state }) => state === "unreachable");
   return {
-    tabs: tabs.map(({ name, panes }, index) => ({
+    tabs: tabs.map(({ id, name, panes, floatPanes }, index) => ({
+      id,
       number: index + keymap.firstTab,
       name,
-      isCurrent: name === tab?.name,
-      flag: mostPressingFlag(panes.map(({ attention }) => attention)),
+      isCurrent: id === tab?.id,
+      flag: mostPressingFlag([...panes, ...floatPanes].map(({ attention }) => attention)),
       isTroubled: panes.some(({ state }) => TROUBLED.includes(state)),
     })),
     covered: (arrangement.zoomed ? tab!.panes : []).flatMap((pane, index) =>

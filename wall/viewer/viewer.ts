@@ -1,27 +1,27 @@
 /** One terminal's or page's sight of the wall: its tab, focus, zoom, popups and scrollbacks. */
 
 import type { Config } from "../../state/config.ts";
-import { MAIN_TAB } from "../../state/layout/layout.ts";
-import type { ViewerMemory } from "../../state/viewer_memory.ts";
+import { recalledTab, type ViewerMemory } from "../../state/viewer_memory.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { isClipboard } from "../../term/screen/terminal_state.ts";
-import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
-import { Choosers } from "./choosers.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
-import { EndConfirmation } from "./end_confirmation.ts";
-import { Floats } from "./floats.ts";
-import { Focus } from "./focus.ts";
-import { Notices } from "./notices.ts";
+import type { Tab, Wall, WallObserver } from "../model/wall.ts";
 import type { Alert, Pane } from "../panes/pane.ts";
 import type { SessionPane } from "../panes/session_pane.ts";
 import { type Popup, Popups } from "../widgets/popup.ts";
-import { QuestionPopup } from "../widgets/question.ts";
 import { Predictions } from "../widgets/prediction/predictions.ts";
+import { QuestionPopup } from "../widgets/question.ts";
 import { Copies } from "../widgets/scrollback/copies.ts";
 import { Scrollback } from "../widgets/scrollback/scrollback.ts";
-import type { Tab, Wall, WallObserver } from "../model/wall.ts";
+import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
+import { Choosers } from "./choosers.ts";
+import { EndConfirmation } from "./end_confirmation.ts";
+import { Floats } from "./floats.ts";
+import { Focus } from "./focus.ts";
+import { LineGuard, type Place } from "./line_guard.ts";
+import { Notices } from "./notices.ts";
 
 /** What a viewer needs from whatever draws it. */
 export interface FrontEnd {
@@ -46,14 +46,13 @@ export interface ViewerOptions {
   hasOwnBar?: boolean;
   /** It has room for one pane at a time. */
   isNarrow?: boolean;
-  /** It stands for a script: nobody sees it, and nothing is asked through it. */
-  isScript?: boolean;
 }
 
 /** The table of commands, and the way to run one. */
 export interface CommandRunner {
   readonly descriptions: Descriptions;
-  run(viewer: Viewer, invocation: Invocation): unknown;
+  /** `focus` is the pane that the person had before them when they began to ask. */
+  run(viewer: Viewer, invocation: Invocation, focus: Pane | undefined): unknown;
 }
 
 /** Typing that goes to several panes of a tab. One that comes later is left out until it is let in. */
@@ -76,7 +75,8 @@ export interface Drop {
 /** Commands change it through its methods, and front ends read it through a scene. */
 export class Viewer implements WallObserver {
   readonly focus: Focus;
-  readonly floats: Floats;
+  readonly floats: Floats = new Floats();
+  readonly line: LineGuard = new LineGuard();
   readonly notices: Notices;
   readonly endConfirmation: EndConfirmation;
   readonly popups: Popups = new Popups(() => this.redraw());
@@ -112,15 +112,15 @@ export class Viewer implements WallObserver {
     public options: ViewerOptions,
   ) {
     this.focus = new Focus(wall);
-    this.floats = new Floats(wall);
+
     this.notices = new Notices(wall.clock, () => this.redraw());
     this.endConfirmation = new EndConfirmation(this.notices);
-    this.#question = new QuestionPopup(wall.questions);
+    this.#question = new QuestionPopup(wall.hosts.questions);
     this.arrangement = arrange({ zoom: false }, options.size, this.#bar);
   }
 
   get canAnswer(): boolean {
-    return !this.options.readOnly && !this.options.isScript;
+    return !this.options.readOnly;
   }
 
   get tab(): Tab | undefined {
@@ -136,16 +136,25 @@ export class Viewer implements WallObserver {
     return this.#question.isOpen ? this.#question : this.popups.front;
   }
 
+  /** Where a key would go now. */
+  get place(): Place {
+    const { popup, focused } = this;
+    return popup ? { subject: popup, part: popup.aim } : { subject: focused, part: focused?.epoch };
+  }
+
   /** What {@link open} takes to start another viewer as this one is. */
   get memory(): ViewerMemory {
-    const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ name }) => name);
-    return { tab: this.tab?.name ?? MAIN_TAB, zoomed };
+    const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ id }) => id);
+    return { tab: this.tab?.id ?? "", zoomed };
   }
 
   /** Joins the wall. `enter` may move the focus before anything is shown, and so sized. */
   open(memory?: ViewerMemory, enter?: () => void): void {
-    const { wall } = this, tab = wall.tabNamed(memory?.tab ?? "") ?? wall.tabs[0];
-    for (const tab of wall.tabs) if (memory?.zoomed.includes(tab.name)) this.#zoomed.add(tab);
+    const { wall } = this, tab = recalledTab(wall.tabs, memory?.tab) ?? wall.tabs[0];
+    for (const id of memory?.zoomed ?? []) {
+      const zoomed = recalledTab(wall.tabs, id);
+      if (zoomed) this.#zoomed.add(zoomed);
+    }
     this.focus.move(tab && this.focus.within(tab));
     enter?.();
     wall.observers.add(this);
@@ -156,7 +165,7 @@ export class Viewer implements WallObserver {
     this.#isClosed = true;
     this.popups.closeAll();
     this.notices.dismiss();
-    this.floats.keep([]);
+
     for (const back of this.scrollbacks.values()) back.close();
     for (const pane of this.#showing) pane.hide(this);
     this.wall.observers.delete(this);
@@ -172,10 +181,10 @@ export class Viewer implements WallObserver {
     this.changed();
   }
 
-  /** Runs a command, and shows its failure as a notice. */
-  run(invocation: Invocation): Promise<void> {
+  /** Runs a command for its user, by default on the focus, and shows its failure as a notice. */
+  run(invocation: Invocation, focus: Pane | undefined = this.focused): Promise<void> {
     if (invocation.name !== "upload") this.drop = undefined;
-    return this.attempt(() => this.commands.run(this, invocation));
+    return this.attempt(() => this.commands.run(this, invocation, focus));
   }
 
   /** Runs `work`, and shows its failure as a notice. */
@@ -191,9 +200,11 @@ export class Viewer implements WallObserver {
 
   /** Gives `pane` the focus, in whichever tab it is, and zooms or unzooms that if asked. */
   focusOn(pane: Pane, zoom?: boolean): void {
-    if (pane.isFloat) return;
-    this.focus.move(pane);
-    this.floats.hide(this.tab);
+    const tab = this.wall.tabWithId(pane.tabId);
+    if (!tab) return;
+    this.focus.move(pane.isFloat ? this.focus.within(tab) : pane);
+    if (pane.isFloat) this.floats.show(tab, pane);
+    else this.floats.hide(tab);
     if (zoom === undefined) this.arranged();
     else this.setZoom(zoom);
   }
@@ -264,19 +275,19 @@ export class Viewer implements WallObserver {
     return this.focus.within(tab);
   }
 
-  isLookingAt(key: string): boolean {
-    return this.#attended?.key === key;
+  isLookingAt(sessionKey: string): boolean {
+    return this.#attended?.sessionKey === sessionKey;
   }
 
   arranged(): void {
     if (!this.wall.observers.has(this)) return;
-    const { wall, focus, options: { size, isNarrow, isScript } } = this;
+    const { wall, focus, options: { size, isNarrow } } = this;
     focus.mend();
     const { pinnedTo } = this.options;
     if (pinnedTo && focus.tab !== pinnedTo) {
       focus.move(wall.tabs.includes(pinnedTo) ? focus.within(pinnedTo) : undefined);
     }
-    this.floats.keep(wall.tabs);
+
     const { tab } = this;
     if (this.broadcast?.tab !== tab) this.broadcast = undefined;
     if (tab?.panes.length === 1) this.#zoomed.delete(tab);
@@ -286,9 +297,7 @@ export class Viewer implements WallObserver {
       size,
       this.#bar,
     );
-    // A script's panes are sized only for the sessions that it creates.
     this.#showPanes();
-    if (isScript) return;
     const hasEmptied = !tab && !this.#wasEmpty;
     this.#wasEmpty = !tab;
     if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
@@ -296,7 +305,6 @@ export class Viewer implements WallObserver {
   }
 
   changed(): void {
-    if (this.options.isScript) return;
     for (const [pane, back] of this.scrollbacks) {
       if (!back.attachment.open || !pane.isReadable) back.close();
     }
@@ -305,12 +313,18 @@ export class Viewer implements WallObserver {
       this.#attend();
     }
     this.popups.front?.update?.();
+    this.line.moved(this.place, this.wall.clock.now());
     this.redraw();
   }
 
   painted(pane: Pane): void {
     this.predictions.painted(pane);
     if (this.#showing.has(pane)) this.frontEnd.painted(pane);
+  }
+
+  finished(pane: Pane): void {
+    if (pane !== this.focused || this.popup) return;
+    this.line.finished(this.wall.clock.now(), pane.attachment?.connection.roundTripMs ?? 0);
   }
 
   alerted(alert: Alert): void {
@@ -336,8 +350,8 @@ export class Viewer implements WallObserver {
       ) => [pane, { cols, rows, cell: this.options.size.cell }]),
     );
     this.#showing = new Set(sizes.keys());
-    const { passive = false, isScript = false } = this.options;
-    for (const [pane, size] of sizes) pane.show(this, size, passive || isScript);
+    const { passive = false } = this.options;
+    for (const [pane, size] of sizes) pane.show(this, size, passive);
     for (const pane of before.difference(this.#showing)) pane.hide(this);
   }
 

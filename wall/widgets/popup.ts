@@ -42,6 +42,8 @@ export type PopupView =
 export interface Popup {
   /** Panes do not paint under it. */
   readonly freezesPanes?: boolean;
+  /** Tells one receiver of its keys from the next, if it has several. */
+  readonly aim?: string | number;
   /** The screen to show in its preview. */
   readonly preview?: Preview;
   /** It only reads: all that dials or attaches is done in {@link update}. */

@@ -1,8 +1,8 @@
 /** A live look at a session that neither holds it nor resizes it. */
 
 import { Attachment } from "../../wire/attachment.ts";
-import type { Connection } from "../../wire/connection.ts";
 import type { Link } from "../../wire/link.ts";
+import type { Source } from "../panes/pane.ts";
 
 /** Follows one session at a time. */
 export class Preview {
@@ -11,20 +11,21 @@ export class Preview {
 
   constructor(readonly onChange: () => void) {}
 
-  /** Follows the session `name`, running or saved, if `link` has one. */
-  follow(link: Link | undefined, name: string): void {
-    const saved = link?.savedNames.includes(name) ?? false;
-    const connection = saved || link?.sessionNamed(name) ? link!.connection : undefined;
-    this.show(connection && { connection, name }, saved);
+  /** Follows the session `uid`, running or saved, if `link` has it. */
+  follow(link: Link | undefined, uid: string | undefined): void {
+    const saved = link?.saved.find((one) => one.uid === uid);
+    const found = saved ?? link?.sessionWith(uid ?? ""), connection = link?.connection;
+    this.show(found && connection && { connection, session: { name: found.name, uid } }, !!saved);
   }
 
-  show(source: { connection: Connection; name: string } | undefined, saved = false): void {
-    const { connection, name = "" } = source ?? {}, key = `${name} ${saved}`;
-    if (this.attachment?.connection === connection && this.#key === key) return;
+  show(source: Source | undefined, saved = false): void {
+    const key = `${source?.session.uid} ${saved}`;
+    if (this.attachment?.connection === source?.connection && this.#key === key) return;
     this.close();
     this.#key = key;
-    this.attachment = connection &&
-      new Attachment(connection, { name, saved, output: "screen" }, { screen: this.onChange });
+    const events = { screen: this.onChange };
+    this.attachment = source &&
+      new Attachment(source.connection, { ...source.session, saved, output: "screen" }, events);
   }
 
   close(): void {

@@ -23,25 +23,25 @@ function entry(
 }
 
 function tabButton(
-  { number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
+  { id, number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
   send: Send,
 ): HTMLElement {
   const element = entry(
     `${number} ${name}`,
     flag,
     isTroubled,
-    () => send(commandInput("tab", { tab: name })),
+    () => send(commandInput("tab", { tab: `@${id}` })),
   );
   element.ariaCurrent = `${isCurrent}`;
   element.dataset.number = `${number}`;
-  element.ondblclick = () => send(commandInput("rename_tab", { tab: name }));
+  element.ondblclick = () => send(commandInput("rename_tab", { tab: `@${id}` }));
   element.onpointerdown = ({ clientX }) =>
     addEventListener("pointerup", (release) => {
       const over = document.elementFromPoint(release.clientX, release.clientY)?.closest<
         HTMLElement
       >("#tabs button");
       if (!over || over === element || Math.abs(release.clientX - clientX) < DRAG_PIXELS) return;
-      send(commandInput("move_tab", { tab: name, number: Number(over.dataset.number) }));
+      send(commandInput("move_tab", { tab: `@${id}`, number: Number(over.dataset.number) }));
     }, { once: true });
   return element;
 }

@@ -45,6 +45,8 @@ export class Page implements PaneHost, KeyboardHost {
   readonly #narrow = matchMedia("(max-width: 700px), (max-height: 450px) and (pointer: coarse)");
   readonly #wall = find("#wall");
   #typedAt = -Infinity;
+  /** Set in the middle of a line. */
+  #line: "whole" | "broken" | undefined;
   #lastClick = { command: "", at: 0 };
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   /** The screens whose updates have come and are not drawn yet, once for each update. */
@@ -82,8 +84,15 @@ export class Page implements PaneHost, KeyboardHost {
     for (const input of inputs) {
       if (!/^(scrolled|focus)$/.test(input.kind)) this.#guesser.sent(input);
     }
-    if (!this.#link.send({ kind: "input", inputs, typed: this.#guesser.typed }) && isTyping) {
-      this.notify("keys dropped - the page is offline");
+    const isSent = this.#link.send({ kind: "input", inputs, typed: this.#guesser.typed });
+    if (!isSent && isTyping) this.notify("keys dropped - the page is offline");
+    for (const input of inputs) {
+      if (input.kind !== "key") continue;
+      this.#line = input.key.name === "Enter"
+        ? undefined
+        : isSent
+        ? this.#line ?? "whole"
+        : "broken";
     }
   }
 
@@ -161,7 +170,7 @@ export class Page implements PaneHost, KeyboardHost {
         this.#panes.clear();
         this.#untaken = [];
         const bookmark = JSON.parse(sessionStorage.getItem("bookmark") ?? "null") ?? undefined;
-        this.send({ kind: "open", ...this.#shape(), bookmark });
+        this.send({ kind: "open", ...this.#shape(), bookmark, line: this.#line });
         if (!document.hasFocus()) this.input({ kind: "focus", focused: false });
         return this.#setOffline("");
       }

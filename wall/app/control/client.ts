@@ -4,6 +4,7 @@ import type { Host } from "../../../state/host.ts";
 import { MuxError } from "../../../system/errors.ts";
 import { findRendezvous } from "../../../system/rendezvous.ts";
 import { askAt } from "../../../wire/line_socket.ts";
+import type { PastSession } from "../../../wire/protocol.ts";
 import type { Answer } from "../../commands/command.ts";
 import type { Invocation } from "../../config/description.ts";
 import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from "./protocol.ts";
@@ -12,7 +13,7 @@ import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from ".
 const PATIENCE_MS = 1000;
 
 function ask(path: string, request: ControlRequest): Promise<ControlReply> {
-  return askAt(path, request, ControlReply, request.kind === "run" ? undefined : PATIENCE_MS);
+  return askAt(path, request, ControlReply, request.kind === "command" ? undefined : PATIENCE_MS);
 }
 
 /** A viewer in another process. */
@@ -20,13 +21,18 @@ export interface OpenViewer extends ViewerReport {
   run(invocation: Invocation): Promise<Answer>;
 }
 
-/** Of all open walls, the viewer that was last typed in. */
-export async function findOpenViewer(stateFolder: string): Promise<OpenViewer | undefined> {
+/** Of all open walls, the viewer that was last typed in. Each is told that the session `caller` asks. */
+export async function findOpenViewer(
+  stateFolder: string,
+  caller?: PastSession,
+): Promise<OpenViewer | undefined> {
   const found = await Promise.all(
     findRendezvous(...wallsOf(stateFolder)).map(async (path) => {
-      const { viewer } = await ask(path, { kind: "describe" }).catch((): ControlReply => ({}));
+      const { viewer } = await ask(path, { kind: "describe", caller }).catch(
+        (): ControlReply => ({}),
+      );
       const run = async (invocation: Invocation): Promise<Answer> => {
-        const { answer, error } = await ask(path, { kind: "run", ...invocation });
+        const { answer, error } = await ask(path, { kind: "command", ...invocation, caller });
         if (answer) return { json: answer.json, lines: answer.lines };
         throw new MuxError(error?.message ?? "the wall has closed", error);
       };

@@ -4,11 +4,14 @@ import { isSameHost, parseHost } from "../../../state/host.ts";
 import { FAILED, messageOf, MuxError } from "../../../system/errors.ts";
 import { Rendezvous } from "../../../system/rendezvous.ts";
 import { answerAt } from "../../../wire/line_socket.ts";
-import { runCommand } from "../../commands/table.ts";
+import { PROTOCOL_VERSION } from "../../../wire/protocol.ts";
+import { COMMANDS, runCommand } from "../../commands/table.ts";
+import { learnNames } from "../../commands/target.ts";
+import { checkArguments, describedAs } from "../../config/arguments.ts";
+import type { Wall } from "../../model/wall.ts";
 import { BackendPane } from "../../panes/backend_pane.ts";
 import type { Pane } from "../../panes/pane.ts";
 import { Viewer } from "../../viewer/viewer.ts";
-import type { Wall } from "../../model/wall.ts";
 import { type ControlReply, ControlRequest, wallsOf } from "./protocol.ts";
 
 function lastUsedViewer({ observers }: Wall): Viewer | undefined {
@@ -17,25 +20,41 @@ function lastUsedViewer({ observers }: Wall): Viewer | undefined {
   );
 }
 
-async function replyTo(wall: Wall, request: ControlRequest): Promise<ControlReply> {
+/** What a script is told for `request`. */
+export async function replyTo(wall: Wall, request: ControlRequest): Promise<ControlReply> {
   if (request.kind === "find") {
     const isNamed = ({ name }: Pane): boolean =>
       [name, name.slice(name.indexOf(":") + 1)].includes(request.name);
     const panes = wall.panes.filter((pane) =>
       pane instanceof BackendPane && isSameHost(pane.host, parseHost(request.host)) && isNamed(pane)
     );
-    return { attachProcess: panes.find(({ source }) => source)?.source?.name };
+    return { attachProcess: panes.find(({ source }) => source)?.source?.session.name };
   }
   const viewer = lastUsedViewer(wall);
   if (!viewer) return {};
-  const { usedAt, arrangement: { area: { cols, rows } }, tab, focus } = viewer;
+  const { caller } = request;
+  for (const one of wall.observers) {
+    const isAsking = one instanceof Viewer && caller && one.focused?.leaf.uid === caller.uid;
+    if (isAsking) one.line.expectMove(wall.clock.now());
+  }
   if (request.kind === "describe") {
-    return { viewer: { usedAt, size: { cols, rows }, tab: tab?.name, focus: focus.pane?.key } };
+    const { usedAt, arrangement: { area: { cols, rows } }, focused } = viewer;
+    const focus = focused && { key: focused.key, uid: focused.leaf.uid };
+    return { viewer: { protocol: PROTOCOL_VERSION, usedAt, size: { cols, rows }, focus } };
   }
   try {
-    // The script may have edited the layout a moment ago.
-    await wall.refresh();
-    const answer = await runCommand(viewer, request, false);
+    // The script may have edited the layout, or renamed a session, a moment ago.
+    wall.store.refresh();
+    const { args: specs = {} } = describedAs(COMMANDS, request.name)[1];
+    await learnNames(wall, specs, checkArguments(specs, request.args));
+    const origin = {
+      wall,
+      viewer,
+      area: viewer.arrangement.area,
+      focus: viewer.focused,
+      script: { caller },
+    };
+    const answer = await runCommand(origin, request);
     await wall.store.saved();
     return { answer: answer ?? { json: {}, lines: [] } };
   } catch (error) {

@@ -1,20 +1,9 @@
 /** What the picker offers for a new session on a host that has no mux. */
 
 import type { Link } from "../../../wire/link.ts";
-import { installOn } from "../../../wire/ssh/install.ts";
 import { showDescriptor } from "../../viewer/navigation.ts";
 import type { Viewer } from "../../viewer/viewer.ts";
 import { Menu, type MenuItem } from "../menu.ts";
-
-async function install(viewer: Viewer, { host }: Link): Promise<void> {
-  const { wall } = viewer, label = wall.names.label(host.line);
-  let shown = -1;
-  await installOn(host.line, { prompting: wall.promptingFor(host) }, (sent, total) => {
-    const percent = Math.floor(100 * sent / total);
-    if (percent !== shown) viewer.notify(`copying mux to ${label}: ${shown = percent}%`);
-  });
-  viewer.notify(`installed mux on ${label}`);
-}
 
 /** Installing mux and then calling `create`, or a session of a backend that the host has. */
 export function offerWithoutMux(viewer: Viewer, link: Link, create: () => Promise<void>): void {
@@ -24,7 +13,7 @@ export function offerWithoutMux(viewer: Viewer, link: Link, create: () => Promis
       id: "mux",
       label: "Install it there",
       notes: ["as ~/.local/bin/mux"],
-      choose: () => install(viewer, link).then(create),
+      choose: () => wall.install(host).then(create),
     },
     ...wall.catalogue.survey(host, true).found.map((backend): MenuItem => ({
       id: backend,

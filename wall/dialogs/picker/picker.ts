@@ -5,12 +5,11 @@ import { another, newDescriptor } from "../../../backends/descriptors.ts";
 import type { Offer } from "../../../backends/offers.ts";
 import { preferencesFor } from "../../../state/config.ts";
 import { parseHost } from "../../../state/host.ts";
-import { keyOf } from "../../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../../system/errors.ts";
 import type { Key } from "../../../term/input/keys.ts";
 import { requestEnd } from "../../../wire/end_request.ts";
 import type { Link } from "../../../wire/link.ts";
-import type { Result } from "../../../wire/protocol.ts";
+import type { PastSession, Result } from "../../../wire/protocol.ts";
 import type { Hint } from "../../config/key_list.ts";
 import { createPane } from "../../model/creation.ts";
 import { BackendPane } from "../../panes/backend_pane.ts";
@@ -79,12 +78,11 @@ export class Picker implements Popup {
     this.#surveys = surveyHosts(wall, this.#resting);
     // The host may have been forgotten from outside.
     if (!link && this.#state.host !== undefined) this.#state = AT_HOSTS;
-    const all = link ? this.#sessionRows(link) : wall.links.all.map((link) => this.#hostRow(link));
+    const all = link ? this.#sessionRows(link) : wall.hosts.all.map((link) => this.#hostRow(link));
     const rows = filterRows(all, this.#state.filter);
     this.#state = keepPlace(this.#state, this.#rows, rows);
     this.#rows = rows;
-    const name = rows[selectedIndex(this.#state, rows)]?.id ?? "";
-    this.preview.follow(link, name);
+    this.preview.follow(link, rows[selectedIndex(this.#state, rows)]?.id);
   }
 
   view(): PopupView {
@@ -130,7 +128,7 @@ export class Picker implements Popup {
   }
 
   get #link(): Link | undefined {
-    return this.viewer.wall.links.get(this.#state.host ?? "");
+    return this.viewer.wall.hosts.get(this.#state.host ?? "");
   }
 
   #emptyText(): string {
@@ -148,13 +146,11 @@ export class Picker implements Popup {
   }
 
   #sessionRows(link: Link): PickerRow[] {
-    const { wall } = this.viewer,
-      host = link.host.line,
-      keys = new Set(wall.panes.map(({ key }) => key));
+    const { wall } = this.viewer, shown = new Set(wall.panes.map(({ leaf }) => leaf.uid));
     return [
-      ...link.sessions.map((one) => sessionRow(one, keys.has(keyOf({ host, session: one.name })))),
+      ...link.sessions.map((one) => sessionRow(one, shown.has(one.uid))),
       ...link.describeSaved().map((one) => ({
-        id: one.name,
+        id: one.uid,
         label: one.name,
         notes: savedNotes(one),
       })),
@@ -162,6 +158,12 @@ export class Picker implements Popup {
         offerRow(offer, !!descriptorOnWall(wall, offer))
       ),
     ];
+  }
+
+  #session(link: Link, uid: string): PastSession {
+    const session = link.sessionWith(uid) ?? link.saved.find((one) => one.uid === uid);
+    if (session) return session;
+    throw new MuxError("that session has gone");
   }
 
   #offer(link: Link, id: string): Offer | undefined {
@@ -173,7 +175,7 @@ export class Picker implements Popup {
     const { wall } = this.viewer, { host } = link;
     if (link.started) await link.open({ prompt: true }).catch(() => {});
     wall.catalogue.survey(host, link.lacksMux);
-    await wall.catalogue.ask(host, wall.promptingFor(host));
+    await wall.catalogue.ask(host, wall.hosts.promptingFor(host));
   }
 
   #create(link: Link): void | Promise<void> {
@@ -199,7 +201,7 @@ export class Picker implements Popup {
 
   async #join(link: Link, id: string): Promise<void> {
     const { viewer } = this, offer = this.#offer(link, id);
-    if (!offer) showSession(viewer, link, id, true);
+    if (!offer) showSession(viewer, link, this.#session(link, id), true);
     else {
       this.#waiting = [];
       await showOffer(viewer, link.host, offer, true).finally(() => this.#waiting = undefined);
@@ -208,19 +210,21 @@ export class Picker implements Popup {
   }
 
   async #end(link: Link, id: string): Promise<void> {
-    const { viewer } = this, offer = this.#offer(link, id), name = offer?.name ?? id;
-    if (link.savedNames.includes(id)) {
-      await (await link.open({})).request("forget", { name });
+    const { viewer } = this,
+      offer = this.#offer(link, id),
+      { name } = offer ?? this.#session(link, id);
+    if (link.saved.some(({ uid }) => uid === id)) {
+      await (await link.open({})).request("forget", { name, uid: id });
       return viewer.notify(`deleted what was saved of ${name}`);
     }
-    const subject = keyOf({ host: link.host.line, session: id });
+    const subject = `${link.host.line} ${id}`;
     const isEnding = await viewer.endConfirmation.press(
       subject,
       name,
       async (confirmed) =>
         offer
           ? this.#endOffer(link, offer, confirmed)
-          : requestEnd(await link.open({}), { name, confirmed }),
+          : requestEnd(await link.open({}), { name, uid: id, confirmed }),
     );
     if (isEnding) viewer.notify(`ending ${name}`);
   }
@@ -235,7 +239,7 @@ export class Picker implements Popup {
 
   #carryOut(effect: PickerEffect): void | Promise<void> {
     const { viewer } = this, { wall } = viewer;
-    const linkOf = (line: string): Link => wall.links.to(parseHost(line));
+    const linkOf = (line: string): Link => wall.hosts.to(parseHost(line));
     switch (effect.kind) {
       case "close":
         return viewer.popups.close(this);

@@ -10,14 +10,14 @@ import type { ListRow } from "../../widgets/popup.ts";
 
 /** One line of the list. */
 export interface PickerRow extends ListRow {
-  /** The host's line or the session's name. */
+  /** The host's line or the session's uid. */
   id: string;
 }
 
 function summarise(status: HostStatus | undefined, survey: Survey): string[] {
   const { found, offers, pending, trouble, doubt } = survey;
   const count = offers.length + (status?.kind === "answered" ? status.listing.sessions.length : 0);
-  const saved = status?.kind === "answered" && status.listing.saved?.length || 0;
+  const saved = status?.kind === "answered" && status.listing.saved.length || 0;
   if (status?.kind === "answered" || found.length > 0 || count > 0) {
     return [
       ...count === 0 ? [] : [count === 1 ? "1 session" : `${count} sessions`],
@@ -54,7 +54,7 @@ export function hostRow(
 
 /** A session of a daemon. */
 export function sessionRow(
-  { name, clients, title, command, folder, ...attention }: SessionInfo,
+  { name, uid, clients, title, command, folder, ...attention }: SessionInfo,
   onWall: boolean,
 ): PickerRow {
   const word = flagOf(attention) || progressOf(attention);
@@ -66,7 +66,7 @@ export function sessionRow(
     title || command || "",
     folder ?? "",
   ];
-  return { id: name, label: name, notes: notes.filter((note) => note !== "") };
+  return { id: uid, label: name, notes: notes.filter((note) => note !== "") };
 }
 
 /** What lists say of a saved session. */
@@ -75,7 +75,7 @@ export function savedNotes({ launch, status, command, folder, trouble }: SavedIn
     .filter((note): note is string => !!note);
 }
 
-/** The id of an offer's row. No daemon's session has a colon in its name. */
+/** The id of an offer's row. No uid has a colon in it. */
 export function offerId({ kind, name, session }: Offer): string {
   return `${kind}:${session?.identity || name}`;
 }

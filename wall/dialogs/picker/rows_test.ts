@@ -2,7 +2,18 @@ import { deepStrictEqual as same } from "node:assert";
 import { filterRows } from "../../widgets/filter.ts";
 import { hostRow, sessionRow } from "./rows.ts";
 
-const SESSION = { name: "main", id: 1, pid: 1, cols: 80, rows: 24, title: "" };
+const SESSION = {
+  name: "main",
+  id: 1,
+  uid: "",
+  pid: 1,
+  cols: 80,
+  rows: 24,
+  title: "",
+  state: "idle",
+  message: "",
+  since: 0,
+} as const;
 
 Deno.test("a host whose backends cannot be listed is not said to have no sessions", () => {
   const survey = { found: [], offers: [], pending: false, doubt: "unknown version 2" };
@@ -11,7 +22,7 @@ Deno.test("a host whose backends cannot be listed is not said to have no session
 
 Deno.test("a host's row gives its last answer", () => {
   const notes = (count: number) => {
-    const listing = { revision: 1, sessions: Array(count).fill(SESSION), ended: [] };
+    const listing = { revision: 1, sessions: Array(count).fill(SESSION), ended: [], saved: [] };
     return hostRow("box", { kind: "answered", listing, instance: "i", version: "99.0.0" }).notes;
   };
   same([0, 1, 3].map(notes), [["no sessions"], ["1 session"], ["3 sessions"]]);
@@ -28,8 +39,7 @@ Deno.test("a host that offers only another multiplexer says that it has no mux",
   same(notes, ["no sessions", "tmux", "no mux there"]);
 });
 
-Deno.test("a session's row counts clients only when the daemon does", () => {
-  same(sessionRow(SESSION, false).notes, []);
+Deno.test("a session's row counts its clients", () => {
   same(sessionRow({ ...SESSION, clients: 0 }, false).notes, ["0 client(s)"]);
   same(
     sessionRow({ ...SESSION, clients: 2, title: "vim" }, true).notes,

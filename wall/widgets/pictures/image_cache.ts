@@ -116,5 +116,5 @@ function attachmentOf({ attachment }: Pane): Attachment {
 
 /** Tells `number` of the pane's session from that of any other, through a redial too. */
 export function keyIn(pane: Pane, number: number): string {
-  return `${pane.sessionKey} ${number}`;
+  return `${pane.runKey} ${number}`;
 }

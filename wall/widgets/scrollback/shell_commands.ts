@@ -46,11 +46,10 @@ export class ShellCommands {
 
   constructor(readonly pages: Pages) {}
 
-  /** None, from a daemon that keeps no marks. */
   async around(near: number): Promise<ShellCommand[]> {
     const { attachment: { connection, channel }, shape: { length } } = this.pages;
     const isKnown = this.#sure.from <= near && near < this.#sure.to;
-    if (isKnown || !connection.peer.capabilities.has("notes")) return this.known;
+    if (isKnown) return this.known;
     const { notes, from, to } = await connection.request("notes", { attachment: channel, near });
     const quarter = notes.length >> 2;
     this.#sure = {

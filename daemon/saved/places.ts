@@ -1,0 +1,39 @@
+/** Where the daemon of a socket keeps what outlives it. */
+
+import { readText } from "../../state/files.ts";
+import { stateFolder } from "../../state/folders.ts";
+import { hashOf, ID_PATTERN, newId } from "../../system/ids.ts";
+import { folderOf, makeFolder, removeQuietly, statOf } from "../../system/paths.ts";
+
+/** Machines may share a home. Their names are no help, since those change with the network. */
+function machineId(): string {
+  return statOf("/etc/machine-id")?.isFile ? readText("/etc/machine-id").trim() : "";
+}
+
+/** The socket's path need not fit in a name, so it is hashed. */
+function keyFor(socketPath: string): string {
+  return hashOf(machineId() + socketPath);
+}
+
+export function recordsFolder(socketPath: string): string {
+  return `${stateFolder()}/sessions/${keyFor(socketPath)}`;
+}
+
+/** The lasting id of the host, made now if it has none. A folder that cannot be written costs only its lasting. */
+export function hostIdOf(socketPath: string): string {
+  const path = `${stateFolder()}/daemons/${keyFor(socketPath)}.id`, made = newId();
+  const draft = `${path}.${made}`, stored = (): string => readText(path).trim();
+  try {
+    if (ID_PATTERN.test(stored())) return stored();
+    makeFolder(folderOf(path));
+    Deno.writeTextFileSync(draft, `${made}\n`, { mode: 0o600 });
+    if (statOf(path) && !ID_PATTERN.test(stored())) removeQuietly(path);
+    // Of two that start together, only the first gets its link made.
+    Deno.linkSync(draft, path);
+    return made;
+  } catch (error) {
+    return error instanceof Deno.errors.AlreadyExists ? stored() : made;
+  } finally {
+    removeQuietly(draft);
+  }
+}
