@@ -23,7 +23,7 @@ function hubsOf(stateFolder: string): [folder: string, key: string] {
 /** `answer` gives an address. It goes on until the function that is returned is called. */
 export function takeRequests(
   stateFolder: string,
-  answer: (request: HubRequest) => string,
+  answer: (request: HubRequest) => string | Promise<string>,
 ): () => void {
   const rendezvous = new Rendezvous(...hubsOf(stateFolder));
   return answerAt(
