@@ -22,6 +22,8 @@ export interface AttachPlan {
   /** Where ssh's questions go. */
   askpass: string;
   forwardAgent: boolean;
+  /** For Mosh: the name that the host's address is found by, unless it is behind a jump host or a proxy. */
+  directName?: string;
   /** The control socket of a login to share. */
   sharedLogin?: string;
 }
@@ -55,21 +57,24 @@ function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): strin
   return sshArgv([...options, ...alive, ...agent, ...target]);
 }
 
-/** Mosh calls its ssh with flags, the host, `--` and a command. */
+/** Mosh calls its ssh with flags, the host or its address, `--` and a command. */
 const BUILTIN_FOR_MOSH =
-  'while [ "$2" != -- ]; do shift; done; exec "$0" d ssh-terminal -- "$1" "$3" </dev/null';
+  'host=$1; while [ "$1" != -- ]; do shift; done; exec "$0" d ssh-terminal -- "$host" "$2" </dev/null';
 
 function overMosh(plan: AttachPlan): string[] {
-  const ssh = usesBuiltinSsh()
-    ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath()]
-    : sshArgv([...sharing(plan.sharedLogin), ...optionsFor(plan.host.line)]);
+  const { host: { line }, directName, sharedLogin } = plan, isBuiltin = usesBuiltinSsh();
+  const ssh = isBuiltin
+    ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath(), line]
+    : sshArgv([...directName ? [] : sharing(sharedLogin), ...optionsFor(line)]);
+  // `proxy` would override a configured ProxyJump. `remote` asks the host, which behind NAT knows
+  // only its private address.
+  const way = !directName ? "remote" : isBuiltin ? "local" : "proxy";
   return [
     "mosh",
     `--ssh=${ssh.map(quoteWord).join(" ")}`,
-    // Its usual way of finding the address overrides a configured ProxyJump.
-    "--experimental-remote-ip=remote",
+    `--experimental-remote-ip=${way}`,
     "--",
-    plan.host.line,
+    way === "local" ? directName! : line,
     "sh",
     "-c",
     armoured(carried(plan)),

@@ -16,7 +16,8 @@ export interface Outcome {
 
 /** Runs POSIX scripts on one host. It rejects with the code `lost` when the connection fails. */
 export interface Runner {
-  run(script: string): Promise<Outcome>;
+  /** `seconds` is for a script that may take longer than most. */
+  run(script: string, seconds?: number): Promise<Outcome>;
 }
 
 /** A capability is false unless declared. */

@@ -93,10 +93,9 @@ export class HostShell implements Runner {
     await this.#reader.until(this.#mark);
   }
 
-  run(script: string): Promise<Outcome> {
-    const late = (): Error =>
-      new MuxError(`no answer for ${2 * PROGRAM_SECONDS} s`, { code: "lost" });
-    const outcome = this.#last.then(() => within(2000 * PROGRAM_SECONDS, this.#ask(script), late))
+  run(script: string, seconds: number = 2 * PROGRAM_SECONDS): Promise<Outcome> {
+    const late = (): Error => new MuxError(`no answer for ${seconds} s`, { code: "lost" });
+    const outcome = this.#last.then(() => within(1000 * seconds, this.#ask(script), late))
       .catch((error) => {
         this.close(true);
         throw codeOf(error) === "babble" ? backendError(error.message) : error;

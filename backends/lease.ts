@@ -9,9 +9,9 @@ export class Lease implements Runner {
 
   constructor(readonly runner: Runner, readonly onRelease: () => Promise<void> | void) {}
 
-  run(script: string): Promise<Outcome> {
+  run(script: string, seconds?: number): Promise<Outcome> {
     if (this.#released) return Promise.reject(new MuxError("the connection has been released"));
-    return this.runner.run(script);
+    return this.runner.run(script, seconds);
   }
 
   async release(): Promise<void> {

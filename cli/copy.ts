@@ -3,11 +3,12 @@
 import { hostFromArgument } from "../state/hosts_file.ts";
 import { Timer } from "../system/clock.ts";
 import { BAD_INPUT, FAILED, MuxError } from "../system/errors.ts";
+import { isRooted } from "../system/paths.ts";
 import { toBytes } from "../term/bytes.ts";
 import { Copy } from "../wire/copying/copy.ts";
 import { type CopyEnd, HERE, type Machine, machineAt } from "../wire/copying/machines.ts";
-import { printResult, reportFailure } from "./report.ts";
 import { keepReaching } from "./lasting_connection.ts";
+import { printResult, reportFailure } from "./report.ts";
 
 const BAR_CELLS = 24;
 const STALLED_MS = 2000;
@@ -45,7 +46,7 @@ export async function copyFiles(paths: string[], { json }: { json?: boolean }): 
       const host = name === undefined ? undefined : hostFromArgument(name);
       // Not `absolute`, since a last `/` or `/.` has a meaning.
       if (!host) {
-        return { machine: HERE, path: /^[/~]/.test(path) ? path : `${Deno.cwd()}/${path}` };
+        return { machine: HERE, path: isRooted(path) ? path : `${Deno.cwd()}/${path}` };
       }
       if (host.kind === "sock") return { machine: HERE, path };
       return {

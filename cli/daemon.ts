@@ -72,11 +72,15 @@ export async function proxy(options: DaemonOptions): Promise<void> {
 /** Stops the daemon, and returns once it has exited. */
 export function stop(options: DaemonOptions): Promise<void> {
   return withConnection(socketHost(socketOf(options)), ANY_RELEASE, async (connection) => {
-    await connection.request("stop", { force: options.force });
+    const { unsaved } = await connection.request("stop", { force: options.force });
     await within(
       STOP_PATIENCE_MS,
       connection.closed,
       () => new MuxError("the daemon has not stopped"),
+    );
+    if (unsaved.length === 0) return;
+    throw new MuxError(
+      `the daemon has stopped, but these sessions were not saved: ${unsaved.join("; ")}`,
     );
   });
 }

@@ -26,7 +26,7 @@ import { sendError } from "./server/greeting.ts";
 import { Publisher } from "./server/publisher.ts";
 import type { Address, QuicListener } from "./server/quic_listener.ts";
 import { Registry } from "./session/registry.ts";
-import { hooksFolder } from "./shell/integration.ts";
+import { followExecutable, hooksFolder } from "./shell/integration.ts";
 import { become } from "./upgrade/exec.ts";
 import type { Handover } from "./upgrade/handover.ts";
 import { Spool } from "./upgrade/spool.ts";
@@ -34,6 +34,8 @@ import { tryOut } from "./upgrade/trial.ts";
 
 /** With the sessions' ptys, this stays inside the usual limit of 1,024 descriptors. */
 export const MAX_CLIENTS = 256;
+/** Past the limit, these may still ask how the daemon is, stop it or upgrade it. */
+const SPARE_CLIENTS = 8;
 /** How long a stopping daemon waits for its last replies to be written. */
 const FAREWELL_MS = 200;
 /** Time for QUIC's closing packets to leave, so that its clients dial again at once. */
@@ -121,11 +123,17 @@ export class Daemon implements DaemonServices {
   }
 
   /** Exits without reporting any session as ended, so that walls keep their panes. */
-  async stop(reason: string): Promise<void> {
-    if (this.#stopping) return;
+  async stop(reason: string): Promise<string[]> {
+    if (this.#stopping) return [];
     this.#stopping = true;
     log(`stopping: ${reason}`);
     await waitAtMost(LAST_SAVE_MS, this.registry.saveAll());
+    // After the caller has had its answer.
+    setTimeout(() => this.#exit());
+    return this.registry.unsaved;
+  }
+
+  async #exit(): Promise<void> {
     this.#listener.close();
     this.#fallback?.close();
     this.agent.close();
@@ -184,6 +192,11 @@ export class Daemon implements DaemonServices {
       const offered = typeof source === "string" ? source : resumed.get(source)?.agentTunnel;
       if (offered) this.agent.offer(offered);
     }
+    for (const { client: fd, path } of agent.held) {
+      const client = resumed.get(fd);
+      if (client) this.agent.offer(path ?? client.agentTunnel, client.peer);
+    }
+    followExecutable(hooksFolder(this.socketPath));
     for (const saved of clients) this.#serve(resumed.get(saved.fd)!, saved);
     // Any that exited in the gap raised their signal with nobody listening.
     this.registry.reap();
@@ -192,10 +205,12 @@ export class Daemon implements DaemonServices {
   }
 
   async #admit(stream: ByteStream): Promise<void> {
-    const refusal = this.#clients.size < MAX_CLIENTS
-      ? shortageFor("client")
+    const { size } = this.#clients;
+    const full = size < MAX_CLIENTS
+      ? undefined
       : new MuxError(`the daemon is full: the limit is ${MAX_CLIENTS} clients`);
-    if (!refusal) return this.#serve(new Client(stream, this));
+    const refusal = size < MAX_CLIENTS + SPARE_CLIENTS ? shortageFor("client") : full;
+    if (!refusal) return this.#serve(new Client(stream, this, full));
     const peer = new Peer(stream);
     peer.sendRaw(PREAMBLE);
     sendError(peer, 0, refusal);

@@ -33,6 +33,16 @@ fi
 # See ARGUMENTS in system/program.ts.
 case $* in *"@CR@"*) for mux_word; do set -- "$@" "$mux_word." && shift; done && set -- --padded "$@" ;; esac
 
+# dash has dropped the variables whose names are not its own kind, such as bash's exported
+# functions. Only a command that can start a session pays for looking them up.
+case ${BASH_VERSION:+bash}:$1:$2 in
+  :a:new | :a:restore | :a:each) mux_word=look ;;
+  bash:* | :a:* | :-V:* | :--version:*) mux_word= ;;
+  *) mux_word=look ;;
+esac
+[ -z "$mux_word" ] ||
+  export MUX_SAVED_ODD="$(LC_ALL=C exec sed -zn '/^[A-Za-z_][A-Za-z0-9_]*=/!{s/$/\x01/;l0}' /proc/$$/environ 2>/dev/null)"
+
 # See HIDDEN_VARIABLES there.
 MUX_HIDDEN=
 for mux_word in @HIDDEN@; do

@@ -18,7 +18,7 @@ const DEFAULTS = {
   bar: "bottom",
   mouse: true,
   copy_keys: "vi",
-  restore: "history",
+
   notifications: "auto",
   predict: "auto",
   pictures: "auto",
@@ -70,20 +70,29 @@ export function readConfig(folder?: string): Config {
   return parseConfig(readText(path), path, (config) => config);
 }
 
-/** The `restore` of this user's config, whatever else is wrong there. Undefined if the mistake is its own. */
-export function readRestoreLevel(folder?: string): RestoreLevel | undefined {
+/** What a config says of `restore`: a level, nothing, or something that cannot be understood. */
+export type RestoreChoice = RestoreLevel | undefined | "unclear";
+
+/** The `restore` of this user's config, whatever else is wrong there. */
+export function readRestoreChoice(folder?: string): RestoreChoice {
   let text: string;
   try {
     text = readText(configPath(folder));
   } catch {
-    return undefined;
+    return "unclear";
   }
   try {
     return parseConfig(text, "", ({ restore }) => restore);
   } catch {
-    const word = /^\s*restore\s*=\s*["']?(\w*)/m.exec(text)?.[1] ?? DEFAULTS.restore;
-    return RESTORE_LEVELS.find((level) => level === word);
+    const word = /^\s*restore\s*=\s*["']?\s*(\w*)/m.exec(text)?.[1].toLowerCase();
+    return word === undefined ? word : RESTORE_LEVELS.find((level) => level === word) ?? "unclear";
   }
+}
+
+/** The most that this user wants saved of a session that they create, if they have said. */
+export function wantedRestoreLevel(folder?: string): RestoreLevel | undefined {
+  const choice = readRestoreChoice(folder);
+  return choice === "unclear" ? "off" : choice;
 }
 
 /** The preferences for `host`. */

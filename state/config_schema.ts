@@ -41,22 +41,42 @@ function table<E extends v.ObjectEntries>(
   );
 }
 
-const Flag = v.boolean("must be true or false");
+/** `schema`, which also takes in quotes what it would take without them. */
+function orQuoted<T>(schema: Schema<T>): Schema<T> {
+  const unquote = (value: unknown): unknown => {
+    const word = typeof value === "string" ? value.trim().toLowerCase() : "";
+    return /^(true|false)$/.test(word)
+      ? word === "true"
+      : /^\d+(_\d+)*$/.test(word)
+      ? +word.replaceAll("_", "")
+      : value;
+  };
+  return v.pipe(v.unknown(), v.transform(unquote), schema);
+}
+
+const Flag = orQuoted(v.boolean("must be true or false"));
 const Text = v.string("must be text in quotes");
 
 function oneOf<const T extends string>(valid: readonly T[], what: string): Schema<T> {
-  return v.pipe(Text, v.picklist(valid, ({ input }) => didYouMean(what, `${input}`, valid)));
-}
-
-function upTo(max: number): Schema<number> {
-  return v.custom<number>(
-    (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= max,
-    `must be a whole number from 0 to ${max}`,
+  return v.pipe(
+    Text,
+    v.trim(),
+    v.toLowerCase(),
+    v.picklist(valid, ({ input }) => didYouMean(what, `${input}`, valid)),
   );
 }
 
+function upTo(max: number): Schema<number> {
+  return orQuoted(v.custom<number>(
+    (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= max,
+    `must be a whole number from 0 to ${max}`,
+  ));
+}
+
 const Colour: Schema<Colour> = v.lazy((value): Schema<Colour> => {
-  if (typeof value === "number") return v.pipe(upTo(255), v.transform((index) => ({ index })));
+  if (typeof value === "string" ? /^\s*\d+\s*$/.test(value) : typeof value === "number") {
+    return v.pipe(upTo(255), v.transform((index) => ({ index })));
+  }
   const word = v.pipe(Text, v.toLowerCase());
   return typeof value === "string" && value.startsWith("#")
     ? v.pipe(

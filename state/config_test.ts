@@ -1,8 +1,9 @@
-import { deepStrictEqual as same, ok, throws } from "node:assert";
+import { deepStrictEqual as same, equal, ok, throws } from "node:assert";
 import * as fc from "fast-check";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { damaged, damages, listOf, property } from "../tests/support/fuzz.ts";
 import { type Config, DEFAULT_CONFIG, parseConfig, preferencesFor } from "./config.ts";
+import { withSetting } from "./config_edit.ts";
 import { parseHost } from "./host.ts";
 
 function parse(text: string): Config {
@@ -99,3 +100,25 @@ property("any config is read, or refused at one of its lines", texts, (text) => 
     ok(number >= 1 && number <= text.split(/[\r\n]/).length, error.message);
   }
 }, 1000);
+
+Deno.test("a value in quotes or in capitals is taken where that is not ambiguous", () => {
+  const read = (text: string) => parseConfig(text, "", (config) => config);
+  same(
+    read(
+      'restore = "PLACE"\nhistory = "50000"\nmouse = "False"\nbar = " Top"\ncolours.rail = "240"',
+    ),
+    read('restore = "place"\nhistory = 50000\nmouse = false\nbar = "top"\ncolours.rail = 240'),
+  );
+  throws(() => read('history = "50k"'), /whole number/);
+});
+
+Deno.test("a setting is changed in place, or added above the tables", () => {
+  equal(
+    withSetting("# mine\r\nrestore='off'\r\n", "restore", "history"),
+    '# mine\r\nrestore = "history"\r\n',
+  );
+  equal(
+    withSetting('[keys]\nrestore = "R"', "restore", "history"),
+    'restore = "history"\n[keys]\nrestore = "R"\n',
+  );
+});

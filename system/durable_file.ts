@@ -1,5 +1,7 @@
 /** Writing files that a crash must not tear. */
 
+import { writeFully } from "./byte_stream.ts";
+
 /**
  * Replaces `path`. After a crash there is the old file or the new one, whole.
  * `confirm` runs at the last moment, and keeps the old one by throwing.
@@ -20,4 +22,11 @@ export async function writeDurably(
     await Deno.remove(draft).catch(() => {});
     throw error;
   }
+}
+
+/** Adds to `path`. After a crash, only these bytes can be torn. */
+export async function appendDurably(path: string, bytes: Uint8Array): Promise<void> {
+  using file = await Deno.open(path, { append: true, create: true, mode: 0o600 });
+  await writeFully(file, bytes);
+  await file.syncData();
 }

@@ -73,10 +73,11 @@ export function ownInheritance(): Inheritance {
 
 /**
  * Has the child that `spawn` starts get `wanted`, as far as this process may give that. What
- * programs read as they start is lent to this process meanwhile; the rest could harm it, and is set
- * on the child afterwards.
+ * programs read as they start is lent to this process meanwhile; the rest could harm it, and is set on the child afterwards.
+ * Without `lendsFiles`, the child sets its own limit of open files: XNU opens its terminal at the
+ * lowest free descriptor, which in a large daemon is past a user's limit.
  */
-export function bequeath(wanted: Inheritance, spawn: () => number): number {
+export function bequeath(wanted: Inheritance, spawn: () => number, lendsFiles: boolean): number {
   const { setrlimit, prlimit, setpriority, sched_setaffinity } = calls();
   const own = wanted.limits.slice(0, C.resources).map((_, resource) => limitsOf(resource));
   const limits = own.map(([, most], resource) =>
@@ -85,7 +86,9 @@ export function bequeath(wanted: Inheritance, spawn: () => number): number {
       (limit) => BigInt(limit) < most ? BigInt(limit) : most,
     )
   );
-  const lent = [C.RLIMIT_STACK, C.RLIMIT_CORE, C.RLIMIT_NOFILE].filter((resource) => own[resource]);
+  const lent = [C.RLIMIT_STACK, C.RLIMIT_CORE, ...lendsFiles ? [C.RLIMIT_NOFILE] : []].filter((
+    resource,
+  ) => own[resource]);
   const umask = Deno.umask(wanted.umask);
   for (const one of lent) setrlimit(one, BigUint64Array.of(limits[one][0], own[one][1]));
   let pid: number;

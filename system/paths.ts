@@ -18,6 +18,11 @@ export function absolute(path: string): string {
   return `/${parts.join("/")}`;
 }
 
+/** Whether `path` starts at the root or the home. Only `~` and `~/` mean that. */
+export function isRooted(path: string): boolean {
+  return /^(\/|~(\/|$))/.test(path);
+}
+
 /** The folder that holds the absolute `path`. */
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";

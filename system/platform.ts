@@ -9,6 +9,8 @@ export interface Platform {
   O_CLOEXEC: number;
   EAGAIN: number;
   ECONNREFUSED: number;
+  SOL_SOCKET: number;
+  SO_LINGER: number;
   TIOCSWINSZ: bigint;
   TIOCGWINSZ: bigint;
   POSIX_SPAWN_SETSID: number;
@@ -37,6 +39,8 @@ const LINUX: Platform = {
   O_CLOEXEC: 0o2000000,
   EAGAIN: 11,
   ECONNREFUSED: 111,
+  SOL_SOCKET: 1,
+  SO_LINGER: 13,
   TIOCSWINSZ: 0x5414n,
   TIOCGWINSZ: 0x5413n,
   POSIX_SPAWN_SETSID: 0x80,
@@ -60,6 +64,8 @@ const MACOS: Platform = {
   O_CLOEXEC: 0x1000000,
   EAGAIN: 35,
   ECONNREFUSED: 61,
+  SOL_SOCKET: 0xffff,
+  SO_LINGER: 0x80,
   TIOCSWINSZ: 0x80087467n,
   TIOCGWINSZ: 0x40087468n,
   POSIX_SPAWN_SETSID: 0x400,

@@ -1,6 +1,7 @@
 /** This program: its version, and how to run it again. */
 
 import manifest from "../deno.json" with { type: "json" };
+import { toText } from "../term/bytes.ts";
 
 export const VERSION: string = manifest.version;
 
@@ -51,11 +52,30 @@ const launchVariables = Object.fromEntries(
 );
 let listeners = new AbortController();
 
+/** The variables in what sed's `l` has printed: with C's escapes, and `\001$` after each. */
+function variablesListedIn(listing: string): [name: string, value: string][] {
+  const unescape = (_: string, code: string): string =>
+    code.length === 3
+      ? String.fromCharCode(parseInt(code, 8))
+      : "\x07\b\f\n\r\t\v\\"["abfnrtv\\".indexOf(code)];
+  const decode = (text: string): string =>
+    toText(
+      Uint8Array.from(text.replace(/\\([0-7]{3}|.)/g, unescape), (char) => char.charCodeAt(0)),
+    );
+  return [...listing.matchAll(/([^=]+)=((?:\\.|[^\\])*?)\\001\$/g)].map((
+    [, name, value],
+  ) => [decode(name), decode(value)]);
+}
+
 /** Puts the environment back as it was before the launcher, so that children inherit none of it. */
 export function forgetLauncher(): void {
   if (launcher === undefined) return;
   Deno.env.delete("MUX_LAUNCHER");
   Deno.env.delete("MUX_SAVED_FILES");
+  for (const [name, value] of variablesListedIn(Deno.env.get("MUX_SAVED_ODD") ?? "")) {
+    Deno.env.set(name, value);
+  }
+  Deno.env.delete("MUX_SAVED_ODD");
   for (const name of Deno.env.get("MUX_HIDDEN")?.match(/\w+/g) ?? []) {
     Deno.env.set(name, Deno.env.get(`MUX_SAVED_${name}`) ?? "");
     Deno.env.delete(`MUX_SAVED_${name}`);

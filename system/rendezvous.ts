@@ -1,5 +1,6 @@
 /** How this user's processes on this machine find each other's private sockets. */
 
+import { machineId } from "./machine.ts";
 import {
   folderOf,
   linkTarget,
@@ -19,9 +20,9 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** The host is part of each name, since the folder may be shared between machines. */
+/** The machine is part of each name, since the folder may be shared between machines. */
 function stemOf(key: string): string {
-  return `${key}@${Deno.hostname()}.`;
+  return `${key}@${machineId()}.`;
 }
 
 /** A place for a socket that only this user can reach, announced in `folder` under `key`. */

@@ -34,6 +34,8 @@ export class Display {
   #overlays: Layer[] = [];
   #targets: ClickTarget[] = [];
   #title = "";
+  /** Where the popup's preview is. */
+  #previewed: Rect | undefined;
   /** Under a popup that freezes them, each pane shows what it held when that opened. */
   readonly #stills = new Map<Pane, readonly Row[]>();
   /** The top row of each scrollback, as last drawn. */
@@ -148,6 +150,7 @@ export class Display {
     for (let y = 0; y < size.rows; y++) painter.edit(y).clear(0);
     drawRails(painter, scene.panes.filter(({ number }) => number !== undefined), theme);
     if (barRow !== undefined) lay(barOverlay(scene.bar, barRow, size.cols, theme), false);
+    let footerRows = 0;
     scene.panes.forEach((view, index) => {
       const { pane, body } = layers[index], lines = this.#linesOf(painter, viewer, pane, body);
       if (pane.isFloat) this.#targets = this.#targets.filter(({ y }) => y === barRow);
@@ -155,7 +158,9 @@ export class Display {
         layers: [...pane.isFloat ? [floatFrame(view, theme)] : [], { ...body, lines }],
         targets: [],
       }, pane.isFloat);
-      if (view.card) lay(cardOverlay(view, view.card, this.#views, theme), true);
+      const card = view.card && cardOverlay(view, view.card, this.#views, theme);
+      if (card) lay(card, true);
+      if (view.focused && view.card?.isFooter) footerRows = card!.layers[0].rows;
     });
     if (scene.emptyHint) {
       drawLayer(
@@ -164,11 +169,13 @@ export class Display {
       );
     }
     if (scene.keys) this.#overlays.push(keysLayer(scene.keys, area, theme));
-    if (scene.popup) {
-      lay(popupOverlay(scene.popup, popup!.preview?.attachment?.mirror, canvas), true);
-    }
+    const shown = scene.popup &&
+      popupOverlay(scene.popup, popup!.preview?.attachment?.mirror, canvas);
+    if (shown) lay(shown, true);
+    this.#previewed = popup?.preview && shown?.layers.at(-1);
     const foot = (popup ? undefined : viewer.layerOf(viewer.focused)?.body) ?? area;
-    if (scene.notice) this.#overlays.push(noticeLayer(scene.notice, foot, canvas));
+    const above = { ...foot, rows: popup ? foot.rows : Math.max(1, foot.rows - footerRows) };
+    if (scene.notice) this.#overlays.push(noticeLayer(scene.notice, above, canvas));
     return this.#title === (this.#title = scene.title)
       ? ""
       : `\x1b]2;${printable(scene.title)}\x07`;
@@ -202,7 +209,9 @@ export class Display {
 
   /** Returns what is to follow the frame's text. */
   #drawPictures(painter: Painter, viewer: Viewer): string {
-    if (this.#pictures) return this.#pictures.draw(painter, viewer, this.#way!, this.abilities);
+    if (this.#pictures) {
+      return this.#pictures.draw(painter, viewer, this.#way!, this.abilities, this.#previewed);
+    }
     if (!this.#loading && painter.wanted.some((row) => row.hasPicture)) {
       this.#loading = restoreUnpacked().then(() => import("./pictures/pictures.ts")).then(
         ({ Pictures }) => {

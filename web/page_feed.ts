@@ -7,6 +7,7 @@ import type { Pane } from "../wall/panes/pane.ts";
 import { sceneOf } from "../wall/viewer/scene.ts";
 import type { Viewer } from "../wall/viewer/viewer.ts";
 import { SLOW_TRIP_MS } from "../wall/widgets/prediction/predictions.ts";
+import { trusted } from "../wall/widgets/prediction/predictor.ts";
 import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
 import { Acknowledgements } from "./acknowledgements.ts";
 import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
@@ -148,7 +149,7 @@ export class PageFeed {
   #sendReceipt(pane: Pane): void {
     const { outbox, attachment, owner: { config: { predict } } } = pane;
     if (predict === "off" || !this.viewer().canAnswer) return;
-    const own = outbox?.receipt && pane.shownReceipt;
+    const own = outbox?.receipt && trusted(pane.shownReceipt, predict);
     const receipt = outbox && own && attachment?.open
       ? this.#acknowledgements.translate(outbox, own)
       : undefined;

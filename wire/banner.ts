@@ -13,8 +13,22 @@ const CARD_LINES = 8;
 const WAITING_MS = 400;
 
 /** Whether `text` sends its reader somewhere. */
-export function hasLink(text: string): boolean {
+function hasLink(text: string): boolean {
   return /https?:\/\//.test(text);
+}
+
+/**
+ * The line of `banner` with a link at which to approve the login. Such a link has a code in it, or
+ * comes with a request; that of a policy has neither.
+ */
+export function approvalIn(banner: string): string | undefined {
+  const lines = banner.split("\n");
+  const asks = /authenticate|approve|confirm|verify|\b(log|sign)[ -]?in\b|\bcode\b/i.test(
+    lines.join(" "),
+  );
+  return lines.findLast((line) =>
+    hasLink(line) && (asks || /:\/\/\S+[/=](?=[\w-]*\d)[\w-]{6,}/.test(line))
+  );
 }
 
 /** `text` without anything that a terminal would act on, but for its line ends. */
@@ -24,7 +38,11 @@ function harmless(text: string): string {
 
 /** The last lines of `text` that fit a card. Lines with a link are the last to be left out. */
 function gistOf(text: string): string {
-  const lines = harmless(text).split("\n").map((line) => line.trim()).filter(Boolean);
+  // OpenSSH 10 warns of the key exchange in lines that start so.
+  const lines = harmless(text).split("\n").map((line) => line.trim())
+    .filter((line) =>
+      line !== "" && !/^\*\* (WARNING: connection|This session may|The server may)/.test(line)
+    );
   const kept = [...lines.keys()]
     .toSorted((a, b) => +hasLink(lines[a]) - +hasLink(lines[b]))
     .slice(-CARD_LINES);

@@ -4,6 +4,8 @@ import type { ByteStream } from "../system/byte_stream.ts";
 import { type Clock, realClock } from "../system/clock.ts";
 import { messageOf, MuxError } from "../system/errors.ts";
 import { VERSION } from "../system/program.ts";
+import { ByteWriter } from "../term/bytes.ts";
+import { MAX_ANSWER_BYTES } from "./frames.ts";
 import { Heartbeat, SILENT_SECONDS } from "./heartbeat.ts";
 import { Peer } from "./peer.ts";
 import type { Job } from "./pipes/jobs.ts";
@@ -55,6 +57,8 @@ export class Connection {
   #pipes: Pipes | undefined;
   /** The last few round trips, in milliseconds. */
   readonly #trips: number[] = [];
+  /** The parts so far of a large answer. */
+  #parts: ByteWriter | undefined;
   #lastChannel = 0;
   #greeted = Promise.withResolvers<void>();
   #over = Promise.withResolvers<Error>();
@@ -179,6 +183,14 @@ export class Connection {
     if (type === Binary.alive) return this.#heartbeat?.heard();
     if (type === Binary.agent) return this.onAgent?.(channel, body);
     if (isPipeFrame(type)) return this.#pipes?.receive(type, channel, body);
+    if (type === Binary.part || this.#parts) {
+      (this.#parts ??= new ByteWriter()).raw(body);
+      if (this.#parts.length > MAX_ANSWER_BYTES) {
+        throw new RangeError("an answer is past the limit");
+      }
+      if (type === Binary.part) return;
+      [body, this.#parts] = [this.#parts.view(), undefined];
+    }
     const pending = this.#pending.get(channel);
     if (pending && type === REQUESTS[pending.name].reply) {
       if (/^(list|watch|attach)$/.test(pending.name)) this.answered(pending.sentAt);

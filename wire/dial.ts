@@ -5,7 +5,7 @@ import type { ByteStream } from "../system/byte_stream.ts";
 import { MuxError } from "../system/errors.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
 import { serveAgent } from "./agent_tunnel.ts";
-import { hasLink } from "./banner.ts";
+import { approvalIn } from "./banner.ts";
 import { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
 import { PROTOCOL_VERSION } from "./protocol.ts";
@@ -69,7 +69,7 @@ const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> }
 
 /** A login that waits at a link needs its user, so it is not dialled over and over. */
 function timedOut(banner: string): MuxError {
-  const request = banner.split("\n").findLast(hasLink);
+  const request = approvalIn(banner);
   if (!request) return new MuxError("timed out");
   return new MuxError(`not approved in time: ${request.slice(0, 500)}`, {
     code: "refused",

@@ -7,6 +7,8 @@ import { ByteWriter, toBytes } from "../term/bytes.ts";
 
 /** The largest frames are a screen update (1 MB) and a clipboard (2 MB). */
 export const MAX_FRAME_BYTES = 4 * 1024 * 1024;
+/** An answer that is larger than a frame goes in parts. The largest is the list of saved sessions. */
+export const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
 const HEADER_BYTES = 9;
 
 /** A daemon sends this before its first frame, so that a client can skip a login banner. */

@@ -3,7 +3,7 @@
 import { type ByteStream, pump, writeAll } from "../system/byte_stream.ts";
 import { type Clock, realClock } from "../system/clock.ts";
 import { ByteWriter } from "../term/bytes.ts";
-import { type FrameHandler, FrameReader, writeFrame } from "./frames.ts";
+import { type FrameHandler, FrameReader, MAX_FRAME_BYTES, writeFrame } from "./frames.ts";
 import { Binary, encodeBody, type NoteBody, type NoteSpec } from "./protocol.ts";
 
 const READ_BYTES = 32 * 1024;
@@ -53,8 +53,17 @@ export class Peer {
     this.#write();
   }
 
+  /** As {@link send}, for a body of any size. */
+  sendWhole(type: number, channel: number, body: Uint8Array): void {
+    const most = MAX_FRAME_BYTES - 4;
+    for (; body.length > most; body = body.subarray(most)) {
+      this.send(Binary.part, channel, body.subarray(0, most));
+    }
+    this.send(type, channel, body);
+  }
+
   note<S extends NoteSpec>(spec: S, channel: number, body: NoteBody<S>): void {
-    this.send(spec.type, channel, encodeBody(body));
+    this.sendWhole(spec.type, channel, encodeBody(body));
   }
 
   /** Says that this end is still there. */

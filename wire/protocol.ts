@@ -26,6 +26,8 @@ export const Binary = {
   report: 0x06,
   /** Either way: part of an ssh-agent conversation. These channels are numbered by the daemon. */
   agent: 0x0d,
+  /** The start of the body of the next frame, which would be too large for one. */
+  part: 0x8a,
   /** A screen update. */
   screen: 0x85,
   /** Raw output. */
@@ -127,6 +129,8 @@ const SessionInfo = v.object({
   line: v.optional(Shown),
   /** The title was set while that job was in front. */
   isTitleFresh: v.optional(v.boolean()),
+  /** Why its last save failed. */
+  unsaved: v.optional(Shown),
   /** About when it was last typed in, in seconds since 1970. */
   usedAt: v.optional(Count),
 });
@@ -139,8 +143,8 @@ const Receipt = v.object({
   settled: Count,
   /** Up to here, some of it met a terminal that did the echoing itself. */
   doubted: Count,
-  /** Who echoes now: the session's `shell` at its prompt, perhaps some other `program`, or the `terminal`. */
-  echo: v.fallback(v.picklist(["shell", "program", "terminal"]), "terminal"),
+  /** Who echoes now: the session's `shell` at its prompt, a known `editor`, perhaps some other `program`, or the `terminal`. */
+  echo: v.fallback(v.picklist(["shell", "editor", "program", "terminal"]), "terminal"),
   /** The column at which the shell's line starts. */
   start: v.optional(Count),
 });
@@ -161,6 +165,8 @@ const SavedInfo = v.object({
   launch: v.optional(Shown),
   /** Set if its program exited while the daemon ran. */
   status: v.optional(between(0, 255)),
+  /** Only when its screen has been read. */
+  hasOutput: v.optional(v.boolean()),
   /** What is damaged. */
   trouble: v.optional(Shown),
 });
@@ -313,6 +319,8 @@ export const REQUESTS = {
     }),
     result: Nothing,
   },
+  /** Has a session's output saved, unless its host's config says otherwise. */
+  keep: { type: 0x27, reply: 0xb5, params: SessionRef, result: Nothing },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: SessionRef, result: Nothing },
   /** Rows of the attachment's transcript; `freeze` takes a new one first. */
@@ -429,7 +437,13 @@ export const REQUESTS = {
     params: v.object({ executable: v.string() }),
     result: Nothing,
   },
-  stop: { type: 0x10, reply: 0x93, params: v.object({ force: Flag }), result: Nothing },
+  stop: {
+    type: 0x10,
+    reply: 0x93,
+    params: v.object({ force: Flag }),
+    /** What could not be saved, and why. */
+    result: v.object({ unsaved: v.optional(v.array(Shown), []) }),
+  },
   end: {
     type: 0x11,
     reply: 0x94,
@@ -516,6 +530,8 @@ export const DAEMON_NOTES = {
   },
   /** `ended` is false for a shell that was killed from outside. */
   exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },
+  /** Raw output has had a gap, as it was not being read. */
+  missed: { type: 0xa5, body: v.object({ bytes: Count }) },
   notice: { type: 0x89, body: v.object({ text: Shown }) },
   /** The sessions that are new or have changed, and the ids of those that have left; or `whole`, all. */
   listed: {

@@ -27,7 +27,7 @@ function world(
   faults: Record<string, () => Promise<unknown>> = {},
   { sessions = [SESSION, OTHER] as BackendSession[], patienceMs = 30_000 } = {},
 ) {
-  const steps: string[] = [], reports: string[] = [];
+  const steps: string[] = [], reports: string[] = [], killed = new Set<object>();
   const take = async (step: string) => void (steps.push(step), await faults[step]?.());
   const connect = (name: string) =>
     new Lease(
@@ -38,9 +38,10 @@ function world(
     );
   const backend: Backend = {
     ...tmux,
-    list: (host) => host.run("list").then(() => sessions),
+    // The look that follows a kill is no step.
+    list: (host) => killed.has(host) ? Promise.resolve([]) : host.run("list").then(() => sessions),
     mayRunUnlisted: () => Promise.resolve(false),
-    terminate: async (host) => void await host.run("kill"),
+    terminate: (host) => host.run("kill").then(() => void killed.add(host)),
   };
   const coordinator = new CloseCoordinator(
     { backend: () => backend, reconnect: () => take("connect").then(() => connect("new")) },

@@ -2,12 +2,15 @@
 
 import type { Reference } from "../../state/backend_store.ts";
 import { parseHost } from "../../state/host.ts";
+import { delay } from "../../system/clock.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
 import { type Backend, type BackendSession, BackendTimeout } from "../contract.ts";
 import { HostShell, resolveHost } from "../host_shell.ts";
 import { Lease } from "../lease.ts";
 import { faultOf, locate } from "../reference.ts";
 import { backendNamed } from "../registry.ts";
+
+const END_CHECKS = 20, END_CHECK_MS = 150;
 
 /** A session to end, with a snapshot of how to reach its host. It is plain data. */
 export interface Close {
@@ -56,11 +59,11 @@ export async function terminate(
   const fault = faultOf(reference, backend.name, now);
   if (fault) throw new MuxError(fault);
 
-  const find = async (host: Lease): Promise<BackendSession | undefined> => {
+  const find = async (host: Lease, counts = true): Promise<BackendSession | undefined> => {
     const found = await locate(host, backend, reference, now, await backend.list(host));
     if (found.kind === "doubtful") throw new MuxError(found.reason);
     if (found.kind === "absent") return undefined;
-    if (mostClients === undefined) return found.session;
+    if (mostClients === undefined || !counts) return found.session;
     const others = (await backend.countClients(host, found.session) ?? 0) - mostClients;
     if (others > 0) throw new MuxError(`${others} other client(s) hold it`);
     return found.session;
@@ -77,6 +80,11 @@ export async function terminate(
         onSend();
         return backend.terminate(host, session, reference.token!);
       });
+      // A backend that has only just started can take the command, and not act on it.
+      for (let left = END_CHECKS; await unlessAborted(signal, () => find(host, false)); left--) {
+        if (left === 0) throw new MuxError("it is still running");
+        await delay(END_CHECK_MS, signal);
+      }
     } finally {
       if (!given) await host.release();
     }

@@ -21,6 +21,8 @@ import { probe } from "./probe.ts";
 /** How long a new session is given to appear in the listing. */
 const CREATION_CHECKS = 50;
 const CREATION_CHECK_MS = 100;
+/** herdr gives its server 15 s to stop. */
+const KILL_SECONDS = 22;
 
 /** How a backend's sessions are told apart and marked. Each function gives a shell command. */
 export interface SessionMarking {
@@ -110,7 +112,7 @@ export function fromDialect(dialect: Dialect): Backend {
         }
         ${dialect.kill(session)} || exit
         ${ownership.unmark(session)}; rm -f ${folderNote(token)}`;
-      stdoutOf(program, await host.run(script));
+      stdoutOf(program, await host.run(script, KILL_SECONDS));
     },
   };
 }

@@ -106,10 +106,11 @@ export async function each(
     host: hostFromArgument(line),
     session,
   }));
-  const all: Recipient[] = [...named, ...tab === undefined ? [] : panesOfTab(tab)];
-  const targets = [
-    ...new Map(all.map((one) => [`${one.host.line}#${one.session ?? ""}`, one])).values(),
-  ];
+  const panes = tab === undefined ? [] : panesOfTab(tab);
+  const labelOf = ({ host, session = "" }: Recipient): string => `${host.line}#${session}`;
+  const others = new Map(named.map((one) => [labelOf(one), one]));
+  for (const pane of panes) others.delete(labelOf(pane));
+  const targets: Recipient[] = [...others.values(), ...panes];
   if (
     command.length === 0 || targets.length === 0 || targets.length > MAX_TARGETS ||
     options.host !== undefined

@@ -51,6 +51,7 @@ export function follow(hosts: readonly Host[], follower: Follower): Disposable {
     dial: (host, _, signal) =>
       dial(host, {
         signal,
+        mismatch: last.keys().some((link) => link.host === host) ? "refuse" : "upgrade",
         prompting: hosts.length === 1 && last.size === 0 ? terminalPrompting() : "never",
       }),
     clock: realClock,

@@ -65,7 +65,11 @@ export async function tail(
   name: string,
   options: VerbOptions & { timeout?: string },
 ): Promise<void> {
-  const lines = new PlainLines(), end = endOf(), put = textStream();
+  const lines = new PlainLines(), put = textStream();
+  const end = endOf((missed) => {
+    lines.skip();
+    if (options.json) put(`${JSON.stringify({ missed })}\n`);
+  });
   const putLines = (text: string): Promise<void> =>
     put(
       options.json

@@ -19,7 +19,7 @@ import type { Prompting } from "../../wire/question.ts";
 import type { Handler } from "../command_spec.ts";
 import { reportFailure } from "../report.ts";
 import { terminalPrompting } from "../terminal.ts";
-import { currentCall } from "../tool_call.ts";
+import { currentCall, isAllowed } from "../tool_call.ts";
 
 /** The options that every verb takes. */
 export interface VerbOptions {
@@ -140,13 +140,19 @@ export async function withSession<T>(
       saved: options.saved,
       output: watch.wants,
     }, watch);
-    await attachment.ready;
+    // An id may lead to a session that has been renamed.
+    const { name: now } = await attachment.ready;
+    if (options.uid && !isAllowed(hostOf(options), now)) {
+      throw new MuxError("--only does not allow it");
+    }
     return use(attachment);
   });
 }
 
 /** The session's exit status, and the events that find it out. It rejects if the connection is lost. */
-export function endOf(): { status: Promise<number>; events: AttachmentEvents } {
+export function endOf(
+  onGap: (bytes: number) => void = () => {},
+): { status: Promise<number>; events: AttachmentEvents } {
   const { promise, resolve, reject } = Promise.withResolvers<number>();
   // A verb that has finished closes its connection, and no longer cares.
   promise.catch(() => {});
@@ -156,6 +162,9 @@ export function endOf(): { status: Promise<number>; events: AttachmentEvents } {
       note(note): void {
         if (note.kind === "exited") resolve(note.status);
         if (note.kind === "notice") reportFailure(note.text);
+        if (note.kind !== "missed") return;
+        reportFailure(`${note.bytes} bytes of output were missed while this was not reading`);
+        onGap(note.bytes);
       },
       lost: () => reject(new MuxError("the connection to the daemon was lost")),
     },

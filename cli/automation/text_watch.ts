@@ -30,6 +30,11 @@ export class TextWatch {
     this.#printed += this.#lines.take(output, true).replaceAll("\t", " ");
   }
 
+  /** Some output has been missed. */
+  skip(): void {
+    this.#lines.skip();
+  }
+
   /** The match in `screen`, or in the lines printed since the last look. With no screen, the open line counts too. */
   look(screen?: readonly Row[]): string | undefined {
     const lines = this.#printed;

@@ -18,7 +18,7 @@ interface WaitOptions extends VerbOptions {
 }
 
 function forText(name: string, options: WaitOptions): Promise<object> {
-  const watch = new TextWatch(options.text!), end = endOf();
+  const watch = new TextWatch(options.text!), end = endOf(() => watch.skip());
   const found = Promise.withResolvers<object>();
   let screen: Attachment | undefined, due = false;
   const look = (): void => {
@@ -78,7 +78,7 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
 }
 
 /** Blocks until the one condition given holds. */
-export async function wait(targets: string[], options: WaitOptions): Promise<void> {
+export async function wait(targets: string[], options: WaitOptions): Promise<number | void> {
   const { text, idle, exit, state } = options;
   if ([text, idle, exit, state].filter((given) => given !== undefined).length !== 1) {
     throw new MuxError("give one of --text, --idle, --exit and --state", { status: BAD_INPUT });
@@ -92,8 +92,10 @@ export async function wait(targets: string[], options: WaitOptions): Promise<voi
   }
   const name = takeHost(targets[0], options);
   const condition = exit ? forExit : idle !== undefined ? forIdle : forText;
-  printResult(options.json, {
-    name,
-    ...await withTimeout(options.timeout, () => condition(name, options)),
-  });
+  const found: { status?: number } = await withTimeout(
+    options.timeout,
+    () => condition(name, options),
+  );
+  printResult(options.json, { name, ...found });
+  return found.status;
 }

@@ -4,6 +4,7 @@ import { preferencesFor, readConfig } from "../../state/config.ts";
 import { type Host, isLocalDaemon, socketHost } from "../../state/host.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { VERSION } from "../../system/program.ts";
+import type { Connection } from "../../wire/connection.ts";
 import { withConnection } from "../../wire/dial.ts";
 import { type DaemonHello, PROTOCOL_VERSION } from "../../wire/protocol.ts";
 import { LOGIN_FAILURES } from "../../wire/ssh/client.ts";
@@ -57,12 +58,21 @@ async function hasBackend(host: Host): Promise<boolean> {
   }
 }
 
+async function checkSaves(subject: string, connection: Connection): Promise<Finding | undefined> {
+  if (connection.hello.protocol !== PROTOCOL_VERSION) return undefined;
+  const failing = (await connection.list()).sessions.filter(({ unsaved }) => unsaved);
+  if (failing.length === 0) return undefined;
+  const message = `not saved: ${failing.map(({ name }) => name).join(", ")}: ${failing[0].unsaved}`;
+  return problem(subject, message, "make room in its state folder; the save is tried again");
+}
+
 async function checkHost(subject: string, host: Host): Promise<Finding> {
   try {
     return await withConnection(
       host,
       { mismatch: "allow" },
-      ({ hello }) => judgeDaemon(subject, host, hello),
+      async (connection) =>
+        await checkSaves(subject, connection) ?? judgeDaemon(subject, host, connection.hello),
     );
   } catch (error) {
     const message = messageOf(error);

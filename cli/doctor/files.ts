@@ -17,7 +17,13 @@ const UNREADABLE = "make it a text file that you can read, or move it away";
 /** Where the folder does not exist yet, the nearest one above it must let it be made. */
 function checkWritable(folder: string): Finding[] {
   try {
-    Deno.removeSync(Deno.makeTempFileSync({ dir: folder }));
+    const path = Deno.makeTempFileSync({ dir: folder });
+    try {
+      // A full disk still has room for an empty file.
+      Deno.writeFileSync(path, new Uint8Array(4096));
+    } finally {
+      Deno.removeSync(path);
+    }
     return [];
   } catch (error) {
     if (error instanceof Deno.errors.NotFound && folder !== "/") {

@@ -24,6 +24,9 @@ import { Permission } from "./permission.ts";
 import { allTools, inputSchemaOf, type Tool } from "./tools.ts";
 
 const LAST_CALLS_MS = 5000;
+/** Each takes one of a daemon's places for clients, of which this leaves half. */
+export const MAX_CALLS = 128;
+let callsUnderWay = 0;
 const calls = new AsyncLocalStorage<ToolCall>();
 
 async function check(tool: Tool, args: Record<string, unknown>, only: Permission): Promise<void> {
@@ -57,6 +60,9 @@ async function call(
     allows: (host, session) => only?.allows(host, session) ?? true,
   };
   try {
+    if (++callsUnderWay > MAX_CALLS) {
+      throw new MuxError(`at most ${MAX_CALLS} calls can be under way`);
+    }
     if (!tool) throw new MuxError("there is no such tool");
     const args = checkArguments(tool.args, given ?? {});
     checkComplete(tool.name, tool.args, args);
@@ -76,6 +82,7 @@ async function call(
     const isEnd = status === TIMED_OUT && ["events", "tail"].includes(tool!.name);
     return answer(!isEnd, messageOf(error) + (hint ? `\n${hint}` : ""));
   } finally {
+    callsUnderWay--;
     over.abort();
   }
 }

@@ -85,6 +85,12 @@ export class Activity {
     this.settled();
   }
 
+  /** Its shell is at a prompt that it has not marked. */
+  sawPrompt(): void {
+    this.attention.sawPrompt(Date.now());
+    this.publish();
+  }
+
   typed(isEnter: boolean): void {
     this.attention.typed(isEnter);
     if (isEnter) this.settled();

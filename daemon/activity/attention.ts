@@ -67,6 +67,8 @@ export class Attention {
   mark: Mark | undefined;
   facts: AttentionFacts;
   #isStale = false;
+  /** Enter has been typed since the last mark. */
+  #awaitsMark = false;
 
   constructor(now: number) {
     this.facts = { reports: {}, status: { state: "idle", message: "", since: now } };
@@ -116,6 +118,7 @@ export class Attention {
       this.#edit.progress = event.state &&
         { state: event.state, message: "", progress: event.progress };
     } else if ("isOwn" in event) {
+      this.#awaitsMark = false;
       const facts = this.#edit, marks = facts.marks = event.isOwn ? "own" : facts.marks ?? "other";
       if (event.kind === "commandStart") {
         facts.job = {
@@ -135,13 +138,20 @@ export class Attention {
   front(front: Front, command: string, now: number): void {
     const facts = this.#edit, { job } = facts;
     if (front === "job") {
-      if (job || facts.marks) return;
+      // Between its marks, a shell runs the helpers of its prompt.
+      if (job || (facts.marks && !(facts.marks === "own" && this.#awaitsMark))) return;
       facts.job = { start: now, line: label(command) };
       facts.outcome = undefined;
     } else if (front === "other shell" || facts.marks !== "own") {
       facts.marks = undefined;
       this.#endJob(now, job?.marks === "own" ? undefined : 0);
     }
+  }
+
+  /** The shell is at a prompt, and no mark has said so. Its status is not known. */
+  sawPrompt(now: number): void {
+    this.#edit.marks = undefined;
+    this.#endJob(now, 0);
   }
 
   /** `state` is what the rules make of the new title. Once a title has matched a rule, one that matches none means `idle`. */
@@ -198,6 +208,7 @@ export class Attention {
       delete this.#edit.reports[HOOK_REPORT];
     }
     if (isEnter) this.asked(undefined);
+    this.#awaitsMark ||= isEnter;
   }
 
   seen(): void {

@@ -4,12 +4,12 @@ import { Timer } from "../../system/clock.ts";
 import { nameOf, realPathOf } from "../../system/paths.ts";
 import { commandLine } from "../../system/shell_words.ts";
 import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
-import type { Front } from "./attention.ts";
-import { isFatalStatus } from "../shell/exit_cause.ts";
-import { folderOfProcess, isScript, wordsOfProcess } from "../os/processes.ts";
+import { folderOfProcess, isScript, wordsOfJob, wordsOfProcess } from "../os/processes.ts";
 import type { Pty } from "../os/pty.ts";
+import { isFatalStatus } from "../shell/exit_cause.ts";
 import { takesRuns } from "../shell/run_script.ts";
 import { spellCommand } from "../shell/typed_line.ts";
+import type { Front } from "./attention.ts";
 
 /** A new job starts a moment after the echo of its Enter, and may print nothing. */
 const LOOK_AFTER_MS = [60, 400];
@@ -18,6 +18,9 @@ const LEAST_GAP_MS = 500;
 
 /** At a shutdown, a job can die this much sooner than its shell or the daemon. */
 const SHUTDOWN_MS = 3000;
+
+/** These draw what is typed themselves, and change their minds about that only at a key that is no text. */
+const EDITORS = /^(n?vim?(\.\w+)?|nano|emacs(-nox)?|hx|kak|micro|claude|codex|gemini)$/;
 
 /** The job in front of one session, and its folder. */
 export class Foreground {
@@ -34,6 +37,8 @@ export class Foreground {
   front: Front = "own shell";
   /** The process that leads the job. */
   leader = 0;
+  /** The same, if it is a known editor. */
+  editor: number | undefined;
   /** What the session's own process last ran. */
   program = "";
   /** The session's command line, used until its `exec` is complete and the system can report it. */
@@ -73,6 +78,11 @@ export class Foreground {
     this.expectChange();
   }
 
+  /** Its shell is at a prompt that it has not marked. */
+  sawPrompt(): void {
+    this.line = undefined;
+  }
+
   /** The command that a shutdown now would interrupt. `keys` are the last that its shell read. */
   interrupted(keys: string): string | undefined {
     const { line: last, at = -Infinity } = this.#cutShort ?? {};
@@ -86,7 +96,7 @@ export class Foreground {
     const own = wordsOfProcess(pid) ?? (this.program ? undefined : this.startedWith);
     // It has died, and what was last seen of it stands.
     if (!own && this.program) return;
-    const words = (foreground === pid ? own : wordsOfProcess(foreground)) ?? own;
+    const words = (foreground === pid ? own : wordsOfJob(foreground, pid, own?.[0])) ?? own;
     if (own) this.program = isScript(own) ? "a script" : nameOf(own[0]).replace(/^-/, "");
     // After an `exec`, nothing says that the command has ended.
     if (own && !own[0].startsWith("-")) this.line = undefined;
@@ -97,10 +107,12 @@ export class Foreground {
     const folder = foreground === pid
       ? this.ownFolder
       : spell(folderOfProcess(foreground)) ?? this.ownFolder;
-    // A subshell has the words of its shell.
+    // A subshell that has started nothing has the words of its shell.
     const isOwnShell = !words || (words[0].startsWith("-") && words[0] === own?.[0]);
     const command = isOwnShell ? undefined : commandLine(words);
     this.leader = foreground;
+    const program = words?.slice(0, 2).map(nameOf).find((name) => name !== "node");
+    this.editor = EDITORS.test(program ?? "") ? foreground : undefined;
     this.front = isOwnShell
       ? "own shell"
       : takesRuns(nameOf(words[0]).replace(/^-/, "")) && !isScript(words)

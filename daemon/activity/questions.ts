@@ -2,6 +2,7 @@
 
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import type { Terminal } from "../../term/terminal.ts";
+import type { Pty } from "../os/pty.ts";
 
 /** What can be seen of a job from outside. */
 export interface JobSigns {
@@ -60,4 +61,11 @@ export function questionAsked({ line, above, readsLines, isRead }: JobSigns): st
   if (PROMPT.test(line)) return undefined;
   // A line editor waits in `poll`, which cannot be seen.
   return (readsLines ? isRead && /\p{L}/u.test(line) : ASKING.test(line)) ? line.trim() : undefined;
+}
+
+/** Whether a session that is in nobody's hands but its shell's shows a question, and not a prompt. */
+export function isAsking(pty: Pty, terminal: Terminal): boolean {
+  const { readsLines, readsSecret } = pty,
+    signs = { ...sightOf(terminal), readsLines, readsSecret, isRead: pty.isBeingRead };
+  return (secretAsked(signs) ?? questionAsked(signs)) !== undefined;
 }

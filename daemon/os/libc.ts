@@ -35,6 +35,7 @@ const symbols = Deno.dlopen(C.library, {
   tcgetattr: { parameters: [INT, BYTES], result: INT },
   tcsetattr: { parameters: [INT, INT, BYTES], result: INT },
   tcgetpgrp: { parameters: [INT], result: INT },
+  getpgid: { parameters: [INT], result: INT },
   kill: { parameters: [INT, INT], result: INT },
   waitpid: { parameters: [INT, BYTES, INT], result: INT },
   posix_spawn: { parameters: [BYTES, BYTES, BYTES, BYTES, BYTES, BYTES], result: INT },

@@ -3,6 +3,7 @@
 import { stateFolder } from "../../state/folders.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
 import { systemError, wouldBlock } from "../../system/libc.ts";
+import { machineId } from "../../system/machine.ts";
 import { folderOf, makeFolder, nameOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { ALREADY_RUNNING, checkSocketPath } from "../../wire/transports/socket.ts";
@@ -21,7 +22,7 @@ export class Ownership {
     checkSocketPath(socket);
     const real = `${Deno.realPathSync(folderOf(socket))}/${nameOf(socket)}`;
     // The state folder may be shared between machines.
-    const name = `${Deno.hostname()}${real}`.replaceAll("/", "%").slice(-240);
+    const name = `${machineId()}${real}`.replaceAll("/", "%").slice(-240);
     this.#take(`${socket}.lock`);
     try {
       this.#take(`${stateFolder()}/daemons/${name}`);

@@ -11,11 +11,17 @@ const INT = "i32", BYTES = "buffer";
 const VNODE_PATHS = { flavour: 9, size: 2352, offset: 152 };
 /** `CTL_KERN`, `KERN_PROCARGS2`. */
 const PROCESS_ARGUMENTS = [1, 49];
+/** `PROC_PIDT_SHORTBSDINFO`, which unlike that answers for another user's process. */
+const SHORT_INFO = { flavour: 13, size: 64, status: 12, name: 16 };
+const ZOMBIE = 5;
+/** Of a job's processes, no more are looked at. */
+const MAX_MEMBERS = 64;
 const MAX_ARGUMENT_BYTES = 256 * 1024;
 
 const darwin = Deno.build.os === "darwin"
   ? Deno.dlopen(C.library, {
     proc_pidinfo: { parameters: [INT, INT, "u64", BYTES, INT], result: INT },
+    proc_listpgrppids: { parameters: [INT, BYTES, INT], result: INT },
     sysctl: { parameters: [BYTES, "u32", BYTES, BYTES, BYTES, "usize"], result: INT },
   }).symbols
   : undefined;
@@ -33,13 +39,61 @@ export function folderOfProcess(pid: number): string | undefined {
   return path?.endsWith(" (deleted)") && !statOf(path) ? undefined : path;
 }
 
+/** The name in a `proc_bsdshortinfo`, unless its process has died. */
+export function wordsInShortInfo(info: Uint8Array): string[] | undefined {
+  const { status, name } = SHORT_INFO;
+  return info[status] === ZOMBIE
+    ? undefined
+    : [toText(info.subarray(name, name + 16)).split("\0")[0]];
+}
+
+/** The processes of `group`, which on Linux are looked for among the descendants of `shell`. */
+function membersOf(group: number, shell: number): number[] {
+  if (darwin) {
+    const pids = new Int32Array(MAX_MEMBERS);
+    darwin.proc_listpgrppids(group, pids, pids.byteLength);
+    return [...pids].filter(Boolean);
+  }
+  const found = [shell];
+  for (const pid of found) {
+    if (found.length > MAX_MEMBERS) break;
+    try {
+      found.push(
+        ...Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`).split(" ").map(Number).filter(
+          Boolean,
+        ),
+      );
+    } catch { /* It has gone. */ }
+  }
+  return found.filter((pid) => libc.getpgid(pid) === group);
+}
+
+/** The words of the job `group`. Its leader may have exited, or be a subshell, which is called `shellName`. */
+export function wordsOfJob(
+  group: number,
+  shell: number,
+  shellName: string | undefined,
+): string[] | undefined {
+  const isProgram = (words: string[] | undefined): boolean =>
+    words !== undefined && !(words[0] === shellName && shellName.startsWith("-"));
+  const leader = wordsOfProcess(group);
+  return isProgram(leader)
+    ? leader
+    : membersOf(group, shell).map(wordsOfProcess).find(isProgram) ?? leader;
+}
+
 /** The words that `pid` was started with; undefined if it has gone. */
 export function wordsOfProcess(pid: number): string[] | undefined {
   if (darwin) {
     const answer = new Uint8Array(MAX_ARGUMENT_BYTES),
       size = BigUint64Array.of(BigInt(answer.length));
     const name = Int32Array.of(...PROCESS_ARGUMENTS, pid);
-    if (darwin.sysctl(name, name.length, answer, size, null, 0n) < 0) return undefined;
+    if (darwin.sysctl(name, name.length, answer, size, null, 0n) < 0) {
+      const { flavour, size } = SHORT_INFO, info = new Uint8Array(size);
+      return darwin.proc_pidinfo(pid, flavour, 0n, info, size) === size
+        ? wordsInShortInfo(info)
+        : undefined;
+    }
     // The count, the program's path, padding, then the words.
     const words = toText(answer.subarray(4, Number(size[0]))).replace(/^[^\0]*\0+/, "").split("\0");
     return words.slice(0, new Int32Array(answer.buffer)[0]);

@@ -21,6 +21,8 @@ export interface Launch {
   env: Readonly<Record<string, string>>;
   cwd: string;
   inheritance?: Inheritance;
+  /** It is a shell that has been given hooks to mark its prompts. */
+  marksPrompts?: boolean;
 }
 
 /** How a program finished: by `exit(code)`, or by a signal when `signal` is not 0. */
@@ -34,8 +36,9 @@ export function statusOf({ code, signal }: Exit): number {
   return signal ? 128 + signal : code;
 }
 
-/** Takes the device as `$0`; then variables to export, `--`, the program's name, and its path. */
-const OPEN_THEN_EXEC = 'exec 0<>"$0"; until [ "$1" = -- ]; do export "$1"; shift; done; ' +
+/** Takes the device as `$0`; then the limit of open files, variables to export, `--`, the program's name, and its path. */
+const OPEN_THEN_EXEC =
+  'exec 0<>"$0"; [ -z "$1" ] || ulimit -Sn "$1" 2>/dev/null; shift; until [ "$1" = -- ]; do export "$1"; shift; done; ' +
   'exec -a "$2" "${@:3}"';
 
 /** `launch` behind a bash that opens `device` once it leads the session, then becomes the program. */
@@ -43,7 +46,18 @@ function behind(bash: string, device: string, launch: Launch): Launch {
   const { path, argv: [name, ...args], env } = launch;
   // A bash that is not interactive drops these. With -p it runs no code from the environment.
   const prompts = ["PS1", "PS2"].filter((key) => key in env).map((key) => `${key}=${env[key]}`);
-  const argv = ["bash", "--norc", "-pc", OPEN_THEN_EXEC, device, ...prompts, "--", name, path];
+  const argv = [
+    "bash",
+    "--norc",
+    "-pc",
+    OPEN_THEN_EXEC,
+    device,
+    launch.inheritance?.limits[C.RLIMIT_NOFILE]?.[0] ?? "",
+    ...prompts,
+    "--",
+    name,
+    path,
+  ];
   return { ...launch, path: bash, argv: [...argv, ...args] };
 }
 
@@ -93,7 +107,10 @@ export class Pty {
       libc.tcsetattr(slave, 0, termios);
       new Pty(fd, 0).resize(size);
       const spawn = (): number => spawnOn(device, launch, opener);
-      return new Pty(fd, launch.inheritance ? bequeath(launch.inheritance, spawn) : spawn());
+      return new Pty(
+        fd,
+        launch.inheritance ? bequeath(launch.inheritance, spawn, !opener) : spawn(),
+      );
     } catch (error) {
       libc.close(fd);
       throw error;

@@ -1,7 +1,10 @@
 import { deepStrictEqual as same } from "node:assert";
+import { bequeath, ownInheritance } from "../../system/inheritance.ts";
 import { C } from "../../system/platform.ts";
-import { toText } from "../../term/bytes.ts";
+import { toBytes, toText } from "../../term/bytes.ts";
+import { until } from "../../tests/support/laptop.ts";
 import { libc } from "./libc.ts";
+import { wordsInShortInfo } from "./processes.ts";
 import { type Exit, Pty } from "./pty.ts";
 
 /** What the program at `path` prints, and its exit code. */
@@ -29,3 +32,29 @@ for (const [way, opener] of [["this system's way", undefined], ["macOS's way", "
     same(await outcome(opener, "/usr/bin/printenv", "printenv", "PS1"), ["my $prompt", 0]);
   });
 }
+
+Deno.test("started macOS's way, a program gets a low limit of open files that the daemon never has", async () => {
+  const inheritance = ownInheritance(),
+    limitNow = () => ownInheritance().limits[C.RLIMIT_NOFILE][0];
+  inheritance.limits[C.RLIMIT_NOFILE][0] = "64";
+  const before = limitNow();
+  bequeath(inheritance, () => (same(limitNow(), before), 2 ** 30), false);
+  const launch = {
+    path: "/bin/sh",
+    argv: ["sh", "-c", "exit $(ulimit -Sn)"],
+    env: {},
+    cwd: "/",
+    inheritance,
+  };
+  const pty = Pty.spawn(launch, { cols: 9, rows: 9 }, "/bin/bash");
+  let exit;
+  await until(() => (exit = pty.reap()) !== undefined, "the exit");
+  pty.close();
+  same(exit, { code: 64, signal: 0 });
+});
+
+Deno.test("macOS's short description of a process gives its name, unless it has died", () => {
+  const info = new Uint8Array(64);
+  info.set(toBytes("sudo"), 16);
+  same([2, 5].map((status) => wordsInShortInfo(info.with(12, status))), [["sudo"], undefined]);
+});

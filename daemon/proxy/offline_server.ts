@@ -63,7 +63,7 @@ export class OfflineServer implements ReadingCaller {
       ? await this.savedSessions()
       : undefined;
     Promise.try(() => this.#answer(request, channel, body, savedSessions!)).then(
-      (result) => peer.send(REQUESTS[request].reply, channel, encodeBody(result)),
+      (result) => peer.sendWhole(REQUESTS[request].reply, channel, encodeBody(result)),
       (error) => sendError(peer, channel, error),
     );
   }

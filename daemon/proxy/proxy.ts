@@ -77,7 +77,7 @@ class Proxy {
       return this.#connect(false);
     }
     const request = requestNamed(type);
-    const refusal = request && this.#hello && refusalFor(this.#hello);
+    const refusal = request && this.#hello && refusalFor(this.#hello, request);
     if (refusal) return sendError(this.#client, channel, refusal);
     const creates = request === "attach" && decodeBody(REQUESTS.attach.params, body).create;
     try {

@@ -7,6 +7,7 @@ import * as v from "valibot";
 import { MuxError } from "../../system/errors.ts";
 import { ByteReader, ByteWriter } from "../../term/bytes.ts";
 import { type Block, writeBlock } from "../../term/history/block.ts";
+import { ImageStoreFields } from "../../term/images/schema.ts";
 import { Count } from "../../term/numbers.ts";
 import { MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { decodeBody } from "../../wire/protocol.ts";
@@ -53,6 +54,15 @@ export interface Output {
   /** The screen's rows, packed. */
   screen: Uint8Array;
   history: Block[];
+  /** It differs whenever the history has been erased. */
+  clears?: number;
+  images?: SavedImages;
+}
+
+/** Images by their serial, and where they show. */
+export interface SavedImages {
+  fields: ImageStoreFields;
+  parts: Uint8Array[];
 }
 
 export function formatFacts(facts: Facts): string {

@@ -4,15 +4,17 @@ import { toBytes } from "../../term/bytes.ts";
 import type { Block } from "../../term/history/block.ts";
 import { packBlocks } from "../../term/history/block_writer.ts";
 import { packRows, unpackRows } from "../../term/history/row_codec.ts";
+import { ImageStore } from "../../term/images/image_store.ts";
 import { drawText } from "../../term/painting/text.ts";
 import { BOLD, CELL_WORDS, DIM, plainPen, type Size } from "../../term/screen/cell.ts";
 import { Row } from "../../term/screen/row.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import { Terminal } from "../../term/terminal.ts";
 import type { Output } from "./format.ts";
+import { imagesToSave } from "./images.ts";
 
 /** The history and the main screen. What a full-screen program shows is left out. */
-export function outputOf({ screen }: Terminal): Output {
+export function outputOf({ screen, imageStore }: Terminal): Output {
   const { cols, rows, page, history } = screen, lines = page === 1 ? screen.covered : screen.lines;
   const { x, y } = page === 1 ? screen.saved[0] : screen;
   return {
@@ -20,6 +22,8 @@ export function outputOf({ screen }: Terminal): Output {
     cursor: { x, y },
     screen: packRows(lines),
     history: history.wholeBlocks(),
+    clears: history.clears,
+    images: imageStore && imagesToSave(imageStore),
   };
 }
 
@@ -37,6 +41,9 @@ export function terminalOf(output: Output | undefined, size: Size, limit?: numbe
   if (!output) return terminal;
   unpackRows(output.screen, screen.cols, screen.rows).forEach((row, y) => screen.lines[y] = row);
   screen.history.adopt(output.history);
+  const parts = output.images?.parts.values();
+  terminal.imageStore = parts &&
+    ImageStore.resume(output.images!.fields, () => parts.next().value!);
   screen.moveTo(output.cursor.x, output.cursor.y);
   terminal.resize(size);
   return terminal;

@@ -3,16 +3,12 @@
 import { readText } from "../../state/files.ts";
 import { stateFolder } from "../../state/folders.ts";
 import { hashOf, ID_PATTERN, newId } from "../../system/ids.ts";
+import { installationId } from "../../system/machine.ts";
 import { folderOf, makeFolder, removeQuietly, statOf } from "../../system/paths.ts";
-
-/** Machines may share a home. Their names are no help, since those change with the network. */
-function machineId(): string {
-  return statOf("/etc/machine-id")?.isFile ? readText("/etc/machine-id").trim() : "";
-}
 
 /** The socket's path need not fit in a name, so it is hashed. */
 function keyFor(socketPath: string): string {
-  return hashOf(machineId() + socketPath);
+  return hashOf(installationId() + socketPath);
 }
 
 export function recordsFolder(socketPath: string): string {

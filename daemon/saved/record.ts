@@ -1,14 +1,16 @@
 /** One session's folder on disk. All that is done to it is done in turn, and off the main thread. */
 
-import { writeDurably } from "../../system/durable_file.ts";
+import { appendDurably, writeDurably } from "../../system/durable_file.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
-import { newId } from "../../system/ids.ts";
+import { hashOf, newId } from "../../system/ids.ts";
 import { log } from "../../system/log.ts";
 import { statOf } from "../../system/paths.ts";
 import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
 import { type Block, readBlock } from "../../term/history/block.ts";
+import { measureBlocks } from "../../term/history/block_writer.ts";
 import { DEFAULT_SIZE, MAX_SIZE } from "../../term/screen/cell.ts";
 import { encodeBody } from "../../wire/protocol.ts";
+import { changeBetween, type Tail, tailOf, withChange } from "./changes.ts";
 import {
   type BlockAddress,
   bytesOfBlock,
@@ -23,10 +25,13 @@ import {
   parseIndex,
   unframe,
 } from "./format.ts";
+import { ImageFiles, readImages } from "./images.ts";
 import { gapBlock } from "./output.ts";
 
 /** A file of history goes only when all of its blocks have, so this is what can be left over. */
 const FILE_BYTES = 1024 * 1024;
+/** Past this, `screen` is written afresh. */
+const MAX_CHANGES_BYTES = 128 * 1024;
 /** Far above any that mux writes. */
 const MAX_READ_BYTES = 256 * 1024 * 1024;
 
@@ -49,6 +54,13 @@ async function readFile(path: string): Promise<Uint8Array> {
   return Deno.readFile(path);
 }
 
+/** Named after the `screen` that it follows, so that a crash cannot pair it with another. */
+function changesFile(screen: Uint8Array): string {
+  return `changes.${
+    hashOf(offsetsIn(screen).map((at) => screen.subarray(at, at + FRAME_OVERHEAD).toHex()).join())
+  }`;
+}
+
 function historyFiles(names: readonly string[]): string[] {
   return names.filter((name) => /^\d+$/.test(name)).sort((a, b) => +a - +b);
 }
@@ -59,7 +71,12 @@ export class SessionRecord {
   #queue: Promise<unknown> = Promise.resolve();
   #places = new WeakMap<Block, BlockAddress>();
   /** What the files hold, so that the same is not written again. */
-  #written = { facts: "", screen: "" };
+  #written: {
+    facts: string;
+    /** `basis` is all that a change cannot say. */
+    output?: { basis: string; tail: Tail; file: string; length: number };
+  } = { facts: "" };
+  readonly #images = new ImageFiles();
 
   constructor(
     readonly set: string,
@@ -88,7 +105,7 @@ export class SessionRecord {
   }
 
   remove(): Promise<void> {
-    this.#written = { facts: "", screen: "" };
+    this.#written = { facts: "" };
     return this.#inTurn(() => Deno.remove(this.#path, { recursive: true }).catch(() => {}));
   }
 
@@ -101,8 +118,7 @@ export class SessionRecord {
     return this.#inTurn(() => Deno.utime(this.#path, new Date(), new Date()).catch(() => {}));
   }
 
-  /** With no `output`, any on disk is deleted. */
-  write(facts: Facts, output: Output | undefined): Promise<void> {
+  write(facts: Facts, output: Output | "as it is" | "none"): Promise<void> {
     return this.#inTurn(async () => {
       const text = formatFacts(facts);
       if (!statOf(this.#path)) await this.#begin(text);
@@ -111,7 +127,11 @@ export class SessionRecord {
         await writeDurably(`${this.#path}/facts`, toBytes(text));
         this.#written.facts = text;
       }
-      await this.#keepOnly(["facts", ...output ? await this.#writeOutput(output, names) : []]);
+      if (output === "as it is") return;
+      await this.#keepOnly([
+        "facts",
+        ...output === "none" ? [] : await this.#writeOutput(output, names),
+      ]);
     });
   }
 
@@ -164,10 +184,8 @@ export class SessionRecord {
   }
 
   /** Each block is written once, but for the newest, which still grows. Returns the files in use. */
-  async #writeOutput(
-    { size, cursor, screen, history }: Output,
-    names: string[],
-  ): Promise<string[]> {
+  async #writeOutput(output: Output, names: string[]): Promise<string[]> {
+    const { history, images } = output;
     const present = new Set(names),
       isStored = (block: Block): boolean => present.has(this.#places.get(block)?.[0] ?? "");
     const sealed = history.slice(0, -1), fresh = sealed.filter((block) => !isStored(block));
@@ -186,15 +204,41 @@ export class SessionRecord {
       for (const [block, place] of places) this.#places.set(block, place);
     }
     const places = sealed.map((block) => this.#places.get(block)!);
-    const index = encodeBody({ size, cursor, places } satisfies Index);
-    const bytes = await frame([index, screen, ...history.slice(-1).map(bytesOfBlock)]);
-    const digests = offsetsIn(bytes).map((at) => bytes.subarray(at, at + FRAME_OVERHEAD).toHex())
-      .join();
-    if (digests !== this.#written.screen || !present.has("screen")) {
-      await writeDurably(`${this.#path}/screen`, bytes);
-      this.#written.screen = digests;
+    return [
+      ...images ? await this.#images.write(this.#path, images, present) : [],
+      "screen",
+      await this.#writeTail(output, places, present),
+      ...places.map(([file]) => file),
+    ];
+  }
+
+  /** Appends a change if that will do, and otherwise writes `screen`. Returns the file of changes. */
+  async #writeTail(
+    output: Output,
+    places: BlockAddress[],
+    present: ReadonlySet<string>,
+  ): Promise<string> {
+    const { size, cursor, screen, history, clears } = output, { output: last } = this.#written;
+    const basis = `${clears} ${places}`, tail = tailOf(output);
+    // After a failure, nothing is known of the files.
+    this.#written.output = undefined;
+    const isIntact = last?.basis === basis && present.has("screen") &&
+      (last.length === 0 || present.has(last.file));
+    const change = isIntact ? changeBetween(last.tail, tail) : undefined;
+    if (isIntact && last.length + (change?.length ?? 0) < MAX_CHANGES_BYTES) {
+      const bytes = await frame(change ? [change] : []);
+      if (change) await appendDurably(`${this.#path}/${last.file}`, bytes);
+      if (change) await Deno.utime(this.#path, new Date(), new Date());
+      this.#written.output = { ...last, tail, length: last.length + bytes.length };
+      return last.file;
     }
-    return ["screen", ...places.map(([file]) => file)];
+    const index = encodeBody({ size, cursor, places } satisfies Index);
+    const bytes = await frame([index, screen, ...history.slice(-1).map(bytesOfBlock)]),
+      file = changesFile(bytes);
+    await writeDurably(`${this.#path}/screen`, bytes);
+    if (present.has(file)) await Deno.remove(`${this.#path}/${file}`);
+    this.#written.output = { basis, tail, file, length: 0 };
+    return file;
   }
 
   async #readOutput(
@@ -223,21 +267,43 @@ export class SessionRecord {
 
     const [first, second, ...newest] = await placesIn("screen"),
       missing: BlockAddress = ["screen", Infinity];
+    const changes = changesFile(await bytesOf("screen"));
     const index = await load(first ?? missing, parseIndex);
     const screen = await load(second ?? missing, (payload) => payload.slice());
     const tail: Block[] = [], history: Block[] = [], places = index?.places ?? [];
-    for (const place of newest) tail.push(await blockAt(place) ?? gapBlock());
+    let isWhole = Boolean(index && screen);
+    for (const place of newest) tail.push(await blockAt(place) ?? (isWhole = false, gapBlock()));
     if (!index) { for (const file of historyFiles(names)) places.push(...await placesIn(file)); }
     for (const place of depth === "history" ? places : []) {
       const block = await blockAt(place);
       if (block) this.#places.set(block, place);
       history.push(block ?? gapBlock());
     }
-    return {
+    const written: Output = {
       size: index?.size ?? { cols: MAX_SIZE.cols, rows: MAX_SIZE.rows },
       cursor: index?.cursor ?? { x: 0, y: 0 },
       screen: screen ?? new Uint8Array(0),
-      history: [...history, ...tail],
+      history: tail,
+    };
+    const later = isWhole ? await placesIn(changes) : [];
+    let now = tailOf(written);
+    for (const [i, [, offset]] of later.entries()) {
+      const change = await unframe(await bytesOf(changes), offset).catch(() => undefined);
+      // The last may have been cut short by a crash.
+      if (!change && i < later.length - 1) damaged(changes);
+      if (!change) break;
+      now = withChange(now, change);
+    }
+    const { size, cursor, rows, split, width } = now;
+    return {
+      size,
+      cursor,
+      screen: rows.slice(split),
+      history: [
+        ...history,
+        ...later.length > 0 ? measureBlocks(rows.slice(0, split), width) : tail,
+      ],
+      images: depth === "history" ? await readImages(bytesOf) : undefined,
     };
   }
 }

@@ -1,9 +1,10 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { stampOf } from "../../state/files.ts";
-import { namesIn } from "../../system/paths.ts";
+import { namesIn, statOf } from "../../system/paths.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import { allRows, cellsOf, Probe, steps, take } from "../../tests/support/emulator.ts";
 import { property } from "../../tests/support/fuzz.ts";
+import { pngOf, showing } from "../../tests/support/images.ts";
 import { outputOf, terminalOf } from "./output.ts";
 import { SessionRecord } from "./record.ts";
 import { planRestore } from "./restore_plan.ts";
@@ -55,8 +56,8 @@ Deno.test("a second save writes only what is new, and an unchanged one nothing",
   same(stamps(), before);
   kept.terminal.feed("\r\nmore");
   await save();
-  same(stamps().filter((stamp) => !before.includes(stamp)).map((stamp) => stamp.split(" ")[0]), [
-    "screen",
+  same(stamps().filter((stamp) => !before.includes(stamp)).map((stamp) => stamp.split(".")[0]), [
+    "changes",
   ]);
   same((await kept.reread()).lines, [...numbered(0, 20_000), "more"]);
 });
@@ -95,4 +96,58 @@ Deno.test("a command with a control character is shown and not typed", () => {
     equal(plan(command).draft, undefined);
     match(plan(command).remarks[0], /it was running: a/);
   }
+});
+
+Deno.test("a slow trickle onto a full history writes little more than itself", async () => {
+  using kept = await saved(numbered(0, 10_000));
+  const sizeOf = () =>
+    namesIn(kept.folder).reduce((sum, name) => sum + statOf(`${kept.folder}/${name}`)!.size, 0);
+  const before = sizeOf(),
+    stamp = stampOf(`${kept.folder}/screen`),
+    lines = numbered(10_000, 10_020);
+  for (const line of lines) {
+    await kept.record.write({ size: SIZE, cwd: "/" }, outputOf(kept.terminal.feed(`\r\n${line}`)));
+  }
+  equal(stampOf(`${kept.folder}/screen`), stamp);
+  ok(sizeOf() - before < 2.5 * lines.join("\r\n").length);
+  same((await kept.reread()).lines, numbered(0, 10_020));
+  const changes = `${kept.folder}/${
+    namesIn(kept.folder).find((name) => name.startsWith("changes"))
+  }`;
+  Deno.truncateSync(changes, statOf(changes)!.size - 3);
+  same(await kept.reread().then(({ lines, troubles }) => [lines, troubles]), [
+    numbered(0, 10_019),
+    [],
+  ]);
+});
+
+property("output that is saved step by step comes back as it was", steps, async (steps) => {
+  using kept = await saved([]);
+  const terminal = new Probe();
+  for (const step of steps.slice(0, 12)) {
+    take(terminal, step);
+    await kept.record.write({ size: SIZE }, outputOf(terminal));
+  }
+  const wanted = outputOf(terminal), { output } = await kept.reread();
+  same(
+    cellsOf(allRows(terminalOf(output, wanted.size, 100))),
+    cellsOf(allRows(terminalOf(wanted, wanted.size, 100))),
+  );
+}, 25);
+
+Deno.test("a picture comes back with its history, and a damaged image costs only itself", async () => {
+  using kept = await saved([
+    showing("f=100", pngOf(20, 20)),
+    showing("f=100", pngOf(30, 20)),
+    "text",
+  ]);
+  const widths = async () => {
+    const terminal = terminalOf((await kept.reread()).output, SIZE);
+    return allRows(terminal).flatMap((row) =>
+      terminal.imageStore?.imageOf(row.pictureAt(0))?.image.width ?? []
+    );
+  };
+  same(await widths(), [20, 30]);
+  Deno.writeTextFileSync(`${kept.folder}/image.1`, "torn");
+  same(await widths(), [30]);
 });

@@ -1,13 +1,13 @@
 /** Keeping the record of each running session up to date. */
 
-import { configPath, readRestoreLevel } from "../../state/config.ts";
+import { configPath, readRestoreChoice, type RestoreChoice } from "../../state/config.ts";
 import { RESTORE_LEVELS, type RestoreLevel } from "../../state/config_schema.ts";
 import { stampOf } from "../../state/files.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
 import type { Terminal } from "../../term/terminal.ts";
-import type { Facts, Output } from "./format.ts";
+import type { Facts } from "./format.ts";
 import { outputOf } from "./output.ts";
 import { SessionRecord } from "./record.ts";
 import { DAY_MS, type SavedSessions } from "./saved_sessions.ts";
@@ -24,8 +24,10 @@ export interface Recorded {
   readonly name: string;
   readonly uid: string;
   readonly terminal: Terminal;
-  /** The most that its creator wants saved. */
-  readonly keep: RestoreLevel;
+  /** The most that its creator wants saved, if they have said. */
+  readonly keep: RestoreLevel | undefined;
+  /** Why its last save failed. */
+  unsaved: string | undefined;
   record: SessionRecord | undefined;
   facts(): Facts;
 }
@@ -33,18 +35,20 @@ export interface Recorded {
 /** The `restore` of this machine's config, read again when that changes. */
 export class HostLevel {
   #stamp: string | undefined;
-  #level: RestoreLevel | undefined;
+  #level: RestoreChoice;
 
-  /** While it is misspelt it is undefined, and nothing is written or deleted. */
-  get level(): RestoreLevel | undefined {
-    if (this.#stamp !== (this.#stamp = stampOf(configPath()))) this.#level = readRestoreLevel();
+  /** While it is unclear, nothing is written or deleted. */
+  get level(): RestoreChoice {
+    if (this.#stamp !== (this.#stamp = stampOf(configPath()))) this.#level = readRestoreChoice();
     return this.#level;
   }
 }
 
 export class Recorder {
   readonly #host = new HostLevel();
-  #level: RestoreLevel | undefined = "history";
+  #level: RestoreChoice;
+  /** Told when a session's saves begin or cease to fail. */
+  onTrouble: (session: Recorded) => void = () => {};
   readonly #unsaved = new Set<Recorded>();
   /** Those whose turn has come, and those that are being written. */
   readonly #due = new Set<Recorded>();
@@ -68,7 +72,11 @@ export class Recorder {
   }
 
   isUnsaved(session: Recorded): boolean {
-    return this.#unsaved.has(session) || this.#due.has(session) || this.#writing.has(session);
+    return this.#unsaved.has(session) || this.isWriting(session);
+  }
+
+  isWriting(session: Recorded): boolean {
+    return this.#due.has(session) || this.#writing.has(session);
   }
 
   /** Follows the config, and deletes what it no longer wants. */
@@ -99,12 +107,12 @@ export class Recorder {
     this.#due.delete(session);
     const facts = { ...session.facts(), status }, output = outputOf(session.terminal);
     const contents = { facts, output, savedAt: Date.now(), troubles: [] };
-    if (hasEnded || (facts.launch && level !== "history")) {
+    if (hasEnded || (level !== "history" && (facts.launch || level !== "off"))) {
       savedSessions.keepInMemory(session, contents, hasEnded);
     }
     if (hasEnded || level === "off") return void savedSessions.discard(session.record);
-    if (level) {
-      this.#write(session, facts, level === "history" ? output : undefined).then((isSaved) => {
+    if (level !== "unclear") {
+      this.#write(session, facts).then((isSaved) => {
         const saved = !isSaved && savedSessions.find(session);
         if (saved) {
           savedSessions.keepInMemory(saved, contents, false);
@@ -114,9 +122,12 @@ export class Recorder {
     if (session.record) savedSessions.put(session.record);
   }
 
-  #levelOf({ keep }: Recorded): RestoreLevel | undefined {
+  /** The stricter of those that have been chosen. */
+  #levelOf({ keep }: Recorded): RestoreChoice {
     const host = this.#host.level;
-    return host && RESTORE_LEVELS.findLast((level) => level === keep || level === host);
+    return host === "unclear"
+      ? host
+      : RESTORE_LEVELS.findLast((level) => level === keep || level === host);
   }
 
   #advance(): void {
@@ -136,32 +147,39 @@ export class Recorder {
 
   async #save(session: Recorded): Promise<void> {
     const level = this.#levelOf(session), { record } = session;
-    if (!level) return;
+    if (level === "unclear") return;
     if (level === "off") {
       session.record = undefined;
       return this.savedSessions.discard(record);
     }
-    const isSaved = await this.#write(
-      session,
-      session.facts(),
-      level === "history" ? outputOf(session.terminal) : undefined,
-    );
+    const isSaved = await this.#write(session, session.facts());
     if (!isSaved && [...this.sessions()].includes(session)) this.markDirty(session);
   }
 
-  async #write(session: Recorded, facts: Facts, output: Output | undefined): Promise<boolean> {
+  #setTrouble(session: Recorded, cause: string | undefined): void {
+    if (session.unsaved !== (session.unsaved = cause)) this.onTrouble(session);
+  }
+
+  async #write(session: Recorded, facts: Facts): Promise<boolean> {
     if (!session.record) {
       this.adopt(session, new SessionRecord(this.savedSessions.folder, session.name, session.uid));
     }
     try {
-      await session.record!.write(facts, output);
+      const level = this.#levelOf(session), { terminal } = session;
+      // With nothing chosen no output is written, and what is there stays unless it has been cleared.
+      const isSpared = level === undefined && terminal.screen.history.clears === 0;
+      await session.record!.write(
+        facts,
+        level === "history" ? outputOf(terminal) : isSpared ? "as it is" : "none",
+      );
+      this.#setTrouble(session, undefined);
       return true;
     } catch (error) {
       const [cause] = messageOf(error).split(":");
       if (cause !== this.#lastFailure) {
         log(`session ${session.name} was not saved: ${messageOf(error)}`);
       }
-      this.#lastFailure = cause;
+      this.#setTrouble(session, this.#lastFailure = cause);
       return false;
     }
   }

@@ -1,6 +1,6 @@
 /** The sessions of one daemon that are saved and not running, by name. It needs no daemon. */
 
-import type { RestoreLevel } from "../../state/config_schema.ts";
+import type { RestoreChoice } from "../../state/config.ts";
 import { isSessionName } from "../../state/host.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
@@ -41,7 +41,7 @@ export function draftOf({ resume, command, launch }: Facts): string | undefined 
 
 export function describeSaved(
   { name, uid }: PastSession,
-  { facts, savedAt, troubles }: Contents,
+  { facts, savedAt, troubles, output }: Contents,
 ): SavedInfo {
   const { cwd, launch, status, size } = facts,
     cut = (text?: string): string | undefined => text?.slice(0, MAX_COMMAND_LENGTH);
@@ -55,6 +55,7 @@ export function describeSaved(
     status,
     command: cut(draftOf(facts)),
     launch: cut(launch && commandLine(launch)),
+    hasOutput: output !== undefined,
     trouble: troubles.join("; ") || undefined,
   };
 }
@@ -194,8 +195,8 @@ export class SavedSessions {
   }
 
   /** Deletes all that `level` does not keep. */
-  async lowerTo(level: RestoreLevel = "history"): Promise<void> {
-    for (const [name, record] of level === "history" ? [] : [...this.#records]) {
+  async lowerTo(level: RestoreChoice): Promise<void> {
+    for (const [name, record] of level === "place" || level === "off" ? [...this.#records] : []) {
       await (level === "off"
         ? this.discard(this.take(name))
         : record.removeOutput().catch(() => {}));

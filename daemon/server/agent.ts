@@ -1,9 +1,10 @@
-/** The one `SSH_AUTH_SOCK` of every session, which leads to the newest client's agent. */
+/** The one `SSH_AUTH_SOCK` of every session, which leads to the agent of the newest wall, or else of the newest script. */
 
 import { type ByteStream, pump, writeAll } from "../../system/byte_stream.ts";
 import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";
 import type { AgentTunnel } from "../../wire/agent_tunnel.ts";
+import type { Peer } from "../../wire/peer.ts";
 import { shortageFor } from "../os/headroom.ts";
 import { SocketListener } from "../os/listener.ts";
 import type { SavedAgent } from "./handed_over.ts";
@@ -30,6 +31,8 @@ async function leadsTo(path: string, socket: string): Promise<boolean> {
 export class AgentSocket {
   /** Oldest first. */
   #sources: AgentSource[] = [];
+  /** What each client that holds a session has offered. */
+  readonly #held = new Map<Peer, AgentSource>();
   #listener: SocketListener | undefined;
   #relays = 0;
 
@@ -46,8 +49,12 @@ export class AgentSocket {
     return this.#listener ? { SSH_AUTH_SOCK: this.wanted } : {};
   }
 
-  offer(source: AgentSource): void {
+  offer(source: AgentSource, holder?: Peer): void {
     if (source === this.wanted) return;
+    for (const peer of this.#held.keys()) {
+      if (peer.closed || peer === holder) this.#held.delete(peer);
+    }
+    if (holder) this.#held.set(holder, source);
     const others = this.#sources.filter((old) =>
       old !== source && (typeof old === "string" || !old.peer.closed)
     );
@@ -59,7 +66,10 @@ export class AgentSocket {
       const saved = typeof source === "string" ? source : source.peer.fd;
       return saved === undefined ? [] : [saved];
     });
-    return { listener: this.#listener?.fd, sources };
+    const held = [...this.#held].flatMap(([{ fd: client }, source]) =>
+      client === undefined ? [] : { client, path: typeof source === "string" ? source : undefined }
+    );
+    return { listener: this.#listener?.fd, sources, held };
   }
 
   repair(): void {
@@ -81,7 +91,8 @@ export class AgentSocket {
   }
 
   async #joinNewest(stream: ByteStream): Promise<void> {
-    for (const source of this.#sources.toReversed()) {
+    const held = [...this.#held].flatMap(([peer, source]) => peer.closed ? [] : [source]);
+    for (const source of [...this.#sources, ...held].reverse()) {
       if (typeof source !== "string") {
         if (source.peer.closed) continue;
         return source.join(source.lastChannel + 1, Promise.resolve(stream));

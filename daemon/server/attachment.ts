@@ -212,7 +212,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
   }
 
   missed(bytes: number): void {
-    this.notify(`${bytes} bytes of output were missed while this was not reading`);
+    this.peer.note(DAEMON_NOTES.missed, this.channel, { bytes });
   }
 
   changed(): void {

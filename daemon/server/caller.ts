@@ -24,7 +24,8 @@ export interface DaemonServices {
   readonly searcher: Searcher;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   upgrade(executable: string): Promise<never>;
-  stop(reason: string): void;
+  /** Resolves with what could not be saved, just before the end. */
+  stop(reason: string): Promise<string[]>;
 }
 
 /** The client that has made a request. */

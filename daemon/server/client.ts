@@ -19,6 +19,7 @@ import {
   decodeBody,
   decodeNote,
   encodeBody,
+  LASTING_REQUESTS,
   PROTOCOL_VERSION,
   type RequestName,
   requestNamed,
@@ -65,7 +66,8 @@ export class Client implements Caller {
   #missed = 0;
   #heardBy = 0;
 
-  constructor(stream: ByteStream, readonly daemon: DaemonServices) {
+  /** With a `refusal`, it may only make the lasting requests, and has little time to. */
+  constructor(stream: ByteStream, readonly daemon: DaemonServices, readonly refusal?: MuxError) {
     this.peer = new Peer(stream, daemon.registry.system.clock);
     this.agentTunnel = new AgentTunnel(this.peer);
   }
@@ -142,7 +144,10 @@ export class Client implements Caller {
     this.#missed = peer.heardAt > this.#heardBy ? 0 : this.#missed + 1;
     this.#heardBy = peer.heardAt;
     const { isRemote } = this;
-    if (this.#missed >= MISSED_BEATS && (isRemote || this.greeted.protocol === 0)) peer.close();
+    if (
+      this.#missed >= MISSED_BEATS &&
+      (isRemote || this.greeted.protocol === 0 || (this.refusal && this.#pending.size === 0))
+    ) peer.close();
     else if (!peer.congested) peer.beat();
   }
 
@@ -218,7 +223,9 @@ export class Client implements Caller {
   }
 
   #dispatch(type: number, channel: number, body: Uint8Array): void {
-    if (this.greeted.protocol !== PROTOCOL_VERSION && !this.#passes(type, channel)) return;
+    if (
+      (this.greeted.protocol !== PROTOCOL_VERSION || this.refusal) && !this.#passes(type, channel)
+    ) return;
     const held = this.#held.get(channel);
     if (held && type !== Binary.agent) {
       if ((held.bytes += body.length + 16) > MAX_HELD_BYTES) {
@@ -242,11 +249,14 @@ export class Client implements Caller {
     if (note) this.#hear(note, this.#attachments.get(channel));
   }
 
-  /** Whether a frame is taken from a client that has not said that it speaks this protocol. */
+  /** Whether a frame is taken from a client that is held to the lasting requests. */
   #passes(type: number, channel: number): boolean {
     if (type === CLIENT_NOTES.hello.type) return true;
     if (this.greeted.protocol === 0) throw new Error("it sent no hello");
-    const request = requestNamed(type), refusal = refusalFor(this.greeted, request);
+    const request = requestNamed(type);
+    const refusal = LASTING_REQUESTS.includes(request!)
+      ? undefined
+      : refusalFor(this.greeted) ?? this.refusal;
     if (refusal && request) sendError(this.peer, channel, refusal);
     // The first release's wall shows only why a connection has closed.
     if (refusal && (request || isPipeFrame(type))) sendError(this.peer, 0, refusal);
@@ -260,7 +270,7 @@ export class Client implements Caller {
   #answer(name: RequestName, channel: number, body: Uint8Array): void {
     const params = decodeBody(REQUESTS[name].params, body);
     const reply = (result: unknown): void =>
-      this.peer.send(REQUESTS[name].reply, channel, encodeBody(result));
+      this.peer.sendWhole(REQUESTS[name].reply, channel, encodeBody(result));
     const fail = (error: unknown): void => {
       if (!(error instanceof MuxError)) log(`${name} failed`, error);
       sendError(this.peer, channel, error);

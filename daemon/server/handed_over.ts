@@ -27,5 +27,6 @@ export type SavedClient = v.InferOutput<typeof ClientFields> & {
 export const AgentFields = v.object({
   listener: v.optional(Integer),
   sources: v.array(v.union([v.string(), Integer])),
+  held: v.optional(v.array(v.object({ client: Integer, path: v.optional(v.string()) })), []),
 });
 export type SavedAgent = v.InferOutput<typeof AgentFields>;

@@ -66,7 +66,7 @@ export class Publisher {
           removed: [],
         });
       } else if (changes) {
-        peer.send(DAEMON_NOTES.listed.type, 0, changes);
+        peer.sendWhole(DAEMON_NOTES.listed.type, 0, changes);
       }
     }
   }

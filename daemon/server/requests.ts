@@ -31,7 +31,9 @@ function join(
   const agent = params.agent
     ? params.agent.path ?? client.agentTunnel
     : client.loginEnv?.SSH_AUTH_SOCK;
-  if (agent && (params.holder || params.create)) client.daemon.agent.offer(agent);
+  if (agent && (params.holder || params.create)) {
+    client.daemon.agent.offer(agent, params.holder ? client.peer : undefined);
+  }
   const { name, uid, id, pty: { pid } } = session;
   return { name, uid, id, pid };
 }
@@ -104,7 +106,9 @@ export const HANDLERS: Handlers = {
 
   status({ reset }, { daemon: { registry } }) {
     const sessions = [...registry.sessions.values()];
-    const histories = sessions.map(({ terminal }) => terminal.screen.history);
+    const histories = sessions.flatMap(({ terminal }) =>
+      [terminal.screen.history, terminal.imageStore ?? []].flat()
+    );
     const longestStepMs = Math.round(reactor.longestStepMs * 10) / 10;
     if (reset) reactor.longestStepMs = 0;
     return {
@@ -153,16 +157,21 @@ export const HANDLERS: Handlers = {
 
   upgrade: ({ executable }, { daemon }) => daemon.upgrade(executable),
 
-  stop({ force }, { daemon }) {
+  keep(wanted, { daemon: { registry } }) {
+    const session = registry.find(wanted);
+    session.keep = "history";
+    registry.markDirty(session);
+    return {};
+  },
+
+  async stop({ force }, { daemon }) {
     const count = daemon.registry.listed.length;
     if (count > 0 && !force) {
       throw new MuxError(`${count} session${count === 1 ? " is" : "s are"} still running`, {
         hint: "end them first, or use `mux d stop --force`",
       });
     }
-    // After the reply has been queued.
-    queueMicrotask(() => daemon.stop("asked to"));
-    return {};
+    return { unsaved: await daemon.stop("asked to") };
   },
 
   end({ confirmed, own, ...wanted }, client) {

@@ -1,6 +1,6 @@
 /** Making a session as its creator would have it. */
 
-import { type Config, DEFAULT_CONFIG, readConfig, readRestoreLevel } from "../../state/config.ts";
+import { type Config, DEFAULT_CONFIG, readConfig, wantedRestoreLevel } from "../../state/config.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { configFolder } from "../../state/folders.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -94,11 +94,12 @@ export function createSession(
   session.launch = command && [...command];
   session.isFleeting = Boolean(create.isFleeting || create.attachProcess);
   session.keep = create.keep ??
-    (client.isRemote ? "history" : readRestoreLevel(configFolder((name) => base[name])) ?? "off");
+    (client.isRemote ? undefined : wantedRestoreLevel(configFolder((name) => base[name])));
   session.home = base.HOME ?? session.home;
   if (mistake && !command) {
     session.terminal.write(toBytes(`mux: config ignored: ${printable(mistake)}\r\n`));
   }
+  session.prompt.hooksOf = launch.marksPrompts ? launch.argv[0] : undefined;
   const draft = plan ? plan.draft : create.draft;
   if (typed && !command) session.prompt.typeFirst(`${typed}\r`);
   else if (draft && isTypable(draft)) session.prompt.typeFirst(draft);

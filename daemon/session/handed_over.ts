@@ -8,6 +8,7 @@ import { Integer } from "../../term/numbers.ts";
 import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import { AttentionFacts } from "../activity/attention.ts";
+import { PromptFields } from "../shell/prompt.ts";
 
 const Size = v.object({ cols: Integer, rows: Integer });
 const Texts = v.record(v.string(), v.string());
@@ -67,6 +68,7 @@ export const SessionFields = v.object({
   record: v.optional(v.string()),
   isSaved: v.optional(v.boolean()),
   run: v.optional(v.object({ token: v.string(), hasStarted: v.boolean() })),
+  prompt: v.optional(PromptFields),
   /** The bytes of its images end the record. */
   gallery: v.optional(ImageStoreFields),
   /** In the order in which they last claimed the size. */

@@ -21,12 +21,20 @@ export class InputStreams {
   /** Where the cursor was at the first key of the line. */
   #start: number | undefined;
 
-  constructor(readonly pty: Pty, readonly terminal: Terminal) {}
+  /** `editor` gives the process that leads the job in front, if that is a known editor. */
+  constructor(
+    readonly pty: Pty,
+    readonly terminal: Terminal,
+    readonly editor: () => number | undefined = () => undefined,
+  ) {}
 
   get echo(): Pick<Receipt, "echo" | "start"> {
     const { pty, terminal } = this;
     if (pty.handlesKeys) return { echo: "terminal" };
-    if (!this.#isAtPrompt || pty.foreground !== pty.pid) return { echo: "program" };
+    const { foreground } = pty;
+    if (!this.#isAtPrompt || foreground !== pty.pid) {
+      return { echo: foreground === this.editor() ? "editor" : "program" };
+    }
     return { echo: "shell", start: this.#start ?? terminal.x };
   }
 

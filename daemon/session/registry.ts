@@ -62,6 +62,7 @@ export class Registry implements SessionContext {
       this.savedSessions,
       () => this.sessions.values().filter(({ isFleeting }) => !isFleeting),
     );
+    this.recorder.onTrouble = (session) => this.touch(session as Session);
     this.savedSessions.onChange = () => {
       this.revision++;
       this.onChange();
@@ -247,6 +248,14 @@ export class Registry implements SessionContext {
     }
     await this.recorder.saveNow();
     await this.savedSessions.settled;
+  }
+
+  /** Each session that is not on disk as it is now, and why. */
+  get unsaved(): string[] {
+    return this.listed.filter((session) =>
+      session.unsaved !== undefined || this.recorder.isWriting(session)
+    )
+      .map(({ name, unsaved }) => `${name}: ${unsaved ?? "the disk did not answer"}`);
   }
 
   /** Sheds history if there is too much of it. */

@@ -18,6 +18,7 @@ import {
 import { Activity, type Observed } from "../activity/activity.ts";
 import type { Attention } from "../activity/attention.ts";
 import { Foreground } from "../activity/foreground.ts";
+import { isAsking } from "../activity/questions.ts";
 import type { Pin } from "../history/budget.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import type { Facts } from "../saved/format.ts";
@@ -97,7 +98,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   launch: string[] | undefined;
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting = false;
-  keep: RestoreLevel = "history";
+  keep: RestoreLevel | undefined;
+  unsaved: string | undefined;
   record: SessionRecord | undefined;
 
   /** Nobody chose its name. */
@@ -147,12 +149,15 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       context.markDirty(this);
       this.activity.looked();
     });
-    this.prompt = new ShellPrompt(pty, (bytes) => {
-      this.write(bytes);
-      this.foreground.expectChange();
+    this.prompt = new ShellPrompt({
+      pty,
+      terminal,
+      isAsking: () => isAsking(pty, terminal),
+      typeFor: (bytes) => (this.write(bytes), this.foreground.expectChange()),
+      sawPrompt: () => (this.foreground.sawPrompt(), this.activity.sawPrompt()),
     });
     this.activity = new Activity(this);
-    this.inputStreams = new InputStreams(pty, terminal);
+    this.inputStreams = new InputStreams(pty, terminal, () => this.foreground.editor);
     terminal.host = this;
     context.system.reactor.add(this);
   }
@@ -201,6 +206,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
         spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
       usedAt: this.usedAt,
+      unsaved: this.unsaved,
       mark: this.attention.mark,
       ...this.attention.status,
       former: this.former.length > 0 ? this.former : undefined,
@@ -232,7 +238,6 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   save(): SavedSession {
-    this.prompt.giveWay();
     const { id, name, former, fd, pty: { pid }, attachProcess, terminal, home, usedAt } = this;
     const attachments = [...this.attachments].flatMap((attachment) => attachment.save() ?? []);
     const { mark, facts: attention } = this.attention, input = this.input.contents();
@@ -262,6 +267,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       line: this.foreground.line,
       spelled: this.foreground.spelled,
       run: this.runs.current,
+      prompt: this.prompt.save(),
       unparsed: this.#output.unparsed,
     };
   }
@@ -275,7 +281,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const session = new Session(id, uid, name, new Pty(fd, pid), terminal, context);
     session.isAutomatic = isAutomatic;
     const { home = session.home, usedAt = session.usedAt } = saved;
-    const { launch, keep = session.keep, isFleeting = attachProcess !== undefined } = saved;
+    // Before ids, `history` was the default, and so nobody's choice.
+    const keep = saved.uid || saved.keep !== "history" ? saved.keep : undefined;
+    const { launch, isFleeting = attachProcess !== undefined } = saved;
     Object.assign(session, { former, attachProcess, home, usedAt, launch, keep, isFleeting });
     Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
     for (const [id, count] of saved.typists ?? []) {
@@ -290,6 +298,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     session.#titledBy = saved.titledBy ?? 0;
     session.#listedTitle = terminal.title;
     session.runs.current = saved.run;
+    if (saved.prompt) session.prompt.resume(saved.prompt);
     if (saved.input.length > 0) session.write(saved.input);
     if (saved.unparsed.length > 0) {
       session.#output.backlog = saved.unparsed;
@@ -411,6 +420,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (event.kind === "commandEnd" && event.isOwn && event.status > 128) {
       this.prompt.typed.entered("");
     }
+    this.prompt.marked(event);
     this.foreground.note(event);
     this.activity.note(event);
     this.inputStreams.note(event);

@@ -36,14 +36,17 @@ function __mux_prompt {
   \local status=$? start end run
   start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;redraw=last;mux\a\]}'
   end='%{__mux+\[\e]133;B;mux\a\]}'
-  run='%{__mux+\e]133;C;mux\a}'
-  if \shopt -q promptvars; then
+  run='%{__mux+\e]133;C;mux\a%{__mux_free["-%{PROMPT_COMMAND+%{PROMPT_COMMAND@a}}"]+%{__mux_free["-%{PROMPT_COMMAND[99]:=$__mux_call}"]-}}}'
+  if \shopt -q promptvars && [[ %{PS1+%{PS1@a}}%{PS0+%{PS0@a}} != *r* ]]; then
     if [[ %{PS1-} != "$start"*"$end" ]]; then
       PS1=%{PS1-}
       PS1=%{PS1//"$start"}
       PS1=$start%{PS1//"$end"}$end
     fi
     [[ %{PS0-} == *"$run"* ]] || PS0=%{PS0-}$run
+    [[ %{__mux_free[-]-} ]] || \printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
+  else
+    \printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
   fi
   if [[ %{__mux[1]-} != "$PWD" ]]; then
     __mux[1]=$PWD
@@ -52,34 +55,65 @@ function __mux_prompt {
   \return "$status"
 }
 __mux=(__mux_prompt)
-if [[ %{bash_preexec_imported-}%{__bp_imported-} ]]; then precmd_functions+=(__mux_prompt)
+# A failed status must not end a shell with errexit.
+__mux_call='{ %{__mux-} && :; } 2>/dev/null'
+# Set while the hook is the last: the attributes of PROMPT_COMMAND under which PS0 puts it back.
+\declare -A __mux_free
+if [[ $(\declare -p PROMPT_COMMAND 2>/dev/null) =~ ^declare\ -[a-z]*r ]]; then
+  __mux_prompt
+elif [[ %{bash_preexec_imported-}%{__bp_imported-} ]]; then
+  precmd_functions+=(__mux_prompt)
 # A trap that times commands must not see one after the user's own last.
-elif [[ $(\trap -p DEBUG) ]]; then PROMPT_COMMAND='{ %{__mux-}; } 2>/dev/null'$'\n'%{PROMPT_COMMAND-}
+elif [[ $(\trap -p DEBUG) ]]; then
+  PROMPT_COMMAND=$__mux_call$'\n'%{PROMPT_COMMAND-}
 # From 5.1 it can be an array, whose later entries outlast an assignment. An array is never exported.
-elif (( BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500 )) && [[ ! %{PROMPT_COMMAND+set} || %{PROMPT_COMMAND@a} != *x* ]]; then
-  PROMPT_COMMAND[99]='{ %{__mux-}; } 2>/dev/null'
-else PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'{ %{__mux-}; } 2>/dev/null'
+elif (( BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500 )) &&
+  [[ %{PROMPT_COMMAND+%{PROMPT_COMMAND@a}} != *x* ]]; then
+  PROMPT_COMMAND[99]=$__mux_call
+  __mux_free[-]=1 __mux_free[-a]=1
+else
+  PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}$__mux_call
 fi
 `;
 
-/** zsh reads this first, from a `ZDOTDIR` that it then forgets. */
+/**
+ * zsh reads this first, from a `ZDOTDIR` that it then forgets. `sched +0` runs after the user's
+ * `precmd` hooks, whatever has been done to their arrays. It puts the hooks in place for the first
+ * prompt, and back again after each command.
+ */
 const ZSH = String
   .raw`if [[ -n %{MUX_ZDOTDIR+set} ]]; then ZDOTDIR=$MUX_ZDOTDIR; else unset ZDOTDIR; fi
 unset MUX_ZDOTDIR
 __mux_path() {
-  precmd_functions=(%{precmd_functions:#__mux_path})
   unfunction __mux_path
   ${FIND_MUX}
 }
-precmd_functions+=(__mux_path)
+sched +0 __mux_path
 @MARKS@
+__mux_mark() {
+  emulate -L zsh
+  typeset -g __mux_owed=
+  if (( ! $+functions[add-zle-hook-widget] || ! $+widgets[__mux_input] )) && [[ -o zle ]]; then
+    autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __mux_input
+  fi
+  printf '\e]133;D;%s;mux\a\e]7;file://%s;mux\a\e]133;A;mux\a' $1 "%{PWD//[[:cntrl:]]}" >$TTY
+} 2>/dev/null
 __mux_prompt() {
   local last=$?
   emulate -L zsh
-  if (( ! $+functions[add-zle-hook-widget] || ! $+widgets[__mux_input] )) && [[ -o zle ]]; then
-    autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __mux_input
-  fi 2>/dev/null
-  printf '\e]133;D;%s;mux\a\e]7;file://%s;mux\a\e]133;A;mux\a' $last "%{PWD//[[:cntrl:]]}" >$TTY
+  [[ $precmd_functions[-1] != __mux_prompt ]] || __mux_mark $last
+}
+__mux_mend() {
+  local last=$?
+  emulate -L zsh
+  [[ %{(t)precmd_functions} == *readonly* ]] ||
+    typeset -ga precmd_functions=(%{precmd_functions:#__mux_prompt} __mux_prompt)
+  [[ %{(t)preexec_functions} == *readonly* ]] ||
+    typeset -ga preexec_functions=(%{preexec_functions:#__mux_start} __mux_start)
+  # A command that reads with the line editor runs this too.
+  if zle; then [[ -z $__mux_owed ]] || printf '\e]133;U;mux\a' >$TTY
+  elif [[ -n $__mux_owed ]]; then __mux_mark $last
+  fi
 } 2>/dev/null
 __mux_input() {
   [[ $CONTEXT != start ]] || printf '\e]133;B;mux\a' >$TTY
@@ -89,9 +123,11 @@ __mux_start() {
   local line=%{1//[[:cntrl:]]/$'\x7f'}
   (( $#line <= ${MAX_TOLD_LENGTH} )) || line=
   printf '\e]133;C;cmd=%s;mux\a' "$line" >$TTY
+  __mux_owed=1
+  sched +0 __mux_mend
 } 2>/dev/null
-precmd_functions+=(__mux_prompt)
-preexec_functions+=(__mux_start)
+__mux_owed=1
+sched +0 __mux_mend
 @END@
 if [[ -r %{ZDOTDIR-$HOME}/.zshenv ]]; then source "%{ZDOTDIR-$HOME}/.zshenv"; fi
 `;

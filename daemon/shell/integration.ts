@@ -2,13 +2,20 @@
 
 import { readText } from "../../state/files.ts";
 import { messageOf } from "../../system/errors.ts";
-import { log } from "../../system/log.ts";
-import { folderOf, makeFolder, nameOf, realPathOf, removeQuietly } from "../../system/paths.ts";
+import { contain, log } from "../../system/log.ts";
+import {
+  folderOf,
+  makeFolder,
+  nameOf,
+  realPathOf,
+  removeQuietly,
+  statOf,
+} from "../../system/paths.ts";
 import { executablePath } from "../../system/program.ts";
 import { quoteFishWord } from "../../system/shell_words.ts";
-import { findProgram } from "./launch.ts";
 import type { Launch } from "../os/pty.ts";
 import { hookFile } from "./hooks.ts";
+import { findProgram } from "./launch.ts";
 
 export function hooksFolder(socketPath: string): string {
   return `${socketPath}.shell`;
@@ -26,6 +33,11 @@ function prepare(folder: string): void {
   makeFolder(folderOf(link));
   removeQuietly(link);
   Deno.symlinkSync(executablePath(), link);
+}
+
+/** Has the shells that an earlier executable started find this one. */
+export function followExecutable(folder: string): void {
+  if (statOf(folder)) contain("shells keep the old mux", () => prepare(folder));
 }
 
 /** The variable `name` with `value`, and what it was under `MUX_`. */
@@ -84,7 +96,13 @@ export function withHooks(launch: Launch, folder: string, marks: boolean): Launc
     if (env.PATH && !findProgram("mux", env, cwd)) {
       launch = { ...launch, env: { ...env, PATH: `${env.PATH}:${bin}` } };
     }
-    return { ...launch, ...isUsual ? STARTS.get(nameOf(path))?.(launch, store) : {} };
+    const start = isUsual ? STARTS.get(nameOf(path)) : undefined,
+      changes = start?.(launch, store) ?? {};
+    return {
+      ...launch,
+      ...changes,
+      marksPrompts: marks && start !== plain && Object.keys(changes).length > 0,
+    };
   } catch (error) {
     log(`no shell integration: ${messageOf(error)}`);
     return launch;

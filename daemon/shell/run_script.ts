@@ -10,7 +10,7 @@ import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
  * `S`, Ctrl-K, Ctrl-U. In vi's command mode `S` starts the line afresh. Elsewhere it gives Ctrl-U
  * something to erase, without which readline rings the bell.
  */
-const CLEAR_LINE = "S\x0b\x15";
+export const CLEAR_LINE = "S\x0b\x15";
 
 interface Dialect {
   quote(word: string): string;
@@ -29,6 +29,9 @@ interface Dialect {
 
 const IS_BASH = '[ "${BASH_VERSION-}" ]';
 
+/** Assigning to a variable that is read-only would abandon the file. */
+const IS_UNLOCKED = "declare -g PROMPT_COMMAND+= 2>/dev/null";
+
 const POSIX: Dialect = {
   quote: quoteWord,
   source: ".",
@@ -42,7 +45,7 @@ const POSIX: Dialect = {
       `${report} $?; PROMPT_COMMAND=\${PROMPT_COMMAND/${call}}; unset __mux_run`,
     );
     const hook = `__mux_run=${once} PROMPT_COMMAND=${call}\${PROMPT_COMMAND-}`;
-    return `if ${IS_BASH}; then ${hook}; else ${trap}; fi\n${body}\n${IS_BASH} || trap - INT`;
+    return `if ${IS_BASH} && ${IS_UNLOCKED}; then ${hook}; else ${trap}; fi\n${body}\n[ "\${__mux_run-}" ] || trap - INT`;
   },
   unrecord: (token) =>
     `if ${IS_BASH}; then case $(history 1) in *${token}*) history -d -1 2>/dev/null || :; esac; fi\n`,

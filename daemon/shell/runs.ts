@@ -51,6 +51,10 @@ export class Runs {
     this.#waiting++;
     const started = this.#queue.then(async () => {
       while (!caller.aborted && this.#isTaken) await delay(LOOK_MS, this.#over.signal);
+      const { prompt } = this.session;
+      while (!caller.aborted && prompt.isStarting && !prompt.isAsking()) {
+        await delay(PROMPT_LOOK_MS);
+      }
       for (let left = PROMPT_LOOKS; left > 0 && this.#isShellBusy; left--) {
         await delay(PROMPT_LOOK_MS);
       }
@@ -81,8 +85,10 @@ export class Runs {
   }
 
   get #isShellBusy(): boolean {
-    const { pty } = this.session;
-    return pty.foreground === pty.pid && this.session.isRunningCommand;
+    const { pty, prompt } = this.session;
+    if (pty.foreground !== pty.pid) return false;
+    const { readiness } = prompt;
+    return readiness === "unknown" ? this.session.isRunningCommand : readiness === "not ready";
   }
 
   /** In vi's insert mode no key erases what is right of the cursor, and that would be run. */
@@ -104,7 +110,7 @@ export class Runs {
     if (runsScript(foreground)) {
       throw new MuxError(`the session is running a ${program} script`, { code: "busy" });
     }
-    if (pty.readsSecret || this.#isShellBusy) {
+    if (pty.readsSecret || this.#isShellBusy || this.session.prompt.readiness === "not ready") {
       throw new MuxError(`the session's ${program} is not at its prompt`, { code: "busy" });
     }
     try {

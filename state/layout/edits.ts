@@ -290,11 +290,13 @@ export function undone(earlier: Layout, present: Layout): Layout {
     const returning = tab.floats.filter(({ key }) => now ? nowTiled.has(key) : !floating.has(key));
     return { ...tab, floats: [...returning, ...now?.filter(({ key }) => !tiled.has(key)) ?? []] };
   });
-  const names = new Map(
-    present.tabs.flatMap(leavesAndFloats).map((pane) => [sessionKey(pane), pane.session]),
-  );
-  return editPanes(
-    { ...earlier, tabs },
-    (pane) => ({ ...pane, session: names.get(sessionKey(pane)) ?? pane.session }),
-  );
+  const panes = present.tabs.flatMap(leavesAndFloats);
+  const byKey = new Map(panes.map((pane) => [pane.key, pane]));
+  const bySession = new Map(panes.map((pane) => [sessionKey(pane), pane]));
+  return editPanes({ ...earlier, tabs }, (pane) => {
+    // A step from before the pane was bound has no id for its session.
+    const { session, uid } = (pane.uid ? bySession.get(sessionKey(pane)) : byKey.get(pane.key)) ??
+      pane;
+    return { ...pane, session, uid };
+  });
 }

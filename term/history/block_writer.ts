@@ -150,8 +150,8 @@ export function packBlocks(rows: Iterable<Row>): Block[] {
   return writer.rows > 0 ? [...blocks, writer.copy()] : blocks;
 }
 
-/** The blocks of the packed rows in `bytes`, which were wrapped at widths unknown. */
-export function measureBlocks(bytes: Uint8Array): Block[] {
+/** The blocks of the packed rows in `bytes`, which were wrapped at `cols`; 0 for widths unknown. */
+export function measureBlocks(bytes: Uint8Array, cols = 0): Block[] {
   const ends: number[] = [], words: number[] = [], blocks: Block[] = [];
   for (let at = 0; at < bytes.length;) {
     let cells = 0, width = 0, wide = 0;
@@ -165,7 +165,7 @@ export function measureBlocks(bytes: Uint8Array): Block[] {
   }
   for (let next = 0; next < ends.length;) {
     const writer = new BlockWriter();
-    next = writer.addPacked({ bytes, ends, words }, next, ends.length, 0);
+    next = writer.addPacked({ bytes, ends, words }, next, ends.length, cols);
     blocks.push(writer.copy());
   }
   return blocks;

@@ -14,6 +14,8 @@ export const MAX_HISTORY_BYTES = 1024 * 1024 * 1024;
 export class History {
   /** Counts every row that scrolled in, so that a reader can tell how many are new. */
   pushed = 0;
+  /** How often it has been erased. */
+  clears = 0;
   /** The most bytes that it holds. */
   readonly budget: number;
   /** The oldest may begin with lines that are past the limit, until someone reads. */
@@ -77,6 +79,7 @@ export class History {
   }
 
   clear(): void {
+    this.clears++;
     this.#sealed = [];
     this.#open = new BlockWriter();
     this.#lines = this.#weight = 0;

@@ -62,6 +62,7 @@ for (const [name, texts, wanted] of [
   ["a placement of the same id moves", [SENT, PUT, "\x1b[3;5H", PUT], "//    012/    012"],
   ["one behind the text spares it", ["a c\r", SENT, kitty("a=p,i=7,z=-1")], "a1c/012//"],
   ["chunks join, whatever keys they repeat", [kitty(`a=T,m=1,${RGB}`, PIXELS.subarray(600)), kitty("a=T", PIXELS.subarray(3000))], "012/012//"],
+  ["chunks may repeat their keys", [kitty(`a=T,${RGB},m=1`, PIXELS.subarray(0, 1800)), kitty(`a=T,${RGB},m=0`, PIXELS.subarray(1800))], "012/012//"],
   ["an upload that is cut off costs only itself", [kitty(`a=T,m=1,f=32,s=9,v=9`, PIXELS), kitty(`a=T,${RGB}`, PIXELS)], "012/012//"],
   ["delete-all leaves sixel", [SIXEL, "\x1b[3H", SENT, PUT, kitty("a=d")], "012/012//"],
   ["delete by cell", [SENT, PUT, "\x1b[3H", kitty("a=p,i=7"), kitty("a=d,d=p,x=2,y=4")], "012/012//"],
@@ -85,8 +86,8 @@ Deno.test("queries succeed with no viewer, and what is not taken is refused", ()
     "[?2;0;80;80S",
   ]);
   const refused = {
-    "t=f": "ENOTSUPPORTED",
-    "t=s": "ENOTSUPPORTED",
+    "t=f": "EBADF",
+    "t=s": "EBADF",
     "a=f": "ENOTSUPPORTED",
     "a=p": "ENOENT",
     "f=100": "EBADPNG",

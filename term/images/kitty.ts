@@ -35,7 +35,8 @@ function inflatedStart(bytes: Uint8Array): Uint8Array {
 function check(keys: Keys): void {
   if (keys.i && keys.I) throw new Refusal("EINVAL:both an id and a number");
   if (/[fac]/.test(keys.a ?? "")) throw new Refusal("ENOTSUPPORTED:no animation");
-  if ((keys.t ?? "d") !== "d") throw new Refusal("ENOTSUPPORTED:only direct transmission");
+  // What kitty says of a file that it cannot open, on which programs fall back to sending the bytes.
+  if ((keys.t ?? "d") !== "d") throw new Refusal("EBADF:only direct transmission");
   if (!FORMATS[keys.f ?? 32] || (keys.o ?? "z") !== "z") throw new Refusal("EINVAL:unknown format");
 }
 
@@ -107,8 +108,11 @@ export function runKitty(terminal: TerminalState, imageStore: ImageStore, body: 
     end = cut < 0 ? Math.min(body.length, 1024) : cut;
   const own = parseKeys(toText(body.subarray(0, end)));
   if (!own) return;
-  // Some programs repeat keys in each chunk, but these start another command: the upload was cut off.
-  if (["f", "s", "v", "t"].some((key) => key in own) || /[dp]/.test(own.a ?? "")) {
+  // Some programs repeat their keys in each chunk. Others start another command: the upload was cut off.
+  const first = imageStore.upload?.keys ?? {};
+  if (
+    [..."fsvti"].some((key) => key in own && own[key] !== first[key]) || /[dp]/.test(own.a ?? "")
+  ) {
     imageStore.upload = undefined;
   }
   if (own.a === "d") return erase(terminal.screen, imageStore, own);

@@ -11,6 +11,8 @@ export class PlainLines {
   #line = "";
   #hasReturned = false;
   #keepsAll = false;
+  /** The start of this line has been missed. */
+  #isTorn = false;
   #whole = "";
   readonly #parser = new Parser({
     ascii: (bytes, start, end) => {
@@ -31,7 +33,7 @@ export class PlainLines {
       if (letter === "G") this.#hasReturned = true;
       else if (letter === "C") this.#add(" ");
       // Text on either side of such a movement was never one line.
-      else if ("ABEFHdf".includes(letter) && this.#line !== "") this.#end("\n");
+      else if ("ABEFHdf".includes(letter) && (this.#line !== "" || this.#isTorn)) this.#end("\n");
     },
     escape(): void {},
     osc(): void {},
@@ -54,7 +56,13 @@ export class PlainLines {
     return whole;
   }
 
+  /** Some output has been missed, so the parts of lines on either side of it are left out. */
+  skip(): void {
+    [this.#line, this.#isTorn] = ["", true];
+  }
+
   #add(text: string): void {
+    if (this.#isTorn) return;
     if (this.#hasReturned && this.#keepsAll && this.#line !== "") this.#end("\n");
     this.#line = this.#hasReturned ? text : this.#line + text;
     this.#hasReturned = false;
@@ -62,7 +70,7 @@ export class PlainLines {
   }
 
   #end(ending: string): void {
-    this.#whole += this.#line + ending;
-    this.#line = "";
+    if (!this.#isTorn) this.#whole += this.#line + ending;
+    [this.#line, this.#isTorn] = ["", false];
   }
 }

@@ -44,7 +44,8 @@ export function runShellMark(terminal: TerminalState, body: string): void {
     screen.phase = "running";
     note(OUTPUT);
     host.event({ kind: "commandStart", isOwn, line });
-  } else if (body[0] === "D") {
+  } else if (body[0] === "U" && isOwn) host.event({ kind: "unmarked" });
+  else if (body[0] === "D") {
     const status = parseInt(body.slice(2)) & 255;
     if (screen.phase === "running") {
       // After output with no line end, the row is still the command's.

@@ -20,6 +20,8 @@ export type TerminalEvent =
   | { kind: "commandStart"; isOwn: boolean; line?: string }
   | { kind: "commandEnd"; isOwn: boolean; status: number }
   | { kind: "folder"; path: string }
+  /** mux's hooks cannot be sure of marking this shell's prompts. */
+  | { kind: "unmarked" }
   /** `id` is a path, and empty for the program as a whole. */
   | {
     kind: "report";

@@ -1,6 +1,12 @@
 /** Which session a name means, and what ending it takes. */
 
-import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import {
+  deepStrictEqual as same,
+  doesNotMatch,
+  match,
+  ok,
+  strictEqual as equal,
+} from "node:assert";
 import { BackendBox, CREATE, descriptors, detach, NEEDS, opened } from "../support/backends.ts";
 import { Laptop, Screen, until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
@@ -129,3 +135,32 @@ testWith(NEEDS, "a cancelled chooser leaves no connection, and makes no other", 
   wall.type("\r");
   await wall.waitFor(/Sessions on box[^]*no sessions · tmux/);
 });
+
+testWith(NEEDS, "an end that the backend takes and does not act on is an error", async () => {
+  await using far = await BackendBox.start();
+  await using box = new Laptop(far.sshd.clientConfig());
+  await detach(await opened(box, ["box#main", ...CREATE]));
+  far.shadow(
+    "tmux",
+    `case "$*" in *kill-session*) exit 0 ;; esac; PATH=\${PATH#*:} exec tmux "$@"`,
+  );
+  const { code, stderr } = await box.run(["a", "end", "box#main", "--force"]);
+  same([code, /still running/.test(stderr)], [1, true]);
+});
+
+for (const backend of ["tmux", "zellij"]) {
+  testWith(
+    [...NEEDS, backend],
+    `a ${backend} session that has just been made is ended, or the end fails`,
+    async () => {
+      await using far = await BackendBox.start();
+      await using box = new Laptop(far.sshd.clientConfig());
+      box.open(["box#fresh", "--backend", backend, "--on-connect", "create"]);
+      await until(
+        async () => (await box.run(["a", "end", "box#fresh", "--force"])).code === 0,
+        "an end",
+      );
+      doesNotMatch(await far.sh(`${backend} ls 2>/dev/null | grep -v EXITED`), /fresh/);
+    },
+  );
+}

@@ -1,8 +1,10 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
-import { readText } from "../../state/files.ts";
+import { readText, splitLines } from "../../state/files.ts";
 import { ID_PATTERN } from "../../system/ids.ts";
+import { toText } from "../../term/bytes.ts";
 import { Desk } from "../support/desk.ts";
+import { showing } from "../support/images.ts";
 import { until } from "../support/laptop.ts";
 import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
@@ -288,4 +290,50 @@ Deno.test("run never types into a shell script, and wait knows an exit that came
   await until(async () => (await desk.names()).length === 0, "the script to exit");
   equal(JSON.parse(await desk.mux("a", "wait", "script", "--exit", "--json")).status, 5);
   await desk.refuses(["-A"], 2, /-A needs a TARGET/);
+});
+
+Deno.test("a wait for an exit has that exit's status, during it or after it", async () => {
+  await using box = new Desk();
+  for (
+    const [name, ending, status] of [["a", "exit 7", 7], ["b", "kill -TERM $$", 143], [
+      "c",
+      "exit",
+      0,
+    ]] as const
+  ) {
+    await box.create(name, ["sh", "-c", `read go; ${ending}`]);
+    const waiting = box.run(["a", "wait", name, "--exit"]);
+    await box.mux("a", "send", name, "\r");
+    same([(await waiting).code, (await box.run(["a", "wait", name, "--exit"])).code], [
+      status,
+      status,
+    ]);
+  }
+});
+
+Deno.test("a tail that has not been read marks what it missed, and makes up no line", async () => {
+  await using box = new Desk();
+  await box.create("a", [
+    "sh",
+    "-c",
+    "stty -echo; read go; seq -f %090.0f 300000; echo END; read go",
+  ]);
+  const tail = box.spawn(["a", "tail", "a", "--json"]);
+  await box.untilAttached(1);
+  await box.mux("a", "send", "a", "\r");
+  await until(async () => /END/.test(await box.mux("a", "capture", "a")), "the end");
+  await box.mux("a", "send", "a", "\r");
+  await tail.stdin.close();
+  const rows = splitLines(toText((await tail.output()).stdout)).map((row) => JSON.parse(row));
+  ok(rows.some(({ missed }) => missed > 0));
+  const isFalse = ({ line }, i) =>
+    line && line !== "END" &&
+    (line.length !== 90 || (rows[i - 1]?.line && +line !== +rows[i - 1].line + 1));
+  same(rows.filter(isFalse), []);
+});
+
+Deno.test("the gauge of history counts pictures", async () => {
+  await using box = new Desk();
+  await (await box.probe("p")).print(showing("f=24,s=500,v=500", new Uint8Array(750_000)));
+  await until(async () => (await box.gauges()).historyBytes >= 750_000, "the gauge");
 });

@@ -1,9 +1,15 @@
-import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import {
+  deepStrictEqual as same,
+  doesNotMatch,
+  match,
+  ok,
+  strictEqual as equal,
+} from "node:assert";
 import { existsSync } from "node:fs";
 import { Desk } from "../support/desk.ts";
 import { Laptop, until } from "../support/laptop.ts";
-import { arranged, becomes, focusedOn, isLive } from "../support/panes.ts";
-import { testWith } from "../support/programs.ts";
+import { arranged, becomes, focusedOn, isLive, shows } from "../support/panes.ts";
+import { everyCopyOf, testWith } from "../support/programs.ts";
 import { answers, PREFIX, saveWall, untilLive, untilSaved, useBuiltin } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 
@@ -218,3 +224,50 @@ Deno.test("help reaches a verb and lists an argument's choices, and a slip is po
   match(await box.mux("help", "w", "tile"), /arrangement: grid, columns, rows, main/);
   await box.refuses(["doctr"], 1, /did you mean `mux doctor`/);
 });
+
+Deno.test("a project's steps on other hosts are shown, and asked about once until they change", async () => {
+  await using box = new Desk();
+  const write = (lines: string) =>
+    box.write(`${box.home}/mux.layout`, `mux-layout 2\ntab t\npane prod#x\n${lines}`);
+  for (const lines of ["run deploy", "cwd /srv\nrun deploy", "forward prod 5432"]) {
+    write(lines);
+    match(await box.mux("up", "--dry-run"), /deploy|5432/);
+    match((await box.run(["up"])).stderr, /would:\n.*prod[^]*--yes/);
+    for (const flags of [["--yes"], []]) {
+      await box.refuses(["up", ...flags], 1, /connection refused/);
+    }
+  }
+  write("");
+  await box.refuses(["up"], 1, /connection refused/);
+});
+
+Deno.test("two folders whose projects name one session get one each, and down ends only its own", async () => {
+  await using box = new Desk();
+  for (const folder of ["one", "two"]) {
+    box.write(
+      `${box.home}/${folder}/mux.layout`,
+      `mux-layout 2\ntab ${folder}\npane local#server\n`,
+    );
+    for (let run = 0; run < 2; run++) await box.mux("up", `${folder}/mux.layout`);
+  }
+  same(await box.names(), ["server", "server-two"]);
+  await box.mux("down", "two/mux.layout", "--force");
+  same([await box.names(), await tabsOf(box)], [["server"], ["one local#server"]]);
+});
+
+for (const shell of ["sh", "bash", "zsh"]) {
+  testWith(
+    [shell],
+    `save leaves out a command that ${shell} was given with a space in front`,
+    async () => {
+      await using box = new Desk();
+      box.env.SHELL = everyCopyOf(shell)[0];
+      box.write(`${box.home}/.zshrc`, "PS1='$ '");
+      const wall = await box.wall(["a"]);
+      await shows(wall, "a", /^\$$/m);
+      wall.type(" sleep 100\r");
+      await becomes(async () => (await box.session("a")).command, "sleep 100");
+      doesNotMatch(await box.mux("w", "save"), /sleep/);
+    },
+  );
+}

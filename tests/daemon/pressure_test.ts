@@ -36,32 +36,36 @@ function peakMegabytes(pid: number): number {
 
 const wide = (count: number, width = 300): string => `seq -f %0${width}.0f ${count}`;
 
-Deno.test("at the limit of processes, a search is refused and every session lives", async () => {
-  await using user = await Tenant.start(100);
-  await user.mux("a", "new", "calm", "--", "cat");
-  const daemon = JSON.parse((await user.mux("d", "status", "--json")).stdout).pid;
-  const connection = await user.connect();
-  const calm = new Attachment(connection, { name: "calm", output: "screen" });
-  await user.exhaust(connection);
-  // Longer than the runtime keeps a thread that has nothing to do.
-  for (const start = performance.now(); performance.now() - start < 11_000; await delay(100)) {
-    calm.type(toBytes("x\x7f"));
-  }
-  await rejects(
-    connection.request("grep", { attachment: calm.channel, pattern: "x", from: 0 }),
-    /search failed/,
-  );
-  await rejects(
-    new Attachment(connection, { name: "more", create: { size: DEFAULT_SIZE }, output: "none" })
-      .ready,
-  );
-  await delay(1500);
-  calm.type(toBytes("alive"));
-  await becomes(() => plainText(calm.mirror.lines[0]), "alive");
-  equal(connection.hello.pid, daemon);
-  match(user.log(), /a search failed[^]*session more was refused/);
-  connection.close();
-});
+testWith(
+  ["prlimit", "/proc"],
+  "at the limit of processes, a search is refused and every session lives",
+  async () => {
+    await using user = await Tenant.start(100);
+    await user.mux("a", "new", "calm", "--", "cat");
+    const daemon = JSON.parse((await user.mux("d", "status", "--json")).stdout).pid;
+    const connection = await user.connect();
+    const calm = new Attachment(connection, { name: "calm", output: "screen" });
+    await user.exhaust(connection);
+    // Longer than the runtime keeps a thread that has nothing to do.
+    for (const start = performance.now(); performance.now() - start < 11_000; await delay(100)) {
+      calm.type(toBytes("x\x7f"));
+    }
+    await rejects(
+      connection.request("grep", { attachment: calm.channel, pattern: "x", from: 0 }),
+      /search failed/,
+    );
+    await rejects(
+      new Attachment(connection, { name: "more", create: { size: DEFAULT_SIZE }, output: "none" })
+        .ready,
+    );
+    await delay(1500);
+    calm.type(toBytes("alive"));
+    await becomes(() => plainText(calm.mirror.lines[0]), "alive");
+    equal(connection.hello.pid, daemon);
+    match(user.log(), /a search failed[^]*session more was refused/);
+    connection.close();
+  },
+);
 
 for (const shell of ["bash", "zsh", "fish"]) {
   Deno.test(`under ${shell} a hang-up keeps the pane, and exit or Ctrl-D removes it`, async () => {
@@ -80,47 +84,55 @@ for (const shell of ["bash", "zsh", "fish"]) {
   });
 }
 
-Deno.test("a long history is read at another width, searched and captured in level memory", async () => {
-  await using desk = await cappedDesk();
-  await filled(desk, "big", wide(200_000));
-  const connection = await desk.connect(), size = { cols: 41, rows: 24 };
-  const view = new Attachment(connection, { name: "big", output: "none", size });
-  const { length } = await view.rows(0, 0, "all");
-  // A line that was on the screen may have a short row where the history ends.
-  ok(Math.abs(length - (200_000 * 8 + 3)) <= 1, `${length}`);
-  equal(plainText((await view.rows(8 * 123_456 - 1, 1)).rows[0]), "0000000123456");
-  const found = await connection.request("grep", {
-    attachment: view.channel,
-    pattern: "0123456$",
-    from: 0,
-  });
-  same(found.lines.map(({ row }) => row), [8 * 123_455]);
-  connection.close();
-  const capture = desk.spawn(["a", "capture", "big", "--scrollback"]);
-  let bytes = 0, peak = 0;
-  for await (const chunk of capture.stdout) {
-    if ((bytes += chunk.length) < 50e6) peak = peakMegabytes(capture.pid);
-  }
-  await Promise.all([capture.status, capture.stdin.close(), capture.stderr.cancel()]);
-  ok(bytes > 200_000 * 308 && peak < 150, `${bytes} bytes in ${peak} MB`);
-  ok(peakMegabytes(await desk.daemonPid()) < 260);
-});
+testWith(
+  ["/proc"],
+  "a long history is read at another width, searched and captured in level memory",
+  async () => {
+    await using desk = await cappedDesk();
+    await filled(desk, "big", wide(200_000));
+    const connection = await desk.connect(), size = { cols: 41, rows: 24 };
+    const view = new Attachment(connection, { name: "big", output: "none", size });
+    const { length } = await view.rows(0, 0, "all");
+    // A line that was on the screen may have a short row where the history ends.
+    ok(Math.abs(length - (200_000 * 8 + 3)) <= 1, `${length}`);
+    equal(plainText((await view.rows(8 * 123_456 - 1, 1)).rows[0]), "0000000123456");
+    const found = await connection.request("grep", {
+      attachment: view.channel,
+      pattern: "0123456$",
+      from: 0,
+    });
+    same(found.lines.map(({ row }) => row), [8 * 123_455]);
+    connection.close();
+    const capture = desk.spawn(["a", "capture", "big", "--scrollback"]);
+    let bytes = 0, peak = 0;
+    for await (const chunk of capture.stdout) {
+      if ((bytes += chunk.length) < 50e6) peak = peakMegabytes(capture.pid);
+    }
+    await Promise.all([capture.status, capture.stdin.close(), capture.stderr.cancel()]);
+    ok(bytes > 200_000 * 308 && peak < 150, `${bytes} bytes in ${peak} MB`);
+    ok(peakMegabytes(await desk.daemonPid()) < 260);
+  },
+);
 
-Deno.test("a session that exits with a heavy backlog is parsed in turns, while others answer", async () => {
-  await using desk = await cappedDesk();
-  const probe = await desk.probe("calm"), connection = await desk.connect();
-  desk.write(`${desk.home}/heavy`, `${"\x1b#8".repeat(1300)}last`);
-  const create = { size: MAX_SIZE, command: ["cat", `${desk.home}/heavy`] };
-  const heavy = new Attachment(connection, { name: "heavy", create, output: "screen" });
-  const { pid } = await heavy.ready;
-  await until(() => !existsSync(`/proc/${pid}`), "cat to exit");
-  new Attachment(connection, { name: "calm", output: "none" }).type(toBytes("k"));
-  await probe.receives("k");
-  ok(heavy.open);
-  await until(() => !heavy.open, "the exit");
-  match(heavy.mirror.lines[0].text(), /^lastEEE/);
-  connection.close();
-});
+testWith(
+  ["/proc"],
+  "a session that exits with a heavy backlog is parsed in turns, while others answer",
+  async () => {
+    await using desk = await cappedDesk();
+    const probe = await desk.probe("calm"), connection = await desk.connect();
+    desk.write(`${desk.home}/heavy`, `${"\x1b#8".repeat(1300)}last`);
+    const create = { size: MAX_SIZE, command: ["cat", `${desk.home}/heavy`] };
+    const heavy = new Attachment(connection, { name: "heavy", create, output: "screen" });
+    const { pid } = await heavy.ready;
+    await until(() => !existsSync(`/proc/${pid}`), "cat to exit");
+    new Attachment(connection, { name: "calm", output: "none" }).type(toBytes("k"));
+    await probe.receives("k");
+    ok(heavy.open);
+    await until(() => !heavy.open, "the exit");
+    match(heavy.mirror.lines[0].text(), /^lastEEE/);
+    connection.close();
+  },
+);
 
 Deno.test("past the daemon's budget the largest history is cut, and the others are not", async () => {
   await using desk = await cappedDesk("history = 1000000\nhistory_memory = 8\n");
@@ -132,25 +144,29 @@ Deno.test("past the daemon's budget the largest history is cut, and the others a
   match(stateFile(desk, "daemon.log"), /histories have filled their 8 MB/);
 });
 
-Deno.test("an upgrade shares one history among the views that have frozen it", async () => {
-  await using desk = await cappedDesk();
-  await filled(desk, "big", wide(200_000));
-  const connection = await desk.connect();
-  const views = Array.from(
-    { length: 8 },
-    () => new Attachment(connection, { name: "big", output: "none" }),
-  );
-  for (const view of views) await view.rows(0, 0, "all");
-  await desk.mux("d", "upgrade");
-  for (const view of views) {
-    equal(plainText((await view.rows(4 * 777 - 1, 1)).rows[0]), "777".padStart(60, "0"));
-  }
-  equal((await desk.mux("a", "search", "0199999$")).split(":")[1], `${4 * 199_998 + 1}`);
-  ok(peakMegabytes(await desk.daemonPid()) < 220);
-  connection.close();
-});
+testWith(
+  ["/proc"],
+  "an upgrade shares one history among the views that have frozen it",
+  async () => {
+    await using desk = await cappedDesk();
+    await filled(desk, "big", wide(200_000));
+    const connection = await desk.connect();
+    const views = Array.from(
+      { length: 8 },
+      () => new Attachment(connection, { name: "big", output: "none" }),
+    );
+    for (const view of views) await view.rows(0, 0, "all");
+    await desk.mux("d", "upgrade");
+    for (const view of views) {
+      equal(plainText((await view.rows(4 * 777 - 1, 1)).rows[0]), "777".padStart(60, "0"));
+    }
+    equal((await desk.mux("a", "search", "0199999$")).split(":")[1], `${4 * 199_998 + 1}`);
+    ok(peakMegabytes(await desk.daemonPid()) < 220);
+    connection.close();
+  },
+);
 
-Deno.test("searches whose callers have gone do not hold up the next", async () => {
+testWith(["/proc"], "searches whose callers have gone do not hold up the next", async () => {
   await using desk = await cappedDesk();
   await filled(desk, "a", `echo ${"a".repeat(60)}`);
   const gone = await desk.connect();

@@ -1,18 +1,34 @@
-import { deepStrictEqual as same, doesNotMatch, match, strictEqual as equal } from "node:assert";
+import {
+  deepStrictEqual as same,
+  doesNotMatch,
+  match,
+  ok,
+  strictEqual as equal,
+} from "node:assert";
 import { libc } from "../../daemon/os/libc.ts";
+import { formatFacts } from "../../daemon/saved/format.ts";
 import { DAY_MS } from "../../daemon/saved/saved_sessions.ts";
 import { readText } from "../../state/files.ts";
+import { newId } from "../../system/ids.ts";
 import { folderOf, nameOf, namesIn, statOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
+import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
 import { Desk } from "../support/desk.ts";
 import { type Laptop, until } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
-import { PREFIX, saveWall, stateFile } from "../support/remote.ts";
+import { PREFIX, saveWall, stateFile, untilLive } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
 
+/** Its user has chosen to keep output. */
+function keeping(...hosts: string[]): Desk {
+  const box = new Desk(...hosts);
+  box.write(box.configPath, 'restore = "history"');
+  return box;
+}
+
 function desk(shell = "bash"): Desk {
-  const box = new Desk();
+  const box = keeping();
   box.env.SHELL = everyCopyOf(shell)[0];
   box.write(`${box.home}/.zshrc`, "PS1='$ '");
   box.write(
@@ -114,8 +130,8 @@ testWith(
   "R restores every gone pane on every host, and types a launch command without running it",
   async () => {
     await using far = await Sshd.start();
-    await using box = new Desk(far.clientConfig({}, "far"));
-    await far.mux("a", "new", "r", "--", "sh", "-c", "echo far-$?; exec cat");
+    await using box = keeping(far.clientConfig({}, "far"));
+    await box.mux("a", "new", "far#r", "--", "sh", "-c", "echo far-$?; exec cat");
     await far.mux("a", "wait", "r", "--text", "far-0");
     await far.mux("d", "stop", "--force");
     await box.create("l", ["sh", "-c", "echo near-$? | tee -a ran; exec cat"]);
@@ -133,7 +149,7 @@ testWith(
 
 for (const level of ["history", "off"]) {
   Deno.test(`with restore = ${level} a command that fails keeps its pane, and Enter runs it again`, async () => {
-    await using box = new Desk();
+    await using box = keeping();
     box.write(box.configPath, `restore = "${level}"`);
     const wall = await box.wall(["a"]);
     await box.mux(
@@ -155,7 +171,7 @@ for (const level of ["history", "off"]) {
 }
 
 Deno.test("an end deletes the record, and undo brings the pane back with its history", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   const wall = await box.wall(["a", "b"]);
   wall.type("echo kept-$?\r");
   await until(() => isOnDisk(box, "kept-0"), "the save");
@@ -168,7 +184,7 @@ Deno.test("an end deletes the record, and undo brings the pane back with its his
 });
 
 Deno.test("a clean start keeps the old record under another name, and automatic names skip saved ones", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   for (const name of ["a", "0"]) await printing(box, name, "echo old-$?", "old-0");
   await stop(box);
   await box.mux("a", "new", "a");
@@ -182,7 +198,7 @@ Deno.test("a clean start keeps the old record under another name, and automatic 
 });
 
 Deno.test("erasing the history erases it on disk, and lowering the setting deletes the rest", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   await printing(box, "gone", "echo other-$?", "other-0");
   await stop(box);
   await printing(box, "a", "seq -f secret-%g 9000", "secret-9000");
@@ -197,7 +213,7 @@ Deno.test("erasing the history erases it on disk, and lowering the setting delet
 
 testWith(["sshd"], "a client's stricter setting holds on another host", async () => {
   await using far = await Sshd.start();
-  await using box = new Desk(far.clientConfig({}, "far"));
+  await using box = keeping(far.clientConfig({}, "far"));
   await box.mux("a", "new", "far#kept");
   box.write(box.configPath, 'restore = "off"');
   await box.mux("a", "new", "far#unkept");
@@ -206,7 +222,7 @@ testWith(["sshd"], "a client's stricter setting holds on another host", async ()
 });
 
 Deno.test("a damaged or newer record is named, is left as it is, and costs no other", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   for (const name of ["cut", "newer", "whole"]) await printing(box, name, "echo old-$?", "old-0");
   await stop(box);
   const fileOf = (name: string, file: string) =>
@@ -226,7 +242,7 @@ Deno.test("a damaged or newer record is named, is left as it is, and costs no ot
 });
 
 Deno.test("a record follows a rename and an upgrade, and outlives SIGKILL", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   await printing(box, "a", "echo one-$?", "one-0");
   await until(() => isOnDisk(box, "one-0"), "the save");
   await box.mux("a", "rename", "a", "b");
@@ -240,7 +256,7 @@ Deno.test("a record follows a rename and an upgrade, and outlives SIGKILL", asyn
 });
 
 Deno.test("a record that has not been used for 30 days is deleted", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   for (const name of ["old", "recent"]) await box.create(name);
   await stop(box);
   const then = new Date(Date.now() - 31 * DAY_MS);
@@ -290,7 +306,7 @@ for (const shell of ["bash", "zsh", "fish"]) {
 }
 
 Deno.test("a mistake elsewhere in the config does not turn saving on", async () => {
-  await using box = new Desk();
+  await using box = keeping();
   box.write(box.configPath, 'restore = "off"\nhistroy = 5');
   await printing(box, "a", "echo secret-$?", "secret-0");
   await stop(box);
@@ -299,16 +315,77 @@ Deno.test("a mistake elsewhere in the config does not turn saving on", async () 
 
 testWith(
   ["prlimit"],
-  "a write that fails is logged, and the last good save survives it",
+  "a write that fails is told to the wall, the doctor and the stop, and the last good save survives it",
   async () => {
-    await using box = new Desk();
+    await using box = keeping();
     await printing(box, "a", "echo old-$?", "old-0");
     await until(() => isOnDisk(box, "old-0"), "the save");
     await box.run(["--pid", `${await box.daemonPid()}`, "--fsize=4000"], { program: "prlimit" });
     await box.mux("a", "run", "a", "--", "seq 3000");
-    await stop(box);
+    const wall = await box.wall(["a"]);
+    await shows(wall, "a", "[not saved: File too large");
+    match((await box.run(["doctor"])).stdout, /^problem +daemon: not saved: a: File too large/m);
+    await box.refuses(["d", "stop", "--force"], 1, /not saved: a: File too large/);
     match(stateFile(box, "daemon.log"), /session a was not saved/);
     const { stdout, stderr } = await box.run(["a", "capture", "a", "--saved"]);
     same([/old-0/.test(stdout), stderr], [true, ""]);
   },
 );
+
+Deno.test("with no config no output reaches the disk, and the card says how to keep it", async () => {
+  await using box = new Desk();
+  await printing(box, "a", "echo token-$?", "token-0");
+  await box.mux("w", "split", "--", "echo failed-$?; exit 3");
+  await stop(box);
+  same([filesOf(box).map(nameOf), isOnDisk(box, "token-0")], [["facts", "facts"], false]);
+  saveWall(box, [`${box.local}#a`]);
+  const wall = box.open([]);
+  await wall.waitFor(/a is gone[^]*keep_output/);
+  wall.type(`${PREFIX}:keep output\r`);
+  await wall.waitFor("output is now saved");
+  wall.type("\r");
+  await untilLive(wall, 1);
+  wall.type("echo kept-$?\r");
+  await wall.waitFor("kept-0");
+  await stop(box);
+  ok(isOnDisk(box, "kept-0"));
+});
+
+Deno.test("output that is on disk stays whole under the default, through a restore and a stop", async () => {
+  await using box = keeping();
+  await printing(box, "a", "echo old-$?", "old-0");
+  await stop(box);
+  box.write(box.configPath, "");
+  await box.mux("a", "restore", "a");
+  await box.mux("a", "run", "a", "--", "echo new-$?");
+  await stop(box);
+  same([isOnDisk(box, "old-0"), isOnDisk(box, "new-0")], [true, false]);
+});
+
+testWith(
+  ["sshd"],
+  "a host with no config keeps output only for a client that has chosen so",
+  async () => {
+    await using far = await Sshd.start();
+    await using box = new Desk(far.clientConfig({}, "far"));
+    await box.mux("w", "new_tab", "--host", "far", "--name", "shown");
+    await box.mux("a", "new", "far#other");
+    await box.mux("w", "keep_output");
+    for (const name of ["shown", "other"]) await far.mux("a", "run", name, "--", "echo token-$?");
+    await far.mux("d", "stop", "--force");
+    match(await far.mux("a", "search", "^token", "--saved"), /^shown:\d+:token-0\n$/);
+  },
+);
+
+Deno.test("more saved sessions than one frame can describe are listed and restored", async () => {
+  await using box = new Desk();
+  await box.create("a");
+  await stop(box);
+  const set = folderOf(folderOf(filesOf(box)[0])), launch = ["echo", "x".repeat(4000)];
+  for (let i = 0; i < 600; i++) {
+    box.write(`${set}/s${i}@${newId()}/facts`, formatFacts({ size: DEFAULT_SIZE, launch }));
+  }
+  equal((await saved(box)).length, 601);
+  await box.mux("a", "restore", "a");
+  equal((await saved(box)).length, 600);
+});

@@ -7,9 +7,11 @@ import {
   throws,
 } from "node:assert";
 import { MAX_UNREAD_EVENTS } from "../../cli/automation/events.ts";
+import { MAX_CALLS } from "../../cli/mcp/server.ts";
 import { MAX_CLIENTS } from "../../daemon/daemon.ts";
 import { MAX_SEARCHED_LINE_BYTES } from "../../daemon/history/search/queries.ts";
 import { MAX_PATTERN_LENGTH, MAX_WAITING_SEARCHES } from "../../daemon/history/search/searcher.ts";
+import { MAX_SAVED_IMAGE_BYTES } from "../../daemon/saved/images.ts";
 import { MAX_AGENT_RELAYS } from "../../daemon/server/agent.ts";
 import { MAX_ATTACHMENTS } from "../../daemon/server/client.ts";
 import { MAX_STRANGERS } from "../../daemon/server/quic_listener.ts";
@@ -46,7 +48,7 @@ import { MAX_PAGES } from "../../web/routes.ts";
 import { MAX_CONVERSATIONS } from "../../wire/agent_tunnel.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { MAX_DEPTH, MAX_ENTRIES } from "../../wire/copying/copy.ts";
-import { MAX_BANNER_BYTES, MAX_FRAME_BYTES } from "../../wire/frames.ts";
+import { MAX_ANSWER_BYTES, MAX_BANNER_BYTES, MAX_FRAME_BYTES } from "../../wire/frames.ts";
 import { MAX_PIPES } from "../../wire/pipes/pipes.ts";
 import type { DaemonNote } from "../../wire/protocol.ts";
 import { MAX_INCLUDE_DEPTH } from "../../wire/ssh/builtin/config_files.ts";
@@ -96,6 +98,9 @@ const STATED: Record<string, number> = {
   "A search pattern": MAX_PATTERN_LENGTH,
   "Searches at once": MAX_WAITING_SEARCHES,
   "A line typed into a popup": MAX_LINE_LENGTH,
+  "An answer of a daemon": MAX_ANSWER_BYTES,
+  "Calls of an MCP server at once": MAX_CALLS,
+  "Saved images of a session": MAX_SAVED_IMAGE_BYTES,
   "A frame": MAX_FRAME_BYTES,
   "A login's banner": MAX_BANNER_BYTES,
   "A backend's listing": MAX_SCRIPT_OUTPUT,
@@ -136,11 +141,12 @@ Deno.test("a session past the limit is refused before anything is started", () =
   throws(create, /the daemon is full: the limit is 512 sessions/);
 });
 
-Deno.test("a client past the limit is refused until one leaves", async () => {
+Deno.test("a client past the limit is refused until one leaves, but can ask how the daemon is", async () => {
   await using desk = new Desk();
   await desk.mux("d", "start");
   const crowd = await Promise.all(Array.from({ length: MAX_CLIENTS }, () => desk.connect()));
-  await desk.refuses(["d", "status"], 1, /the daemon is full: the limit is 256 clients/);
+  await desk.refuses(["a", "list"], 1, /the daemon is full: the limit is 256 clients/);
+  match(await desk.mux("d", "status"), /is running/);
   for (const connection of crowd) connection.close();
   await becomes(() => desk.names().catch(() => "refused"), []);
 });

@@ -1,4 +1,4 @@
-import { match, ok } from "node:assert";
+import { deepStrictEqual as same, match, ok } from "node:assert";
 import { existsSync } from "node:fs";
 import { BackendBox, CREATE, detach, NEEDS, opened } from "../support/backends.ts";
 import { Desk } from "../support/desk.ts";
@@ -118,4 +118,42 @@ testWith(["ssh-add"], "two daemons that are each other's agent turn a caller awa
   await offer(desk, `${desk.otherSocket}.agent`);
   await offer(desk, `${desk.socket}.agent`, desk.otherSocket);
   match((await listKeys(desk)).stderr, /communication with agent failed/);
+});
+
+testWith(
+  ["ssh-add"],
+  "a script's agent does not displace a wall's, and serves once that has left",
+  async () => {
+    await using desk = new Desk();
+    await using own = await startAgent(`${desk.home}/own`);
+    await using other = await startAgent(`${desk.home}/other`);
+    const wall = await desk.wall(["a"], { env: own.env });
+    await answers(wall);
+    await desk.mux("d", "upgrade");
+    await desk.run(["a", "new", "b"], { env: other.env });
+    ok((await listKeys(desk)).stdout.includes(own.key));
+    await wall.close();
+    await until(
+      async () => (await listKeys(desk)).stdout.includes(other.key),
+      "the script's agent",
+    );
+  },
+);
+
+testWith(["sshd"], "a login without the agent never becomes the user's master", async () => {
+  await using far = await Sshd.start();
+  const master = `${far.folder}/m`;
+  await using box = new Laptop(
+    far.clientConfig({ ControlMaster: "auto", ControlPath: master, ControlPersist: 5 }),
+  );
+  const program = `const { openssh } = await import(${
+    JSON.stringify(import.meta.resolve("../../wire/ssh/openssh.ts"))
+  });
+    const stream = await openssh.exec("box", "echo in", { prompting: "never", bare: true });
+    Deno.exit(await stream.read(new Uint8Array(9)) ?? 0);`;
+  const { status } = new Deno.Command(Deno.execPath(), {
+    args: ["eval", program],
+    env: { MUX_SSH: box.env.MUX_SSH },
+  }).spawn();
+  same([(await status).code, existsSync(master)], [3, false]);
 });

@@ -1,11 +1,12 @@
-import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
+import { deepStrictEqual as same, match, ok, rejects, strictEqual as equal } from "node:assert";
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readText } from "../../state/files.ts";
 import { namesIn } from "../../system/paths.ts";
-import { toBytes } from "../../term/bytes.ts";
+import { toBytes, toText } from "../../term/bytes.ts";
 import { Copy } from "../../wire/copying/copy.ts";
 import { HERE, type Machine } from "../../wire/copying/machines.ts";
+import { work } from "../../wire/pipes/work.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
 import { testWith } from "../support/programs.ts";
@@ -246,3 +247,25 @@ testWith(
     equal(existsSync(`${far.home}/.local/bin/mux`), false);
   },
 );
+
+Deno.test("a file that grows is copied as long as it was, and one that shrinks or is rewritten fails", async () => {
+  await using desk = new Desk();
+  const path = `${desk.home}/log`;
+  const readAfter = (text: string) => {
+    desk.write(path, text);
+    const job = { do: "read", path, offset: 0, size: 4, mtime: 1 } as const;
+    return Array.fromAsync(work(job, [], new AbortController().signal), (chunk) => toText(chunk));
+  };
+  same(await readAfter("one\ntwo\n"), ["one\n"]);
+  for (const text of ["on", "two\n"]) await rejects(readAfter(text), /changed/);
+});
+
+Deno.test("only ~ and ~/ mean the home", async () => {
+  await using desk = new Desk();
+  Deno.mkdirSync(`${desk.home}/to`);
+  for (const name of ["~$r.docx", "~root", "~~"]) {
+    for (const folder of ["", "/here"]) desk.write(`${desk.home}${folder}/${name}`, folder);
+    equal((await desk.run(["cp", name, "~/to/"], { cwd: `${desk.home}/here` })).code, 0);
+    equal(readText(`${desk.home}/to/${name}`), "/here");
+  }
+});

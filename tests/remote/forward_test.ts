@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
+import { toBytes } from "../../term/bytes.ts";
 import { PipeFrame } from "../../wire/pipes/pipes.ts";
 import { encodeBody } from "../../wire/protocol.ts";
 import { Desk } from "../support/desk.ts";
@@ -119,3 +120,31 @@ Deno.test("the daemon lists the ports that a session listens on", {
   same((await connection.request("ports", { name: "other" })).ports, []);
   connection.close();
 });
+
+testWith(
+  ["sshd"],
+  "a cut under a forward is a reset at both ends, and an end is an end",
+  async () => {
+    await using far = await Sshd.start();
+    using relay = await TcpRelay.start(far.port);
+    await using desk = new Desk(far.clientConfig({ Port: relay.port }));
+    using server = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+    const port = freePort(), buffer = new Uint8Array(9);
+    await desk.open(["forward", "box", `${server.addr.port}`, `${port}`]).waitFor("localhost:");
+    const ends: Record<string, (near: Deno.Conn, there: Deno.Conn) => unknown> = {
+      "end": (near, there) => Promise.all([near.closeWrite(), there.closeWrite()]),
+      "ConnectionReset": () => relay.cut(),
+    };
+    for (const [wanted, end] of Object.entries(ends)) {
+      using near = await Deno.connect({ hostname: "127.0.0.1", port });
+      using there = await server.accept();
+      await there.write(toBytes("x"));
+      await near.read(buffer);
+      await end(near, there);
+      const fates = [near, there].map((socket) =>
+        socket.read(buffer).then((count) => count ?? "end", ({ name }) => name)
+      );
+      same(await Promise.all(fates), [wanted, wanted]);
+    }
+  },
+);

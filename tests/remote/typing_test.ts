@@ -1,6 +1,7 @@
 /** Real shells behind a slow or failing link. */
 
 import { doesNotMatch, strictEqual as equal } from "node:assert";
+import { existsSync } from "node:fs";
 import { readText } from "../../state/files.ts";
 import { Desk } from "../support/desk.ts";
 import { type Screen, until } from "../support/laptop.ts";
@@ -98,7 +99,12 @@ testWith(
   "vim's insert mode is predicted, and its normal mode is not",
   async () => {
     await using stack = new AsyncDisposableStack();
-    const { far, relay, wall } = await farWall(stack, "bash", 'predict = "always"\n');
+    const { far, relay, wall } = await farWall(stack, "bash");
+    relay.delayMs = DELAY_MS;
+    await until(
+      async () => (await answers(wall), /#far .*\d+ ms/.test(wall.text())),
+      "the round trip",
+    );
     wall.type("vim -u NONE -N -n --cmd 'set showmode ttimeoutlen=0'\r");
     await wall.waitFor("~");
     wall.type("i");
@@ -106,6 +112,7 @@ testWith(
     for (const text of ["a", "ab"]) {
       wall.type(text.at(-1)!);
       await until(async () => (await far.mux("a", "capture", "far")).startsWith(text), text);
+      await wall.waitFor(new RegExp(`^${text}`, "m"));
     }
     relay.stall();
     await tap(wall, "cde");
@@ -163,3 +170,49 @@ testWith(["sshd"], "mux is on the PATH of a session, wherever it is installed", 
   await far.mux("a", "new", "bare", "--", "sh", "-c", "mux --version; cat");
   await far.mux("a", "wait", "bare", "--text", "mux 0.");
 });
+
+testWith(
+  ["sshd", "zsh"],
+  "a secret that a prompt's hook asks for, and masks, is not drawn",
+  async () => {
+    await using stack = new AsyncDisposableStack();
+    const { relay, wall } = await farWall(stack, "zsh", 'predict = "always"\n');
+    wall.type(
+      "ask() { unfunction ask; printf pa''ss:; repeat 6 { read -sk1 k; printf '*' }; echo }; precmd_functions+=(ask)\r",
+    );
+    await wall.waitFor(/^pass: *$/m);
+    relay.delayMs = DELAY_MS;
+    await tap(wall, "§¶§¶§¶");
+    await wall.waitFor(/pass:\*+ *\nready>/);
+    doesNotMatch(wall.written(), /[§¶]/);
+  },
+);
+
+testWith(
+  ["sshd", "bash"],
+  "by default nothing is guessed for a program that may pass keys on, as ssh does",
+  async () => {
+    await using stack = new AsyncDisposableStack();
+    const { far, relay, desk, wall } = await farWall(stack, "bash");
+    const further = stack.use(await Sshd.start({ alias: "further", env: { LANG: "C.UTF-8" } }));
+    desk.write(
+      `${far.home}/further`,
+      `exec ${further.command} -t further "stty -icanon; printf name:; dd bs=1 count=3 >/dev/null 2>&1; stty -echo; : >${far.home}/off; read x; echo got"`,
+    );
+    relay.delayMs = DELAY_MS;
+    await until(
+      async () => (await answers(wall), /#far .*\d+ ms/.test(wall.text())),
+      "the round trip",
+    );
+    wall.type("sh further\r");
+    await wall.waitFor(/^name:/m);
+    for (const text of ["a", "ab", "abc"]) {
+      wall.type(text.at(-1)!);
+      await wall.waitFor(`name:${text}`);
+    }
+    await until(() => existsSync(`${far.home}/off`), "the echo to go off");
+    await tap(wall, "§¶§\r");
+    await wall.waitFor("got");
+    doesNotMatch(wall.written(), /[§¶]/);
+  },
+);

@@ -213,7 +213,9 @@ export class Laptop implements AsyncDisposable {
   async run(args: string[], { stdin = "", ...options }: RunOptions & { stdin?: string } = {}) {
     const child = this.spawn(args, options);
     await new Blob([stdin]).stream().pipeTo(child.stdin);
-    const { code, stdout, stderr } = await child.output();
+    // A command that hangs fails its test, and not the whole run.
+    const timer = setTimeout(() => child.kill(), 3 * PATIENCE_MS);
+    const { code, stdout, stderr } = await child.output().finally(() => clearTimeout(timer));
     return { code, stdout: toText(stdout), stderr: toText(stderr) };
   }
 

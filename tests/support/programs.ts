@@ -3,6 +3,9 @@
 import { ok } from "node:assert";
 import { existsSync, realpathSync } from "node:fs";
 
+/** What `MUX_TEST_WITHOUT` lists is taken to be missing, which shows what another system would run. */
+const WITHOUT = Deno.env.get("MUX_TEST_WITHOUT")?.split(",") ?? [];
+
 /** Every distinct copy of `name` on the PATH. sshd lives in a folder that is seldom on it. */
 export function everyCopyOf(name: string): string[] {
   const folders = [...(Deno.env.get("PATH") ?? "").split(":"), "/usr/sbin"];
@@ -19,9 +22,11 @@ export function testUnless(absent: string[], name: string, fn: TestBody): void {
   Deno.test({ name: ignore ? `${name} (needs ${absent.join(", ")})` : name, ignore, fn });
 }
 
-/** A test that needs `programs`. */
+/** A test that needs `programs`, among which `/proc` stands for Linux's. */
 export function testWith(programs: string[], name: string, fn: TestBody): void {
-  testUnless(programs.filter((program) => everyCopyOf(program).length === 0), name, fn);
+  const has = (need: string) =>
+    need === "/proc" ? existsSync("/proc/self/fd") : everyCopyOf(need).length > 0;
+  testUnless(programs.filter((need) => WITHOUT.includes(need) || !has(need)), name, fn);
 }
 
 /** Copies in another process: a child that this one forked meanwhile would keep the copy busy. */

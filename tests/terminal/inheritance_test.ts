@@ -86,3 +86,15 @@ Deno.test("mux -s inside a pane shows that session on the wall around it", async
   await becomes(() => box.saved().sort(), ["a", "foo"]);
   await focusedOn(wall, "foo");
 });
+
+testWith(
+  ["bash"],
+  "exported functions, and variables with odd names, reach a session",
+  async () => {
+    await using box = new Desk();
+    const before = String
+      .raw`greet() { printf 'hé\t%s\\\n' "$1"; }; export -f greet; env a.b='1 2' mux a new a -- bash -c 'greet x; printenv a.b; cat'`;
+    equal((await box.run(["-c", before], { program: "bash" })).code, 0);
+    await box.mux("a", "wait", "a", "--text", "hé +x\\\\\\n1 2", "--timeout", "20");
+  },
+);

@@ -5,7 +5,7 @@ import { deflateSync } from "node:zlib";
 import { encode } from "fast-png";
 import { Desk } from "../support/desk.ts";
 import { pngOf, showing, twoTones } from "../support/images.ts";
-import type { Screen } from "../support/laptop.ts";
+import { type Screen, until } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
 import { answers, PREFIX, script } from "../support/remote.ts";
 
@@ -128,4 +128,28 @@ Deno.test("an answer about images waits for a program that is about to go raw, a
   await wall.waitFor("sent0");
   await answers(wall);
   doesNotMatch(wall.text(), /ENOTSUPPORTED/);
+});
+
+Deno.test("a picture shows in a preview", async () => {
+  await using desk = new Desk();
+  desk.write(desk.configPath, 'pictures = "blocks"\n');
+  await (await desk.probe("away")).print(PNG);
+  const wall = await desk.wall(["a"], { env: { COLORTERM: "truecolor" } });
+  wall.type(`${PREFIX}faway`);
+  await becomes(() => blocksOn(wall), ["rrbb", "rrbb"]);
+});
+
+Deno.test("with sixel, a frame of an animation is drawn over the last, which is never erased", async () => {
+  await using desk = new Desk();
+  const { probe, wall } = await wallWith(desk, "sixel"),
+    drawn = () => wall.written().match(/\x1bP[\d;]*q/g)?.length ?? 0;
+  const frame = (red: number) => `\x1b[5;5H\x1bPq#1;2;${red};0;0${"#1!40~-".repeat(6)}\x1b\\`;
+  await probe.print(frame(10));
+  await until(() => drawn() === 1, "the first frame");
+  const from = wall.written().length;
+  for (let count = 2; count < 5; count++) {
+    await probe.print(frame(20 * count));
+    await until(() => drawn() === count, "the next frame");
+  }
+  doesNotMatch(wall.written().slice(from).replace(/\x1bP.*?\x1b\\/gs, ""), / {2}|\x1b\[\d*[XK]/);
 });

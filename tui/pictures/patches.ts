@@ -2,12 +2,12 @@
 
 import type { Box } from "../../term/images/picture.ts";
 import type { PictureRun } from "../../term/screen/row.ts";
-import type { Pane } from "../../wall/panes/pane.ts";
+import type { PictureSource } from "../../wall/widgets/pictures/image_cache.ts";
 
 /** A run on row `y` of the terminal, which is `pane`'s. */
 export interface ShownRun extends PictureRun {
   y: number;
-  pane: Pane;
+  pane: PictureSource;
 }
 
 /** Such runs, one under another. */

@@ -1,6 +1,6 @@
 /** The pictures on the terminal. This is loaded when the first of them shows. */
 
-import { covers } from "../../state/layout/geometry.ts";
+import { covers, type Rect } from "../../state/layout/geometry.ts";
 import { Timer } from "../../system/clock.ts";
 import type { Painter } from "../../term/painting/painter.ts";
 import { DEFAULT_CELL_SIZE } from "../../term/screen/cell.ts";
@@ -9,8 +9,8 @@ import type { Abilities } from "../abilities.ts";
 import { BlockOutput } from "./blocks.ts";
 import { KittyOutput } from "./kitty.ts";
 import type { PictureOutput } from "./output.ts";
-import { SixelOutput } from "./sixel.ts";
 import { ImageRenderer } from "./renderer.ts";
+import { SixelOutput } from "./sixel.ts";
 
 const OUTPUTS = { kitty: KittyOutput, sixel: SixelOutput, blocks: BlockOutput };
 
@@ -48,11 +48,15 @@ export class Pictures {
     viewer: Viewer,
     way: keyof typeof OUTPUTS,
     { colours }: Abilities,
+    previewed: Rect | undefined,
   ): string {
     const { arrangement: { layers }, options: { size: { cell = DEFAULT_CELL_SIZE } } } = viewer;
     const runs = painter.wanted.flatMap((line, y) =>
       line.pictureRuns().flatMap((run) => {
-        const pane = layers.findLast(({ body }) => covers(body, { x: run.x, y }))?.pane;
+        const cell = { x: run.x, y };
+        const pane = previewed && covers(previewed, cell)
+          ? viewer.popup?.preview
+          : layers.findLast(({ body }) => covers(body, cell))?.pane;
         return pane ? { ...run, y, pane } : [];
       })
     );

@@ -3,6 +3,7 @@
 import { toText } from "../../term/bytes.ts";
 import { cellsOf } from "../../term/images/laying.ts";
 import { SIXEL_BAND } from "../../term/images/picture.ts";
+import { Animations } from "./animation.ts";
 import { FRAME_BYTES, moveTo, type PictureOutput, type Stage } from "./output.ts";
 import { includes, patchesOf, type ShownRun } from "./patches.ts";
 
@@ -25,17 +26,20 @@ export class SixelOutput implements PictureOutput {
   readonly farewell = "";
   /** The runs that the terminal has, by row. */
   #drawn = new Map<number, ShownRun[]>();
+  readonly #animations = new Animations();
 
   draw(seen: readonly ShownRun[], stage: Stage): string {
     const { renderer, cell, paper, painter: { size } } = stage;
-    const runs = seen.flatMap((run) => cutUp(run, Math.floor(MAX_SIDE / cell.width)));
+    const isDrawn = (run: ShownRun): boolean =>
+      run.y >= size.rows - 1 ||
+      (this.#drawn.get(run.y)?.some((old) => includes(old, run)) ?? false);
+    const cut = seen.flatMap((run) => cutUp(run, Math.floor(MAX_SIDE / cell.width)));
+    const runs = this.#animations.steady(cut, stage.painter, isDrawn).sort((a, b) => a.y - b.y);
     const stripRows = ({ count }: ShownRun): number =>
       Math.max(
         1,
         Math.floor(Math.min(MAX_SIDE, STRIP_PIXELS / (count * cell.width)) / cell.height),
       );
-    const isDrawn = (run: ShownRun): boolean =>
-      this.#drawn.get(run.y)?.some((old) => includes(old, run)) ?? false;
     // Some terminals move the cursor below an image, which on the last row would scroll them.
     const missing = runs.filter((run) => !isDrawn(run) && run.y < size.rows - 1);
     this.#drawn = Map.groupBy(runs.filter(isDrawn), ({ y }) => y);
@@ -70,6 +74,7 @@ export class SixelOutput implements PictureOutput {
         });
       }
     }
+    if (out !== "" && this.#animations.areBehind) stage.again();
     return out;
   }
 }

@@ -51,10 +51,10 @@ export async function runOnWall(
   caller?: PastSession,
   open?: ViewerReport,
 ): Promise<Answer> {
-  const { args: specs = {}, scope } = COMMANDS[invocation.name];
-  if (scope === "query") wall.store.savingOff = "it only reads";
+  const command = COMMANDS[invocation.name];
+  if (command.scope === "query") wall.store.savingOff = "it only reads";
   try {
-    await learnNames(wall, specs, invocation.args);
+    await learnNames(wall, command, invocation.args);
     const area = { x: 0, y: 0, ...open?.size ?? UNSEEN_SIZE };
     const origin = { wall, area, focus: lastFocus(wall, open), script: { caller } };
     return await runCommand(origin, invocation) ?? { json: {}, lines: [] };

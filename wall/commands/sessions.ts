@@ -11,6 +11,7 @@ import { createLike, type Wanted } from "../model/creation.ts";
 import { restorePanes } from "../model/restore.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
+import { SessionPane } from "../panes/session_pane.ts";
 import {
   answerWith,
   arrivalAt,
@@ -113,7 +114,7 @@ export const SESSION_COMMANDS = {
     args: { name: { kind: "name", help: "rename the session to", required: true } },
     keys: [",", "$"],
     on: "pane",
-    scope: "layout",
+    scope: "session",
     run: ({ pane }, { name }) => pane.rename(name),
   }),
   remove: command({
@@ -185,6 +186,21 @@ export const SESSION_COMMANDS = {
         json: restored.map(({ pane }) => answerWith(wall, pane).json),
         lines: restored.map(({ pane }) => pane.label),
       };
+    },
+  }),
+  keep_output: command({
+    help: "keep output after a reboot",
+    scope: "session",
+    async run(target) {
+      await (await import("../../state/config_edit.ts")).changeSetting("restore", "history");
+      const panes = target.wall.panesAndFloats.filter((pane) => pane instanceof SessionPane);
+      // Other hosts do not read this config.
+      await Promise.allSettled(
+        panes.map(async ({ link, ref }) => (await link.open({})).request("keep", ref)),
+      );
+      const said = "output is now saved on each session's host, unencrypted";
+      tell(target, said);
+      return { json: {}, lines: [said] };
     },
   }),
   detach: command({

@@ -63,7 +63,7 @@ function givenAs(
 /** A name means the session that has it now, so a script asks the host that it names before its target is found. */
 export async function learnNames(
   wall: Wall,
-  specs: ArgumentSpecs,
+  { args: specs = {}, scope }: CommandDescription,
   args: Invocation["args"],
 ): Promise<void> {
   const text = givenAs("pane", specs, args);
@@ -73,6 +73,9 @@ export async function learnNames(
   const links = wall.hosts.all.filter((link) =>
     (link.host.kind === "sock" || link.host.line === named?.line) && wall.hasPanes(link)
   );
+  // A label may be stale, which will not do for anything that touches the session itself.
+  const needed = scope === "session" && links.find(({ host }) => host.line === named?.line);
+  if (needed) await needed.reach({ prompt: true });
   const answers = links.map((link) =>
     link.connection ? link.refresh() : link.reach({ prompt: link.host.kind === "sock" })
   );

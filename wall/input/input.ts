@@ -44,10 +44,8 @@ export class Input {
       case "command":
         this.#keyboard.reset();
         viewer.used();
-        return this.#pointed(true, () => {
-          viewer.popups.closeAll();
-          viewer.run(input.invocation);
-        });
+        viewer.popups.closeAll();
+        return this.#keyboard.command(input.invocation);
       case "reply":
         return this.#keyboard.toPopup(strokeOf(input.key), () => viewer.popup?.answer?.(input.key));
       case "pick":

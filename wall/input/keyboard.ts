@@ -46,6 +46,8 @@ export class Keyboard {
   /** Who gets the paste that is under way, and whether in brackets. */
   #pasting: Map<Pane, boolean> | undefined;
   #pasted = "";
+  /** In a broadcast, the epoch of each pane that has had all of the line so far. */
+  #begun: Map<Pane, number> | undefined;
   /** The pane that had the focus when the prefix was pressed. */
   #aimedAt: Pane | undefined;
   /** Whether a printable key may be bound with no prefix, for the keymap that that was found for. */
@@ -89,7 +91,11 @@ export class Keyboard {
   /** Runs a command that the person has given. */
   command(invocation: Invocation, focus?: Pane): void {
     const { viewer, viewer: { line } } = this;
+    const { scope, arranges } = viewer.commands.descriptions[invocation.name] ?? {};
     line.turnedAway(viewer.wall.clock.now());
+    this.#begun = undefined;
+    // Such a command may move the focus a moment later, as an end does.
+    if (scope !== "view" && !arranges) line.expectMove(viewer.wall.clock.now());
     line.byOwnDoing(() => {
       viewer.run(invocation, focus);
       line.moved(viewer.place, viewer.wall.clock.now());
@@ -122,10 +128,10 @@ export class Keyboard {
     if (first) {
       this.#setMode(TYPING);
       if (!popup && !back) open?.close();
-      const audience = !back && !this.#admits("text")
+      const audience = !back && !this.#admits("text", text.length)
         ? []
         : focused && !popup && !back
-        ? viewer.audienceOf(focused)
+        ? this.#audienceOf(focused)
         : undefined;
       this.#pasting = audience &&
         new Map(audience.map((pane) => [pane, (pane.mirror.modes & BRACKETED_PASTE) !== 0]));
@@ -201,6 +207,7 @@ export class Keyboard {
     if (viewer.options.readOnly) return;
     if (!pane.type(bytes, viewer)) {
       viewer.notify(whyDropped(pane));
+      this.#begun?.delete(pane);
       if (viewer.line.hasText && pane === viewer.focused) viewer.line.lose(viewer.wall.clock.now());
     } else if (pane.holdsKeys) viewer.notify("keys are held until the link is back");
     else if (pane.outbox && pane === viewer.focused && !viewer.wall.options.hasFarViewers) {
@@ -208,10 +215,10 @@ export class Keyboard {
     }
   }
 
-  #admits(stroke: Stroke): boolean {
+  #admits(stroke: Stroke, count = 1): boolean {
     const { viewer, viewer: { line } } = this, now = viewer.wall.clock.now();
     line.moved(viewer.place, now);
-    if (line.admits(stroke, now) || viewer.options.readOnly) return true;
+    if (line.admits(stroke, now, count) || viewer.options.readOnly) return true;
     const { focused, popup } = viewer,
       cause = focused?.card && !popup ? whyDropped(focused) : GOING_NOWHERE;
     viewer.notify(line.hasText ? cause : WENT_NOWHERE);
@@ -257,9 +264,20 @@ export class Keyboard {
   }
 
   #send(key: Key, pane: Pane | undefined): void {
-    for (const target of pane ? this.viewer.audienceOf(pane) : []) {
+    for (const target of pane ? this.#audienceOf(pane) : []) {
       this.#queue(target, encodeKey(key, target.mirror));
     }
+    if (!this.viewer.line.hasText) this.#begun = undefined;
+  }
+
+  #audienceOf(pane: Pane): Pane[] {
+    if (!this.viewer.broadcast) return [pane];
+    const all = this.viewer.audienceOf(pane);
+    const begun = this.#begun ??= new Map(all.map((one) => [one, one.epoch]));
+    const whole = all.filter((one) => one === pane || begun.get(one) === one.epoch);
+    const short = all.find((one) => !whole.includes(one));
+    if (short) this.viewer.notify(`the rest of this line goes nowhere in ${short.label}`);
+    return whole;
   }
 
   #queue(pane: Pane, text: string): void {

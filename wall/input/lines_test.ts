@@ -90,3 +90,32 @@ Deno.test("the rest of what was typed into a popup goes nowhere when that is clo
   await stage.at.press("t e r 2 Enter");
   equal(stage.one.typedIn("a"), "");
 });
+
+Deno.test("a line that was erased, or a pager that was left, is no line", async () => {
+  for (const keys of ["a b Backspace Backspace", "Space j q"]) {
+    await using stage = await typingIn(["main one#a one#b"]);
+    await stage.at.press(keys);
+    await stage.clock.pass(1500);
+    await TAKINGS["a script moves the focus"](stage);
+    await stage.at.type("ls");
+    equal(stage.one.typedIn("b"), "ls");
+  }
+});
+
+Deno.test("a zoom in mid-line does not excuse a script's move", async () => {
+  await using stage = await typingIn(["main one#a one#b"]);
+  await stage.at.press("r m P z");
+  await TAKINGS["a script moves the focus"](stage);
+  await stage.at.type("x");
+  equal(stage.one.typedIn("b"), "");
+});
+
+Deno.test("a broadcast gives no pane the end of a line without its start", async () => {
+  await using stage = await typingIn(["main one#a two#b"]);
+  await stage.at.press("P b # Space");
+  await stage.two.restart();
+  stage.two.create("b");
+  await stage.until(() => stage.wall.panes[1].isTakenOver && stage.wall.panes[1].state === "live");
+  await stage.at.press("r m Enter l s");
+  same([stage.one.typed, stage.two.typed], [["# rm\rls"], ["ls"]]);
+});

@@ -124,3 +124,24 @@ Deno.test("a tab's name is any line of text, and one that fits two tabs is refus
   await stage.finish(stage.script(`rename_tab '日本 #2' --tab @${stage.layout.tabs[1].id}`));
   same(stage.layout.tabs.map(({ name }) => name), ["t", "日本 #2"]);
 });
+
+Deno.test("undo to a step from before a pane was bound keeps its session", async () => {
+  await using stage = new Stage(["main one#x one#b"]);
+  await stage.finish(stage.closeWall(stage.wall));
+  await stage.finish(stage.script("tile rows"));
+  const seat = await stage.seat({}, stage.openWall());
+  stage.one.rename("x", "y");
+  stage.one.create("x");
+  await stage.finish(stage.script("undo"));
+  equal(seat.shown, "*y b");
+});
+
+Deno.test("a pane that was written by hand, and is gone, is not taken by a number that comes later", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const seat = await stage.seat();
+  Deno.writeTextFileSync(`${stage.folder}/layout`, "mux-layout 1\npane one#1\n");
+  await stage.until(() => seat.scene.panes[0].state === "gone");
+  stage.one.create("1", { isAutomatic: true });
+  await stage.settle();
+  equal(seat.scene.panes[0].state, "gone");
+});

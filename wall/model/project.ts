@@ -19,7 +19,7 @@ import {
 } from "../../state/layout/tree.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { newId } from "../../system/ids.ts";
-import { absolute, folderOf } from "../../system/paths.ts";
+import { absolute, folderOf, isRooted } from "../../system/paths.ts";
 
 /** A project file that has been read. */
 export interface Project {
@@ -50,7 +50,7 @@ export function readProject(path: string, names: HostNames): Project {
   }
   if (!layout?.tabs.length) throw new MuxError(`${path} has no pane`, { status: BAD_INPUT });
   const locate = (pane: PaneNode): PaneNode =>
-    pane.cwd === undefined || parseHost(pane.host).kind !== "sock" || /^[/~]/.test(pane.cwd)
+    pane.cwd === undefined || parseHost(pane.host).kind !== "sock" || isRooted(pane.cwd)
       ? pane
       : { ...pane, cwd: absolute(`${folderOf(full)}/${pane.cwd}`) };
   // A file that was copied from a wall has that wall's ids.

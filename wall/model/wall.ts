@@ -34,7 +34,7 @@ import { Forwards } from "../hosts/forwards.ts";
 import { Hosts, type HostsOptions, type HostsOwner } from "../hosts/hosts.ts";
 import { isOwnSession, type OwnSession } from "../hosts/own_session.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
-import type { Alert, Pane, PaneOwner } from "../panes/pane.ts";
+import type { Alert, ClipboardAlert, Pane, PaneOwner } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import { DIALLING } from "../panes/status.ts";
 import { Attention, type AttentionOwner } from "./attention.ts";
@@ -67,6 +67,7 @@ export interface WallObserver {
   painted(pane: Pane): void;
   /** The program in `pane` has exited with status 0. */
   finished(pane: Pane): void;
+  copied(pane: Pane, copy: ClipboardAlert): void;
   alerted(alert: Alert): void;
   notify(text: string): void;
 }
@@ -308,6 +309,10 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
 
   finished(pane: Pane): void {
     for (const observer of this.observers) observer.finished(pane);
+  }
+
+  copied(pane: Pane, copy: ClipboardAlert): void {
+    for (const observer of this.observers) observer.copied(pane, copy);
   }
 
   notify(text: string): void {

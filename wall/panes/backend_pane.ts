@@ -337,8 +337,9 @@ export class BackendPane extends Pane {
 
   /** Starts the attach process. One that outlives the wall is recorded first, so it never starts twice. */
   async #launch(script?: string, size?: Size): Promise<void> {
-    const { name, creation } = this.#launcher.prepare(this.descriptor!, script);
     const { generation } = this.#startup;
+    const { name, creation } = await this.#launcher.prepare(this.descriptor!, script);
+    if (generation !== this.#startup.generation) return;
     if (creation.attachProcess === "lasting") await this.#save({ carried: true });
     if (generation !== this.#startup.generation) return;
     if (script) this.#locator.hold(this.descriptor!);

@@ -38,6 +38,8 @@ export type Alert = Extract<DaemonNote, { kind: "bell" | "clipboard" }> | {
   body: string;
 };
 
+export type ClipboardAlert = Extract<Alert, { kind: "clipboard" }>;
+
 /** What stands in for the session of a pane that is neither live nor connecting. */
 export interface Card {
   heading: string;
@@ -63,6 +65,8 @@ export interface PaneOwner {
   readonly colours: Record<string, string> | undefined;
 
   alerted(alert: Alert): void;
+  /** The program in `pane` wants to set the clipboard. */
+  copied(pane: Pane, copy: ClipboardAlert): void;
   /** For a session that no host lists, and so has no events. */
   called(leaf: Leaf, name: string, event: EventBody): void;
   /** Has the layout say that panes show another session, or the same under a new name. */
@@ -384,7 +388,8 @@ export abstract class Pane {
       this.owner.finished(this);
     }
     if (note.kind === "notice") this.owner.notify(note.text);
-    if (note.kind === "bell" || note.kind === "clipboard") this.owner.alerted(note);
+    if (note.kind === "bell") this.owner.alerted(note);
+    if (note.kind === "clipboard") this.owner.copied(this, note);
     if (note.kind !== "label") return;
     this.attention = note;
     this.title = note.title;

@@ -11,6 +11,8 @@ import type { Card } from "./pane.ts";
 /** The rows that the card takes from a pane that has room for both. */
 const CARD_ROWS = 4;
 
+const KEEPING_OUTPUT = 'output is not saved; keep_output in the palette sets restore = "history"';
+
 function ago(ms: number): string {
   const minutes = Math.max(0, Math.floor(ms / 60_000));
   if (minutes < 120) return minutes === 0 ? "just now" : `${minutes} min ago`;
@@ -19,11 +21,12 @@ function ago(ms: number): string {
     : `${Math.floor(minutes / 1440)} days ago`;
 }
 
-/** The card of the session `name`. `run` is the layout's line for it. */
+/** The card of the session `name`. `run` is the layout's line for it. With `advises`, it says how to keep output. */
 export function goneCard(
   name: string,
   saved: SavedInfo | undefined,
   run: string | undefined,
+  advises: boolean,
 ): Card {
   const runs = saved?.launch ?? run;
   if (!saved) {
@@ -43,7 +46,11 @@ export function goneCard(
   ];
   return {
     heading,
-    detail: [place.filter(Boolean).join(", "), trouble].filter(Boolean).join("\n"),
+    detail: [
+      place.filter(Boolean).join(", "),
+      trouble,
+      advises && !saved.hasOutput && KEEPING_OUTPUT,
+    ].filter(Boolean).join("\n"),
     enter: runs ? "runs it again" : "restores it",
     isFooter: true,
   };

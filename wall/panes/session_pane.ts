@@ -53,6 +53,8 @@ export class SessionPane extends Pane {
   #labelled = "";
   /** The run of a session that its last attachment is known to have reached. */
   #reached: { instance: string; id: number } | undefined;
+  /** A list has lacked its name, so whatever has that name later is a new session. */
+  #wasAbsent = false;
   /** Why the daemon would not have it attach. */
   #refusal = "";
   readonly #savedScreen = new SavedScreen(
@@ -74,7 +76,9 @@ export class SessionPane extends Pane {
 
   override get info(): SessionInfo | undefined {
     const { uid, session } = this.leaf;
-    return uid === undefined ? this.link.sessionNamed(session) : this.link.sessionWith(uid);
+    if (uid !== undefined) return this.link.sessionWith(uid);
+    const named = this.link.sessionNamed(session);
+    return this.#wasAbsent && named?.isAutomatic ? undefined : named;
   }
 
   override get name(): string {
@@ -88,7 +92,14 @@ export class SessionPane extends Pane {
 
   get card(): Card | undefined {
     const { state, link: { status }, leaf: { run } } = this;
-    if (state === "gone") return goneCard(this.name, this.#savedScreen.saved, run);
+    if (state === "gone") {
+      return goneCard(
+        this.name,
+        this.#savedScreen.saved,
+        run,
+        this.owner.config.restore === undefined,
+      );
+    }
     if (state !== "unreachable") return undefined;
     if (status.kind !== "silent") {
       return { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
@@ -129,6 +140,7 @@ export class SessionPane extends Pane {
       this.#savedScreen.forget();
       this.#status = CONNECTING;
       this.#reached = undefined;
+      this.#wasAbsent = false;
       this.isTakenOver = uid !== undefined;
       this.epoch++;
     }
@@ -142,8 +154,11 @@ export class SessionPane extends Pane {
   binding(hasPane: (uid: string) => boolean): Binding | undefined {
     const { leaf, link: { status } } = this;
     if (status.kind !== "answered" || this.isAwaited || !this.#believesList) return undefined;
-    const to = leaf.uid === undefined ? sessionCalled(leaf.session, status.listing) : this.info ??
-      (this.attachment?.open ? undefined : successorOf(leaf, status.listing, hasPane));
+    const to = leaf.uid === undefined && !this.#wasAbsent
+      ? sessionCalled(leaf.session, status.listing)
+      : this.info ??
+        (this.attachment?.open ? undefined : successorOf(leaf, status.listing, hasPane));
+    this.#wasAbsent ||= !to;
     if (!to || !isSessionName(to.name)) return undefined;
     // Each name is written once, or two walls that hear at different times would undo each other.
     const isNews = this.#labelled !== (this.#labelled = to.name) && to.name !== leaf.session;

@@ -24,20 +24,22 @@ export interface Place {
 }
 
 /** `quit` is a letter that programs leave on, and `erase` a key that abandons a line. */
-export type Stroke = "text" | "quit" | "enter" | "erase" | "other";
+export type Stroke = "text" | "quit" | "enter" | "erase" | "backspace" | "other";
 
 export function strokeOf(key: Key): Stroke {
   const text = textOf(key);
   if (text !== "") return /^[qQZ]$/.test(text) ? "quit" : "text";
   const name = formatKey(key);
+  if (name === "Backspace") return "backspace";
   return /^(Enter|C-[jm])$/.test(name) ? "enter" : /^C-[cu]$/.test(name) ? "erase" : "other";
 }
 
 export class LineGuard {
   #subject: object | undefined;
   #part: Place["part"];
-  /** Text has been typed since the last Enter. */
-  hasText = false;
+  /** The characters since the last Enter. */
+  #length = 0;
+  #lastStroke: Stroke = "other";
   #keyAt = -Infinity;
   /** The letters since the last pause or other key. */
   #run = 0;
@@ -46,13 +48,19 @@ export class LineGuard {
   #excusedUntil = -Infinity;
   #isOwnDoing = false;
 
+  get hasText(): boolean {
+    return this.#length > 0;
+  }
+
   /** Keys would now go to `place`. */
   moved({ subject, part }: Place, now: number): void {
-    if (subject === this.#subject && part === this.#part) return;
+    const isSameSubject = subject === this.#subject, pause = now - this.#keyAt;
+    if (isSameSubject && part === this.#part) return;
     [this.#subject, this.#part] = [subject, part];
-    if (this.#isOwnDoing || now < this.#excusedUntil) this.#startLine();
-    else if (this.hasText && now - this.#keyAt < FORGOTTEN_MS) this.lose(now);
-    else if (now >= this.#heldUntil) this.hasText = false;
+    const hasQuit = this.#lastStroke === "quit" && pause > CAUSE_MS && !this.isHeld(now);
+    if (this.#isOwnDoing || now < this.#excusedUntil || hasQuit) this.#startLine();
+    else if (this.hasText && pause < FORGOTTEN_MS) this.lose(now);
+    else if (!this.isHeld(now) && !isSameSubject) this.#length = 0;
   }
 
   /** Runs `action`, which is what the person has asked for: a move in it starts a new line. */
@@ -66,15 +74,14 @@ export class LineGuard {
     }
   }
 
-  /** The person has given a command or clicked: a line that has lost its place is over, and a move may follow. */
+  /** The person has given a command or clicked, and so is done with a line that has lost its place. */
   turnedAway(now: number): void {
     if (now < this.#heldUntil) this.#startLine();
     this.#removedAt = -Infinity;
-    this.expectMove(now);
   }
 
-  /** Whether a key may go to the present place. */
-  admits(stroke: Stroke, now: number): boolean {
+  /** Whether a key, or a paste of `count` characters, may go to the present place. */
+  admits(stroke: Stroke, now: number, count = 1): boolean {
     const isText = stroke === "text" || stroke === "quit";
     if (this.followsRemoval(now) && stroke !== "other") this.#heldUntil = Infinity;
     const isHeld = this.isHeld(now);
@@ -82,7 +89,9 @@ export class LineGuard {
     this.#keyAt = now;
     if (isText) this.#excusedUntil = -Infinity;
     if (stroke === "enter" || stroke === "erase") this.#startLine();
-    else this.hasText ||= isText;
+    else if (isText) this.#length += count;
+    else if (stroke === "backspace" && this.hasText && !isHeld) this.#length--;
+    this.#lastStroke = stroke;
     if (isHeld && stroke !== "enter" && stroke !== "erase") this.lose(now);
     return !isHeld;
   }
@@ -98,7 +107,7 @@ export class LineGuard {
 
   /** A line was begun where this has not seen it. */
   inherit(now: number, isLost: boolean): void {
-    [this.hasText, this.#keyAt] = [true, now];
+    [this.#length, this.#keyAt] = [Infinity, now];
     if (isLost) this.lose(now);
   }
 
@@ -122,7 +131,7 @@ export class LineGuard {
   }
 
   #startLine(): void {
-    this.hasText = false;
+    this.#length = 0;
     this.#heldUntil = this.#removedAt = -Infinity;
   }
 }

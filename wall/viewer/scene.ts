@@ -140,6 +140,7 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
     trip >= SLOW_TRIP_MS && `${Math.round(trip / 10) * 10} ms`,
     inBroadcast && "broadcast",
     pane.isTakenOver && "new session",
+    pane.info?.unsaved && `not saved: ${pane.info.unsaved}`,
     viewer.scrollbacks.get(pane)?.tag,
     !pane.isFloat && zoomed && !options.isNarrow && "zoom",
     focused && hidden > 0 && `${hidden} hidden`,

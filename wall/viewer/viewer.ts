@@ -8,7 +8,7 @@ import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { isClipboard } from "../../term/screen/terminal_state.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
 import type { Tab, Wall, WallObserver } from "../model/wall.ts";
-import type { Alert, Pane } from "../panes/pane.ts";
+import type { Alert, ClipboardAlert, Pane } from "../panes/pane.ts";
 import type { SessionPane } from "../panes/session_pane.ts";
 import { type Popup, Popups } from "../widgets/popup.ts";
 import { Predictions } from "../widgets/prediction/predictions.ts";
@@ -22,6 +22,8 @@ import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { LineGuard, type Place } from "./line_guard.ts";
 import { Notices } from "./notices.ts";
+
+const BRIEF_MS = 1200;
 
 /** What a viewer needs from whatever draws it. */
 export interface FrontEnd {
@@ -328,10 +330,24 @@ export class Viewer implements WallObserver {
   }
 
   alerted(alert: Alert): void {
-    if (!this.canAnswer) return;
-    this.frontEnd.alerted(alert);
-    if (alert.kind !== "clipboard" || !isClipboard(alert.selection)) return;
-    this.attempt(() => this.copies.add(toText(Uint8Array.fromBase64(alert.base64))));
+    if (this.canAnswer) this.frontEnd.alerted(alert);
+  }
+
+  /** Only the pane that has the focus can set the clipboard. */
+  copied(pane: Pane, copy: ClipboardAlert): void {
+    const { focused, copies } = this;
+    if (!this.canAnswer || (pane !== focused && pane.sessionKey === focused?.sessionKey)) return;
+    this.attempt(() => {
+      const text = toText(Uint8Array.fromBase64(copy.base64));
+      if (pane === focused) this.frontEnd.alerted(copy);
+      if (!isClipboard(copy.selection)) return;
+      if (pane !== focused) return copies.offer(text);
+      if (text !== "") copies.add(text);
+      this.notices.show(
+        text === "" ? "the clipboard was emptied" : `copied ${text.length} character(s)`,
+        BRIEF_MS,
+      );
+    });
   }
 
   notify(text: string): void {

@@ -11,9 +11,9 @@ const TAR_BLOCK = 512;
 const NOT_BUNDLED = ["deno", "cache"];
 
 async function tar(folder: string, names: string[]): Promise<Uint8Array<ArrayBuffer>> {
-  // Apple's tar would add a file of attributes for each.
+  // bsdtar would add each file's attributes, which GNU tar warns of.
   const options = {
-    args: ["-chf", "-", "-b", "1", "-C", folder, ...names],
+    args: ["-chf", "-", "--no-xattrs", "--no-acls", "-b", "1", "-C", folder, ...names],
     env: { COPYFILE_DISABLE: "1" },
   };
   const { success, stdout, stderr } = await new Deno.Command("tar", options).output();

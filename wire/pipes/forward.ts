@@ -3,6 +3,7 @@
 import type { Host } from "../../state/host.ts";
 import { writeFully } from "../../system/byte_stream.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
+import { resetUnlessFinished } from "../../system/tcp_reset.ts";
 import type { Connection } from "../connection.ts";
 import { chunksOf } from "./work.ts";
 
@@ -13,12 +14,14 @@ async function carry(
   signal: AbortSignal,
 ): Promise<void> {
   using _ = socket;
+  const finish = resetUnlessFinished(socket);
   socket.setNoDelay(true);
   for await (
     const chunk of (await reach()).pipe({ do: "connect", port }, chunksOf(socket), signal)
   ) {
     await (chunk.length === 0 ? socket.closeWrite() : writeFully(socket, chunk));
   }
+  finish();
 }
 
 /** Throws if `localPort` cannot be had. `report` hears why the host would not carry a connection. */

@@ -28,7 +28,7 @@ export const Job = v.variant("do", [
   v.object({ do: v.literal("describe"), path: Path, follows: v.optional(v.boolean()) }),
   /** Gives a line for each entry of a folder. */
   v.object({ do: v.literal("list"), path: Path }),
-  /** Gives a file's bytes from `offset`, and fails if the file is no longer of that size and time. */
+  /** Gives a file's bytes from `offset`, up to `size`. It fails if the file has changed, other than by growing. */
   v.object({ do: v.literal("read"), path: Path, offset: Count, size: Count, mtime: v.number() }),
   /** Puts its input in `draft` from `offset`. Once that has `size` bytes, it takes the place of `path`. */
   v.object({

@@ -13,6 +13,7 @@ import {
   removeQuietly,
   statOf,
 } from "../../system/paths.ts";
+import { resetUnlessFinished } from "../../system/tcp_reset.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { FileEntry, Job } from "./jobs.ts";
 import type { Chunks } from "./pipes.ts";
@@ -70,9 +71,11 @@ async function* read(
   const buffer = new Uint8Array(Math.min(READ_BYTES, size + 1));
   await file.seek(offset, Deno.SeekMode.Start);
   for (let count; offset <= size && (count = await file.read(buffer)); offset += count) {
-    yield buffer.subarray(0, count);
+    if (offset < size) yield buffer.subarray(0, Math.min(count, size - offset));
   }
-  if (offset !== size || ((await file.stat()).mtime?.getTime() ?? 0) !== mtime) {
+  // One that has grown, as a log does, is copied as long as it was.
+  const now = await file.stat(), isSame = offset === size && (now.mtime?.getTime() ?? 0) === mtime;
+  if (!isSame && !(offset >= size && now.size > size)) {
     throw new MuxError("it changed while it was being copied");
   }
 }
@@ -151,6 +154,7 @@ async function* connect(
   ).catch(() => {
     throw new MuxError(`nothing listens on port ${port}`);
   });
+  const finish = resetUnlessFinished(socket);
   signal.throwIfAborted();
   signal.addEventListener("abort", () => socket[Symbol.dispose]());
   socket.setNoDelay(true);
@@ -159,9 +163,10 @@ async function* connect(
       if (chunk.length === 0) return socket.closeWrite();
       await writeFully(socket, chunk);
     }
-  })().catch(() => {});
+  })().then(() => true, () => false);
   yield* chunksOf(socket);
-  await written;
+  if (!await written) throw new MuxError("the connection was reset");
+  finish();
 }
 
 async function* workOnFiles(

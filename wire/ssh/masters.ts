@@ -95,11 +95,11 @@ export interface Route {
   options: string[];
 }
 
-/** A master that was started without the agent cannot forward it, so `needsAgent` may rule it out. */
+/** A master that was started without the agent cannot forward it, so `forwardAgent` may rule it out, and a `bare` login never becomes one. */
 export async function routeTo(
   destination: string,
   settings: SshSettings | undefined,
-  needsAgent: boolean,
+  { forwardAgent, bare }: { forwardAgent?: boolean; bare?: boolean },
 ): Promise<Route> {
   if (!settings) return { isUsersToShare: false, options: [] };
   const patienceMs = suspects.has(destination) ? PROBE_MS.suspect : PROBE_MS.usual;
@@ -111,12 +111,12 @@ export async function routeTo(
   else silent.delete(destination);
   if (state === "answers") suspects.delete(destination);
   const options = detour ? [detour] : [];
-  if (needsAgent) return { isUsersToShare: false, options };
+  if (forwardAgent) return { isUsersToShare: false, options };
   if (state === "answers") {
     return { isUsersToShare: true, options: [...options, "-oControlMaster=no"] };
   }
   // A master that did not persist would be mux's child, and take the user's sessions with it.
   const willPersist = settings.has("controlpath") && settings.get("controlmaster") !== "false" &&
     settings.get("controlpersist") !== "no";
-  return { isUsersToShare: state === "absent" && willPersist, options };
+  return { isUsersToShare: state === "absent" && willPersist && !bare, options };
 }

@@ -65,7 +65,7 @@ async function exec(destination: string, command: string, options: SshOptions): 
   const isBatch = prompting === "never";
   const existingLogin = sharesLogin ? undefined : findLogin("openssh", destination);
   const settings = await peekSettings(destination);
-  const route = await routeTo(destination, existingLogin ? undefined : settings, forwardAgent);
+  const route = await routeTo(destination, existingLogin ? undefined : settings, options);
   signal?.throwIfAborted();
   const offer = sharesLogin && !route.isUsersToShare
     ? offerLogin("openssh", destination)
@@ -75,7 +75,7 @@ async function exec(destination: string, command: string, options: SshOptions): 
   const argv = sshArgv([
     "-T",
     ...isBatch ? ["-o", "BatchMode=yes"] : [],
-    ...offer ? SHARING_OPTIONS : existingLogin ? ["-oControlMaster=no"] : [],
+    ...offer ? SHARING_OPTIONS : existingLogin || bare ? ["-oControlMaster=no"] : [],
     ...offer || (!isBatch && !route.isUsersToShare) ? ALIVE_OPTIONS : [],
     ...controlPath ? [`-oControlPath=${controlPath}`] : [],
     ...route.options,

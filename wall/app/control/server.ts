@@ -45,8 +45,8 @@ export async function replyTo(wall: Wall, request: ControlRequest): Promise<Cont
   try {
     // The script may have edited the layout, or renamed a session, a moment ago.
     wall.store.refresh();
-    const { args: specs = {} } = describedAs(COMMANDS, request.name)[1];
-    await learnNames(wall, specs, checkArguments(specs, request.args));
+    const [, command] = describedAs(COMMANDS, request.name);
+    await learnNames(wall, command, checkArguments(command.args ?? {}, request.args));
     const origin = {
       wall,
       viewer,

@@ -10,6 +10,9 @@ import type { Pane } from "../../panes/pane.ts";
 const MAX_CACHE_BYTES = 48 * 1024 * 1024;
 const MAX_KEPT = 512;
 
+/** A pane or a preview. */
+export type PictureSource = Pick<Pane, "id" | "runKey" | "attachment">;
+
 /** An image with its bytes. `key` tells it from those of every session. */
 export interface Original {
   key: string;
@@ -70,7 +73,7 @@ export class ImageCache {
   #weight = 0;
 
   /** Undefined if its session no longer has it. Rejects if that cannot be asked now. */
-  picture(pane: Pane, id: number): Promise<Picture | undefined> {
+  picture(pane: PictureSource, id: number): Promise<Picture | undefined> {
     if (this.#pictures.size > MAX_KEPT) this.#pictures.clear();
     const key = keyIn(pane, id),
       ask = async (): Promise<Picture | undefined> => {
@@ -84,7 +87,7 @@ export class ImageCache {
       }));
   }
 
-  original(pane: Pane, image: Image, wanted: () => boolean): Promise<Original> {
+  original(pane: PictureSource, image: Image, wanted: () => boolean): Promise<Original> {
     const key = keyIn(pane, image.serial), known = this.#originals.get(key);
     this.#forget(key);
     const fetch = async (): Promise<Original> => ({
@@ -109,12 +112,12 @@ export class ImageCache {
   }
 }
 
-function attachmentOf({ attachment }: Pane): Attachment {
+function attachmentOf({ attachment }: PictureSource): Attachment {
   if (!attachment?.open) throw new MuxError("the pane is not live");
   return attachment;
 }
 
 /** Tells `number` of the pane's session from that of any other, through a redial too. */
-export function keyIn(pane: Pane, number: number): string {
+export function keyIn(pane: PictureSource, number: number): string {
   return `${pane.runKey} ${number}`;
 }

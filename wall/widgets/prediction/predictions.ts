@@ -5,7 +5,7 @@ import type { ScreenSource } from "../../../term/sync/screen_sync.ts";
 import type { Attachment } from "../../../wire/attachment.ts";
 import type { Pane } from "../../panes/pane.ts";
 import { type Line, lineOf } from "./edits.ts";
-import { Predictor } from "./predictor.ts";
+import { Predictor, trusted } from "./predictor.ts";
 
 /** From this round trip on, an echo is slow enough to notice. */
 export const SLOW_TRIP_MS = 40;
@@ -31,7 +31,7 @@ export class Predictions {
     else {
       if (this.#current?.attachment !== attachment) {
         this.#current = { pane, attachment, predictor: new Predictor() };
-        this.#current.predictor.painted(lineOf(mirror), outbox.receipt);
+        this.#current.predictor.painted(lineOf(mirror), trusted(outbox.receipt, predict));
       }
       this.#current.predictor.typed(toText(bytes), outbox.sent);
     }
@@ -41,7 +41,10 @@ export class Predictions {
   painted(pane: Pane): void {
     if (this.#current?.pane !== pane) return;
     const { predictor } = this.#current, before = predictor.guess;
-    predictor.painted(lineOf(pane.mirror), pane.outbox?.receipt);
+    predictor.painted(
+      lineOf(pane.mirror),
+      trusted(pane.outbox?.receipt, pane.owner.config.predict),
+    );
     if (before || predictor.guess) this.redraw();
   }
 

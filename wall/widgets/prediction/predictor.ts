@@ -3,6 +3,7 @@
  * been seen to echo since the last key that could have changed its mind, or a shell is at its prompt.
  */
 
+import type { Config } from "../../../state/config.ts";
 import type { Receipt } from "../../../wire/protocol.ts";
 import { agrees, applied, editsIn, type KeyEffect, type Line } from "./edits.ts";
 
@@ -21,6 +22,16 @@ const UNKNOWN: KeyEffect = { kind: "other", keepsMode: false, startsLine: false 
 function isTelling(before: Line, edit: KeyEffect): boolean {
   return edit.kind === "insert" && !/[\s*•●·]/.test(edit.text) &&
     before.row.textAt(before.x) !== edit.text;
+}
+
+/** `receipt`, as far as the setting `predict` lets it be trusted. A program that is not known may pass keys on, as ssh does, to where the echo can go off unseen. */
+export function trusted(
+  receipt: Receipt | undefined,
+  predict: Config["predict"],
+): Receipt | undefined {
+  return receipt?.echo === "program" && predict !== "always"
+    ? { ...receipt, echo: "terminal" }
+    : receipt;
 }
 
 /** For one viewer of one pane. It does no I/O, and needs no clock. */

@@ -31,7 +31,7 @@ async function* walk(rows: RowSource, from: Point, step: 1 | -1): AsyncGenerator
   }
 }
 
-export type Classifier = (text: string) => "blank" | "word" | "other";
+export type Classifier = (text: string) => "blank" | "word" | "unspaced" | "other";
 
 /** `W`, `B` and `E` know only blanks. */
 export const spaced: Classifier = (text) => text === "" ? "blank" : "word";
@@ -39,7 +39,10 @@ const vi: Classifier = (text) =>
   text === "" ? "blank" : /[\p{L}\p{N}_]/u.test(text) ? "word" : "other";
 /** For a double click, a path or a URL is one word. */
 const generous: Classifier = (text) =>
-  text === "" ? "blank" : /[^"'`()[\]{}<>,;|│]/.test(text) ? "word" : "other";
+  text === "" ? "blank" : /["'`()[\]{}<>,;|│]|(?![\0-\x7f])\p{P}/u.test(text) ? "other" : "word";
+
+/** Scripts that put no space between words. */
+const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}ー]/u;
 
 /** `w`: the start of the next word. */
 export async function nextWord(
@@ -85,7 +88,15 @@ async function runEnd(
 
 /** Both ends of the word at `at`. */
 export async function wordAround(rows: RowSource, at: Point): Promise<[Point, Point]> {
-  return [await runEnd(rows, at, -1, generous), await runEnd(rows, at, 1, generous)];
+  const ends = async (
+    classify: Classifier,
+  ): Promise<[Point, Point]> => [
+    await runEnd(rows, at, -1, classify),
+    await runEnd(rows, at, 1, classify),
+  ];
+  let isPath = false;
+  const whole = await ends((text) => (isPath ||= /[/.]/.test(text), generous(text)));
+  return isPath ? whole : ends((text) => UNSPACED.test(text) ? "unspaced" : generous(text));
 }
 
 /** What `f`, `F`, `t` and `T` look for. */

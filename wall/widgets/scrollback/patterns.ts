@@ -1,6 +1,7 @@
 /** Finding URLs, paths and hashes in text. */
 
-const URL_TEXT = /\b(?:[a-z][a-z0-9+]{1,15}:\/\/|mailto:)[^\s"'<>`│]+/gi;
+const URL_TEXT =
+  /\b(?:[a-z][a-z0-9+]{1,15}:\/\/|mailto:)[^\s"'<>`│\u3000-\u303f\uff01-\uff20“”‘’«»]+/gi;
 const PATH_TEXT =
   /(?:~|\.{1,2}|[\p{L}\p{N}_.@+-]+)?(?:\/[\p{L}\p{N}_.@+%=-]+)+\/?(?::\d+){0,2}|[\p{L}_][\p{L}\p{N}_.-]*\.[a-z][a-z0-9]{0,5}\b(?::\d+){0,2}/gu;
 const SCP_TEXT = /\b[\w.-]+@[\w.-]+:[\w~/][\w./~-]*/g;
