@@ -67,8 +67,8 @@ export interface Backend {
   couldStray(lost: Pick<BackendSession, "name" | "identity">, other: BackendSession): boolean;
   /** How many are attached to a session that has just been listed, if that can be told. */
   countClients(host: Runner, session: BackendSession): Promise<number | undefined>;
-  /** The size at which one more client would not shrink `session`, if that can be told. */
-  measure(host: Runner, session: BackendSession): Promise<Size | undefined>;
+  /** The size at which one more client would not shrink `session`, if that can be told. `own` is that client's, once it is attached. */
+  measure(host: Runner, session: BackendSession, own?: Size): Promise<Size | undefined>;
   /** Creates a detached session that carries the request's token. */
   create(host: Runner, request: CreationRequest): Promise<BackendSession>;
   /** A script that attaches its terminal to exactly `session`, and never creates one. */

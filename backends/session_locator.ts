@@ -123,8 +123,8 @@ export class SessionLocator {
   }
 
   /** The size at which one more client leaves `session` as it is, if that can be told. */
-  measure(session: BackendSession): Promise<Size | undefined> {
-    return this.#backendHost.use((shell) => this.#listed!.backend.measure(shell, session))
+  measure(session: BackendSession, own?: Size): Promise<Size | undefined> {
+    return this.#backendHost.use((shell) => this.#listed!.backend.measure(shell, session, own))
       .catch(() => undefined);
   }
 

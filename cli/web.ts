@@ -6,6 +6,7 @@ import { stateFolder } from "../state/folders.ts";
 import { hostFromArgument, recordHosts } from "../state/hosts_file.ts";
 import { getTab } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
+import { writeShares } from "../state/shares.ts";
 import { forgetAddresses, recallAddress, rememberAddress } from "../state/web_addresses.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { absolute } from "../system/paths.ts";
@@ -74,6 +75,7 @@ function offer(address: string): void {
 
 async function share(tab: string, expires = "3600"): Promise<void> {
   const ms = parseDuration("--expires", expires, 1000), [ask] = findHubs(stateFolder());
+  if (ms <= 0) refuse("--expires takes a time above 0");
   if (!ask) throw new MuxError("no hub is running", { hint: "start one with `mux web`" });
   offer(await ask({ kind: "share", tab, ms }));
   say(
@@ -110,11 +112,13 @@ async function open(hub: Hub, listening: Listening): Promise<() => void> {
     return addressOf(hub.grants.add(token));
   };
   const first = await admit(known?.token ?? newToken());
-  const stop = takeRequests(hub.wall.store.folder, (request) => {
+  const stop = takeRequests(hub.wall.store.folder, async (request) => {
     if (request.kind === "revoke") return hub.grants.revokeAll(), admit(newToken());
     hub.wall.store.refresh();
     const tab = getTab(hub.wall.tabs, request.tab);
-    return addressOf(hub.grants.add(newToken(), tab, request.ms));
+    const grant = hub.grants.add(newToken(), tab, request.ms);
+    await hub.announceShares();
+    return addressOf(grant);
   });
   offer(first);
   return stop;
@@ -152,6 +156,7 @@ export async function web(hosts: string[], options: WebOptions): Promise<void> {
   await stopped;
   stopRequests();
   stop();
+  if (hub.grants.sharedTabs.length > 0) await writeShares(store.folder, new Map());
   await wall.close();
   await wall.backends.close();
   await waitForSharedLogins(() => say("waiting for the commands that use this wall's logins"));

@@ -11,7 +11,7 @@ import {
   statOf,
 } from "./paths.ts";
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     Deno.kill(pid, 0);
     return true;

@@ -37,11 +37,12 @@ function inverted(pen: Pen): Pen {
 }
 
 function tabItem(
-  { id, number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
+  { id, number, name, isCurrent, flag, isTroubled, guests }: BarView["tabs"][0],
   theme: Theme,
 ): Item {
   const pen = isCurrent ? inverted(theme.focus) : theme.label, text = fit(name, LONGEST_TAB_NAME);
   const parts: Part[] = [[` ${number} `, isCurrent ? pen : theme.rail], [`${text} `, pen]];
+  if (guests !== undefined) parts.push([`[shared: ${guests}]`, theme.notice], [" ", theme.label]);
   if (flag) parts.push([`[${flag}]`, theme.attention], [" ", theme.label]);
   else if (isTroubled) parts.push(["! ", isCurrent ? pen : theme.trouble]);
   return { parts, target: { input: commandInput("tab", { tab: `@${id}` }), tab: { id, number } } };

@@ -29,7 +29,12 @@ function digestOf(token: string): string {
 export class Grants {
   readonly #all = new Map<string, Grant>();
 
-  constructor(readonly wall: Wall) {}
+  /** `changed` is called when a share has ended. */
+  constructor(readonly wall: Wall, readonly changed: () => void) {}
+
+  get sharedTabs(): Tab[] {
+    return this.#all.values().flatMap(({ tab }) => tab ? [tab] : []).toArray();
+  }
 
   add(token: string, tab?: Tab, ms = Infinity): Grant {
     for (const old of this.#all.values()) this.holds(old);
@@ -38,7 +43,10 @@ export class Grants {
     }
     const grant = { token, tab, over: new AbortController(), until: Date.now() + ms };
     this.#all.set(digestOf(token), grant);
-    grant.over.signal.onabort = () => this.#all.delete(digestOf(token));
+    grant.over.signal.onabort = () => {
+      this.#all.delete(digestOf(token));
+      if (tab) this.changed();
+    };
     if (ms < Infinity) {
       grant.over.signal.addEventListener(
         "abort",

@@ -20,7 +20,11 @@ export function sceneForGuest({ panes, bar: { tabs, covered }, title }: Scene): 
   return {
     panes: panes.map((pane) => ({ ...pane, card: pane.card && cardForGuest(pane) })),
     bar: {
-      tabs: tabs.filter(({ isCurrent }) => isCurrent).map((tab) => ({ ...tab, number: 1 })),
+      tabs: tabs.filter(({ isCurrent }) => isCurrent).map((tab) => ({
+        ...tab,
+        number: 1,
+        guests: undefined,
+      })),
       covered,
       waiting: { count: 0, flag: "", key: "" },
       troubles: [],

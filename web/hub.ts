@@ -3,16 +3,21 @@
 import type { Spot } from "../state/layout/edits.ts";
 import { flatten, type Rect } from "../state/layout/geometry.ts";
 import { tabOrNew } from "../state/layout/placement.ts";
-import { MuxError } from "../system/errors.ts";
+import { writeShares } from "../state/shares.ts";
+import { messageOf, MuxError } from "../system/errors.ts";
 import type { SessionState } from "../term/screen/terminal_state.ts";
 import { createLike } from "../wall/model/creation.ts";
 import type { Tab, Wall } from "../wall/model/wall.ts";
 import type { Card, Pane } from "../wall/panes/pane.ts";
 import type { PaneState } from "../wall/panes/status.ts";
-import { ImageCache } from "../wall/widgets/pictures/image_cache.ts";
+import type { Viewer } from "../wall/viewer/viewer.ts";
+import { ImageCache, type PictureSource } from "../wall/widgets/pictures/image_cache.ts";
 import type { Mark } from "../wire/protocol.ts";
 import { type Grant, Grants } from "./grants.ts";
 import { cardForGuest } from "./guests.ts";
+
+/** Far more than anyone opens. */
+export const MAX_PAGES = 64;
 
 /** Each tab is laid out on this many cells each way, so that rounding is far below a pixel. */
 const GRID = 100_000;
@@ -42,7 +47,9 @@ export interface ListedPane {
 /** One for each `mux web`. */
 export class Hub {
   /** The open sockets. */
-  readonly pages = new Set<object>();
+  readonly pages = new Set<{ grant: Grant }>();
+  /** By the ids that their pages have chosen. They outlast a socket. */
+  readonly viewers = new Map<string, { grant: Grant; viewer: Viewer }>();
   readonly #busyUntil = new WeakMap<Pane, number>();
 
   readonly grants: Grants;
@@ -50,12 +57,26 @@ export class Hub {
 
   /** `remembers`: its address outlives it. */
   constructor(readonly wall: Wall, readonly readOnly: boolean, readonly remembers = false) {
-    this.grants = new Grants(wall);
+    this.grants = new Grants(wall, () => this.announceShares());
   }
 
-  /** The pane `id`, if `grant` allows a sight of it. */
-  paneFor({ tab }: Grant, id: number): Pane | undefined {
-    return (tab?.panes ?? this.wall.panesAndFloats).find((pane) => pane.id === id);
+  /** Tells every wall of this state folder which tabs guests can see, and how many do. */
+  async announceShares(): Promise<void> {
+    const { wall } = this, guests = [...this.pages].map(({ grant }) => grant.tab);
+    const counts = this.grants.sharedTabs.map((tab) =>
+      [tab.id, guests.filter((one) => one === tab).length] as const
+    );
+    await writeShares(wall.store.folder, new Map(counts)).catch((error) =>
+      wall.notify(messageOf(error))
+    );
+    wall.readShares();
+  }
+
+  /** The pane `id`, or the preview of the page `id`, if `grant` allows a sight of it. */
+  sourceFor(grant: Grant, id: string): PictureSource | undefined {
+    const page = this.viewers.get(id);
+    if (page?.grant === grant) return page.viewer.popup?.preview;
+    return (grant.tab?.panes ?? this.wall.panesAndFloats).find((pane) => `${pane.id}` === id);
   }
 
   /** The panes of every tab, in order; for a guest, those of its tab. */
@@ -86,6 +107,7 @@ export class Hub {
 
   /** A new session beside pane `id`. Returns the new pane's id. */
   async addBeside(id: number): Promise<number> {
+    await this.wall.store.saved();
     const { wall } = this, pane = this.#checkAddition(id);
     const spot: Spot = {
       tab: tabOrNew(wall.tabWithId(pane.tabId)),

@@ -9,8 +9,9 @@ import type { Viewer } from "../wall/viewer/viewer.ts";
 import { SLOW_TRIP_MS } from "../wall/widgets/prediction/predictions.ts";
 import { trusted } from "../wall/widgets/prediction/predictor.ts";
 import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
+import { CLIENT_NOTES } from "../wire/protocol.ts";
 import { Acknowledgements } from "./acknowledgements.ts";
-import { HISTORY_PAGE_ROWS, PREVIEW_ID } from "./frames.ts";
+import { HISTORY_PAGE_ROWS, PREVIEW_HISTORY_ROWS, PREVIEW_ID } from "./frames.ts";
 import { sceneForGuest } from "./guests.ts";
 import type { Bookmark, HistoryView, HubMessage } from "./messages.ts";
 import { Paced } from "./paced.ts";
@@ -69,8 +70,6 @@ export class PageFeed {
   }
 
   painted(pane: Pane): void {
-    pane.mirror.settle();
-
     this.#screens.get(pane.id)?.paced.update();
   }
 
@@ -96,6 +95,17 @@ export class PageFeed {
     const packed = packRows(await Array.fromAsync(back.attachment.stream(from, to)))
       .toBase64();
     this.send({ kind: "rows", pane: id, serial: serialOf(back), page, packed });
+  }
+
+  async sendEarlier(): Promise<void> {
+    const { attachment, runKey: preview = "" } = this.viewer().popup?.preview ?? {};
+    if (!attachment) return;
+    const { length, size } = await attachment.rows(0, 0, "all"), to = length - size.rows;
+    const rows = await Array.fromAsync(
+      attachment.stream(Math.max(0, to - PREVIEW_HISTORY_ROWS), to),
+    );
+    attachment.tell(CLIENT_NOTES.thaw, {});
+    this.send({ kind: "earlier", preview, cols: size.cols, packed: packRows(rows).toBase64() });
   }
 
   #sendScene(): void {
@@ -130,6 +140,9 @@ export class PageFeed {
       listed,
       histories,
       bookmark: this.mayShow ? undefined : bookmarkOf(viewer),
+      lineTarget: viewer.canAnswer ? viewer.lineTarget : undefined,
+      preview: viewer.popup?.preview?.runKey,
+      surprises: viewer.line.surprises,
       refusal,
     });
 

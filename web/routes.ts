@@ -8,11 +8,9 @@ import { keyIn } from "../wall/widgets/pictures/image_cache.ts";
 import { asPng } from "../wall/widgets/pictures/image_worker_client.ts";
 import { tokenOf } from "./access.ts";
 import type { Grant } from "./grants.ts";
-import type { Hub } from "./hub.ts";
+import { type Hub, MAX_PAGES } from "./hub.ts";
 import { PageConnection } from "./page_connection.ts";
 
-/** Far more than anyone opens. */
-export const MAX_PAGES = 64;
 const KEPT_PAGES = 8;
 
 /** The page's files, which the build leaves beside the program. They hold nothing private. */
@@ -117,8 +115,8 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
   for (const [name, file] of files) app.get(`/${name}`, file);
   app.get("/manifest.json", (c) => c.json(manifestFor(c.get("grant"))));
 
-  app.get("/tiles/:id{[0-9]+}/pictures/:picture{[0-9]{1,8}}/:part{place|image}", async (c) => {
-    const pane = hub.paneFor(c.get("grant"), Number(c.req.param("id")));
+  app.get("/tiles/:id/pictures/:picture{[0-9]{1,8}}/:part{place|image}", async (c) => {
+    const pane = hub.sourceFor(c.get("grant"), c.req.param("id"));
     const picture = pane && await hub.imageCache.picture(pane, Number(c.req.param("picture")));
     if (c.req.param("part") === "place") {
       return c.json(picture ? { ...picture, key: keyIn(pane, picture.image.serial) } : null);

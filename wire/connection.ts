@@ -48,6 +48,8 @@ export class Connection {
   /** Resolves, with the reason, when the connection is over. */
   readonly closed: Promise<Error>;
   hello!: DaemonHello;
+  /** How far the host's calendar is ahead of this machine's. */
+  skewMs = 0;
   /** Hears the notes on channel 0, and each hello after the first. */
   onNote: (note: DaemonNote) => void = () => {};
   /** Set when the agent is forwarded; without it, the daemon's agent frames are ignored. */
@@ -213,6 +215,7 @@ export class Connection {
   #greet(hello: DaemonHello): void {
     const previous = this.hello as DaemonHello | undefined;
     this.hello = hello;
+    this.skewMs = hello.time === undefined ? 0 : hello.time - Date.now();
 
     if (!previous) {
       const silence = new MuxError(`no answer for ${SILENT_SECONDS} s`, { code: "lost" });

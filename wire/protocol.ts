@@ -117,6 +117,8 @@ const SessionInfo = v.object({
   rows: Count,
   title: Shown,
   mark: v.optional(Mark),
+  /** When it got that mark, by the clock of `since`. */
+  markedAt: v.optional(Count),
   /** Only if it began before sessions had ids: the names that files and its own variables know it by. */
   former: v.optional(v.array(Shown)),
   /** Where the job in front is working. */
@@ -321,6 +323,13 @@ export const REQUESTS = {
   },
   /** Has a session's output saved, unless its host's config says otherwise. */
   keep: { type: 0x27, reply: 0xb5, params: SessionRef, result: Nothing },
+  /** How the terminal hands input to its program: by the line, key by key with an echo, or raw. */
+  reading: {
+    type: 0x28,
+    reply: 0xb6,
+    params: v.object({ attachment: Count }),
+    result: v.object({ reads: v.picklist(["lines", "keys", "raw"]) }),
+  },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: SessionRef, result: Nothing },
   /** Rows of the attachment's transcript; `freeze` takes a new one first. */
@@ -482,7 +491,13 @@ export const CLIENT_NOTES = {
   presence: {
     type: 0x24,
 
-    body: v.object({ hidden: Flag, size: v.optional(SizeFields), passive: Flag }),
+    body: v.object({
+      hidden: Flag,
+      size: v.optional(SizeFields),
+      passive: Flag,
+      /** Though it is passive, the session is to take this size unless another client has set one. */
+      fits: Flag,
+    }),
   },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables, inheritance: v.optional(Inheritance) }) },
@@ -500,6 +515,8 @@ export const DAEMON_NOTES = {
       protocol: Count,
       version: Shown,
       capabilities: Reserved,
+      /** The host's time, in milliseconds since 1970. */
+      time: v.optional(Count),
       /** It lasts for as long as the daemon's state folder does. */
       hostId: v.optional(Id),
       /** Empty when a proxy answers for a machine that runs no daemon. */

@@ -64,12 +64,19 @@ export const tmux: Backend = {
 
   countClients: (_, { clients }) => Promise.resolve(clients),
 
-  async measure(host, session) {
+  async measure(host, session, own) {
     const format = "#{window_height} #{window_width} #{status}";
-    const { stdout } = await host.run(`echo ${show(session, format)}`);
-    const [rows, cols, status] = stdout.trim().split(" ");
-    const statusRows = status === "off" ? 0 : Number(status) || 1;
-    return largestSize(`${Number(rows) + statusRows} ${cols}`);
+    const { stdout } = await host.run(
+      `echo ${show(session, format)}; bounded tmux list-clients -t ${quoteWord(session.handle)} ` +
+        "-F '#{client_height} #{client_width}'",
+    );
+    const [window, ...clients] = stdout.trim().split("\n"),
+      [rows, cols, status] = window.split(" ");
+    const size = `${Number(rows) + (status === "off" ? 0 : Number(status) || 1)} ${cols}`;
+    // A size that only the watcher has is one that it has given the window by mistake.
+    const isOwnAlone = size === `${own?.rows} ${own?.cols}` && clients.length > 1 &&
+      clients.filter((one) => one === size).length === 1;
+    return largestSize(isOwnAlone ? clients.filter((one) => one !== size).join("\n") : size);
   },
 
   async create(host, request) {

@@ -65,6 +65,7 @@ function mostPressing(words: readonly Word[]): Word | undefined {
 export class Attention {
   /** It stays until someone has seen it. */
   mark: Mark | undefined;
+  markedAt: number | undefined;
   facts: AttentionFacts;
   #isStale = false;
   /** Enter has been typed since the last mark. */
@@ -110,6 +111,7 @@ export class Attention {
   }
 
   note(event: TerminalEvent, now: number): void {
+    if (!this.mark) this.markedAt = now;
     // A bell says least, so it never hides another mark.
     if (event.kind === "bell") this.mark ??= { kind: "bell", text: "" };
     else if (event.kind === "notify") this.mark = { kind: "notify", text: event.text };

@@ -8,11 +8,15 @@ import { isStillAsked, questionAsked, secretAsked, sightOf } from "./questions.t
 const QUIET_MS = 2000;
 /** A program turns the echo off just before or after it prints its prompt. */
 const SECRET_MS = 100;
+/** For this long after one question, the next is believed with no long quiet. */
+const SERIES_MS = 10_000;
 
 export class QuestionWatch {
   readonly #timer = new Timer(() => this.#look());
   #outputAt = 0;
   #isWaitingOut = false;
+  #answeredAt = -Infinity;
+  #isAsking = false;
 
   /** `found` hears of each look, and of output that takes a question back. */
   constructor(
@@ -27,6 +31,7 @@ export class QuestionWatch {
     const isOver = question !== undefined && !this.pty.readsSecret &&
       !isStillAsked(sightOf(this.terminal), question);
     if (isOver) this.found(undefined);
+    if (this.#isAsking) [this.#isAsking, this.#answeredAt] = [false, now];
     if (!this.#timer.isSet || (this.#isWaitingOut && now - this.#outputAt > SECRET_MS)) {
       this.#isWaitingOut = false;
       this.#timer.set(SECRET_MS);
@@ -40,16 +45,20 @@ export class QuestionWatch {
 
   #look(): void {
     const { readsLines, readsSecret } = this.pty, quiet = performance.now() - this.#outputAt;
+    const isInSeries = this.#outputAt - this.#answeredAt < SERIES_MS;
     const isQuiet = quiet >= QUIET_MS;
     this.#isWaitingOut = quiet >= SECRET_MS / 2;
     if (!isQuiet) this.#timer.set(this.#isWaitingOut ? QUIET_MS - quiet : SECRET_MS);
-    if (!isQuiet && !readsSecret) return;
+    const isEnough = isQuiet || (isInSeries && this.#isWaitingOut);
+    if (!isEnough && !readsSecret) return;
     const sight = {
       ...sightOf(this.terminal),
       readsLines,
       readsSecret,
       isRead: this.pty.isBeingRead,
     };
-    this.found(secretAsked(sight) ?? (isQuiet ? questionAsked(sight) : undefined));
+    const question = secretAsked(sight) ?? (isEnough ? questionAsked(sight) : undefined);
+    this.#isAsking = question !== undefined;
+    this.found(question);
   }
 }

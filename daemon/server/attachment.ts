@@ -14,6 +14,7 @@ import type { Peer } from "../../wire/peer.ts";
 import {
   Binary,
   type CheckedParams,
+  type ClientNote,
   DAEMON_NOTES,
   type Mark,
   type Status,
@@ -183,12 +184,13 @@ export class Attachment implements SessionAttachment, FeedOwner {
   }
 
   /** Takes in whether anyone sees it, and at which size. */
-  present({ hidden, size, passive }: { hidden: boolean; size?: Size; passive: boolean }): void {
+  present({ hidden, size, passive, fits }: ClientNote & { kind: "presence" }): void {
     this.#hidden = hidden;
     if (hidden || passive) this.session.release(this);
     else this.passive = false;
     if (size) this.resize(size);
     if (hidden) return;
+    if (fits && size) this.session.offerSize(size);
     this.#budget = Math.max(this.#budget, SAVED_UPDATES);
     this.update();
   }

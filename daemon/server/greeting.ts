@@ -29,6 +29,7 @@ export function sendHello(peer: Peer, client: Greeted, hostId: string, instance 
     capabilities: isFirst ? [...Object.keys(REQUESTS), "pipes"] : [],
     version: VERSION,
     hostId,
+    time: Date.now(),
     instance,
     pid: Deno.pid,
   });

@@ -132,6 +132,11 @@ export const HANDLERS: Handlers = {
     return {};
   },
 
+  reading({ attachment }, client) {
+    const { readsLines, handlesKeys } = client.attachment(attachment).session.pty;
+    return { reads: readsLines ? "lines" : handlesKeys ? "keys" : "raw" };
+  },
+
   async room({ attachment }, client) {
     await client.attachment(attachment).session.input.room();
     return {};

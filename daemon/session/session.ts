@@ -208,6 +208,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       usedAt: this.usedAt,
       unsaved: this.unsaved,
       mark: this.attention.mark,
+      markedAt: this.attention.mark && this.attention.markedAt,
       ...this.attention.status,
       former: this.former.length > 0 ? this.former : undefined,
     };
@@ -338,6 +339,11 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       this.attachments.add(attachment);
     }
     this.#resize(attachment.size);
+  }
+
+  /** Takes `size`, unless an attachment has claimed another. */
+  offerSize(size: Size): void {
+    if (!this.attachments.values().some((one) => one.size && !one.passive)) this.#resize(size);
   }
 
   /** As {@link write}, for what someone has typed. */

@@ -50,7 +50,9 @@ export class Expectations {
         ok(isFree && this.chosen.has(pane.uid!), `the pane of ${session} shows ${pane.session}`);
         continue;
       }
-      const hasTwin = all.some((other) => other.uid === uid);
+      // A pane that is moved onto its twin becomes that, and may then be removed as that.
+      const hasTwin = all.some((other) => other.uid === uid) ||
+        this.#panes.values().some((other) => other.uid === uid && this.removed.has(other.key));
       const isExplained = this.removed.has(key) || this.over.has(uid) || !born.has(uid) || hasTwin;
       ok(isExplained || mayLose-- > 0, `the pane of ${session} is lost`);
     }

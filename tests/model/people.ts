@@ -4,10 +4,12 @@ import type { Size } from "../../term/screen/cell.ts";
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { Wall } from "../../wall/model/wall.ts";
 import type { Viewer } from "../../wall/viewer/viewer.ts";
+import type { Grant } from "../../web/grants.ts";
+import { Hub } from "../../web/hub.ts";
 import { type Bookmark, PageMessage } from "../../web/messages.ts";
+import { PageOutbox } from "../../web/page/outbox.ts";
 import { PageConnection } from "../../web/page_connection.ts";
 import { Seat, type Stage } from "../support/stage.ts";
-import { Hub } from "../../web/hub.ts";
 
 /** Someone who can type and give commands, and whose notices are counted. */
 export interface Person {
@@ -34,16 +36,23 @@ export function atTerminal(stage: Stage, wall: Wall, size: Size): Person {
   };
 }
 
-/** It stands in for the page's script and socket, and says what they would. */
+/** It stands in for the page's socket and drawing, and has its real outbox. */
 export class AtPage implements Person {
   readonly told: string[] = [];
   readonly #hub: Hub;
-  #socket!: { onmessage(event: { data: string }): void; onclose(): void };
+  readonly #grant: Grant;
+  #socket!: { onmessage(event: { data: string }): void; onclose(event: { code: number }): void };
   #bookmark: Bookmark | undefined;
-  #isInLine = false;
+  #cuts = 0;
+  #overheard: Viewer | undefined;
+  readonly #outbox = new PageOutbox(
+    (message) => this.#say(message),
+    (text) => this.told.push(text),
+  );
 
   constructor(readonly wall: Wall) {
     this.#hub = new Hub(wall, false);
+    this.#grant = this.#hub.grants.add("token");
     this.#connect();
   }
 
@@ -52,12 +61,12 @@ export class AtPage implements Person {
   }
 
   input(...inputs: ViewerInput[]): void {
-    for (const input of inputs) this.#isInLine = input.kind === "key" && input.key.name !== "Enter";
-    this.#say({ kind: "input", inputs });
+    this.#outbox.input(inputs);
   }
 
+  /** Every other time, the hub has given its viewer up by then. */
   reconnect(): void {
-    this.#socket.onclose();
+    this.#socket.onclose({ code: ++this.#cuts % 2 ? 1006 : 1001 });
     this.#connect();
   }
 
@@ -66,20 +75,26 @@ export class AtPage implements Person {
   }
 
   #connect(): void {
+    let opened;
     const socket = {
       readyState: WebSocket.OPEN,
       bufferedAmount: 0,
       close() {},
       send: (data: unknown) => {
         const message = typeof data === "string" && JSON.parse(data);
-        if (message.kind !== "scene" || this.#socket !== socket) return;
+        if (this.#socket !== socket) return;
+        if (message.kind === "opened") opened = message;
+        if (message.kind === "received") this.#outbox.acknowledge(message.receipt);
+        if (message.kind !== "scene") return;
+        this.#outbox.surprises = message.surprises;
         this.#bookmark = message.bookmark;
         queueMicrotask(() => this.#say({ kind: "taken" }));
       },
     } as never;
-    new PageConnection(this.#socket = socket, this.#hub, this.#hub.grants.add("token"));
-    const line = this.#isInLine ? "whole" : undefined, size = { cols: 200, rows: 60 };
-    this.#say({ kind: "open", size, isNarrow: false, bookmark: this.#bookmark, line });
-    overhear(this.viewer, this.told);
+    new PageConnection(this.#socket = socket, this.#hub, this.#grant);
+    const { page } = this.#outbox, size = { cols: 200, rows: 60 };
+    this.#say({ kind: "open", size, isNarrow: false, page, bookmark: this.#bookmark });
+    if (this.#overheard !== this.viewer) overhear(this.#overheard = this.viewer, this.told);
+    this.#outbox.opened(opened!.receipt);
   }
 }

@@ -183,6 +183,16 @@ export class Tab implements AsyncDisposable {
     await mouse.up();
   }
 
+  /** The middle of the cell at which `text` starts. */
+  async cellOf(session: string, text: string, offset = 0): Promise<[number, number]> {
+    const { x, y, height } = await this.placeOf(session, text), row = this.row(session, text);
+    const column = (await row.textContent())!.indexOf(text) + offset;
+    const size = await this.page.evaluate<number>(
+      `parseFloat(document.querySelector('.pane[aria-label$="#${session}"] .screen').style.fontSize)`,
+    );
+    return [x + (column + 0.5) * size * 0.602, y + height / 2];
+  }
+
   /** Firefox now and then refuses one read. */
   async clipboard(): Promise<string> {
     const read = () => this.page.evaluate<string>("navigator.clipboard.readText()");
@@ -196,4 +206,18 @@ export class Tab implements AsyncDisposable {
     }
     await this.page.context().close();
   }
+}
+
+export const PHONE = { viewport: { width: 390, height: 740 }, hasTouch: true, isMobile: true };
+
+/** A way to open tabs in one browser for all of a file's tests, because it is slow to start. */
+export function sharedBrowser() {
+  let browser: Browser | undefined;
+  Deno.test.afterAll(() => browser?.close());
+  return async (url: URL, options?: BrowserContextOptions) =>
+    Tab.open(browser ??= await launchBrowser(), url, options);
+}
+
+export function numberedLines(count: number, text = "") {
+  return Array.from({ length: count }, (_, i) => `line ${i}.${text}\r\n`).join("");
 }

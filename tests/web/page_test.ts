@@ -1,6 +1,5 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { decode } from "fast-png";
-import type { Browser, BrowserContextOptions } from "playwright-core";
 import { BackendBox } from "../support/backends.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
@@ -8,21 +7,11 @@ import { becomes } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { answers, saveWall, untilLive } from "../support/remote.ts";
-import { BROWSER, Hub, launchBrowser, Tab } from "../support/web.ts";
+import { BROWSER, Hub, numberedLines, PHONE, sharedBrowser } from "../support/web.ts";
 
 const NEEDS = [BROWSER];
 
-/** One for all the tests, because it is slow to start. */
-let browser: Browser | undefined;
-Deno.test.afterAll(() => browser?.close());
-
-async function open(url: URL, options?: BrowserContextOptions) {
-  return Tab.open(browser ??= await launchBrowser(), url, options);
-}
-
-function lines(count: number, text = "") {
-  return Array.from({ length: count }, (_, i) => `line ${i}.${text}\r\n`).join("");
-}
+const open = sharedBrowser();
 
 testWith(NEEDS, "the page and a terminal share one wall, and only typing resizes", async () => {
   await using desk = new Desk();
@@ -81,12 +70,7 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   ok(Number(/\d+/.exec(legible)![0]) > 200, legible);
 
   const corner = (await tab.row("p", "0123").boundingBox())!;
-  // Firefox's driver cannot count clicks, so there it is a drag over the line's two ends.
-  if (BROWSER === "chromium") await mouse.click(corner.x + 20, corner.y + 5, { clickCount: 3 });
-  else {await tab.drag([corner.x + 1, corner.y + 5], [
-      corner.x + 600,
-      corner.y + 1.5 * corner.height,
-    ]);}
+  for (let i = 0; i < 3; i++) await mouse.click(corner.x + 20, corner.y + 5);
   await until(async () => await tab.clipboard() === long, "the wrapped line to be copied whole");
 
   const ready = (await tab.row("p", "ready").boundingBox())!;
@@ -127,7 +111,7 @@ testWith(NEEDS, "keys, pastes, the mouse, copies, links and history work on the 
   }
   same(await page.evaluate("opened"), ["https://example.test/named", "http://example.test/plain"]);
 
-  await probe.print(lines(300));
+  await probe.print(numberedLines(300));
   await tab.shows("p", "line 299.");
   await mouse.wheel(0, -2000);
   await tab.pane("p").getByText(/^scroll [1-9]/).waitFor();
@@ -168,14 +152,14 @@ testWith(NEEDS, "the page shows cards and marks as text, and comes back by itsel
 
   relay.cut();
   await page.getByText("Offline").waitFor();
-  await page.keyboard.type("lost");
-  await page.getByText("keys dropped").waitFor();
+  await page.keyboard.type("held");
+  await page.getByText("keys are held").waitFor();
   await probe.print("meanwhile");
   relay.restore();
   await tab.shows("p", "meanwhile");
   await page.getByText("Offline.").waitFor({ state: "hidden" });
   await page.keyboard.type(" too\nkept");
-  await probe.receives("kept");
+  await probe.receives("held too\rkept");
 });
 
 testWith(
@@ -201,7 +185,7 @@ testWith(
     await tap("2 local#p");
     await tab.focusIs("p");
 
-    await probe.print(lines(300, "text under the finger ".repeat(3)));
+    await probe.print(numberedLines(300, "text under the finger ".repeat(3)));
     await tab.shows("p", "line 299.");
     await tab.swipe([300, 150], [100, 180]);
     await tab.holds("document.querySelector('.focused .screen').scrollLeft > 0");
@@ -245,14 +229,14 @@ testWith(
     await using desk = new Desk();
     const probe = await desk.probe("p");
     saveWall(desk, [`${desk.local}#p`]);
-    await probe.print(lines(50));
+    await probe.print(numberedLines(50));
     await using hub = await Hub.start(desk);
     await using tab = await open(hub.url, { viewport: { width: 800, height: 200 } });
     const { page } = tab,
       { mouse } = page,
       panned = "document.querySelector('.pane .screen').scrollTop";
     await tab.shows("p", "line 49.");
-    await mouse.move(3, 60);
+    await mouse.move(12, 70);
     await probe.print("\x1b[?1049h\x1b[?1h\x1b[Hpager\x1b[24Hend");
     await tab.shows("p", "end");
     await mouse.wheel(0, -500);
@@ -310,8 +294,6 @@ testWith(
     same(tab.complaints, []);
   },
 );
-
-const PHONE = { viewport: { width: 390, height: 740 }, hasTouch: true, isMobile: true };
 
 testWith(NEEDS, "a phone opens on the inbox, where a question is answered by touch", async () => {
   await using desk = new Desk();
@@ -382,6 +364,11 @@ testWith(
     await raise('InputEvent("input"', { isComposing: true }, "にほ");
     await raise('CompositionEvent("compositionend"', {}, "日本");
     await probe.receives("日本");
+    await page.evaluate(`document.querySelector("#keys [aria-label=Ctrl]").click()`);
+    await raise('CompositionEvent("compositionstart"', {});
+    await raise('InputEvent("input"', { isComposing: true }, "c");
+    await probe.receives("\x03");
+    await raise('CompositionEvent("compositionend"', {});
     await press({ key: "с", code: "KeyC", ctrlKey: true });
     await press({ key: "ж", code: "Semicolon" });
     await press({ key: "@", code: "KeyQ", ctrlKey: true, altKey: true, modifierAltGraph: true });
@@ -451,6 +438,7 @@ testWith(
     ]);
     await desk.mux("web", "--revoke");
     await tab.page.getByText("This address has expired").waitFor();
+    equal(await tab.page.locator(".row").count(), 0);
     await tab.page.goto(hub.url.href);
     await tab.page.getByText("This address has expired").waitFor();
   },
@@ -466,6 +454,7 @@ testWith(
     const wall = desk.open(["box", "--backend", "tmux", "--on-connect", "create"]);
     await wall.waitFor("0:sh*");
     await answers(wall);
+    await far.sh("tmux set -g mouse on; tmux set -g focus-events on");
     const width = async () => Number(await far.sh("tmux display -p '#{window_width}'"));
     equal(await width(), 150);
     await using hub = await Hub.start(desk);
@@ -477,6 +466,17 @@ testWith(
     await far.sh("tmux send-keys 'echo still$((1+1))' Enter");
     await page.locator(".row", { hasText: "still2" }).waitFor();
     equal(await width(), 150);
+    wall.resize({ cols: 170, rows: 30 });
+    await becomes(width, 170);
+    await until(async () => {
+      await tab.swipe([100, 100], [100, 200]);
+      return Number(await far.sh("tmux display -p '#{pane_in_mode}'")) === 1;
+    }, "tmux to scroll");
+    equal(await width(), 170);
+    await becomes(
+      async () => (await far.sh("tmux list-clients -F '#{client_width}'")).trim(),
+      "170\n170",
+    );
     await page.keyboard.type("x");
     await until(async () => await width() < 60, "the phone's size");
   },
@@ -492,11 +492,11 @@ testWith(
     const earlier = await Hub.start(desk, "--remember");
     await using tab = await open(earlier.url);
     const { page } = tab, { mouse, keyboard } = page;
-    await first.print(lines(5));
+    await first.print(numberedLines(5));
     const { x, y, height } = await tab.placeOf("p", "line 1.");
     await mouse.move(x + 1, y + 5);
     await mouse.down();
-    await first.print(`${lines(200, " later")}\x1b]2;flowed\x07`);
+    await first.print(`${numberedLines(200, " later")}\x1b]2;flowed\x07`);
     await tab.pane("p").getByText("flowed").waitFor();
     await mouse.move(x + 300, y + height + 5, { steps: 3 });
     await mouse.up();

@@ -16,8 +16,8 @@ import { Mirror } from "../../term/sync/screen_sync.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { SCREEN_HEADER_BYTES } from "../../web/frames.ts";
+import { MAX_PAGES } from "../../web/hub.ts";
 import type { HubMessage, PageMessage } from "../../web/messages.ts";
-import { MAX_PAGES } from "../../web/routes.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
 import { pngOf, showing } from "../support/images.ts";
@@ -368,21 +368,21 @@ Deno.test("a share ends with its time, with its tab, and when it is revoked", as
   await desk.refuses(["web", "--share", "main"], 1, /no hub is running/);
   await using hub = await Hub.start(desk);
   await desk.refuses(["web", "--share", "nope"], 1, /no tab named nope/);
-  equal(await (await connect(hub, await share(desk, "main", "--expires", "2"))).closed, 4008);
+  equal(await (await connect(hub, await share(desk, "main", "--expires", "2"))).closed, 4001);
 
   await desk.mux("w", "new-tab", "brief");
   const brief = await share(desk, "brief"),
     layout = desk.layout(),
     guest = await connect(hub, brief);
   saveWall(desk, [`${desk.local}#a`]);
-  equal(await guest.closed, 4008);
+  equal(await guest.closed, 4001);
   doesNotMatch(JSON.stringify(guest.messages), /"main"/);
   desk.write(desk.layoutPath, layout);
   equal(await statusFor(hub, brief), 401);
 
   const token = await share(desk, "main"), owner = await connect(hub);
   const fresh = new URL(await desk.mux("web", "--revoke")).searchParams.get("token")!;
-  equal(await owner.closed, 4008);
+  equal(await owner.closed, 4001);
   same(await Promise.all([token, hub.token, fresh].map((one) => statusFor(hub, one))), [
     401,
     401,

@@ -3,6 +3,7 @@
 import { match } from "node:assert";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { saveWall } from "../support/remote.ts";
 import { freePort } from "../support/sshd.ts";
 import { Hub } from "../support/web.ts";
@@ -31,7 +32,7 @@ async function drive(desk: Desk, stack: AsyncDisposableStack) {
   return (path: string, body?: object) => ask(`/session/${sessionId}/${path}`, body);
 }
 
-Deno.test("in WebKit the page draws, types, splits, scrolls back and survives a reload", async () => {
+Deno.test("in WebKit the page draws, types, splits, scrolls back, composes, selects and survives a reload", async () => {
   await using desk = new Desk();
   await desk.create("a");
   saveWall(desk, [`${desk.local}#a`]);
@@ -60,6 +61,38 @@ Deno.test("in WebKit the page draws, types, splits, scrolls back and survives a 
   await shows("7500");
   await run("document.querySelector('.pane .screen').scrollTop = -100000");
   await shows("seq 7000");
+  await run(`const field = document.querySelector("#typing");
+    const raise = (Kind, type, init) => field.dispatchEvent(new Kind(type, { bubbles: true, ...init }));
+    raise(CompositionEvent, "compositionstart");
+    field.value = "echo /tmp/ni";
+    raise(InputEvent, "input", { isComposing: true });
+    field.value = "echo /tmp/日本; echo /etc/ssh/done";
+    raise(CompositionEvent, "compositionend");
+    navigator.clipboard.write = async ([item]) => globalThis.copied = await (await item.getType("text/plain")).text();`);
+  await type("\uE006");
+  await until(
+    async () => /^\/tmp\/日本\n\/etc/m.test(await desk.mux("a", "capture", "a")),
+    "the composed line",
+  );
+  const placeOf = (text: string) =>
+    run(
+      `return [...document.querySelectorAll(".row")].find((row) => row.textContent.trim() === "${text}")?.getBoundingClientRect().toJSON()`,
+    );
+  await until(async () => !!await placeOf("/etc/ssh/done"), "its output");
+  const [from, to] = [await placeOf("7499"), await placeOf("7500")];
+  const move = (x: number, y: number) => ({
+    type: "pointerMove",
+    x: Math.round(x),
+    y: Math.round(y),
+  });
+  const actions = [
+    move(from.x + 3, from.y + 8),
+    { type: "pointerDown", button: 0 },
+    move(to.right + 5, to.y + 8),
+    { type: "pointerUp", button: 0 },
+  ];
+  await ask("actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
+  await becomes(() => run("return globalThis.copied"), "7499\n7500");
   const button = await ask("element", {
     using: "css selector",
     value: ".rail [data-command=split_beside]",

@@ -2,13 +2,14 @@
 
 import { configPath } from "../../state/config.ts";
 import { stampOf } from "../../state/files.ts";
+import { sharesPath } from "../../state/shares.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { watchFiles } from "../../system/file_watch.ts";
 import { COMMANDS } from "../commands/table.ts";
-import { serveControl } from "./control/server.ts";
 import { readSettings } from "../config/settings.ts";
 import type { Wall } from "../model/wall.ts";
+import { serveControl } from "./control/server.ts";
 
 /** None of it is needed for the first paint. */
 const START_MS = 60;
@@ -45,10 +46,13 @@ export function keepOpen(wall: Wall): () => void {
   let configStamp = stampOf(config);
   const look = (): void => {
     store.refresh();
+    wall.readShares();
     if (configStamp !== (configStamp = stampOf(config))) reloadSettings(wall);
   };
   const stops = [wall.clock.after(START_MS, () => {
-    stops.push(watchFiles([store.file.path, store.file.hosts.path, config], look));
+    stops.push(
+      watchFiles([store.file.path, store.file.hosts.path, sharesPath(store.folder), config], look),
+    );
     look();
     stops.push(watchForSleep(wall));
     // The runtime loads this on first use, which must not be the first key's.

@@ -15,6 +15,7 @@ import { COPYING_COMMANDS } from "./copies.ts";
 import { LOOKING_COMMANDS } from "./dialogs.ts";
 import { FLOATING_COMMANDS } from "./floats.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
+import { PAGE_COMMANDS } from "./page.ts";
 import { QUERY_COMMANDS } from "./queries.ts";
 import { REMOTE_COMMANDS } from "./remote.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
@@ -31,6 +32,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   ...FLOATING_COMMANDS,
   ...REMOTE_COMMANDS,
   ...QUERY_COMMANDS,
+  ...PAGE_COMMANDS,
 };
 
 /** Checks `invocation`, and carries it out on its target. A person is asked for an argument that is missing. */

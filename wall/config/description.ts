@@ -83,6 +83,8 @@ export interface CommandDescription extends Described {
   arranges?: true;
   /** Its default keys after the prefix; as a table, each with its arguments. */
   keys?: readonly string[] | Readonly<Record<string, Invocation["args"]>>;
+  /** A terminal has no use for it. */
+  isForPages?: true;
   /** For a moment afterwards, the keys of this group work without the prefix. */
   repeats?: "resize" | "tabs";
 }

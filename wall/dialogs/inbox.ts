@@ -6,8 +6,9 @@ import { encodeKey, formatKey, type Key } from "../../term/input/keys.ts";
 import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import { CLIENT_NOTES } from "../../wire/protocol.ts";
 import type { Hint } from "../config/key_list.ts";
-import { type Waiter, waitersOf } from "../model/waiting.ts";
-import { type AttentionState, flagOf, messageIn } from "../panes/flags.ts";
+import { byUrgency, type Waiter, waitersOf } from "../model/waiting.ts";
+import { flagOf, messageIn } from "../panes/flags.ts";
+import { type LineTarget, sessionTarget } from "../viewer/line_target.ts";
 import { showLeaf } from "../viewer/navigation.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { cancels, stepOf } from "../widgets/line_edit.ts";
@@ -37,7 +38,7 @@ export class Inbox implements Popup {
   /** It stays in the list once it has been answered, so that no key goes to the one after it. */
   #selected: string | undefined;
   /** How it stood when it was selected, which keeps its place in the list. */
-  #found: AttentionState | undefined;
+  #found: Waiter | undefined;
   /** `answer`: something has been typed, and Enter goes after it. `all`: only Tab is the inbox's. */
   #sends: "text" | "answer" | "all" = "text";
   #hasTyped = false;
@@ -50,13 +51,19 @@ export class Inbox implements Popup {
     return this.#selected ?? "";
   }
 
+  get lineTarget(): LineTarget | undefined {
+    const waiter = this.#waiters[this.#index];
+    if (!waiter) return undefined;
+    const target = sessionTarget(waiter.id, waiter.label, waiter.attention);
+    return { ...target, obstacle: this.#obstacle };
+  }
+
   update(): void {
     const all = waitersOf(this.viewer.wall, this.#selected);
     // Its session has gone.
     if (this.#selected && !all.some(({ id }) => id === this.#selected)) this.#selected = "";
-    const sinceOf = ({ id, attention }: Waiter): number =>
-      (id === this.#selected ? this.#found?.since : attention.since) ?? 0;
-    this.#waiters = all.sort((a, b) => sinceOf(a) - sinceOf(b));
+    const asFound = (one: Waiter): Waiter => one.id === this.#selected ? this.#found ?? one : one;
+    this.#waiters = all.sort((a, b) => byUrgency(asFound(a), asFound(b)));
     if (this.#selected === undefined) this.#select(0);
     const waiter = this.#waiters[this.#index];
     this.preview.show(waiter?.source);
@@ -67,10 +74,10 @@ export class Inbox implements Popup {
   }
 
   view(): PopupView {
-    const rows = this.#waiters.map(({ label, attention }) => ({
+    const rows = this.#waiters.map(({ label, attention, since }) => ({
       label,
       flag: flagOf(attention) || attention.state,
-      notes: [messageIn(attention), waited(attention.since)].filter(Boolean),
+      notes: [messageIn(attention), waited(since)].filter(Boolean),
     }));
     const hints: Record<string, Hint[]> = {
       all: [["Tab", "back to the list"]],
@@ -82,13 +89,12 @@ export class Inbox implements Popup {
       rows,
       selected: this.#index,
       empty: "nothing is waiting for you",
-      hints: this.#isAnswered
-        ? LIST_HINTS.with(0, ["", "answered"])
+      hints: !this.#takesKeys
+        ? LIST_HINTS.toSpliced(0, 1, ...this.#hasAsked ? [["", "answered"] as const] : [])
         : hints[this.#sends] ?? LIST_HINTS,
       fills: true,
       hasPreview: true,
       isInbox: true,
-      isAnswered: this.#isAnswered,
     };
   }
 
@@ -109,13 +115,13 @@ export class Inbox implements Popup {
   }
 
   answer(key: Key): void {
-    if (this.#isAnswered) return this.#refuse();
+    if (this.#obstacle) return this.#refuse();
     this.#send(key);
     if (this.#sends !== "all") this.#sends = formatKey(key) === "Enter" ? "text" : "answer";
   }
 
   paste(text: string): void {
-    if (this.#isAnswered) return this.#refuse();
+    if (this.#obstacle) return this.#refuse();
     const isBracketed = (this.preview.attachment?.mirror.modes ?? 0) & BRACKETED_PASTE;
     this.#type(isBracketed ? PASTE_START + text + PASTE_END : text);
     if (this.#sends === "text") this.#sends = "answer";
@@ -136,27 +142,35 @@ export class Inbox implements Popup {
     return this.#waiters.findIndex(({ id }) => id === this.#selected);
   }
 
-  /** The question that it was selected for is over, so an answer would reach something else, such as a shell. */
-  get #isAnswered(): boolean {
+  get #hasAsked(): boolean {
+    return this.#found?.attention.state === "blocked";
+  }
+
+  /** Only a question takes an answer, which would otherwise reach something else, such as a shell. */
+  get #takesKeys(): boolean {
     const state = this.#waiters[this.#index]?.attention.state;
-    if (this.#found?.state !== "blocked" || this.#sends === "all" || state === "blocked") {
-      return false;
-    }
     // The echo of an answer's first key makes a job `working`.
-    return this.#sends === "text" || state !== "working";
+    return this.#sends === "all" || state === "blocked" ||
+      (this.#sends === "answer" && state === "working");
+  }
+
+  get #obstacle(): string | undefined {
+    if (!this.#takesKeys) return this.#hasAsked ? "it is no longer asking" : "it is not asking";
+    return this.preview.attachment?.open ? undefined : "its host is unreachable";
   }
 
   #select(index: number): void {
     if (index !== this.#index) {
-      [this.#found, this.#hasTyped] = [this.#waiters[index]?.attention, false];
+      [this.#found, this.#hasTyped] = [this.#waiters[index], false];
     }
     this.#selected = this.#waiters[index]?.id;
     this.#sends = "text";
   }
 
   #refuse(): void {
+    const { viewer } = this, advice = this.#takesKeys ? "" : " - Tab sends it every key";
+    viewer.notify(`${this.#obstacle}${viewer.options.isNarrow ? "" : advice}`);
     this.#sends = "text";
-    this.viewer.notify("it is no longer asking - Tab sends it every key");
   }
 
   #send(key: Key): void {

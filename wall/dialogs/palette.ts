@@ -29,8 +29,8 @@ export function palette(viewer: Viewer): Menu {
     };
   };
   const items = [
-    ...Object.entries(descriptions).filter(([, { scope }]) =>
-      !viewer.options.readOnly || scope === "view"
+    ...Object.entries(descriptions).filter(([, { scope, isForPages }]) =>
+      (!viewer.options.readOnly || scope === "view") && (!isForPages || viewer.frontEnd.control)
     )
       .map(([name, { help }]) => itemOf({ name, args: {} }, help)),
     ...new Map(

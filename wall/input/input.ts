@@ -2,10 +2,12 @@
 
 import type { Pane } from "../panes/pane.ts";
 import { strokeOf } from "../viewer/line_guard.ts";
+import type { LineTarget } from "../viewer/line_target.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";
 import type { ViewerInput } from "./viewer_input.ts";
+import { sendLine } from "./whole_line.ts";
 
 export class Input {
   readonly #keyboard: Keyboard;
@@ -38,6 +40,10 @@ export class Input {
           input.mouse.action === "press",
           () => this.#pointer.handle(input.mouse),
         );
+      case "point": {
+        const pane = this.#shownPane(input.pane), isClick = input.mouse.action === "press";
+        return pane && this.#pointed(isClick, () => this.#pointer.overProgram(pane, input.mouse));
+      }
       case "focus":
         viewer.hasKeyboard = input.focused;
         return viewer.changed();
@@ -55,6 +61,19 @@ export class Input {
       case "card":
         return this.#pointed(true, () => this.#clickCard(input));
     }
+  }
+
+  /** Drops `input`, and with it the rest of its line. */
+  discard(input: ViewerInput): void {
+    const { line, wall: { clock } } = this.viewer;
+    this.#keyboard.reset();
+    line.lose(clock.now());
+    if ("key" in input) line.admits(strokeOf(input.key), clock.now());
+  }
+
+  /** Types `text` and enters it, if `begun` is still where a line goes. Resolves to why it has not. */
+  sendLine(begun: Pick<LineTarget, "id" | "question">, text: string): Promise<string | undefined> {
+    return sendLine(this.viewer, this.#keyboard, begun, text);
   }
 
   /** Offers one printable character as a terminal sent it. If it is not taken, it must come as a key. */
@@ -82,6 +101,7 @@ export class Input {
 
   #follow({ pane: id, top }: ViewerInput & { kind: "scrolled" }): void {
     const { viewer } = this, pane = this.#shownPane(id), open = viewer.scrollbacks.get(pane!);
+    if (top === "live") return open?.close();
     if (top === undefined) return open?.step(() => open.transient && open.close());
     const back = viewer.lookBack(pane);
     if (top !== "unknown") back?.step(() => back.follow(top));

@@ -88,6 +88,14 @@ export class Keyboard {
     }
   }
 
+  /** Types `key` for the session or the popup in front, whatever it is bound to. */
+  literal(key: Key): void {
+    const { popup, focused } = this.viewer;
+    this.reset();
+    if (popup) this.toPopup(strokeOf(key), () => (popup.answer ?? popup.key).call(popup, key));
+    else this.#type(key, focused);
+  }
+
   /** Runs a command that the person has given. */
   command(invocation: Invocation, focus?: Pane): void {
     const { viewer, viewer: { line } } = this;

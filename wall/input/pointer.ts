@@ -12,7 +12,7 @@ import {
   WHEEL_DOWN,
   WHEEL_UP,
 } from "../../term/input/mouse.ts";
-import type { Point } from "../../term/screen/cell.ts";
+import type { Point, Size } from "../../term/screen/cell.ts";
 import { ALTERNATE_SCREEN, ALTERNATE_SCROLL, MOUSE_TRACKING } from "../../term/screen/modes.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { PaneLayer } from "../viewer/arrangement.ts";
@@ -65,6 +65,17 @@ export class Pointer {
     if (isProgramsOwn) this.#forward(pane, mouse);
   }
 
+  /** For a front end that selects and scrolls by itself, and may draw a session at any scale. */
+  overProgram(pane: Pane, mouse: Mouse): void {
+    const { viewer } = this, isWheel = mouse.button >= WHEEL_UP, { cols, lines } = pane.mirror;
+    if (viewer.popup) return;
+    const back = viewer.scrollbacks.get(pane);
+    if (back?.transient) back.close();
+    if (mouse.action === "press" && !isWheel && pane !== viewer.focused) viewer.focusOn(pane);
+    if (this.#programWants(pane)) this.#report(pane, mouse, mouse, { cols, rows: lines.length });
+    else if (isWheel) this.#wheel(pane, mouse);
+  }
+
   /** Puts out a clicked word, so that the keys that follow are not taken for scrollback keys. */
   endFlash(): void {
     if (this.#flash) this.#release(this.#flash);
@@ -86,8 +97,10 @@ export class Pointer {
 
   #forward(pane: Pane, mouse: Mouse): void {
     const layer = this.viewer.layerOf(pane);
-    if (!layer) return;
-    const { x, y } = inside(layer, mouse), { cols, rows } = layer.body;
+    if (layer) this.#report(pane, mouse, inside(layer, mouse), layer.body);
+  }
+
+  #report(pane: Pane, mouse: Mouse, { x, y }: Point, { cols, rows }: Size): void {
     const cell = { x: Math.max(0, Math.min(x, cols - 1)), y: Math.max(0, Math.min(y, rows - 1)) };
     this.#send(
       pane,

@@ -89,7 +89,7 @@ Deno.test("a pane that two scripts move at once is in one tab", async () => {
 
 Deno.test("a share ends when its tab's only pane moves to a new tab", async () => {
   await using stage = new Stage(["demo one#a", "other one#b"]);
-  const seat = await stage.seat(), grants = new Grants(stage.wall);
+  const seat = await stage.seat(), grants = new Grants(stage.wall, () => {});
   const grant = grants.add("token", stage.wall.tabs[0]);
   await seat.run("rename_tab shown");
   ok(grants.holds(grant));

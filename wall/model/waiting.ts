@@ -12,11 +12,19 @@ export interface Waiter {
   /** `HOST#SESSION`. */
   label: string;
   attention: AttentionState;
+  /** When it began to wait, by this machine's calendar. */
+  since?: number;
   /** Where to attach to look at it. */
   source?: Source;
 }
 
-/** The longest wait first. With `also`, that session is among them whatever its state. */
+/** Questions first, and then the longest wait. */
+export function byUrgency(a: Waiter, b: Waiter): number {
+  const asks = ({ attention }: Waiter): number => +(attention.state === "blocked");
+  return asks(b) - asks(a) || (a.since ?? 0) - (b.since ?? 0);
+}
+
+/** The most urgent first. With `also`, that session is among them whatever its state. */
 export function waitersOf(wall: Wall, also?: string): Waiter[] {
   const isWanted = (attention: AttentionState, leaf: Leaf): boolean =>
     flagOf(attention) !== "" || (also !== undefined && sessionKey(leaf) === also);
@@ -30,11 +38,14 @@ export function waitersOf(wall: Wall, also?: string): Waiter[] {
       // A pane knows that it has been seen before the host's list does.
       const pane = wall.panesAndFloats.find((pane) => pane.sessionKey === id);
       if (pane?.hasBeenSeen && !isWanted(pane.attention, leaf)) continue;
+      const isOnlyMarked = flagOf({ state: attention.state }) === "";
+      const since = (isOnlyMarked && attention.markedAt) || attention.since;
       waiters.set(id, {
         id,
         leaf,
         label,
         attention,
+        since: since - (connection?.skewMs ?? 0),
         source: connection && { connection, session: { name, uid } },
       });
     }
@@ -42,8 +53,9 @@ export function waitersOf(wall: Wall, also?: string): Waiter[] {
   for (const pane of wall.panes) {
     const { sessionKey: id, leaf, label, attention, source } = pane;
     if (!pane.info && isWanted(attention, leaf)) {
-      waiters.set(id, { id, leaf, label, attention, source });
+      const since = flagOf({ state: attention.state }) ? attention.since : undefined;
+      waiters.set(id, { id, leaf, label, attention, since, source });
     }
   }
-  return [...waiters.values()].sort((a, b) => (a.attention.since ?? 0) - (b.attention.since ?? 0));
+  return [...waiters.values()].sort(byUrgency);
 }

@@ -20,6 +20,7 @@ import {
   sessionKey,
   type Tree,
 } from "../../state/layout/tree.ts";
+import { readShares } from "../../state/shares.ts";
 import { type Clock, Timer, waitAtMost } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Link } from "../../wire/link.ts";
@@ -90,6 +91,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   readonly attaches: boolean;
   settings: Settings;
   colours: Record<string, string> | undefined;
+  /** How many guests watch each tab that is shared, by its id. */
+  shares: ReadonlyMap<string, number> = new Map();
   /** Hears every notice, as the hub's own terminal does. */
   onNotice: (text: string) => void = () => {};
   /** The tree that each pane was added to, if this wall added it. */
@@ -123,6 +126,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     );
     store.onNotice = (text) => this.notify(text);
     store.onReload = () => this.#adopt();
+    this.readShares();
     this.#adopt();
   }
 
@@ -170,6 +174,12 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
         link.open({ start: true, prompt: true }).catch(() => {});
       }
     }
+  }
+
+  readShares(): void {
+    const before = this.shares;
+    this.shares = readShares(this.store.folder);
+    if (`${[...before]}` !== `${[...this.shares]}`) this.changed();
   }
 
   reconfigure(settings: Settings): void {

@@ -27,7 +27,7 @@ import { parseBackendLeaf } from "../../state/layout/text.ts";
 import type { PaneNode } from "../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { plainText } from "../../term/painting/dump.ts";
-import type { Size } from "../../term/screen/cell.ts";
+import { isSameSize, type Size } from "../../term/screen/cell.ts";
 import { lastLine } from "../../wire/child.ts";
 import type { Creation, DaemonNote, Result } from "../../wire/protocol.ts";
 import { isMasterSuspect } from "../../wire/ssh/masters.ts";
@@ -58,6 +58,7 @@ export class BackendPane extends Pane {
   #process: { name: string; generation: number; reported?: Exit } | undefined;
   /** The size that its session had when a viewer who only watches attached to it. */
   #watchedSize: Size | undefined;
+  #measuring: Promise<void> | undefined;
   readonly #locator: SessionLocator;
   readonly #launcher: Launcher;
 
@@ -120,8 +121,22 @@ export class BackendPane extends Pane {
     super.hide(viewer);
     const size = this.#watchedSize, { cols, lines } = this.mirror;
     if (!size || this.isShown || (size.cols === cols && size.rows === lines.length)) return;
-    this.show(this, size, false);
-    super.hide(this);
+    this.resizeTo(size);
+  }
+
+  /** The backend may have clients that mux knows nothing of. */
+  override fit(): void {
+    if (!this.descriptor?.reference || this.session?.clients === 1) super.fit();
+  }
+
+  /** A backend sizes its session by the client that spoke last, so a watcher's must have that size first. */
+  override report(bytes: Uint8Array): void {
+    if (!this.#isOnlyWatched) return super.report(bytes);
+    this.#followSize().then(() => super.report(bytes));
+  }
+
+  override reportFocus(focused: boolean): void {
+    if (!this.#isOnlyWatched) super.reportFocus(focused);
   }
 
   wake(): void {
@@ -190,11 +205,26 @@ export class BackendPane extends Pane {
       : undefined;
     if (status === undefined) return super.noted(note);
     process.reported ??= { status, said: this.#lastLine };
-    this.report(REPORT_SEEN);
+    super.report(REPORT_SEEN);
   }
 
   protected override startingSize(asked: Size | undefined): Size {
     return asked ?? super.startingSize(asked);
+  }
+
+  get #isOnlyWatched(): boolean {
+    return !this.claimsSize && this.session !== undefined && this.state === "live";
+  }
+
+  /** Keeps a watcher's client at the size that the others give the session. */
+  #followSize(): Promise<void> {
+    const own = { cols: this.mirror.cols, rows: this.mirror.lines.length };
+    return this.#measuring ??= this.#locator.measure(this.session!, own).then((size) => {
+      this.#measuring = undefined;
+      if (!size || !this.#isOnlyWatched || isSameSize(size, own)) return;
+      this.#watchedSize &&= size;
+      this.resizeTo(size);
+    });
   }
 
   get #lastLine(): string {
@@ -307,6 +337,7 @@ export class BackendPane extends Pane {
       return this.#exited({ status: 1, said: "its session has gone" });
     }
     this.session = seen ?? this.session;
+    if (this.isShown && this.#isOnlyWatched) this.#followSize();
     if (!seen || seen.name === descriptor.name) return;
     this.#save({ name: seen.name });
     this.owner.changed();

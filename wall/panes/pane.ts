@@ -48,6 +48,8 @@ export interface Card {
   enter?: string;
   /** It goes at the foot of the pane, and the pane's last screen shows above it. */
   isFooter?: boolean;
+  /** Restoring every pane is what its reader is likely to want. */
+  offersRestore?: boolean;
   /** Rows to choose from. An answer names the generation that it is to. */
   chooser?: { generation: number; rows: { label: string; notes: string[] }[] };
 }
@@ -207,10 +209,10 @@ export abstract class Pane {
     return this.#showings.size > 0;
   }
 
-  /** `viewer` has room of `size` for it. A passive one sets the size only by typing. */
-  show(viewer: object, size: Size, passive: boolean): void {
+  /** `viewer` has room of `size` for it. A passive one sets the size only by typing. True if that room has changed. */
+  show(viewer: object, size: Size, passive: boolean): boolean {
     const old = this.#showings.get(viewer);
-    if (old && isUnchanged(old.size, size) && (passive || old.claims)) return;
+    if (old && isUnchanged(old.size, size) && (passive || old.claims)) return false;
     // A passive viewer that has typed keeps the size only until another client takes it.
     const claims = !passive || (old?.claims === true && isSameSize(old.size, this.#sessionSize));
     if (!passive) this.#showings.delete(viewer);
@@ -219,6 +221,14 @@ export abstract class Pane {
     // Later, because that can change the layout.
     if ((!old || this.state === "gone") && this.owner.attaches) {
       queueMicrotask(() => this.isShown && this.wake());
+    }
+    return old !== undefined;
+  }
+
+  /** A passive viewer has made it another size, which its session takes unless someone is using that. */
+  fit(): void {
+    if (!this.claimsSize) {
+      this.attachment?.tell(CLIENT_NOTES.presence, { ...this.#presence, fits: true });
     }
   }
 
@@ -376,6 +386,12 @@ export abstract class Pane {
 
   /** The attachment broke with its connection. */
   protected lost(): void {}
+
+  /** Gives the session `size` once, and claims nothing. */
+  protected resizeTo(size: Size): void {
+    this.attachment?.tell(CLIENT_NOTES.presence, { passive: true, size, fits: true });
+    this.attachment?.tell(CLIENT_NOTES.presence, this.#presence);
+  }
 
   protected noted(note: DaemonNote): void {
     if (note.kind === "typed") {

@@ -53,6 +53,7 @@ export function goneCard(
     ].filter(Boolean).join("\n"),
     enter: runs ? "runs it again" : "restores it",
     isFooter: true,
+    offersRestore: true,
   };
 }
 

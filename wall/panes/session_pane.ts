@@ -111,7 +111,12 @@ export class SessionPane extends Pane {
         detail: "Its sessions run on.",
         enter: "upgrades it",
       }
-      : { heading: `${host} is unreachable`, detail: status.reason, enter: "dials now" };
+      : {
+        heading: `${host} is unreachable`,
+        detail: status.reason,
+        enter: "dials now",
+        offersRestore: status.code === "no daemon",
+      };
   }
 
   override get isReadable(): boolean {
@@ -192,15 +197,12 @@ export class SessionPane extends Pane {
         const restore = this.#savedScreen.saved?.launch ? "run" : "type";
         return await this.create({ ...creationOf(this.leaf), ...namingOf(this.name), restore });
       }
-      const needsInstall = this.#needsInstall, { status } = link;
+      const needsInstall = this.#needsInstall;
       this.#retry.clear();
       this.#setStatus(CONNECTING);
       if (needsInstall) await this.owner.install(this.host);
       await link.open({ start: true, prompt: true });
       await link.refresh();
-      // After a crash, the one Enter that starts the daemon also brings the session back.
-      const hasStarted = status.kind === "silent" && status.code === "no daemon";
-      if (hasStarted && this.#saved && this.#status.state === "gone") await this.restore();
     } catch (error) {
       this.owner.notify(messageOf(error));
       this.onSessionList();

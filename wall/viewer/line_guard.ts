@@ -35,6 +35,8 @@ export function strokeOf(key: Key): Stroke {
 }
 
 export class LineGuard {
+  /** How often the place has changed without the person's asking. */
+  surprises = 0;
   #subject: object | undefined;
   #part: Place["part"];
   /** The characters since the last Enter. */
@@ -52,13 +54,19 @@ export class LineGuard {
     return this.#length > 0;
   }
 
+  get isOwnDoing(): boolean {
+    return this.#isOwnDoing;
+  }
+
   /** Keys would now go to `place`. */
   moved({ subject, part }: Place, now: number): void {
     const isSameSubject = subject === this.#subject, pause = now - this.#keyAt;
     if (isSameSubject && part === this.#part) return;
     [this.#subject, this.#part] = [subject, part];
     const hasQuit = this.#lastStroke === "quit" && pause > CAUSE_MS && !this.isHeld(now);
-    if (this.#isOwnDoing || now < this.#excusedUntil || hasQuit) this.#startLine();
+    const isAskedFor = this.#isOwnDoing || now < this.#excusedUntil;
+    if (!isAskedFor) this.surprises++;
+    if (isAskedFor || hasQuit) this.#startLine();
     else if (this.hasText && pause < FORGOTTEN_MS) this.lose(now);
     else if (!this.isHeld(now) && !isSameSubject) this.#length = 0;
   }

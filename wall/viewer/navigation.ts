@@ -5,7 +5,7 @@ import { leafOf } from "../../backends/descriptors.ts";
 import { type Offer, prefersBackend } from "../../backends/offers.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Host } from "../../state/host.ts";
-import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
+import { newTab, placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { type Leaf, newPane, sessionKey } from "../../state/layout/tree.ts";
 import type { Link } from "../../wire/link.ts";
 import type { PastSession } from "../../wire/protocol.ts";
@@ -15,13 +15,16 @@ import type { Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** Next to the viewer's focus where a pane has room to be used, and then with the focus. */
+/** Next to the viewer's focus where a pane has room to be used and no guest sees it, and then with the focus. */
 export function arrivalFor(viewer: Viewer, zoom?: boolean): Arrival {
   return {
     add(node): Pane {
       const { wall, tab, focus, arrangement: { area } } = viewer;
       const spot = { tab: tabOrNew(tab), anchor: focus.pane?.key };
-      const pane = wall.add(node, placeUsably(wall.store.layout, node, spot, area));
+      const usual = placeUsably(wall.store.layout, node, spot, area);
+      wall.readShares();
+      const isSeen = wall.shares.has(usual.tab.id);
+      const pane = wall.add(node, isSeen ? { tab: newTab(wall.names.label(node.host)) } : usual);
       viewer.focusOn(pane, zoom);
       return pane;
     },

@@ -22,6 +22,8 @@ export interface CardView extends Omit<Card, "enter" | "chooser"> {
 
 export interface PaneView {
   id: number;
+  /** How a command names it. */
+  key: string;
   /** Its place in its tab, from 1; a float has none. */
   number?: number;
   frame: Rect;
@@ -39,6 +41,7 @@ export interface PaneView {
   focused: boolean;
   /** It gets all that is typed in the tab. */
   inBroadcast: boolean;
+  hasHistory: boolean;
   card?: CardView;
 }
 
@@ -57,6 +60,8 @@ export interface BarView {
     isCurrent: boolean;
     flag: string;
     isTroubled: boolean;
+    /** Set if it is shared: how many watch. */
+    guests?: number;
   }[];
   /** The panes of this tab that a zoom covers. */
   covered: { number: number; label: string; flag: string; state: PaneState }[];
@@ -101,7 +106,9 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
     const detail = banner.question.text;
     return { heading: `${banner.host} says`, detail, hints: [], takesEnter: false };
   }
-  if (!card || viewer.scrollbacks.has(pane)) return undefined;
+  const back = viewer.scrollbacks.get(pane);
+  // A page scrolls the rows above its card.
+  if (!card || (back && !(back.transient && viewer.options.hasOwnBar))) return undefined;
   const { enter, chooser, ...words } = card;
   if (viewer.options.readOnly) return { ...words, hints: [], takesEnter: false };
   if (chooser) {
@@ -113,7 +120,7 @@ function cardOf(viewer: Viewer, pane: Pane): CardView | undefined {
     ? describeChord(viewer.wall.settings.keymap, "remove")
     : "x";
   const hints: Hint[] = [...enter ? [["Enter", enter] as const] : [], [remove, "removes the pane"]];
-  if (card.isFooter) {
+  if (card.offersRestore) {
     hints.push([describeChord(viewer.wall.settings.keymap, "restore"), "restores all"]);
   }
   return { ...words, hints, takesEnter: enter !== undefined };
@@ -149,6 +156,8 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
   ];
   return {
     id: pane.id,
+    key: pane.key,
+    hasHistory: pane.isReadable,
     number: pane.isFloat ? undefined : tab!.panes.indexOf(pane) + 1,
     frame,
     body,
@@ -188,6 +197,7 @@ function barOf(viewer: Viewer): BarView {
       number: index + keymap.firstTab,
       name,
       isCurrent: id === tab?.id,
+      guests: viewer.wall.shares.get(id),
       flag: mostPressingFlag([...panes, ...floatPanes].map(({ attention }) => attention)),
       isTroubled: panes.some(({ state }) => TROUBLED.includes(state)),
     })),

@@ -1,6 +1,7 @@
 /** One terminal's or page's sight of the wall: its tab, focus, zoom, popups and scrollbacks. */
 
 import type { Config } from "../../state/config.ts";
+import type { Tree } from "../../state/layout/tree.ts";
 import { recalledTab, type ViewerMemory } from "../../state/viewer_memory.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
@@ -21,9 +22,12 @@ import { EndConfirmation } from "./end_confirmation.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { LineGuard, type Place } from "./line_guard.ts";
+import { type LineTarget, sessionTarget } from "./line_target.ts";
 import { Notices } from "./notices.ts";
 
 const BRIEF_MS = 1200;
+
+export type PageControl = "page_bar" | "theme" | "notify_me" | "keep_address";
 
 /** What a viewer needs from whatever draws it. */
 export interface FrontEnd {
@@ -32,6 +36,8 @@ export interface FrontEnd {
   /** The screen of a pane on show has changed. */
   painted(pane: Pane): void;
   alerted(alert: Alert): void;
+  /** Only a page has controls of its own. */
+  control?(name: PageControl): void;
   /** Its user has asked to detach. */
   leave(): void;
 }
@@ -104,6 +110,7 @@ export class Viewer implements WallObserver {
   /** The panes that have been told that they are on show, and the one told that it has the focus. */
   #showing = new Set<Pane>();
   #attended: Pane | undefined;
+  #tree: Tree;
   #wasEmpty = false;
   #isClosed = false;
 
@@ -144,6 +151,20 @@ export class Viewer implements WallObserver {
     return popup ? { subject: popup, part: popup.aim } : { subject: focused, part: focused?.epoch };
   }
 
+  /** Where a whole line would go now. A list that filters as you type has no use for one. */
+  get lineTarget(): LineTarget | undefined {
+    const { popup, focused: pane } = this;
+    if (popup || !pane) return popup?.lineTarget;
+    const back = this.scrollbacks.get(pane), { sessionKey, label, attention, state } = pane;
+    if (back?.search?.typing) return { id: `search ${sessionKey}`, label: "the search" };
+    const obstacle = back?.transient === false
+      ? "Esc leaves the scrollback first"
+      : pane.attachment?.open
+      ? undefined
+      : `${label} is ${state}`;
+    return { ...sessionTarget(sessionKey, label, attention), obstacle };
+  }
+
   /** What {@link open} takes to start another viewer as this one is. */
   get memory(): ViewerMemory {
     const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ id }) => id);
@@ -171,6 +192,14 @@ export class Viewer implements WallObserver {
     for (const back of this.scrollbacks.values()) back.close();
     for (const pane of this.#showing) pane.hide(this);
     this.wall.observers.delete(this);
+  }
+
+  /** Its front end is out of reach for now. Until it is used again it has seen nothing, and sizes nothing. */
+  pause(): void {
+    this.hasKeyboard = false;
+    for (const back of this.scrollbacks.values()) if (back.transient) back.close();
+    for (const pane of this.#showing) pane.hide(this);
+    this.arranged();
   }
 
   /** Its user has done something. */
@@ -360,6 +389,7 @@ export class Viewer implements WallObserver {
 
   #showPanes(): void {
     const { layers } = this.arrangement, before = this.#showing;
+    const hasRearranged = this.#tree !== (this.#tree = this.tab?.tree) && this.line.isOwnDoing;
     const sizes = new Map<Pane, Size>(
       layers.map((
         { pane, body: { cols, rows } },
@@ -367,7 +397,10 @@ export class Viewer implements WallObserver {
     );
     this.#showing = new Set(sizes.keys());
     const { passive = false } = this.options;
-    for (const [pane, size] of sizes) pane.show(this, size, passive);
+    for (const [pane, size] of sizes) {
+      const isResized = pane.show(this, size, passive);
+      if (passive && hasRearranged && isResized) pane.fit();
+    }
     for (const pane of before.difference(this.#showing)) pane.hide(this);
   }
 

@@ -2,6 +2,7 @@
 
 import type { Key } from "../../term/input/keys.ts";
 import type { Hint } from "../config/key_list.ts";
+import type { LineTarget } from "../viewer/line_target.ts";
 import type { Preview } from "./preview.ts";
 
 export interface ListRow {
@@ -34,8 +35,6 @@ export type PopupView =
     hasPreview: boolean;
     /** Keys go to that session. */
     isInbox?: boolean;
-    /** Its question is over, so they are held back. */
-    isAnswered?: boolean;
   };
 
 /** Something that lies over the panes and takes every key while it is open. */
@@ -44,6 +43,8 @@ export interface Popup {
   readonly freezesPanes?: boolean;
   /** Tells one receiver of its keys from the next, if it has several. */
   readonly aim?: string | number;
+  /** Set if it takes a whole line. */
+  readonly lineTarget?: LineTarget;
   /** The screen to show in its preview. */
   readonly preview?: Preview;
   /** It only reads: all that dials or attaches is done in {@link update}. */

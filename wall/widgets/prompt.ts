@@ -1,12 +1,15 @@
 /** A popup that asks for one line of text. */
 
+import { newId } from "../../system/ids.ts";
 import { formatKey, type Key } from "../../term/input/keys.ts";
 import type { Hint } from "../config/key_list.ts";
+import type { LineTarget } from "../viewer/line_target.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
 import type { Popup, Popups, PopupView } from "./popup.ts";
 
 /** Enter closes it and hands the line to `accept`. */
 export class Prompt implements Popup {
+  readonly #id = newId();
   #line = "";
 
   constructor(
@@ -14,6 +17,10 @@ export class Prompt implements Popup {
     readonly title: string,
     readonly accept: (line: string) => void,
   ) {}
+
+  get lineTarget(): LineTarget {
+    return { id: this.#id, label: this.title };
+  }
 
   view(): PopupView {
     const hints: Hint[] = [["Enter", "accepts"], ["Esc", "cancels"]];

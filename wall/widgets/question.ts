@@ -4,6 +4,7 @@ import { formatKey, type Key } from "../../term/input/keys.ts";
 import type { Question } from "../../wire/question.ts";
 import type { Hint } from "../config/key_list.ts";
 import type { OpenQuestion, Questions } from "../hosts/questions.ts";
+import type { LineTarget } from "../viewer/line_target.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
 import type { Popup, PopupView } from "./popup.ts";
 
@@ -27,19 +28,35 @@ export class QuestionPopup implements Popup {
     return this.#current !== undefined;
   }
 
+  /** A secret that was meant for one question must not go on in the next. */
+  get aim(): string | undefined {
+    return this.#current?.id;
+  }
+
+  get lineTarget(): LineTarget | undefined {
+    const { id, host, question } = this.#current!;
+    if (this.#takesText) return { id, label: host, isSecret: question.kind === "secret" };
+  }
+
   update(): void {
     // Closing under someone's fingers would send the rest of a password to a session.
     if (this.#typed === "") this.#current = this.questions.open[0];
   }
 
   view(): PopupView {
-    const { host, question: { kind, text } } = this.#current!, { open } = this.questions;
+    const { host, isRepeated, question: { kind, text } } = this.#current!,
+      { open } = this.questions;
     const isWaiting = open.includes(this.#current!), others = open.length - (isWaiting ? 1 : 0);
     const isSecret = kind === "secret";
     return {
       kind: "dialog",
       title: `${host} asks${others > 0 ? ` (${others} more waiting)` : ""}`,
-      lines: isWaiting ? text.trimEnd().split(/\r?\n/) : ["The login has stopped waiting."],
+      lines: isWaiting
+        ? [
+          ...isRepeated ? ["That did not log in. Try again."] : [],
+          ...text.trimEnd().split(/\r?\n/),
+        ]
+        : ["The login has stopped waiting."],
       field: this.#takesText
         ? { label: "> ", text: isSecret ? "" : this.#typed, isSecret }
         : undefined,

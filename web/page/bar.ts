@@ -3,7 +3,8 @@
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
 import type { BarView } from "../../wall/viewer/scene.ts";
-import { button, fill, find, make } from "./dom.ts";
+import { button, chip, fill, find, make } from "./dom.ts";
+import { followDrag } from "./pointing.ts";
 
 type Send = (input: ViewerInput) => void;
 
@@ -16,14 +17,15 @@ function entry(
   isTroubled: boolean,
   action: () => void,
 ): HTMLButtonElement {
-  const element = button(text, action);
+  const element = button("", action), [, number, name] = /^(\d+ )(.*)$/s.exec(text)!;
+  element.append(make("span", number, "number"), name);
   element.classList.toggle("troubled", isTroubled);
-  if (flag) element.append(make("span", flag, "chip flag"));
+  if (flag) element.append(chip(flag, "flag"));
   return element;
 }
 
 function tabButton(
-  { id, number, name, isCurrent, flag, isTroubled }: BarView["tabs"][0],
+  { id, number, name, isCurrent, flag, isTroubled, guests }: BarView["tabs"][0],
   send: Send,
 ): HTMLElement {
   const element = entry(
@@ -32,17 +34,22 @@ function tabButton(
     isTroubled,
     () => send(commandInput("tab", { tab: `@${id}` })),
   );
+  if (guests !== undefined) element.append(chip(`shared · ${guests} watching`, "shared"));
   element.ariaCurrent = `${isCurrent}`;
   element.dataset.number = `${number}`;
   element.ondblclick = () => send(commandInput("rename_tab", { tab: `@${id}` }));
-  element.onpointerdown = ({ clientX }) =>
-    addEventListener("pointerup", (release) => {
-      const over = document.elementFromPoint(release.clientX, release.clientY)?.closest<
-        HTMLElement
-      >("#tabs button");
-      if (!over || over === element || Math.abs(release.clientX - clientX) < DRAG_PIXELS) return;
-      send(commandInput("move_tab", { tab: `@${id}`, number: Number(over.dataset.number) }));
-    }, { once: true });
+  element.onpointerdown = (press) =>
+    followDrag(press, element, {
+      moved() {},
+      ended({ clientX, clientY, type }) {
+        const over = document.elementFromPoint(clientX, clientY)?.closest<HTMLElement>(
+          "#tabs button",
+        );
+        const isDrag = type === "pointerup" && Math.abs(clientX - press.clientX) >= DRAG_PIXELS;
+        if (!over || over === element || !isDrag) return;
+        send(commandInput("move_tab", { tab: `@${id}`, number: Number(over.dataset.number) }));
+      },
+    });
   return element;
 }
 

@@ -1,50 +1,107 @@
-/** The line in which a phone's keyboard composes whole words, before any is sent. */
+/** The line in which a phone's keyboard composes whole words. Its text belongs to the target that it was begun for. */
 
-import type { Scene } from "../../wall/viewer/scene.ts";
+import { isStillFor, type LineTarget } from "../../wall/viewer/line_target.ts";
 import { find } from "./dom.ts";
-import type { PageKeyboard } from "./keyboard.ts";
+import type { PageOutbox } from "./outbox.ts";
 
-/** What is asked for in these words is not to be seen, or learnt by the keyboard. */
-const SECRET = /\b(pass(word|phrase|code)|pin)\b.*:\s*$|^a password$/i;
+/** The field holds one line, so this stands for the breaks in a paste. */
+const BREAK = "␤";
+/** With room for its escapes, that is less than the hub takes in a message. */
+const MAX_LENGTH = 64 * 1024;
 
+interface Draft {
+  text: string;
+  target: LineTarget;
+}
+
+/** When its target goes, a secret is erased, and any other text is held until that is back or its author says where it goes. */
 export class Composer {
-  readonly #line = find<HTMLInputElement>("#compose input");
+  readonly #field = find<HTMLInputElement>("#compose input");
+  readonly #held = find("#held");
+  #present: LineTarget | undefined;
+  #begun: LineTarget | undefined;
+  /** What had been typed since, when a line came back unsent. */
+  readonly #later: Draft[] = [];
+  #isSending = false;
 
-  /** Why a line would not reach the session now, if it would not. */
-  #obstacle = "";
-
-  constructor(keyboard: PageKeyboard, isOnline: () => boolean) {
-    const line = this.#line;
-    line.onfocus = () => keyboard.holdCtrl(false);
-    find("#compose").onsubmit = (event) => {
+  constructor(readonly outbox: PageOutbox, focused: () => void) {
+    const field = this.#field;
+    field.maxLength = MAX_LENGTH;
+    field.onfocus = focused;
+    field.oninput = () => this.#show();
+    field.onpaste = (event) => {
+      const text = event.clipboardData!.getData("text/plain").replace(/[\r\n]+$/, "");
       event.preventDefault();
-      const obstacle = isOnline() ? this.#obstacle : "the page is offline";
-      if (obstacle) return keyboard.host.notify(`not sent - ${obstacle}`);
-      // A program that waits for one key takes no paste.
-      if ([...line.value].length === 1) keyboard.tap(line.value);
-      else keyboard.paste(line.value);
-      line.value = "";
-      keyboard.tap("Enter");
+      if (field.value.length + text.length > MAX_LENGTH) {
+        return outbox.notify("too long for the line - use Paste");
+      }
+      field.setRangeText(
+        text.replace(/\r\n?|\n/g, BREAK),
+        field.selectionStart!,
+        field.selectionEnd!,
+        "end",
+      );
+      this.#show();
     };
+    find("#compose").onsubmit = (event) => (event.preventDefault(), this.#send());
+    find("#held .here").onclick = () => (this.#begun = undefined, this.#show());
+    find("#held .clear").onclick = () => (field.value = "", this.#show());
   }
 
-  follow({ popup, panes, bar }: Scene, from: number, isSearching: boolean): void {
-    const isLookingBack = !popup && bar.mode === "scrollback" && !isSearching;
-    this.#obstacle = popup?.kind === "list" && popup.isAnswered
-      ? "it is no longer asking"
-      : isLookingBack
-      ? "Esc leaves the scrollback first"
-      : "";
-    const focused = panes.find(({ focused }) => focused),
-      isInbox = popup?.kind === "list" && popup.isInbox;
-    const asked = isInbox
-      ? popup.rows[popup.selected - from]?.notes[0]
-      : focused?.flag === "blocked"
-      ? focused.activity
-      : "";
-    this.#line.type = popup?.field?.isSecret || SECRET.test(asked ?? "") ? "password" : "text";
-    this.#line.placeholder = isInbox ? "Answer" : popup ? "Type" : "Type a line";
-    // Those that filter as you type have no use for a whole line.
-    find("#compose").hidden = popup !== undefined && !isInbox && popup.kind !== "dialog";
+  follow(target: LineTarget | undefined): void {
+    this.#present = target;
+    this.#show();
+  }
+
+  /** A button for Enter has been pressed. True if there is a line that it is to send. */
+  takeEnter(): boolean {
+    const isMeant = this.#field.value !== "" && isStillFor(this.#begun!, this.#present);
+    if (isMeant) this.#send();
+    return isMeant;
+  }
+
+  async #send(): Promise<void> {
+    const { outbox } = this, text = this.#field.value, target = this.#begun ?? this.#present;
+    if (!target) return;
+    if (!isStillFor(target, this.#present)) {
+      return outbox.notify(`not sent - that is for ${target.label}`);
+    }
+    if (this.#isSending) return outbox.notify("not sent - the last line is still on its way");
+    this.#isSending = true;
+    this.#field.value = "";
+    this.#show();
+    const refusal = await outbox.line(target, text.replaceAll(BREAK, "\n"));
+    this.#isSending = false;
+    if (refusal) {
+      outbox.notify(refusal);
+      if (this.#field.value !== "") {
+        this.#later.push({ text: this.#field.value, target: this.#begun! });
+      }
+      this.#take({ text, target });
+    }
+    this.#show();
+  }
+
+  #take({ text, target }: Draft): void {
+    [this.#field.value, this.#begun] = [text, target];
+  }
+
+  #show(): void {
+    const field = this.#field, present = this.#present;
+    do {
+      if (field.value === "" && this.#later.length > 0) this.#take(this.#later.pop()!);
+      if (this.#begun?.isSecret && !isStillFor(this.#begun, present)) field.value = "";
+    } while (field.value === "" && this.#later.length > 0);
+    if (field.value === "") this.#begun = undefined;
+    else if (!this.#begun || isStillFor(this.#begun, present)) this.#begun = present;
+    const begun = this.#begun, isHeld = begun !== undefined && begun !== present;
+    field.type = (begun ?? present)?.isSecret ? "password" : "text";
+    field.placeholder = this.#isSending ? "Sending…" : present?.question ? "Answer" : "Type a line";
+    this.#held.hidden = !isHeld;
+    find("span", this.#held).textContent = begun?.id === present?.id
+      ? "Held: its question is over"
+      : `Held for ${begun?.label}`;
+    find("#held .here").hidden = !present;
+    find("#compose").hidden = !present && !isHeld;
   }
 }

@@ -50,3 +50,10 @@ export function place(element: HTMLElement, { x, y, cols, rows }: Rect): void {
     height: `${rows * CELL.height}px`,
   });
 }
+
+/** A short word in a frame. A flag's colour goes by its word. */
+export function chip(text: string, kind: string): HTMLElement {
+  const element = make("span", text, `chip ${kind}`);
+  element.dataset.word = text;
+  return element;
+}

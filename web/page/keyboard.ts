@@ -66,6 +66,8 @@ export interface KeyboardHost {
   input(...inputs: ViewerInput[]): void;
   /** Copies the selection; false if there is none. */
   copySelection(): boolean;
+  /** A button for Enter has been pressed. True if that has sent the composed line. */
+  takeEnter(): boolean;
   notify(text: string): void;
 }
 
@@ -92,7 +94,11 @@ export class PageKeyboard {
         (text) => this.paste(text),
         () => host.notify("the browser did not allow the paste"),
       )));
-    find("#answers").append(...ANSWERS.map((name) => button(name, () => this.tap(name))));
+    find("#answers").append(
+      ...ANSWERS.map((name) =>
+        button(name, () => name === "Enter" && host.takeEnter() || this.tap(name))
+      ),
+    );
 
     document.onkeydown = (event) => this.#keyDown(event);
     document.oncopy = (event) => host.copySelection() && event.preventDefault();
@@ -101,7 +107,16 @@ export class PageKeyboard {
       event.preventDefault();
       this.paste(event.clipboardData!.getData("text/plain"));
     };
-    field.oninput = (event) => (event as globalThis.InputEvent).isComposing || this.#takeText();
+    field.oninput = (event) => {
+      if (!(event as globalThis.InputEvent).isComposing) return this.#takeText();
+      if (!this.#isCtrlHeld || field.value === "") return;
+      // Ctrl-C cannot wait for a word to be finished. Leaving the field ends the composition.
+      const name = [...field.value].at(-1)!.toLowerCase();
+      field.value = "";
+      field.blur();
+      this.takeKeys();
+      this.#press({ name, mods: 0 });
+    };
     field.addEventListener("compositionstart", () => field.classList.add("composing"));
     field.addEventListener("compositionend", () => this.#takeText());
   }

@@ -1,5 +1,6 @@
 /** The page's connection to the hub, made again whenever it breaks. */
 
+import { ADDRESS_ENDED } from "../frames.ts";
 import type { HubMessage, PageMessage } from "../messages.ts";
 import { askHub, TOKEN } from "./token.ts";
 
@@ -24,7 +25,7 @@ export class HubLink {
 
   constructor(
     readonly receive: (message: HubMessage | Uint8Array) => void,
-    readonly offline: (reason: string) => void,
+    readonly offline: (reason: string, isLockedOut: boolean) => void,
   ) {
     this.#connect();
     setInterval(() => {
@@ -37,7 +38,7 @@ export class HubLink {
     return this.#trips.length === 0 ? 0 : Math.min(...this.#trips);
   }
 
-  /** False if there is no connection. Nothing is kept to be sent late. */
+  /** False if there is no connection. */
   send(message: PageMessage): boolean {
     if (this.#socket?.readyState !== WebSocket.OPEN) return false;
     this.#socket.send(JSON.stringify(message));
@@ -55,7 +56,7 @@ export class HubLink {
     socket.onopen = () => this.#ping();
     this.#unanswered = 0;
     socket.binaryType = "arraybuffer";
-    socket.onclose = () => this.#lose();
+    socket.onclose = ({ code }) => this.#lose(code === ADDRESS_ENDED);
     socket.onmessage = ({ data }) => {
       this.#unanswered = this.#failures = 0;
       const message = typeof data === "string" ? JSON.parse(data) : new Uint8Array(data);
@@ -65,15 +66,15 @@ export class HubLink {
     };
   }
 
-  async #lose(): Promise<void> {
+  async #lose(hasEnded = false): Promise<void> {
     const socket = this.#socket!;
     this.#socket = undefined;
     socket.onclose = socket.onmessage = null;
     socket.close();
-    if (this.#failures === 0) this.offline(OFFLINE);
+    if (this.#failures === 0) this.offline(hasEnded ? LOCKED_OUT : OFFLINE, hasEnded);
     // A WebSocket does not say why it was turned away.
     const answer = await askHub("/tiles", AbortSignal.timeout(PING_MS)).catch(() => {});
-    this.offline(answer?.status === 401 ? LOCKED_OUT : OFFLINE);
+    this.offline(answer?.status === 401 ? LOCKED_OUT : OFFLINE, answer?.status === 401);
     const wait = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
     setTimeout(() => this.#connect(), wait);
   }

@@ -3,51 +3,57 @@
 import { ByteReader, toText } from "../../term/bytes.ts";
 import { MAX_CELL_SIZE, MAX_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
+import type { PageControl } from "../../wall/viewer/viewer.ts";
 import { PREVIEW_ID, SCREEN_HEADER_BYTES } from "../frames.ts";
 import type { HubMessage, PageMessage } from "../messages.ts";
 import { drawBar } from "./bar.ts";
 import { CELL } from "./cell.ts";
 import { Composer } from "./composer.ts";
-import { find, place } from "./dom.ts";
+import { fill, find, place } from "./dom.ts";
 import { Guesser } from "./guessing.ts";
 import { bytesOf } from "./history.ts";
 import { type KeyboardHost, PageKeyboard } from "./keyboard.ts";
 import { HubLink } from "./link.ts";
 import { offerNotifications, raise } from "./notifications.ts";
+import { PageOutbox } from "./outbox.ts";
 import { PaneElement, type PaneHost } from "./pane.ts";
-import { followPress } from "./pointing.ts";
+import { followPress, ignoreSecondClicks } from "./pointing.ts";
 import { drawKeys, PopupElement } from "./popup.ts";
-import { copy, selectedText } from "./reading.ts";
+import { PreviewElement } from "./preview.ts";
+import { copy } from "./reading.ts";
 import { forgetStyles } from "./rows.ts";
+import { selectedText } from "./selecting.ts";
 import { watchTheme } from "./theme.ts";
 import { offerToKeep, TOKEN } from "./token.ts";
 
 const NOTICE_MS = 5000;
 const TYPING_MS = 1000, ASIDE_MS = 200;
-/** A second click on a button within this time is taken for the same one. */
-const DOUBLE_CLICK_MS = 600;
+/** The button that each of the page's own commands presses. */
+const CONTROLS = { theme: "#theme", notify_me: "#notify", keep_address: "#keep" };
 
 /** One for each browser tab. */
 export class Page implements PaneHost, KeyboardHost {
   readOnly = false;
   readonly #panes = new Map<number, PaneElement>();
   readonly #keyboard = new PageKeyboard(this);
-  readonly #popup = new PopupElement((input) => this.input(input));
+  readonly #popup = new PopupElement((input) => this.input(input), () => this.takeEnter());
   readonly #link = new HubLink(
     (message) => this.#receive(message),
-    (reason) => this.#setOffline(reason),
+    (reason, isLockedOut) => this.#goOffline(reason, isLockedOut),
   );
-  readonly #composer = new Composer(
-    this.#keyboard,
-    () => !document.body.classList.contains("offline"),
+  readonly #outbox = new PageOutbox((message) => this.send(message), (text) => this.notify(text));
+  readonly #composer = new Composer(this.#outbox, () => this.#keyboard.holdCtrl(false));
+  readonly #preview = new PreviewElement(
+    find("#popup .preview"),
+    this.#outbox.page,
+    () => this.send({ kind: "earlier" }),
   );
   #guesser = new Guesser(() => this.#link.roundTripMs);
   readonly #narrow = matchMedia("(max-width: 700px), (max-height: 450px) and (pointer: coarse)");
   readonly #wall = find("#wall");
   #typedAt = -Infinity;
-  /** Set in the middle of a line. */
-  #line: "whole" | "broken" | undefined;
-  #lastClick = { command: "", at: 0 };
+  /** The page's own notice, and the hub's. */
+  #notices = ["", ""];
   #noticeTimer: ReturnType<typeof setTimeout> | undefined;
   /** The screens whose updates have come and are not drawn yet, once for each update. */
   #untaken: number[] = [];
@@ -61,14 +67,10 @@ export class Page implements PaneHost, KeyboardHost {
     onfocus = onblur = () => this.input({ kind: "focus", focused: document.hasFocus() });
     document.onclick = ({ target }) => this.#clicked(target as Element);
     // A button that took the focus would take the keys, and put a phone's own keyboard away.
-    document.onmousedown = ({ target }) => !(target as Element).closest("button, .rail, #popup");
+    document.onmousedown = ({ target }) => !(target as Element).closest("button, #wall");
     find("#popup .field").onclick = () => this.takeKeys();
     offerNotifications(find("#notify"));
-    document.onselectionchange = () => {
-      for (const { screen } of this.#panes.values()) {
-        screen.selection() ? screen.hold() : screen.releaseIfDone();
-      }
-    };
+    ignoreSecondClicks();
     this.#wall.onpointerdown = (event) => this.#pressRail(event);
     this.#shape();
     this.takeKeys();
@@ -84,16 +86,11 @@ export class Page implements PaneHost, KeyboardHost {
     for (const input of inputs) {
       if (!/^(scrolled|focus)$/.test(input.kind)) this.#guesser.sent(input);
     }
-    const isSent = this.#link.send({ kind: "input", inputs, typed: this.#guesser.typed });
-    if (!isSent && isTyping) this.notify("keys dropped - the page is offline");
-    for (const input of inputs) {
-      if (input.kind !== "key") continue;
-      this.#line = input.key.name === "Enter"
-        ? undefined
-        : isSent
-        ? this.#line ?? "whole"
-        : "broken";
-    }
+    this.#outbox.input(inputs, this.#guesser.typed);
+  }
+
+  takeEnter(): boolean {
+    return this.#composer.takeEnter();
   }
 
   takeKeys(): void {
@@ -107,9 +104,15 @@ export class Page implements PaneHost, KeyboardHost {
   }
 
   notify(text: string): void {
-    find("#notice").textContent = text;
+    this.#showNotice(0, text);
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = setTimeout(() => find("#notice").textContent = "", NOTICE_MS);
+    this.#noticeTimer = setTimeout(() => this.#showNotice(0, ""), NOTICE_MS);
+  }
+
+  #showNotice(source: 0 | 1, text: string): void {
+    if (text === this.#notices[source]) return;
+    this.#notices[source] = text;
+    find("#notice").textContent = text || this.#notices[1 - source];
   }
 
   #shape(): { size: Size; isNarrow: boolean } {
@@ -131,13 +134,9 @@ export class Page implements PaneHost, KeyboardHost {
   }
 
   #clicked(target: Element): void {
-    const command = target.closest<HTMLElement>("[data-command]")?.dataset.command,
-      at = performance.now();
-    if (
-      !command || (command === this.#lastClick.command && at - this.#lastClick.at < DOUBLE_CLICK_MS)
-    ) return;
-    this.#lastClick = { command, at };
-    this.input(commandInput(command));
+    const command = target.closest<HTMLElement>("[data-command]")?.dataset.command;
+    if (!command) return;
+    if (!target.closest(".pane")) this.input(commandInput(command));
     // That would bring up a phone's keyboard over what has just been opened.
     if (!matchMedia("(pointer: coarse)").matches) this.takeKeys();
   }
@@ -153,7 +152,7 @@ export class Page implements PaneHost, KeyboardHost {
         y: Math.floor((clientY - top) / CELL.height),
       };
     };
-    followPress(event, wall, cellOf, (input) => this.input(input));
+    followPress(event, wall, cellOf, (mouse) => this.input({ kind: "mouse", mouse }));
   }
 
   #receive(message: HubMessage | Uint8Array): void {
@@ -162,18 +161,27 @@ export class Page implements PaneHost, KeyboardHost {
       case "welcome": {
         this.readOnly = document.body.classList.toggle("read-only", message.readOnly);
         // The ids of another hub mean other panes.
-        for (const pane of this.#panes.values()) pane.remove();
+        this.#forgetPanes();
         this.#guesser = new Guesser(this.#guesser.roundTripMs);
         document.body.classList.toggle("guest", message.isGuest);
         offerToKeep(find("#keep"), message.remembers);
         find<HTMLLinkElement>("link[rel=manifest]").href = `/manifest.json?token=${TOKEN}`;
-        this.#panes.clear();
-        this.#untaken = [];
+
         const bookmark = JSON.parse(sessionStorage.getItem("bookmark") ?? "null") ?? undefined;
-        this.send({ kind: "open", ...this.#shape(), bookmark, line: this.#line });
-        if (!document.hasFocus()) this.input({ kind: "focus", focused: false });
-        return this.#setOffline("");
+        return this.send({ kind: "open", ...this.#shape(), page: this.#outbox.page, bookmark });
       }
+      case "opened":
+        this.#showNotice(0, "");
+        this.#outbox.opened(message.receipt);
+        if (!document.hasFocus()) this.input({ kind: "focus", focused: false });
+        document.body.classList.remove("offline");
+        return void (find("#offline").hidden = true);
+      case "received":
+        return this.#outbox.acknowledge(message.receipt);
+      case "control":
+        return this.#control(message.name);
+      case "earlier":
+        return this.#preview.takeEarlier(message);
       case "scene":
         this.#draw(message);
         return this.send({ kind: "taken" });
@@ -194,10 +202,8 @@ export class Page implements PaneHost, KeyboardHost {
   }
 
   #paint(message: Uint8Array): void {
-    const id = new ByteReader(message).i32(),
-      screen = id === PREVIEW_ID ? this.#popup.preview : this.#panes.get(id)?.screen;
-    screen?.mirror.apply(message.subarray(SCREEN_HEADER_BYTES));
-    screen?.drawSoon();
+    const id = new ByteReader(message).i32(), update = message.subarray(SCREEN_HEADER_BYTES);
+    (id === PREVIEW_ID ? this.#preview : this.#panes.get(id)?.screen)?.apply(update);
     this.#guesser.painted(id);
     // Unfocused panes get fewer frames while someone types, so that a flood does not delay the echo.
     const isAside = performance.now() - this.#typedAt < TYPING_MS &&
@@ -209,7 +215,9 @@ export class Page implements PaneHost, KeyboardHost {
     });
   }
 
-  #draw({ scene, histories, listed, bookmark, refusal }: HubMessage & { kind: "scene" }): void {
+  #draw(message: HubMessage & { kind: "scene" }): void {
+    const { scene, histories, listed, bookmark, refusal } = message;
+    this.#outbox.surprises = message.surprises;
     if (bookmark) sessionStorage.setItem("bookmark", JSON.stringify(bookmark));
     for (const [id, pane] of this.#panes) {
       if (!scene.panes.some((view) => view.id === id) && this.#panes.delete(id)) pane.remove();
@@ -232,25 +240,44 @@ export class Page implements PaneHost, KeyboardHost {
     const typesThere = focused?.state === "live" && !scene.popup &&
       /^(|broadcast)$/.test(scene.bar.mode);
     this.#guesser.aim(focused?.id, typesThere ? this.#panes.get(focused.id)!.screen : undefined);
-    this.#composer.follow(
-      scene,
-      listed?.from ?? 0,
-      histories[focused?.id ?? -1]?.takesText ?? false,
-    );
+    this.#composer.follow(message.lineTarget);
+    this.#preview.follow(message.preview);
     drawBar(scene.bar, (input) => this.input(input));
     drawKeys(find("#chords"), scene.keys);
     this.#popup.show(scene.popup, listed?.from ?? 0);
     find("#empty").hidden = !scene.emptyHint;
-    find("#notice").textContent = scene.notice;
+    this.#showNotice(1, scene.notice);
     find("#refusal").textContent = refusal.join(" - ");
     find("#refusal").hidden = refusal.length === 0;
     const { count } = scene.bar.waiting;
     document.title = `${count > 0 ? `(${count}) ` : ""}${scene.title}`;
   }
 
-  #setOffline(reason: string): void {
-    if (reason !== "") this.#guesser.aim(undefined, undefined);
-    find("#offline").textContent = reason;
-    find("#offline").hidden = !document.body.classList.toggle("offline", reason !== "");
+  #control(name: PageControl): void {
+    if (name === "page_bar") return find("header button").focus();
+    const control = find(CONTROLS[name]);
+    if (control.hidden) this.notify("there is nothing to change");
+    else control.click();
+  }
+
+  #forgetPanes(): void {
+    for (const pane of this.#panes.values()) pane.remove();
+    this.#panes.clear();
+    this.#untaken = [];
+  }
+
+  #goOffline(reason: string, isLockedOut: boolean): void {
+    this.#outbox.isOnline = false;
+    this.#guesser.aim(undefined, undefined);
+    document.body.classList.add("offline");
+    Object.assign(find("#offline"), { textContent: reason, hidden: false });
+    // A guest cannot hear of a revocation meanwhile.
+    if (!isLockedOut && !document.body.classList.contains("guest")) return;
+    this.#forgetPanes();
+    this.#popup.show(undefined, 0);
+    this.#preview.follow(undefined);
+    this.#composer.follow(undefined);
+    for (const part of ["#tabs", "#panes", "#status"]) fill(find(part), undefined, () => []);
+    document.title = "mux";
   }
 }

@@ -1,16 +1,18 @@
 /** One pane on the page: its rail, its screen, and its card when it is not live. */
 
-import type { Point } from "../../term/screen/cell.ts";
+import type { Mouse } from "../../term/input/mouse.ts";
 import { MOUSE_MOTION, MOUSE_TRACKING } from "../../term/screen/modes.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
 import type { CardView, PaneView } from "../../wall/viewer/scene.ts";
 import type { HistoryView, PageMessage } from "../messages.ts";
-import { button, fill, find, make, place } from "./dom.ts";
+import { CELL } from "./cell.ts";
+import { button, chip, fill, find, make, place } from "./dom.ts";
 import { PagePictures } from "./pictures.ts";
-import { followPress, mouseInput, watchNotches } from "./pointing.ts";
-import { copy, linkAt, selectedText } from "./reading.ts";
+import { followPress, mouseAt, watchNotches } from "./pointing.ts";
+import { linkAt } from "./reading.ts";
 import { ScreenView } from "./screen.ts";
+import { Selector } from "./selecting.ts";
 
 /** What a pane needs from its page. */
 export interface PaneHost {
@@ -22,49 +24,53 @@ export interface PaneHost {
   notify(text: string): void;
 }
 
-function chip(text: string, kind: string): HTMLElement {
-  return make("span", text, `chip ${kind}`);
-}
-
 /** Adds itself to the wall. */
 export class PaneElement {
   readonly element = find<HTMLTemplateElement>("#pane").content.firstElementChild!.cloneNode(
     true,
   ) as HTMLElement;
   readonly screen: ScreenView;
+  readonly #selector: Selector;
 
   constructor(public view: PaneView, readonly host: PaneHost) {
     const { element } = this, { id: pane } = view;
     const screen = this.screen = new ScreenView({
       scrolled: (top) => host.input({ kind: "scrolled", pane, top }),
       askRows: (page) => host.send({ kind: "rows", pane, page }),
-      pictures: new PagePictures(pane),
     });
-    find(".body", element).prepend(screen.box);
-    find("#wall").append(element);
-    // First, so that a button on the rail acts on this pane.
-    element.addEventListener("click", () => this.#focus(), true);
-    screen.box.onpointerdown = (event) => this.#press(event);
-    screen.box.onmousedown = (event) => {
-      if (event.detail !== 3) return;
-      event.preventDefault();
-      screen.selectLine(screen.cellUnder(event).y);
+    screen.pictures = new PagePictures(pane);
+    this.#selector = new Selector(screen);
+    find(".glass", element).prepend(screen.box);
+    find(".live", element).onclick = () => {
+      host.input({ kind: "scrolled", pane, top: "live" });
+      screen.release();
     };
+    new ResizeObserver(() => this.#fitScreen()).observe(find(".card", element));
+    find("#wall").append(element);
+    element.onclick = (event) => {
+      const command = (event.target as Element).closest<HTMLElement>("[data-command]")?.dataset
+        .command;
+      if (command) host.input(commandInput(command, { pane: `@${this.view.key}` }));
+      else this.#focus();
+    };
+    screen.box.onpointerdown = (event) => this.#press(event);
+
     screen.box.onpointermove = (event) => this.#hover(event);
     screen.box.onclick = (event) => this.#click(event);
-    screen.box.oncontextmenu = (event) => !this.#isProgramsMouse(event);
+    screen.box.oncontextmenu = (event) =>
+      !this.#isProgramsMouse(event) && event.pointerType !== "touch";
     watchNotches(
       screen,
       (button, at) =>
         host.readOnly
           ? host.notify("this program does its own scrolling, which watching cannot move")
-          : host.input(mouseInput(at, "press", this.#cellOnWall(at), button)),
+          : this.#point(mouseAt(at, "press", screen.cellUnder(at), button)),
     );
   }
 
   remove(): void {
     this.element.remove();
-    this.screen.owner!.pictures.close();
+    this.screen.pictures!.close();
   }
 
   update(view: PaneView, history: HistoryView | undefined, depth: number): void {
@@ -91,15 +97,29 @@ export class PaneElement {
       ...tags.map((tag) => chip(tag, tag)),
     ]);
     place(find(".body", element), { ...body, x: body.x - frame.x, y: body.y - frame.y });
-    screen.resize(body);
-    screen.showHistory(history);
+    find(".live", element).hidden = !history?.caret &&
+      !tags.some((tag) => /^scroll [1-9]/.test(tag));
+    const kind = !view.card ? "live" : view.hasHistory ? "saved" : "last seen";
+    if (screen.kind !== (screen.kind = kind)) screen.drawSoon();
     this.#showCard(view.card);
+    this.#fitScreen();
+    screen.showHistory(history);
+  }
+
+  /** A card at the foot takes its rows from the screen, and so covers none. */
+  #fitScreen(): void {
+    const { body, card } = this.view;
+    const taken = card
+      ? Math.ceil(find(".card.footer", this.element)?.offsetHeight / CELL.height)
+      : 0;
+    this.screen.resize({ cols: body.cols, rows: Math.max(1, body.rows - (taken || 0)) });
   }
 
   #showCard(card: CardView | undefined): void {
     const element = find(".card", this.element), { host, view: { id: pane } } = this;
     element.hidden = !card;
-    element.classList.toggle("footer", card?.isFooter ?? false);
+    const hasScreen = this.view.state === "unreachable" && this.screen.mirror.cols > 0;
+    element.classList.toggle("footer", card?.isFooter ?? hasScreen);
     find("h2", element).textContent = card?.heading ?? "";
     find("p", element).textContent = card?.detail ?? "";
     fill(find(".choices", element), card, (card) => {
@@ -111,9 +131,13 @@ export class PaneElement {
         );
         return Object.assign(choice, { ariaCurrent: `${index === selected}` });
       });
-      return card?.takesEnter
-        ? [button(card.hints[0].join(" "), () => host.input({ kind: "card", pane }))]
-        : choices;
+      if (!card?.takesEnter) return choices;
+      const [key, does] = card.hints[0],
+        enter = button(does, () => host.input({ kind: "card", pane }));
+      enter.prepend(make("kbd", `${key} `));
+      enter.className = "primary";
+      const restore = button("Restore all", () => host.input(commandInput("restore")));
+      return card.offersRestore ? [enter, restore] : [enter];
     });
     find(".choices [aria-current=true]", element)?.scrollIntoView({ block: "nearest" });
   }
@@ -125,43 +149,28 @@ export class PaneElement {
 
   #isProgramsMouse({ shiftKey }: MouseEvent): boolean {
     const { screen } = this;
-    return screen.takesWheel && (screen.mirror.modes & MOUSE_TRACKING) !== 0 && !shiftKey &&
+    return (screen.takesWheel || screen.isPressed) &&
+      (screen.mirror.modes & MOUSE_TRACKING) !== 0 && !shiftKey &&
       !this.host.readOnly;
   }
 
-  #cellOnWall(event: MouseEvent): Point {
-    const { x, y } = this.screen.cellUnder(event), { body } = this.view;
-    return {
-      x: body.x + Math.min(x, body.cols - 1),
-      y: body.y + Math.max(0, Math.min(y, body.rows - 1)),
-    };
+  #point(mouse: Mouse): void {
+    this.host.input({ kind: "point", pane: this.view.id, mouse });
   }
 
   #press(event: PointerEvent): void {
+    const { screen } = this;
     // A finger may be starting to scroll; its tap comes as a click.
-    if (event.pointerType === "touch") return;
-    if (!this.#isProgramsMouse(event)) return event.button === 0 ? this.#select() : undefined;
-    event.preventDefault();
+    if (event.pointerType === "touch" || !this.#isProgramsMouse(event)) {
+      return event.button === 0 ? this.#selector.press(event) : undefined;
+    }
+    screen.select(undefined);
     followPress(
       event,
-      this.screen.box,
-      (event) => this.#cellOnWall(event),
-      (input) => this.host.input(input),
+      screen.box,
+      (event) => screen.cellUnder(event),
+      (mouse) => this.#point(mouse),
     );
-  }
-
-  /** The rows hold still from the press on, and what is selected by its end is copied. */
-  #select(): void {
-    const { screen } = this;
-    screen.hold();
-    screen.isPressed = true;
-    addEventListener("pointerup", () => {
-      screen.isPressed = false;
-      const text = selectedText(screen);
-      if (text) copy(text).catch(() => {});
-      // After the click, which the browser drops if its row has been drawn afresh.
-      setTimeout(() => screen.releaseIfDone());
-    }, { once: true });
   }
 
   #hover(event: PointerEvent): void {
@@ -171,20 +180,18 @@ export class PaneElement {
     screen.box.title = link ?? "";
     screen.box.classList.toggle("on-link", link !== undefined);
     if (screen.mirror.modes & MOUSE_MOTION && this.#isProgramsMouse(event)) {
-      this.host.input(mouseInput(event, "move", this.#cellOnWall(event)));
+      this.#point(mouseAt(event, "move", screen.cellUnder(event)));
     }
   }
 
   #click(event: MouseEvent): void {
     const { screen, host } = this, link = linkAt(screen, screen.cellUnder(event));
-    if (screen.selection()) return;
+    if (screen.selection) return;
     host.takeKeys();
     if (!this.#isProgramsMouse(event)) return void (link && open(link, "_blank", "noreferrer"));
     if ((event as PointerEvent).pointerType !== "touch") return;
-    host.input(
-      ...(["press", "release"] as const).map((action) =>
-        mouseInput(event, action, this.#cellOnWall(event))
-      ),
-    );
+    for (const action of ["press", "release"] as const) {
+      this.#point(mouseAt(event, action, screen.cellUnder(event)));
+    }
   }
 }

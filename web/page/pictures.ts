@@ -20,7 +20,8 @@ export class PagePictures {
   /** By the image's key, and the oldest first. */
   readonly #images = new Map<string, Fetched>();
 
-  constructor(readonly pane: number) {}
+  /** `pane` is a pane's id or, for its preview, a page's. */
+  constructor(readonly pane: number | string) {}
 
   /** An element to lay over the cells of `run`. It fills when its picture has come. */
   elementOf({ x, count, id, row, col }: PictureRun): HTMLElement {

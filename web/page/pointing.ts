@@ -2,7 +2,6 @@
 
 import { type Mouse, MOUSE_ALT, NO_BUTTON, WHEEL_DOWN, WHEEL_UP } from "../../term/input/mouse.ts";
 import { MAX_SIZE, type Point } from "../../term/screen/cell.ts";
-import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { ScreenView } from "./screen.ts";
 
 /** Most programs scroll this far for each notch. */
@@ -11,18 +10,39 @@ const ROWS_PER_NOTCH = 3;
 const MAX_NOTCHES = 60;
 const LINE_PIXELS = 16;
 
-/** The input for `event` at `cell`. */
-export function mouseInput(
+/** `event`, at `cell`. */
+export function mouseAt(
   event: MouseEvent,
   action: Mouse["action"],
   cell: Point,
   button?: number,
-): ViewerInput {
+): Mouse {
   const mods = (event.shiftKey ? 4 : 0) | (event.altKey ? MOUSE_ALT : 0) | (event.ctrlKey ? 16 : 0);
   const held = [1, 4, 2].findIndex((bit) => event.buttons & bit);
   button ??= action !== "move" ? Math.min(event.button, 2) : held < 0 ? NO_BUTTON : held;
-  const [x, y] = [cell.x, cell.y].map((place) => Math.max(0, Math.min(place, MAX_SIZE.rows * 2)));
-  return { kind: "mouse", mouse: { action, button, mods, x, y: Math.min(y, MAX_SIZE.rows) } };
+  const within = (place: number, most: number): number => Math.max(0, Math.min(place, most));
+  return {
+    action,
+    button,
+    mods,
+    x: within(cell.x, MAX_SIZE.cols),
+    y: within(cell.y, MAX_SIZE.rows),
+  };
+}
+
+/** Every drag goes through here: until it is let go, the pointer is `element`'s alone. Returns a way to stop listening. */
+export function followDrag(
+  press: PointerEvent,
+  element: HTMLElement,
+  { moved, ended }: Record<"moved" | "ended", (event: PointerEvent) => unknown>,
+): () => void {
+  const over = new AbortController(), { signal } = over;
+  element.setPointerCapture(press.pointerId);
+  element.addEventListener("pointermove", moved, { signal });
+  for (const name of ["pointerup", "pointercancel"] as const) {
+    element.addEventListener(name, (event) => (over.abort(), ended(event)), { signal });
+  }
+  return () => over.abort();
 }
 
 /** Passes on a press on `element`, and all that the pointer does until it is let go. */
@@ -30,23 +50,16 @@ export function followPress(
   press: PointerEvent,
   element: HTMLElement,
   cellOf: (event: MouseEvent) => Point,
-  send: (input: ViewerInput) => void,
+  send: (mouse: Mouse) => void,
 ): void {
-  const over = new AbortController(), { signal } = over;
   let last = `${Object.values(cellOf(press))}`;
-  element.setPointerCapture(press.pointerId);
-  send(mouseInput(press, "press", cellOf(press)));
-  element.addEventListener("pointermove", (event) => {
-    if (last !== (last = `${Object.values(cellOf(event))}`)) {
-      send(mouseInput(event, "move", cellOf(event)));
-    }
-  }, { signal });
-  for (const name of ["pointerup", "pointercancel"] as const) {
-    element.addEventListener(name, (event) => {
-      over.abort();
-      send(mouseInput(event, "release", cellOf(event), Math.min(press.button, 2)));
-    }, { signal });
-  }
+  send(mouseAt(press, "press", cellOf(press)));
+  followDrag(press, element, {
+    moved: (event) =>
+      last !== (last = `${Object.values(cellOf(event))}`) &&
+      send(mouseAt(event, "move", cellOf(event))),
+    ended: (event) => send(mouseAt(event, "release", cellOf(event), Math.min(press.button, 2))),
+  });
 }
 
 /** Calls `notch` for each notch's worth of the wheel, or of a finger, over a program that scrolls itself. */
@@ -84,4 +97,21 @@ export function watchNotches(
     finger = touch.clientY;
     if (!second && down !== 0) move(down, event, touch);
   }, { passive: false });
+}
+
+const DOUBLE_CLICK_MS = 500, DOUBLE_CLICK_PIXELS = 6;
+
+/** A command's button moves things under the pointer, so the second click of a double one goes nowhere. */
+export function ignoreSecondClicks(): void {
+  let last: MouseEvent | undefined;
+  for (const name of ["pointerdown", "click", "dblclick"] as const) {
+    addEventListener(name, (event) => {
+      const isSecond = last && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MS &&
+        Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) <
+          DOUBLE_CLICK_PIXELS;
+      if (isSecond) return event.stopPropagation();
+      const isCommand = name === "click" && (event.target as Element).closest("[data-command]");
+      if (isCommand && event.detail > 0) last = event;
+    }, true);
+  }
 }

@@ -3,9 +3,7 @@
 import type { Hint } from "../../wall/config/key_list.ts";
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { ListRow, PopupView } from "../../wall/widgets/popup.ts";
-import { CELL } from "./cell.ts";
-import { button, fill, find, make } from "./dom.ts";
-import { ScreenView } from "./screen.ts";
+import { button, chip, fill, find, make } from "./dom.ts";
 
 /** What a click on a hint presses, where that is not the hint's own name. */
 const HINT_KEYS: Record<string, string | undefined> = { Esc: "Escape", Space: " " };
@@ -23,17 +21,12 @@ export function drawKeys(list: HTMLElement, keys: readonly Hint[] | undefined): 
 
 /** The one popup in front. */
 export class PopupElement {
-  readonly preview: ScreenView = new ScreenView();
   readonly #element = find("#popup");
   #view: PopupView | undefined;
-  #chosen: string | undefined;
 
-  constructor(readonly send: (input: ViewerInput) => void) {
-    const element = this.#element, box = find(".preview", element);
-    box.append(this.preview.box);
-    new ResizeObserver(([{ contentRect: { width, height } }]) =>
-      this.preview.resize({ cols: width / CELL.width, rows: height / CELL.height })
-    ).observe(box);
+  /** `takeEnter` is offered a press of the button for Enter. */
+  constructor(readonly send: (input: ViewerInput) => void, readonly takeEnter: () => boolean) {
+    const element = this.#element;
     element.onclick = ({ target }) =>
       target === element && this.#view?.kind !== "dialog" && this.#press("Escape");
   }
@@ -43,8 +36,7 @@ export class PopupElement {
     const element = this.#element,
       list = view?.kind === "list" ? view : undefined,
       { field, hints = [] } = view ?? {};
-    const chosen = list?.rows[list.selected - from]?.label;
-    if (this.#chosen !== (this.#chosen = chosen)) this.preview.box.scrollTop = 0;
+
     this.#view = view;
     element.hidden = !view;
     element.dataset.kind = view?.kind ?? "";
@@ -92,7 +84,7 @@ export class PopupElement {
     row.role = "option";
     row.append(
       make("b", label),
-      ...flag ? [make("span", flag, "chip flag")] : [],
+      ...flag ? [chip(flag, "flag")] : [],
       make("span", notes.join(" · "), "notes"),
     );
     row.onclick = () => this.send({ kind: "pick", index });
@@ -100,6 +92,7 @@ export class PopupElement {
   }
 
   #press(name: string): void {
+    if (name === "Enter" && this.#view?.kind === "dialog" && this.takeEnter()) return;
     this.send({ kind: "key", key: { name: HINT_KEYS[name] ?? name, mods: 0 } });
   }
 }

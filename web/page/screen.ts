@@ -3,6 +3,7 @@
  * bottom, so the history can grow above the screen without moving anything.
  */
 
+import { type Selection } from "../../wall/widgets/scrollback/selection.ts";
 import { isSameSize, type Point, type Size } from "../../term/screen/cell.ts";
 import {
   ALTERNATE_SCREEN,
@@ -13,7 +14,7 @@ import {
 import { reversed, type Row } from "../../term/screen/row.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
 import type { Line } from "../../wall/widgets/prediction/edits.ts";
-import { columnAt, type Span } from "../../wall/widgets/scrollback/selection.ts";
+import { type Span, spanOf } from "../../wall/widgets/scrollback/selection.ts";
 import { HISTORY_PAGE_ROWS } from "../frames.ts";
 import type { HistoryView } from "../messages.ts";
 import { CELL, cellAt, FONT_SIZE } from "./cell.ts";
@@ -41,7 +42,6 @@ export interface ScreenOwner {
   /** The view has left the live screen; with no `top`, it has come back. */
   scrolled(top?: number | "unknown"): void;
   askRows(page: number): void;
-  readonly pictures: PagePictures;
 }
 
 /** Rows are numbered by their place on the screen while it is live, and in the transcript while it is frozen. */
@@ -51,11 +51,20 @@ export class ScreenView {
   frozen: FrozenRows | undefined;
   /** A button is down on it, which may be the start of a selection. */
   isPressed = false;
+  selection: Selection | undefined;
+  /** What has been added to the rows' numbers since the screen was live. */
+  shift = 0;
+  pictures: PagePictures | undefined;
+  /** Whether its session runs, and if not, whether there is a history to scroll to. */
+  kind: "live" | "saved" | "last seen" = "live";
+  /** The mirror has changed since its rows were drawn. */
+  #isBehind = false;
   #cell = CELL;
   #room: Size = { cols: 1, rows: 1 };
   readonly #sheet = make("div", "", "sheet");
   readonly #rows = make("div");
   readonly #marks = make("div");
+  readonly #selected = make("div");
   #drawn = new Map<number, DrawnRow>();
   /** The number of the row after the last one. */
   #end = 0;
@@ -74,14 +83,15 @@ export class ScreenView {
 
   /** With no `owner` it is only a preview, which has no history. */
   constructor(readonly owner?: ScreenOwner) {
-    this.#sheet.append(this.#rows, this.#marks);
+    this.#sheet.append(this.#rows, this.#marks, this.#selected);
     this.box.append(this.#sheet);
     this.box.onscroll = () => this.#scrolled();
   }
 
   /** The program scrolls for itself, so the wheel is for it. */
   get takesWheel(): boolean {
-    return !this.#isHeld && (this.mirror.modes & (MOUSE_TRACKING | ALTERNATE_SCREEN)) !== 0;
+    return !this.#isHeld && this.kind === "live" &&
+      (this.mirror.modes & (MOUSE_TRACKING | ALTERNATE_SCREEN)) !== 0;
   }
 
   get rowHeight(): number {
@@ -93,6 +103,19 @@ export class ScreenView {
     if (isSameSize(room, this.#room)) return;
     this.#room = room;
     this.drawSoon();
+  }
+
+  /** Takes in an update. A selection on the live screen is of text that may no longer be there. */
+  apply(update: Uint8Array): void {
+    this.mirror.apply(update);
+    this.#isBehind = true;
+    this.drawSoon();
+  }
+
+  select(selection: Selection | undefined): void {
+    if (selection === this.selection) return;
+    this.selection = selection;
+    this.#drawSelection();
   }
 
   drawSoon(): void {
@@ -113,21 +136,21 @@ export class ScreenView {
   /** Draws every row again, as a change of theme needs. */
   restyle(): void {
     for (const { element, row } of this.#drawn.values()) {
-      drawRow(element, row, this.#edge, this.owner?.pictures);
+      drawRow(element, row, this.#edge, this.pictures);
     }
   }
 
   /** Stops following the mirror, so that the rows stay where they are. */
   hold(): void {
-    if (this.#isHeld || !this.owner) return;
+    if (this.#isHeld || !this.owner || this.kind === "last seen") return;
     this.#isHeld = true;
     this.owner.scrolled("unknown");
   }
 
-  /** Goes back to the live screen, unless something above it is in view or selected. */
+  /** Goes back to the live screen, unless something above it is in view. */
   releaseIfDone(): void {
     const isInUse = this.isPressed || this.box.scrollTop < -1 || this.frozen?.view.caret;
-    if (!this.#isHeld || isInUse || this.selection()) return;
+    if (!this.#isHeld || isInUse) return;
     this.owner!.scrolled();
     this.release();
   }
@@ -136,6 +159,7 @@ export class ScreenView {
     if (!this.#isHeld) return;
     this.#isHeld = false;
     this.frozen = this.#reportedTop = undefined;
+    this.#renumber(-this.shift);
     this.#drawn.clear();
     this.#rows.replaceChildren();
     // A box that cannot scroll for a moment loses the rest of a flick.
@@ -173,44 +197,36 @@ export class ScreenView {
     return this.#drawn.get(y)?.row ?? this.frozen?.row(y);
   }
 
-  /** Selects the line that row `y` is part of. To the browser, each row is a line. */
-  selectLine(y: number): void {
-    let first = y, last = y;
-    while (this.#drawn.get(first - 1)?.row.wrapped) first--;
-    while (this.#drawn.get(last)?.row.wrapped && this.#drawn.has(last + 1)) last++;
-    const [start, end] = [first, last].map((y) => this.#drawn.get(y)?.element);
-    if (start && end) getSelection()?.setBaseAndExtent(start, 0, end, end.childNodes.length);
-  }
-
-  /** The browser's selection, if it is in these rows: from its first cell up to, but not with, its last. */
-  selection(): [Point, Point] | undefined {
-    const selection = getSelection(),
-      range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
-    if (!range || range.collapsed) return undefined;
-    const inside = [...this.#drawn].filter(([, { element }]) => range.intersectsNode(element)).sort(
-      ([a], [b]) => a - b,
-    );
-    if (inside.length === 0) return undefined;
-    const pointAt = (
-      [y, { element, row }]: [number, DrawnRow],
-      node: Node,
-      offset: number,
-      otherwise: number,
-    ): Point => {
-      if (!element.contains(node)) return { x: otherwise, y };
-      const before = new Range();
-      before.setStart(element, 0);
-      before.setEnd(node, offset);
-      const units = before.toString().length;
-      return { x: units >= element.textContent!.length ? row.used : columnAt(row, units), y };
+  /** The nearest cell to the pointer of those that can be seen. */
+  cellInView({ clientX, clientY }: MouseEvent): Point {
+    const { top, bottom } = this.box.getBoundingClientRect();
+    const { x, y } = this.cellUnder({
+      clientX,
+      clientY: Math.max(top + 1, Math.min(clientY, bottom - 1)),
+    });
+    const last = (this.frozen?.view.length ?? this.mirror.lines.length) - 1;
+    return {
+      x: Math.min(x, this.mirror.cols - 1),
+      y: Math.max(0, Math.min(y, last, this.#end - 1)),
     };
-    return [
-      pointAt(inside[0], range.startContainer, range.startOffset, 0),
-      pointAt(inside.at(-1)!, range.endContainer, range.endOffset, this.mirror.cols),
-    ];
   }
 
-  /** The rows that are drawn keep their elements, and so any selection, under their numbers in the transcript. */
+  #renumber(by: number): void {
+    const moved = ({ x, y }: Point): Point => ({ x, y: y + by }), { selection } = this;
+    this.shift += by;
+    this.selection = selection &&
+      { ...selection, anchor: moved(selection.anchor), head: moved(selection.head) };
+  }
+
+  #drawSelection(): void {
+    const { selection } = this;
+    this.#selected.replaceChildren(...[...selection ? this.#drawn : []].flatMap(([y, { row }]) => {
+      const span = spanOf(selection!, y, row);
+      return span ? [this.#mark(y, span, "selection")] : [];
+    }));
+  }
+
+  /** The rows that are drawn keep their elements, under their numbers in the transcript. */
   #freeze(view: HistoryView): void {
     if (this.frozen) this.release();
     this.#isHeld = true;
@@ -221,6 +237,7 @@ export class ScreenView {
       (page) => this.owner!.askRows(page),
       () => this.drawSoon(),
     );
+    this.#renumber(shift);
     this.#drawn = new Map([...this.#drawn].map(([y, drawn]) => [y + shift, drawn]));
     this.#end = view.caret ? Math.max(end, view.caret.y + 1) : end;
   }
@@ -241,6 +258,7 @@ export class ScreenView {
     this.#isDue = false;
     if (this.frozen) this.#drawFrozen(this.frozen);
     else if (!this.#isHeld) this.#drawLive();
+    if (this.selection || this.#selected.hasChildNodes()) this.#drawSelection();
   }
 
   /** Picks the largest font in which the whole session shows. Returns the rows that fit. */
@@ -251,7 +269,7 @@ export class ScreenView {
     const fits = (size: number): boolean => {
       const cell = size === FONT_SIZE ? CELL : cellAt(size);
       return cols * cell.width <= width + 0.5 &&
-        (!this.owner || lines.length * cell.height <= height);
+        (!this.owner || this.kind !== "live" || lines.length * cell.height <= height);
     };
     const size = FONT_SIZES.find(fits) ?? FONT_SIZES.at(-1)!;
     this.#cell = size === FONT_SIZE ? CELL : cellAt(size);
@@ -274,8 +292,11 @@ export class ScreenView {
     const last = Math.max(mirror.y, lines.findLastIndex(({ used }) => used > 0));
     this.#end = Math.max(fitting, last + 1);
     this.#drawnScrolled = mirror.scrolled;
+    if (this.#isBehind) this.selection = undefined;
+    this.#isBehind = false;
     // Until the history has been asked for, its length is a guess that leaves room to start scrolling.
-    const above = this.owner && !this.takesWheel ? Math.min(mirror.scrolled >>> 0, 10_000) : 0;
+    const guess = { live: mirror.scrolled >>> 0, saved: SPARE_ROWS, "last seen": 0 }[this.kind];
+    const above = this.owner && !this.takesWheel ? Math.min(guess, 10_000) : 0;
     // What is drawn is a copy, which the next update does not change under a selection.
     this.#lay(0, Math.min(lines.length, this.#end), above, (y) => {
       const known = this.#drawn.get(y)?.row, row = lines[y];
@@ -312,14 +333,12 @@ export class ScreenView {
     );
   }
 
-  /** Draws rows `from` up to `to`, with room for `above` more over row 0. Those that end a selection stay. */
+  /** Draws rows `from` up to `to`, with room for `above` more over row 0. */
   #lay(from: number, to: number, above: number, rowAt: (y: number) => Row | undefined): void {
-    const { height } = this.#cell, { anchorNode = null, focusNode = null } = getSelection() ?? {};
+    const { height } = this.#cell;
     this.#sheet.style.height = `${Math.min(MAX_PIXELS, (above + this.#end) * height)}px`;
     for (const [y, { element }] of this.#drawn) {
-      if ((y >= from && y < to) || element.contains(anchorNode) || element.contains(focusNode)) {
-        continue;
-      }
+      if (y >= from && y < to) continue;
       element.remove();
       this.#drawn.delete(y);
     }
@@ -328,8 +347,8 @@ export class ScreenView {
       const known = this.#drawn.get(y), row = rowAt(y);
       if (!row) continue;
       const element = known?.element ?? make("div", "", "row");
-      if (known?.row !== row) drawRow(element, row, this.#edge, this.owner?.pictures);
-      // A selection follows the order of the document.
+      if (known?.row !== row) drawRow(element, row, this.#edge, this.pictures);
+      // A screen reader, and a wrapped preview, follow the order of the document.
       if (!known) {
         this.#rows.insertBefore(
           element,

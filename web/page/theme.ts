@@ -34,7 +34,9 @@ function channels(rgb: number): number[] {
 }
 
 function luminance(rgb: number): number {
-  const [red, green, blue] = channels(rgb).map((level) => (level / 255) ** 2.2);
+  const [red, green, blue] = channels(rgb).map((level) =>
+    level <= 10 ? level / 3294.6 : ((level / 255 + 0.055) / 1.055) ** 2.4
+  );
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
 }
 
@@ -63,11 +65,11 @@ export function rgbOf(word: number, usual: number = current.ink): number {
 export function coloursOf({ fg, bg }: Pen, isText: boolean): { ink: number; paper?: number } {
   let ink = rgbOf(fg), paper = rgbOf(bg, current.paper);
   if (fg & INVERSE) [ink, paper] = [paper, ink];
+  if (fg & DIM) ink = blend(ink, paper, 0.35);
   const extreme = contrast(paper, 0) > contrast(paper, 0xffffff) ? 0 : 0xffffff, given = ink;
   for (let step = 1; isText && step <= 10 && contrast(ink, paper) < LEAST_CONTRAST; step++) {
     ink = blend(given, extreme, step / 10);
   }
-  if (fg & DIM) ink = blend(ink, paper, 0.35);
   return { ink: fg & HIDDEN ? paper : ink, paper: paper === current.paper ? undefined : paper };
 }
 

@@ -1,0 +1,35 @@
+/** What a whole line, composed apart from the screen as on a phone, would go to. */
+
+import type { AttentionState } from "../panes/flags.ts";
+
+/** What is asked for in these words is not to be seen, or learnt by a keyboard. */
+const SECRET = /\b(pass(word|phrase|code)|pin)\b.*:\s*$|^a password$/i;
+
+export interface LineTarget {
+  /** Tells it from every other receiver, in any viewer. */
+  id: string;
+  /** Tells the question that it is asking from its next one. */
+  question?: string;
+  /** For people. */
+  label: string;
+  isSecret?: boolean;
+  /** Why it would not take a line now. */
+  obstacle?: string;
+}
+
+/** The target that the session `id` is, in `attention`. */
+export function sessionTarget(id: string, label: string, attention: AttentionState): LineTarget {
+  const { state, since, message = "" } = attention;
+  if (state !== "blocked") return { id, label };
+  // Only its words count, since a title may blink.
+  const question = `${since} ${message.replace(/[^\p{L}\p{N}]/gu, "")}`;
+  return { id, label, question, isSecret: SECRET.test(message) };
+}
+
+/** Whether a line that was begun for `begun` may go to `present`. An answer is for its own question only. */
+export function isStillFor(
+  begun: Pick<LineTarget, "id" | "question">,
+  present: LineTarget | undefined,
+): boolean {
+  return begun.id === present?.id && (begun.question ?? present.question) === present.question;
+}
