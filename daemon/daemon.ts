@@ -18,7 +18,7 @@ import { checkHeadroom, shortageFor } from "./os/headroom.ts";
 import { libc } from "./os/libc.ts";
 import { SocketListener } from "./os/listener.ts";
 import { Ownership } from "./os/lock.ts";
-import { hostIdOf, recordsFolder } from "./saved/places.ts";
+import { hostIdOf, recordsFolder } from "../state/daemon_places.ts";
 import { AgentSocket } from "./server/agent.ts";
 import type { DaemonServices } from "./server/caller.ts";
 import { Client } from "./server/client.ts";

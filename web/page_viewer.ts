@@ -2,6 +2,7 @@
 
 import { recallViewer } from "../state/viewer_memory.ts";
 import { Timer } from "../system/clock.ts";
+import { messageOf } from "../system/errors.ts";
 import { leaveViewer } from "../wall/app/startup.ts";
 import { RUNNER } from "../wall/commands/table.ts";
 import { Input } from "../wall/input/input.ts";
@@ -107,10 +108,14 @@ export class PageViewer implements FrontEnd {
       const [next] = this.#queue, { number } = next;
       if (number !== undefined && number <= this.#receipt.number) continue;
       let { refused } = this.#receipt;
-      if (next.kind === "input") this.#handle(next);
-      else {
-        const reason = await this.#input.sendLine(next.target, cleaned(next.text));
-        if (reason) refused = { number: next.number, reason };
+      try {
+        if (next.kind === "input") this.#handle(next);
+        else {
+          const reason = await this.#input.sendLine(next.target, cleaned(next.text));
+          if (reason) refused = { number: next.number, reason };
+        }
+      } catch (error) {
+        this.viewer.notify(messageOf(error));
       }
       if (number === undefined) continue;
       this.#receipt = { number, refused };
@@ -175,6 +180,7 @@ export class PageViewer implements FrontEnd {
 
   #leave(): void {
     this.#receiptTimer.clear();
+    this.#queue.length = 0;
     if (this.hub.viewers.delete(this.id)) leaveViewer(this.viewer);
   }
 }

@@ -83,6 +83,8 @@ const Status = v.object({
   /** When that state began, in milliseconds since 1970. */
   since: Count,
   progress: v.optional(between(0, 100)),
+  /** Its question is read with the echo off. */
+  isSecret: v.optional(v.boolean()),
   /** The program has said so itself. */
   isTold: v.optional(v.boolean()),
 });
@@ -322,7 +324,7 @@ export const REQUESTS = {
     result: Nothing,
   },
   /** Has a session's output saved, unless its host's config says otherwise. */
-  keep: { type: 0x27, reply: 0xb5, params: SessionRef, result: Nothing },
+  keep: { type: 0x27, reply: 0xb5, params: SessionRef, result: v.object({ isKept: v.boolean() }) },
   /** How the terminal hands input to its program: by the line, key by key with an echo, or raw. */
   reading: {
     type: 0x28,

@@ -37,7 +37,7 @@ export class Activity {
   constructor(readonly session: Observed) {
     this.#title = session.terminal.title;
     this.#questions = new QuestionWatch(session.pty, session.terminal, (question) => {
-      if (this.attention.watchesScreen) this.attention.asked(question);
+      if (this.attention.watchesScreen) this.attention.asked(question, session.pty.readsSecret);
       this.publish();
     });
   }

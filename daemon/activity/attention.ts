@@ -41,6 +41,7 @@ export const AttentionFacts = v.object({
     }),
   ),
   question: v.optional(v.string()),
+  isSecret: v.optional(v.boolean()),
   /** How the last job went, until someone looks. */
   outcome: v.optional(Word),
   resume: v.optional(v.string()),
@@ -105,6 +106,7 @@ export class Attention {
       message,
       progress: word.progress,
       isTold,
+      ...word === seen && question !== undefined && this.facts.isSecret && { isSecret: true },
       since: state === old.state ? old.since : now,
     };
     return true;
@@ -179,8 +181,8 @@ export class Attention {
   }
 
   /** The screen shows this question, or none. */
-  asked(question: string | undefined): void {
-    if (question !== this.facts.question) this.#edit.question = question;
+  asked(question: string | undefined, isSecret = false): void {
+    if (question !== this.facts.question) Object.assign(this.#edit, { question, isSecret });
   }
 
   /** From `mux a mark`. With `isJob`, that was the whole job, and its end is no reason to forget it. */

@@ -1,7 +1,7 @@
 /** What the system knows about a session's processes. No program is run to find it out. */
 
 import { decodeOsText } from "../../system/os_text.ts";
-import { nameOf, statOf } from "../../system/paths.ts";
+import { nameOf, namesIn, statOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { toText } from "../../term/bytes.ts";
 import { cString, libc } from "./libc.ts";
@@ -127,4 +127,20 @@ export function isScript(words: readonly string[]): boolean {
   // Busybox takes the shell's name as its first word.
   return words.some((word, i) => i > 0 && /^-[a-z]*c[a-z]*$/.test(word)) ||
     (first !== undefined && !/^([-+]|a?sh$)/.test(first));
+}
+
+/** Whether `pid`, or a child of it, runs a terminal of its own. Only Linux tells. */
+export function hostsTerminal(pid: number): boolean {
+  try {
+    const children = Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`).split(" ").filter(
+      Boolean,
+    );
+    return [pid, ...children].some((one) =>
+      namesIn(`/proc/${one}/fd`).some((fd) =>
+        Deno.readLinkSync(`/proc/${one}/fd/${fd}`).endsWith("/ptmx")
+      )
+    );
+  } catch {
+    return false;
+  }
 }

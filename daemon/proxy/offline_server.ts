@@ -12,7 +12,7 @@ import {
   REQUESTS,
 } from "../../wire/protocol.ts";
 import { Searcher } from "../history/search/searcher.ts";
-import { recordsFolder } from "../saved/places.ts";
+import { recordsFolder } from "../../state/daemon_places.ts";
 import { HostLevel } from "../saved/recorder.ts";
 import { SavedSessions } from "../saved/saved_sessions.ts";
 import { MAX_ATTACHMENTS } from "../server/client.ts";

@@ -23,7 +23,7 @@ import {
   REQUESTS,
 } from "../../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../../wire/transports/socket.ts";
-import { hostIdOf } from "../saved/places.ts";
+import { hostIdOf } from "../../state/daemon_places.ts";
 import { refusalFor, sendError, sendHello } from "../server/greeting.ts";
 import { OfflineServer } from "./offline_server.ts";
 

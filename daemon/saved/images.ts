@@ -2,9 +2,12 @@
 
 import { writeDurably } from "../../system/durable_file.ts";
 import { toBytes } from "../../term/bytes.ts";
+import type { Block } from "../../term/history/block.ts";
+import { unpackRows } from "../../term/history/row_codec.ts";
 import type { ImageStore } from "../../term/images/image_store.ts";
 import type { Image } from "../../term/images/picture.ts";
 import { ImageStoreFields } from "../../term/images/schema.ts";
+import type { Row } from "../../term/screen/row.ts";
 import { decodeBody } from "../../wire/protocol.ts";
 import { frame, type SavedImages, unframe } from "./format.ts";
 
@@ -17,11 +20,39 @@ function fileOf({ serial }: Image): string {
   return `image.${serial}`;
 }
 
-export function imagesToSave(store: ImageStore): SavedImages {
-  const { fields, parts } = store.save();
-  let room = MAX_SAVED_IMAGE_BYTES;
-  const from = fields.images.findLastIndex(({ image }) => (room -= image.length) < 0) + 1;
-  return subset({ fields, parts }, (index) => index >= from);
+/** A picture further up its history than this is not saved. */
+const SEARCHED_ROWS = 5000;
+
+const IN_BLOCK = new WeakMap<Block, number[]>();
+
+function picturesIn(rows: readonly Row[]): number[] {
+  return rows.flatMap((row) => row.pictureRuns().map(({ id }) => id));
+}
+
+/** The images that `history` and `lines` show. One that has been cleared, or is a full-screen program's, is left out. */
+export function imagesToSave(
+  store: ImageStore,
+  history: readonly Block[],
+  lines: readonly Row[],
+): SavedImages {
+  let rows = 0, room = MAX_SAVED_IMAGE_BYTES;
+  const searched = history.slice(
+    Math.max(0, history.findLastIndex(({ shape }) => (rows += shape.rows) > SEARCHED_ROWS)),
+  );
+  const earlier = searched.flatMap((block) =>
+    IN_BLOCK.getOrInsertComputed(
+      block,
+      ({ shape: { rows, widest } }) =>
+        picturesIn(unpackRows(block.packed(0, rows), Math.max(1, widest), rows)),
+    )
+  );
+  const serials = new Set(
+    [...earlier, ...picturesIn(lines)].map((id) => store.imageOf(id)?.image.serial),
+  );
+  const all = store.save(),
+    shown = subset(all, (index) => serials.has(all.fields.images[index].image.serial));
+  const from = shown.fields.images.findLastIndex(({ image }) => (room -= image.length) < 0) + 1;
+  return subset(shown, (index) => index >= from);
 }
 
 function subset({ fields, parts }: SavedImages, isKept: (index: number) => boolean): SavedImages {

@@ -23,7 +23,7 @@ export function outputOf({ screen, imageStore }: Terminal): Output {
     screen: packRows(lines),
     history: history.wholeBlocks(),
     clears: history.clears,
-    images: imageStore && imagesToSave(imageStore),
+    images: imageStore && imagesToSave(imageStore, history.wholeBlocks(), lines),
   };
 }
 

@@ -102,7 +102,7 @@ export class Recorder {
 
   /** Its program has exited. Unless it `hasEnded`, the session is saved as it was left. */
   finish(session: Recorded, status: number, hasEnded: boolean): void {
-    const { savedSessions } = this, level = this.#levelOf(session);
+    const { savedSessions } = this, level = this.levelOf(session);
     this.#unsaved.delete(session);
     this.#due.delete(session);
     const facts = { ...session.facts(), status }, output = outputOf(session.terminal);
@@ -123,7 +123,7 @@ export class Recorder {
   }
 
   /** The stricter of those that have been chosen. */
-  #levelOf({ keep }: Recorded): RestoreChoice {
+  levelOf({ keep }: Recorded): RestoreChoice {
     const host = this.#host.level;
     return host === "unclear"
       ? host
@@ -146,9 +146,10 @@ export class Recorder {
   }
 
   async #save(session: Recorded): Promise<void> {
-    const level = this.#levelOf(session), { record } = session;
-    if (level === "unclear") return;
+    const level = this.levelOf(session), { record } = session;
+    if (level === "unclear") return this.#setTrouble(session, "the config's `restore` is unclear");
     if (level === "off") {
+      this.#setTrouble(session, undefined);
       session.record = undefined;
       return this.savedSessions.discard(record);
     }
@@ -165,7 +166,7 @@ export class Recorder {
       this.adopt(session, new SessionRecord(this.savedSessions.folder, session.name, session.uid));
     }
     try {
-      const level = this.#levelOf(session), { terminal } = session;
+      const level = this.levelOf(session), { terminal } = session;
       // With nothing chosen no output is written, and what is there stays unless it has been cleared.
       const isSpared = level === undefined && terminal.screen.history.clears === 0;
       await session.record!.write(

@@ -164,9 +164,9 @@ export const HANDLERS: Handlers = {
 
   keep(wanted, { daemon: { registry } }) {
     const session = registry.find(wanted);
-    session.keep = "history";
+    if (session.keep !== "off") session.keep = "history";
     registry.markDirty(session);
-    return {};
+    return { isKept: registry.recorder.levelOf(session) === "history" };
   },
 
   async stop({ force }, { daemon }) {

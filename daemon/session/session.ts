@@ -20,6 +20,7 @@ import type { Attention } from "../activity/attention.ts";
 import { Foreground } from "../activity/foreground.ts";
 import { isAsking } from "../activity/questions.ts";
 import type { Pin } from "../history/budget.ts";
+import { hostsTerminal } from "../os/processes.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import type { Facts } from "../saved/format.ts";
 import type { SessionRecord } from "../saved/record.ts";
@@ -157,7 +158,11 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       sawPrompt: () => (this.foreground.sawPrompt(), this.activity.sawPrompt()),
     });
     this.activity = new Activity(this);
-    this.inputStreams = new InputStreams(pty, terminal, () => this.foreground.editor);
+    this.inputStreams = new InputStreams(pty, terminal, () => {
+      // In an editor's own terminal, the echo can go off unseen.
+      const { editor } = this.foreground;
+      return editor === undefined || hostsTerminal(editor) ? undefined : editor;
+    });
     terminal.host = this;
     context.system.reactor.add(this);
   }

@@ -6,6 +6,7 @@ import { nameOf } from "../../system/paths.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
+import { sightOf } from "../activity/questions.ts";
 import { isScript, wordsOfProcess } from "../os/processes.ts";
 import type { Pty } from "../os/pty.ts";
 import { FirstLine, type LineTarget, type Readiness } from "./first_line.ts";
@@ -14,6 +15,8 @@ import { TypedLine } from "./typed_line.ts";
 
 /** A prompt that has lost its mark is looked for after this much quiet. */
 const SIGHT_MS = 400;
+/** How shells' prompts end, and their `read` seldom does. */
+const PROMPT_END = /[$#%❯➜»λ]\s*$/;
 
 /** What it needs of its session. */
 export interface PromptOwner {
@@ -48,6 +51,11 @@ export class ShellPrompt implements LineTarget {
   #phase: PromptFields["phase"] = "starting";
   #firstLine: FirstLine | undefined;
   #outputAt = 0;
+  /** The hooks have marked the start of the present command, and so are likely to mark its end. */
+  #isMarked = false;
+  /** The end of the last prompt that was typed at. */
+  #promptEnd = "";
+  #isUntouched = false;
   readonly #sight = new Timer(() => this.#look());
 
   constructor(readonly owner: PromptOwner) {
@@ -112,6 +120,8 @@ export class ShellPrompt implements LineTarget {
 
   /** Someone has typed `bytes`, while the process `reader` was in front. */
   note(bytes: Uint8Array, reader: number): void {
+    if (this.#isUntouched) this.#promptEnd = sightOf(this.owner.terminal).line.slice(-4);
+    this.#isUntouched = false;
     this.draft = undefined;
     this.typed.note(bytes, reader);
     if (reader === this.pty.pid) this.lastLine = this.typed.last;
@@ -124,6 +134,8 @@ export class ShellPrompt implements LineTarget {
     if (event.kind === "unmarked") this.#phase = "busy";
     else if (!("isOwn" in event && event.isOwn) || event.kind === "commandEnd") return;
     else this.#phase = event.kind === "prompt" ? "prompt" : "busy";
+    this.#isMarked = event.kind === "commandStart";
+    this.#isUntouched = event.kind === "prompt";
     this.onOutput();
   }
 
@@ -163,6 +175,10 @@ export class ShellPrompt implements LineTarget {
       pty.foreground !== pty.pid || pty.handlesKeys || this.readiness === "unknown" ||
       this.isAsking()
     ) return;
+    const { line } = sightOf(this.owner.terminal);
+    const isLikeOne = PROMPT_END.test(line) ||
+      (this.#promptEnd !== "" && line.endsWith(this.#promptEnd));
+    if (this.#isMarked && !isLikeOne) return;
     this.#phase = "prompt";
     this.owner.sawPrompt();
     this.#firstLine?.onOutput();

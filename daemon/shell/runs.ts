@@ -10,6 +10,8 @@ import { planRun, takesRuns } from "./run_script.ts";
 import { ShellPrompt } from "./prompt.ts";
 
 const LOOK_MS = 100;
+/** A shell whose start-up files take longer is running something of theirs. */
+const START_MS = 30_000;
 /** A shell that has just finished something is given this many looks to come back to its prompt. */
 const PROMPT_LOOKS = 100, PROMPT_LOOK_MS = 5;
 
@@ -52,7 +54,9 @@ export class Runs {
     const started = this.#queue.then(async () => {
       while (!caller.aborted && this.#isTaken) await delay(LOOK_MS, this.#over.signal);
       const { prompt } = this.session;
-      while (!caller.aborted && prompt.isStarting && !prompt.isAsking()) {
+      const deadline = performance.now() + START_MS;
+      while (prompt.isStarting && !prompt.isAsking() && performance.now() < deadline) {
+        caller.throwIfAborted();
         await delay(PROMPT_LOOK_MS);
       }
       for (let left = PROMPT_LOOKS; left > 0 && this.#isShellBusy; left--) {

@@ -131,6 +131,9 @@ testWith(
     await page.getByRole("button", { name: "dials now" }).click();
     await secret.fill("half a secret");
     await page.locator("#popup [data-key=Esc]").click();
+    await becomes(() => lineOf(tab), "");
+    await secret.pressSequentially("the rest");
+    await page.keyboard.press("Enter");
     await page.locator("#compose input[type=text]").waitFor();
     equal(await lineOf(tab), "");
     await page.getByRole("button", { name: "dials now" }).click();

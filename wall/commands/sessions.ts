@@ -195,10 +195,16 @@ export const SESSION_COMMANDS = {
       await (await import("../../state/config_edit.ts")).changeSetting("restore", "history");
       const panes = target.wall.panesAndFloats.filter((pane) => pane instanceof SessionPane);
       // Other hosts do not read this config.
-      await Promise.allSettled(
+      const answers = await Promise.allSettled(
         panes.map(async ({ link, ref }) => (await link.open({})).request("keep", ref)),
       );
-      const said = "output is now saved on each session's host, unencrypted";
+      const left = panes.filter((_, i) =>
+        answers[i].status === "rejected" || !answers[i].value.isKept
+      );
+      const but = left.length > 0
+        ? `, but not that of ${left.map(({ label }) => label).join(", ")}`
+        : "";
+      const said = `output is now saved on each session's host, unencrypted${but}`;
       tell(target, said);
       return { json: {}, lines: [said] };
     },

@@ -51,6 +51,10 @@ export class Inbox implements Popup {
     return this.#selected ?? "";
   }
 
+  answered(): void {
+    if (this.#sends === "answer") this.#sends = "text";
+  }
+
   get lineTarget(): LineTarget | undefined {
     const waiter = this.#waiters[this.#index];
     if (!waiter) return undefined;

@@ -83,6 +83,7 @@ export async function sendLine(
   if (isEntered) line.admits("enter", clock.now());
   else keyboard.literal(ENTER);
   keyboard.flush();
+  popup?.answered?.();
   // A pane sends its keys again after a cut, and a preview does not.
   if (popup && session) {
     ask().then(() =>

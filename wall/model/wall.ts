@@ -179,7 +179,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   readShares(): void {
     const before = this.shares;
     this.shares = readShares(this.store.folder);
-    if (`${[...before]}` !== `${[...this.shares]}`) this.changed();
+    if ([...before].join() !== [...this.shares].join()) this.changed();
   }
 
   reconfigure(settings: Settings): void {

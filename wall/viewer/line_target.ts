@@ -2,8 +2,8 @@
 
 import type { AttentionState } from "../panes/flags.ts";
 
-/** What is asked for in these words is not to be seen, or learnt by a keyboard. */
-const SECRET = /\b(pass(word|phrase|code)|pin)\b.*:\s*$|^a password$/i;
+/** A program that reports its own question, or asks through ssh, does not say that it is for a secret. */
+const SECRET = /\b(pass(word|phrase|code)|pin|otp|token|secret|verification code)\b.*:\s*$/i;
 
 export interface LineTarget {
   /** Tells it from every other receiver, in any viewer. */
@@ -23,7 +23,7 @@ export function sessionTarget(id: string, label: string, attention: AttentionSta
   if (state !== "blocked") return { id, label };
   // Only its words count, since a title may blink.
   const question = `${since} ${message.replace(/[^\p{L}\p{N}]/gu, "")}`;
-  return { id, label, question, isSecret: SECRET.test(message) };
+  return { id, label, question, isSecret: attention.isSecret || SECRET.test(message) };
 }
 
 /** Whether a line that was begun for `begun` may go to `present`. An answer is for its own question only. */

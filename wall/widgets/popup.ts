@@ -55,6 +55,8 @@ export interface Popup {
   paste?(text: string): void;
   /** `key` is for the session in its preview. */
   answer?(key: Key): void;
+  /** That session has had its whole answer, with no Enter. */
+  answered?(): void;
   /** Row `index` of its list has been clicked. */
   pick?(index: number): void;
   closed?(): void;

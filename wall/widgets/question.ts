@@ -35,7 +35,7 @@ export class QuestionPopup implements Popup {
 
   get lineTarget(): LineTarget | undefined {
     const { id, host, question } = this.#current!;
-    if (this.#takesText) return { id, label: host, isSecret: question.kind === "secret" };
+    return this.#takesText ? { id, label: host, isSecret: question.kind === "secret" } : undefined;
   }
 
   update(): void {

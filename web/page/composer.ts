@@ -1,5 +1,6 @@
 /** The line in which a phone's keyboard composes whole words. Its text belongs to the target that it was begun for. */
 
+import { PAUSE_MS } from "../../wall/viewer/line_guard.ts";
 import { isStillFor, type LineTarget } from "../../wall/viewer/line_target.ts";
 import { find } from "./dom.ts";
 import type { PageOutbox } from "./outbox.ts";
@@ -23,12 +24,14 @@ export class Composer {
   /** What had been typed since, when a line came back unsent. */
   readonly #later: Draft[] = [];
   #isSending = false;
+  /** Set while the rest of an erased secret may still be coming. */
+  #erasing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly outbox: PageOutbox, focused: () => void) {
     const field = this.#field;
     field.maxLength = MAX_LENGTH;
     field.onfocus = focused;
-    field.oninput = () => this.#show();
+    field.oninput = () => (this.#erasing && this.#erase(), this.#show());
     field.onpaste = (event) => {
       const text = event.clipboardData!.getData("text/plain").replace(/[\r\n]+$/, "");
       event.preventDefault();
@@ -62,6 +65,7 @@ export class Composer {
 
   async #send(): Promise<void> {
     const { outbox } = this, text = this.#field.value, target = this.#begun ?? this.#present;
+    if (this.#erasing) return this.#stopErasing();
     if (!target) return;
     if (!isStillFor(target, this.#present)) {
       return outbox.notify(`not sent - that is for ${target.label}`);
@@ -86,16 +90,35 @@ export class Composer {
     [this.#field.value, this.#begun] = [text, target];
   }
 
+  #erase(): void {
+    this.#field.value = "";
+    clearTimeout(this.#erasing);
+    this.#erasing = setTimeout(() => this.#stopErasing(), PAUSE_MS);
+  }
+
+  #stopErasing(): void {
+    clearTimeout(this.#erasing);
+    this.#erasing = undefined;
+    this.outbox.notify("the secret was erased - its question has closed");
+    this.#show();
+  }
+
   #show(): void {
-    const field = this.#field, present = this.#present;
-    do {
-      if (field.value === "" && this.#later.length > 0) this.#take(this.#later.pop()!);
-      if (this.#begun?.isSecret && !isStillFor(this.#begun, present)) field.value = "";
-    } while (field.value === "" && this.#later.length > 0);
+    const field = this.#field, present = this.#present, text = field.value;
+    if (text !== "" && this.#begun && !isStillFor(this.#begun, present)) {
+      if (this.#begun.isSecret) this.#erase();
+      else if (present?.isSecret) {
+        this.#later.push({ text, target: this.#begun });
+        field.value = "";
+      }
+    }
+    const isFree = field.value === "" && !present?.isSecret && !this.#erasing;
+    const later = isFree ? this.#later.pop() : undefined;
+    if (later && !later.target.isSecret) this.#take(later);
     if (field.value === "") this.#begun = undefined;
     else if (!this.#begun || isStillFor(this.#begun, present)) this.#begun = present;
     const begun = this.#begun, isHeld = begun !== undefined && begun !== present;
-    field.type = (begun ?? present)?.isSecret ? "password" : "text";
+    field.type = this.#erasing || present?.isSecret ? "password" : "text";
     field.placeholder = this.#isSending ? "Sending…" : present?.question ? "Answer" : "Type a line";
     this.#held.hidden = !isHeld;
     find("span", this.#held).textContent = begun?.id === present?.id

@@ -55,7 +55,9 @@ export class PageOutbox {
     if (!this.isOnline) {
       this.#heldLength += JSON.stringify(inputs).length;
       // Nothing on the page answers a click, so the keys after one would be aimed blind.
-      this.#hasGap ||= !types || this.#heldLength > MAX_HELD_LENGTH;
+      // A key for a question may find another there by then.
+      this.#hasGap ||= !types || inputs.some(({ kind }) => kind === "reply") ||
+        this.#heldLength > MAX_HELD_LENGTH;
       if (this.#hasGap) {
         return this.notify(`${types ? "keys dropped" : "nothing done"} - the page is offline`);
       }

@@ -1,10 +1,10 @@
 /** Where the daemon of a socket keeps what outlives it. */
 
-import { readText } from "../../state/files.ts";
-import { stateFolder } from "../../state/folders.ts";
-import { hashOf, ID_PATTERN, newId } from "../../system/ids.ts";
-import { installationId } from "../../system/machine.ts";
-import { folderOf, makeFolder, removeQuietly, statOf } from "../../system/paths.ts";
+import { readText } from "./files.ts";
+import { stateFolder } from "./folders.ts";
+import { hashOf, ID_PATTERN, newId } from "../system/ids.ts";
+import { installationId } from "../system/machine.ts";
+import { folderOf, makeFolder, removeQuietly, statOf } from "../system/paths.ts";
 
 /** The socket's path need not fit in a name, so it is hashed. */
 function keyFor(socketPath: string): string {
