@@ -3,7 +3,7 @@
 import type { Descriptor } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
 import { executablePath } from "../system/program.ts";
-import { quoteWord } from "../system/shell_words.ts";
+import { commandLine, quoteWord } from "../system/shell_words.ts";
 import { toBytes } from "../term/bytes.ts";
 import { askpassVariables } from "../wire/askpass/server.ts";
 import { useAgentLink } from "../wire/ssh/agent_link.ts";
@@ -58,17 +58,22 @@ function overSsh({ host, script, forwardAgent, sharedLogin }: AttachPlan): strin
 }
 
 /** Mosh calls its ssh with flags, the host or its address, `--` and a command. */
-const BUILTIN_FOR_MOSH =
-  'host=$1; while [ "$1" != -- ]; do shift; done; exec "$0" d ssh-terminal -- "$host" "$2" </dev/null';
+const SKIP_TO_COMMAND = 'while [ "$1" != -- ]; do shift; done';
 
 function overMosh(plan: AttachPlan): string[] {
   const { host: { line }, directName, sharedLogin } = plan, isBuiltin = usesBuiltinSsh();
-  const ssh = isBuiltin
-    ? ["/bin/sh", "-c", BUILTIN_FOR_MOSH, executablePath(), line]
-    : sshArgv([...directName ? [] : sharing(sharedLogin), ...optionsFor(line)]);
-  // `proxy` would override a configured ProxyJump. `remote` asks the host, which behind NAT knows
-  // only its private address.
-  const way = !directName ? "remote" : isBuiltin ? "local" : "proxy";
+  const login = isBuiltin
+    ? [executablePath(), "d", "ssh-terminal", "--", line]
+    : sshArgv([...sharing(sharedLogin), ...optionsFor(line), "-n", "-tt", "--", line]);
+  const ssh = [
+    "/bin/sh",
+    "-c",
+    `${SKIP_TO_COMMAND}; exec ${commandLine(login)} "$2" </dev/null`,
+    "ssh",
+  ];
+  // Mosh's usual way costs a second login, and overrides a ProxyJump. `remote` asks the host, which
+  // behind NAT knows only its private address.
+  const way = directName ? "local" : "remote";
   return [
     "mosh",
     `--ssh=${ssh.map(quoteWord).join(" ")}`,

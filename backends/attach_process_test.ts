@@ -12,5 +12,5 @@ Deno.test("Mosh asks the host for its address only behind a jump host or a proxy
       directName,
     })!
       .find((word) => word.includes("remote-ip"))!.split("=")[1];
-  same([wayOf("203.0.113.7"), wayOf()], ["proxy", "remote"]);
+  same([wayOf("203.0.113.7"), wayOf()], ["local", "remote"]);
 });

@@ -92,6 +92,7 @@ export const ROOT: CommandSpec = {
     target: { kind: "target", help: "HOST[#SESSION], or quic://HOST[:PORT][#SESSION]" },
     session: option("session name", "the session to join or create (default: 0)", { short: "s" }),
     tab: option("tab", "open on this tab", { short: "t" }),
+    workspace: option("workspace", "open this workspace, and make it if need be", { short: "w" }),
     sock: option("file", "the daemon on this socket is the target"),
     via: option("text", "reach the daemon through this command's stdin and stdout"),
     forward_agent: flag("let the target's sessions use this machine's ssh agent", "A"),
@@ -128,6 +129,9 @@ export const ROOT: CommandSpec = {
       help: "put a project file's tabs on the wall, and create their sessions",
       args: {
         file,
+        workspace: option("workspace", "by default, one named after the file's folder", {
+          short: "w",
+        }),
         dry_run: flag("only say what would be done, with every command"),
         yes: flag("run its commands on other hosts, and open its forwards, without asking", "y"),
         json,

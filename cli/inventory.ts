@@ -19,6 +19,7 @@ import type { Host } from "../state/host.ts";
 import { allLeaves } from "../state/layout/layout.ts";
 import { LayoutStore } from "../state/layout/store.ts";
 import { leafName } from "../state/layout/tree.ts";
+import { Workspaces } from "../state/layout/workspaces.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
@@ -107,10 +108,14 @@ export class Inventory implements Disposable {
     if (offer.saved.length === 0) throw new MuxError(`nothing ended - mux did not create ${name}`);
     const { accepted, others } = await this.#backends.end({ ...offer.saved[0], name }, confirmed);
     if (!accepted) return others;
-    const layout = new LayoutStore(stateFolder());
-    const panes = allLeaves(layout.layout).filter((leaf) => this.#removed.includes(leafName(leaf)));
-    layout.change(panes.map(({ key }) => ({ do: "remove", key })));
-    await layout.saved();
+    const workspaces = new Workspaces(new LayoutStore(stateFolder()));
+    for (const store of workspaces.inUse) {
+      const panes = allLeaves(store.layout).filter((leaf) =>
+        this.#removed.includes(leafName(leaf))
+      );
+      if (panes.length > 0) store.change(panes.map(({ key }) => ({ do: "remove", key })));
+    }
+    await workspaces.saved();
     await this.#backends.closes.drained();
     await this.#backends.close();
     if (this.#failures.length > 0) throw new MuxError(this.#failures[0]);

@@ -18,6 +18,7 @@ import { hasTerminal } from "./terminal.ts";
 export interface OpenOptions {
   session?: string;
   tab?: string;
+  workspace?: string;
   sock?: string;
   via?: string;
   forwardAgent?: boolean;
@@ -78,14 +79,23 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
     if (Object.keys(entry?.overrides ?? {}).length > 0) {
       throw new MuxError("a backend pane needs a terminal", { status: BAD_INPUT });
     }
+    if (options.workspace !== undefined) {
+      throw new MuxError("a workspace needs a terminal", { status: BAD_INPUT });
+    }
     if (entry) checkSessionName(entry.session);
     return runPiped(entry ?? { host: socketHost(), session: "0" });
   }
   try {
-    if (entry && Deno.env.has("MUX_SESSION")) {
-      if (await (await import("./outer_wall.ts")).showOnOuterWall(entry)) return 0;
+    if ((entry || options.workspace !== undefined) && Deno.env.has("MUX_SESSION")) {
+      const { showOnOuterWall, switchOuterWall } = await import("./outer_wall.ts"),
+        { workspace } = options;
+      if (
+        await (workspace === undefined
+          ? showOnOuterWall(entry!)
+          : !entry && switchOuterWall(workspace))
+      ) return 0;
     }
-    return await openWall({ entry, tab: options.tab });
+    return await openWall({ entry, tab: options.tab, workspace: options.workspace });
   } catch (error) {
     const line = entry?.host.line;
     const question = codeOf(error) === "no mux"
@@ -94,6 +104,6 @@ export async function open(target?: string, options: OpenOptions = {}): Promise<
         `${line} has an older mux. Upgrade it, with its sessions running on?`;
     if (!question || !confirm(question)) throw error;
     await install(line!);
-    return openWall({ entry, tab: options.tab });
+    return openWall({ entry, tab: options.tab, workspace: options.workspace });
   }
 }

@@ -31,3 +31,12 @@ export async function showOnOuterWall(entry: Entry): Promise<boolean> {
     .catch(() => viewer.run({ name: "add", args: { session: target } }));
   return true;
 }
+
+/** The same for `mux -w NAME`. */
+export async function switchOuterWall(name: string): Promise<boolean> {
+  const own = await findOwnSession(),
+    viewer = own?.sharesTerminal ? await findOpenViewer(stateFolder(), own) : undefined;
+  if (!viewer || viewer.focus?.uid !== own!.uid) return false;
+  await viewer.run({ name: "workspace", args: { name } });
+  return true;
+}

@@ -114,7 +114,7 @@ async function open(hub: Hub, listening: Listening): Promise<() => void> {
   const first = await admit(known?.token ?? newToken());
   const stop = takeRequests(hub.wall.store.folder, async (request) => {
     if (request.kind === "revoke") return hub.grants.revokeAll(), admit(newToken());
-    hub.wall.store.refresh();
+    hub.wall.workspaces.refresh();
     const tab = getTab(hub.wall.tabs, request.tab);
     const grant = hub.grants.add(newToken(), tab, request.ms);
     await hub.announceShares();

@@ -1,5 +1,7 @@
 /** The daemon's life: take the socket, serve clients, hand over or stop. */
 
+import { hostIdOf, recordsFolder } from "../state/daemon_places.ts";
+import { stateFolder } from "../state/folders.ts";
 import type { Identity } from "../state/pairing.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
 import { delay, Timer, waitAtMost } from "../system/clock.ts";
@@ -18,10 +20,10 @@ import { checkHeadroom, shortageFor } from "./os/headroom.ts";
 import { libc } from "./os/libc.ts";
 import { SocketListener } from "./os/listener.ts";
 import { Ownership } from "./os/lock.ts";
-import { hostIdOf, recordsFolder } from "../state/daemon_places.ts";
 import { AgentSocket } from "./server/agent.ts";
 import type { DaemonServices } from "./server/caller.ts";
 import { Client } from "./server/client.ts";
+import { Documents } from "./server/documents.ts";
 import { sendError } from "./server/greeting.ts";
 import { Publisher } from "./server/publisher.ts";
 import type { Address, QuicListener } from "./server/quic_listener.ts";
@@ -63,6 +65,7 @@ export class Daemon implements DaemonServices {
   #upgrading = false;
   #lastTrouble = "";
   #beats = 0;
+  #documents: Promise<Documents> | undefined;
 
   constructor(readonly socketPath: string, saved?: Handover) {
     const admit = this.#admit.bind(this);
@@ -75,6 +78,11 @@ export class Daemon implements DaemonServices {
     const beating = new Timer(() => (beating.set(BEAT_MS), this.#beat()));
     beating.set(BEAT_MS);
     if (saved) this.#resume(saved);
+  }
+
+  documents(): Promise<Documents> {
+    return this.#documents ??= restoreUnpacked().then(() => import("./server/documents.ts"))
+      .then(({ Documents }) => new Documents(stateFolder(), this.socketPath));
   }
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {

@@ -139,6 +139,8 @@ export const ConfigFile = table({
     "unsupported notifications",
   ),
   on_attention: Text,
+  /** The host that stores new workspaces. */
+  home: Text,
   pictures: oneOf(["auto", "kitty", "sixel", "blocks"], "unsupported pictures"),
   predict: oneOf(["auto", "always", "off"], "unsupported predict"),
   /** States by the text of a title. */

@@ -15,10 +15,19 @@ export function recordsFolder(socketPath: string): string {
   return `${stateFolder()}/sessions/${keyFor(socketPath)}`;
 }
 
-/** The lasting id of the host, made now if it has none. A folder that cannot be written costs only its lasting. */
-export function hostIdOf(socketPath: string): string {
-  const path = `${stateFolder()}/daemons/${keyFor(socketPath)}.id`, made = newId();
-  const draft = `${path}.${made}`, stored = (): string => readText(path).trim();
+/** The lasting id of the host. */
+export function hostIdOf(socketPath: string, folder: string = stateFolder()): string {
+  return lastingId(`${folder}/daemons/${keyFor(socketPath)}.id`);
+}
+
+/** The same for all the daemons and walls that share `folder`. */
+export function folderIdOf(folder: string): string {
+  return lastingId(`${folder}/daemons/folder.id`);
+}
+
+/** The id at `path`, made now if there is none. A folder that cannot be written costs only its lasting. */
+function lastingId(path: string): string {
+  const made = newId(), draft = `${path}.${made}`, stored = (): string => readText(path).trim();
   try {
     if (ID_PATTERN.test(stored())) return stored();
     makeFolder(folderOf(path));

@@ -13,7 +13,9 @@ export type Host =
   | { kind: "sock"; line: string; path: string }
   | { kind: "ssh"; line: string }
   | { kind: "quic"; line: string; name: string; port: number }
-  | { kind: "via"; line: string; command: string };
+  | { kind: "via"; line: string; command: string }
+  /** Another machine has put it in a workspace, and this one does not know it. It is never dialled. */
+  | { kind: "away"; line: string; id: string; label: string; spelling?: string };
 
 const SPELLINGS = "a host is `--sock PATH`, an ssh destination or `quic://HOST[:PORT]`";
 
@@ -48,6 +50,11 @@ export function parseAddress(text: string): { name: string; port: number } {
   return { name: match[1] ?? match[2], port };
 }
 
+/** Whether `line` is `@ID:SPELLING`, or for a machine's own daemon, `@ID:~NAME`. Only layouts have those. */
+export function isAway(line: string): boolean {
+  return line.startsWith("@");
+}
+
 /** The host that a trimmed hosts-file line spells. */
 export function parseHost(line: string): Host {
   if (line.length > MAX_HOST_LENGTH) refuse(`a host is at most ${MAX_HOST_LENGTH} characters`);
@@ -60,6 +67,10 @@ export function parseHost(line: string): Host {
     refuse("a host has no #SESSION; only the layout names sessions");
   }
   if (path !== undefined) return { kind: "sock", line, path: absolute(path) };
+  const [, id, isOwn, label] = /^@([0-9a-f]{8,32}):(~?)([^@\s]\S*)$/.exec(line) ?? [];
+  if (id) {
+    return { kind: "away", line, id, label, spelling: isOwn ? undefined : parseHost(label).line };
+  }
   if (line === "--sock") refuse("--sock needs a path");
   if (line.startsWith("-")) refuse("an ssh destination cannot start with `-`");
   if (line.startsWith("quic://")) return { kind: "quic", line, ...parseAddress(line.slice(7)) };

@@ -1,8 +1,9 @@
 /** The short names of daemons on this machine, which are shown and can be typed. */
 
+import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { absolute, nameOf } from "../system/paths.ts";
 import { localSocket } from "./folders.ts";
-import { type Host, parseHost, socketHost } from "./host.ts";
+import { type Host, isAway, parseHost, socketHost } from "./host.ts";
 
 /** The name of the default daemon. */
 export const LOCAL = "local";
@@ -51,6 +52,9 @@ export class HostNames {
   /** A host as someone has typed it. A relative socket means the same from any folder afterwards. */
   parse(text: string): Host {
     const typed = text.trim(), host = parseHost(this.resolve(typed));
+    if (host.kind === "away") {
+      throw new MuxError("an id is no way to reach a host", { status: BAD_INPUT });
+    }
     return host.kind === "sock" && host.line === typed ? socketHost(host.path) : host;
   }
 
@@ -62,6 +66,7 @@ export class HostNames {
   /** The shortest name that leads back to the host of `line`. */
   label(line: string): string {
     if (line === "--via") return "via";
+    if (isAway(line)) return line.replace(/^[^:]*:~?/, "");
     const socket = this.#sockets.get(line) ?? socketOf(line);
     if (!socket) return line;
     if (socket === this.defaultSocket && this.hasLocal) return LOCAL;

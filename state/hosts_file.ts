@@ -3,7 +3,7 @@
 import { BAD_INPUT, messageOf, MuxError } from "../system/errors.ts";
 import { encodingFault, readBytes, readText, replaceFile, splitLines, withLock } from "./files.ts";
 import { stateFolder } from "./folders.ts";
-import { type Host, parseHost } from "./host.ts";
+import { type Host, isAway, parseHost } from "./host.ts";
 import { HostNames } from "./host_names.ts";
 
 /** Each host may cost a process and a poll a second. */
@@ -60,7 +60,7 @@ export class HostsFile {
   /** Appends those of `lines` that are missing. */
   async record(lines: readonly string[]): Promise<void> {
     const known = this.lines();
-    const missing = [...new Set(lines)].filter((line) => !known.includes(line));
+    const missing = [...new Set(lines)].filter((line) => !known.includes(line) && !isAway(line));
     if (missing.length === 0) return;
     if (known.length + missing.length > MAX_HOSTS) {
       throw new MuxError(`${this.path} is full: the limit is ${MAX_HOSTS} hosts`);

@@ -5,7 +5,12 @@ import { readText, replaceFile, withLock } from "./files.ts";
 import type { TabLayout } from "./layout/layout.ts";
 
 /** Tabs go by their ids. */
-const Memory = v.object({ tab: v.string(), zoomed: v.array(v.string()) });
+const Memory = v.object({
+  tab: v.string(),
+  zoomed: v.array(v.string()),
+  /** The keys of workspaces, the last used last. */
+  workspaces: v.optional(v.array(v.string())),
+});
 export type ViewerMemory = v.InferOutput<typeof Memory>;
 
 /** The one of `tabs` that a memory means by `text`. One from before tabs had ids has its name. */

@@ -139,7 +139,14 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
   const status = statusItems(bar, theme), hints = hintItems(bar, theme);
   const room = cols - widthOfItems(status),
     mode = bar.mode === "prefix" || bar.mode === "scrollback" ? hints.slice(0, 1) : [];
-  const tabs = tabItems(bar, room - widthOfItems(mode), theme),
+  const name: Item[] = bar.workspace === "" ? [] : [{
+    parts: [[` ${fit(bar.workspace, Math.min(LONGEST_TAB_NAME, cols >> 2))} `, theme.focus], [
+      "│",
+      theme.rail,
+    ]],
+    target: { input: commandInput("workspace") },
+  }];
+  const tabs = [...name, ...tabItems(bar, room - widthOfItems([...mode, ...name]), theme)],
     afterTabs = room - widthOfItems(tabs);
   const covered = coveredItems(bar, theme),
     forCovered = afterTabs - widthOfItems(hints.slice(0, 1 + HINTS_KEPT));

@@ -18,7 +18,7 @@ export async function openWall(opening: Opening = {}): Promise<number> {
   await Promise.all([wall.close(), remembered, terminal.close()]);
   await wall.backends.close();
   // The last save's notice was never painted. After a signal there may be no terminal to tell.
-  if (status === 0 && wall.store.saveFailure) say([wall.store.saveFailure]);
+  if (status === 0 && wall.workspaces.saveFailure) say([wall.workspaces.saveFailure]);
   await waitForSharedLogins(() => say(["waiting for the commands that use this wall's logins"]));
   return status;
 }

@@ -25,6 +25,7 @@ export function sceneForGuest({ panes, bar: { tabs, covered }, title }: Scene): 
         number: 1,
         guests: undefined,
       })),
+      workspace: "",
       covered,
       waiting: { count: 0, flag: "", key: "" },
       troubles: [],

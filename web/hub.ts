@@ -33,6 +33,7 @@ export interface ListedPane {
   host: string;
   session: string;
   tab: string;
+  workspace: string;
   state: PaneState;
   title: string;
   /** What its session is doing, and the message of that. */
@@ -82,7 +83,7 @@ export class Hub {
   /** The panes of every tab, in order; for a guest, those of its tab. */
   listPanes(shared?: Tab): ListedPane[] {
     const share = (cells: number): number => 100 * cells / GRID;
-    return (shared ? [shared] : this.wall.tabs).flatMap(({ name: tab, tree, panes }) =>
+    return (shared ? [shared] : this.wall.tabs).flatMap(({ name: tab, tree, panes, workspace }) =>
       flatten(tree, { x: 0, y: 0, cols: GRID, rows: GRID }).map(({ x, y, cols, rows }, index) => {
         const { id, label, name: session, host, state, title, attention, card } = panes[index];
         const { state: activity = "idle", message = "", mark } = attention;
@@ -93,6 +94,7 @@ export class Hub {
           host: host.line,
           session,
           tab,
+          workspace: shared ? "" : this.wall.workspaces.labelOf(workspace),
           state,
           title,
           activity,
@@ -107,7 +109,7 @@ export class Hub {
 
   /** A new session beside pane `id`. Returns the new pane's id. */
   async addBeside(id: number): Promise<number> {
-    await this.wall.store.saved();
+    await this.wall.workspaces.saved();
     const { wall } = this, pane = this.#checkAddition(id);
     const spot: Spot = {
       tab: tabOrNew(wall.tabWithId(pane.tabId)),
@@ -127,8 +129,8 @@ export class Hub {
   }
 
   #checkAddition(id: number): Pane {
-    const { store, clock } = this.wall;
-    store.refresh();
+    const { store, workspaces, clock } = this.wall;
+    workspaces.refresh();
     if (store.refusal) {
       throw new MuxError(store.describeRefusal().join(" - "), { code: "BadLayout" });
     }

@@ -6,7 +6,7 @@ import { between, Count } from "../term/numbers.ts";
 import { MAX_SIZE, type Point } from "../term/screen/cell.ts";
 import type { ViewerInput } from "../wall/input/viewer_input.ts";
 import type { Alert } from "../wall/panes/pane.ts";
-import type { LineTarget } from "../wall/viewer/line_target.ts";
+import type { LineTarget } from "../wall/widgets/line_target.ts";
 import type { Scene } from "../wall/viewer/scene.ts";
 import type { PageControl } from "../wall/viewer/viewer.ts";
 import type { Highlight } from "../wall/widgets/scrollback/selection.ts";

@@ -133,7 +133,7 @@ export class PageFeed {
       const back = viewer.scrollbacks.get(pane);
       return back?.pages ? [[pane.id, historyOf(back)]] : [];
     }));
-    const refusal = this.mayShow ? [] : viewer.wall.store.describeRefusal();
+    const refusal = this.mayShow ? [] : viewer.workspace.describeRefusal();
     this.send({
       kind: "scene",
       scene,

@@ -10,6 +10,7 @@ import { commandInput } from "../wall/input/viewer_input.ts";
 import { waitersOf } from "../wall/model/waiting.ts";
 import type { Alert, Pane } from "../wall/panes/pane.ts";
 import { type FrontEnd, type PageControl, Viewer } from "../wall/viewer/viewer.ts";
+import { secretPromptOn } from "../wall/widgets/line_target.ts";
 import { RECONNECT_MS } from "./frames.ts";
 import type { Grant } from "./grants.ts";
 import { isWatching } from "./guests.ts";
@@ -46,6 +47,7 @@ export class PageViewer implements FrontEnd {
   readonly #queue: Numbered[] = [];
   /** It has opened where the page's last viewer had its keyboard. */
   #isBack = false;
+  #secretPrompt: string | undefined;
   readonly #receiptTimer: Timer;
   readonly #expiry: Timer;
 
@@ -129,6 +131,12 @@ export class PageViewer implements FrontEnd {
 
   painted(pane: Pane): void {
     pane.mirror.settle();
+    if (
+      pane === this.viewer.focused &&
+      this.#secretPrompt !== (this.#secretPrompt = secretPromptOn(pane.mirror))
+    ) {
+      this.redraw();
+    }
     this.#socket?.feed.painted(pane);
   }
 
@@ -167,7 +175,7 @@ export class PageViewer implements FrontEnd {
 
   #open({ isNarrow, bookmark }: Opening): void {
     const { viewer, hub: { wall }, grant: { tab } } = this;
-    wall.store.refresh();
+    wall.workspaces.refresh();
     const pane = tab ? undefined : wall.paneWithKey(bookmark?.pane);
     // A phone is picked up to answer. Until it is used, the pane behind the inbox has not been seen.
     const opensInbox = isNarrow && !bookmark && viewer.canAnswer && waitersOf(wall).length > 0;

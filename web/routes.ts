@@ -137,7 +137,7 @@ export function routes(hub: Hub): (request: Request) => Response | Promise<Respo
   });
 
   app.get("/tiles", (c) => {
-    hub.wall.store.refresh();
+    hub.wall.workspaces.refresh();
     const grant = c.get("grant");
     return c.json(hub.grants.holds(grant) ? hub.listPanes(grant.tab) : []);
   }).all(only("GET"));

@@ -60,6 +60,12 @@ const TRANSPORTS: { [K in Host["kind"]]: Transport<Extract<Host, { kind: K }>> }
     canAsk: false,
     open: ({ name, port }, { signal }) => connectQuic(name, port, signal),
   },
+  away: {
+    patienceMs: 1000,
+    canAsk: false,
+    open: () =>
+      Promise.reject(new MuxError("this machine does not know that host", { code: "away" })),
+  },
   via: {
     patienceMs: 30_000,
     canAsk: true,

@@ -101,6 +101,8 @@ export interface LinkOwner {
   /** Called with every answer; `changed` is false when it repeats the last. */
   onSessionList(link: Link, changed: boolean): void;
   onEvent?(link: Link, event: SessionEvent): void;
+  /** Any other note that is about no attachment. */
+  onNote?(link: Link, note: DaemonNote): void;
 }
 
 interface Attempt {
@@ -232,7 +234,7 @@ export class Link {
     connection.onNote = (note) => {
       if (note.kind === "hello") return void this.refresh();
       if (note.kind === "event") return this.owner.onEvent?.(this, note);
-      if (note.kind !== "listed") return;
+      if (note.kind !== "listed") return this.owner.onNote?.(this, note);
       const last = this.status.kind === "answered" ? this.status.listing : undefined;
       this.#hear(connection, applyChanges(last, note));
     };
@@ -320,7 +322,8 @@ export class Link {
     const code = codeOf(error);
     this.#timer.clear();
     // A host with no mux is polled for its backends instead, over one login.
-    const isHopeless = code === "declined" || (code === "no mux" && !this.owner.hasPanes(this));
+    const isHopeless = code === "declined" || code === "away" ||
+      (code === "no mux" && !this.owner.hasPanes(this));
     if (!isHopeless) this.#timer.set(retryWait(this.host, code, this.#failures++));
     this.#fallSilent(error);
   }

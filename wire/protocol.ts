@@ -2,6 +2,8 @@
 
 import * as v from "valibot";
 import { RESTORE_LEVELS } from "../state/config_schema.ts";
+import { MAX_WORKSPACES } from "../state/layout/document.ts";
+import { HomeDocument } from "../state/layout/home_copy.ts";
 import { ID_PATTERN } from "../system/ids.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { PictureFields } from "../term/images/schema.ts";
@@ -209,6 +211,8 @@ const Creation = v.object({
   isAutomatic: Flag,
   command: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
   env: v.optional(Variables),
+  /** Added to the others. */
+  variables: v.optional(Variables),
   cwd: v.optional(v.string()),
   /** Start where the session of this uid is working, if that can be found. */
   cwdOf: v.optional(Id),
@@ -230,6 +234,18 @@ const Creation = v.object({
   attachProcess: v.optional(v.picklist(["brief", "lasting"])),
 });
 export type Creation = v.InferInput<typeof Creation>;
+
+const WallCall = v.object({ uid: Id, name: Shown, args: v.record(v.string(), v.unknown()) });
+export type WallCall = v.InferOutput<typeof WallCall>;
+
+/** What comes of a script's command in an open wall. */
+export const WallReply = v.object({
+  answer: v.optional(v.object({ json: v.unknown(), lines: v.array(v.string()) })),
+  error: v.optional(
+    v.object({ message: v.string(), hint: v.optional(v.string()), status: v.number() }),
+  ),
+});
+export type WallReply = v.InferOutput<typeof WallReply>;
 
 /** Frames that are answered, on their own channel, by `reply` or an `error` note. */
 export const REQUESTS = {
@@ -331,6 +347,43 @@ export const REQUESTS = {
     reply: 0xb6,
     params: v.object({ attachment: Count }),
     result: v.object({ reads: v.picklist(["lines", "keys", "raw"]) }),
+  },
+  /** A `document` note for each workspace whose home is this host comes first, and again when it changes. */
+  documents: {
+    type: 0x29,
+    reply: 0xb7,
+    params: Nothing,
+    result: v.object({
+      folderId: Id,
+      names: v.pipe(v.array(v.string()), v.maxLength(MAX_WORKSPACES + 1)),
+    }),
+  },
+  /** Stores a workspace if it is still at `revision`. Either way, the answer is how it stands. */
+  put: {
+    type: 0x2a,
+    reply: 0xb8,
+    params: v.object({
+      name: HomeDocument.entries.name,
+      revision: v.string(),
+      text: v.string(),
+      steps: v.array(Id),
+      isSilent: Flag,
+    }),
+    result: HomeDocument,
+  },
+  /** Takes a workspace back one step, or with `isTrial` only says what that would give. */
+  undo: {
+    type: 0x2b,
+    reply: 0xb9,
+    params: v.object({ name: HomeDocument.entries.name, isTrial: Flag }),
+    result: HomeDocument,
+  },
+  /** Has the wall on another machine that shows a session run a command. With no such wall there is no `reply`. */
+  wall: {
+    type: 0x2c,
+    reply: 0xba,
+    params: WallCall,
+    result: v.object({ reply: v.optional(WallReply) }),
   },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: SessionRef, result: Nothing },
@@ -501,6 +554,8 @@ export const CLIENT_NOTES = {
       fits: Flag,
     }),
   },
+  /** The answer to a `called` note. */
+  replied: { type: 0x2d, body: v.object({ number: Count, reply: WallReply }) },
   /** From the proxy: the login that sessions made on this connection start from. */
   login: { type: 0x0a, body: v.object({ env: Variables, inheritance: v.optional(Inheritance) }) },
 } as const;
@@ -549,6 +604,9 @@ export const DAEMON_NOTES = {
   },
   /** `ended` is false for a shell that was killed from outside. */
   exited: { type: 0x88, body: v.object({ status: between(0, 255), ended: v.boolean() }) },
+  document: { type: 0xa6, body: HomeDocument },
+  /** A script in a session that this client shows has a command for its wall. */
+  called: { type: 0xa7, body: v.object({ number: Count, call: WallCall }) },
   /** Raw output has had a gap, as it was not being read. */
   missed: { type: 0xa5, body: v.object({ bytes: Count }) },
   notice: { type: 0x89, body: v.object({ text: Shown }) },

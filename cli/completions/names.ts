@@ -5,8 +5,9 @@ import { stateFolder } from "../../state/folders.ts";
 import { type Host, parseHost, socketHost } from "../../state/host.ts";
 import { HostNames, LOCAL } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
-import { LayoutFile } from "../../state/layout/file.ts";
-import { allLeaves, EMPTY_LAYOUT, type Layout } from "../../state/layout/layout.ts";
+import { allLeaves, type Layout } from "../../state/layout/layout.ts";
+import { LayoutStore } from "../../state/layout/store.ts";
+import { Workspaces } from "../../state/layout/workspaces.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
@@ -28,7 +29,11 @@ function linesOf(hosts: Host[], kind: Host["kind"]): string[] {
 }
 
 function savedLayout(): Layout {
-  return orNone(() => [new LayoutFile(stateFolder()).read().layout])[0] ?? EMPTY_LAYOUT;
+  return { tabs: workspacesInUse().flatMap(({ layout }) => layout.tabs), comments: [] };
+}
+
+function workspacesInUse(): LayoutStore[] {
+  return orNone(() => new Workspaces(new LayoutStore(stateFolder())).inUse);
 }
 
 /** A daemon on this machine is asked. For any other, the layout's panes have to do. */
@@ -62,6 +67,8 @@ export async function namesFor({ argument, given }: Position, typed: string): Pr
       }
       return [...everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line), LOCAL];
     }
+    case "workspace":
+      return workspacesInUse().map(({ name }) => name);
     case "tab":
     case "destination":
       return savedLayout().tabs.map(({ name }) => name);

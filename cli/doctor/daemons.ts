@@ -18,6 +18,7 @@ const UNREACHABLE: Record<Host["kind"], string> = {
   ssh: "check that plain `ssh` reaches it, or forget it with `mux hosts rm`",
   quic: "check that `mux d start --quic` has been run there, and that UDP gets through",
   via: "run the command by hand",
+  away: "an id is no way to reach a host; remove that line",
 };
 
 /** How a daemon that has answered compares with this client. */

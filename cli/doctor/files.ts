@@ -4,6 +4,7 @@ import { findShell } from "../../daemon/shell/launch.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder, stateFolder } from "../../state/folders.ts";
 import { HostsFile } from "../../state/hosts_file.ts";
+import { type LayoutFile, layoutFiles } from "../../state/layout/file.ts";
 import { allLeaves, EMPTY_LAYOUT } from "../../state/layout/layout.ts";
 import { LayoutError, parseLayout, recordedIn } from "../../state/layout/text.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
@@ -42,8 +43,7 @@ function checkHosts(file: HostsFile): Finding {
   }
 }
 
-function checkLayout(hosts: HostsFile): Finding {
-  const path = `${hosts.folder}/layout`;
+function checkLayout(hosts: HostsFile, { path }: LayoutFile): Finding {
   try {
     const layout = parseLayout(readText(path), recordedIn(hosts.names())) ?? EMPTY_LAYOUT;
     return fine(
@@ -85,5 +85,10 @@ function checkConfig(): Finding {
 /** One finding for each file, and one more if nothing could be saved. */
 export function checkFiles(): Finding[] {
   const hosts = new HostsFile(stateFolder());
-  return [...checkWritable(hosts.folder), checkHosts(hosts), checkLayout(hosts), checkConfig()];
+  return [
+    ...checkWritable(hosts.folder),
+    checkHosts(hosts),
+    ...layoutFiles(hosts.folder).map((file) => checkLayout(hosts, file)),
+    checkConfig(),
+  ];
 }

@@ -5,6 +5,7 @@ import { parseHost } from "../../state/host.ts";
 import { applyEdits, type Edit } from "../../state/layout/edits.ts";
 import { allLeaves, type Layout } from "../../state/layout/layout.ts";
 import { contains, type Leaf, mapPanes, type PaneNode } from "../../state/layout/tree.ts";
+import { Workspaces } from "../../state/layout/workspaces.ts";
 import { changeProjectSessions, type ProjectSession } from "../../state/projects.ts";
 import { codeOf, FAILED, messageOf, MuxError } from "../../system/errors.ts";
 import { finishSaving, openStore } from "../../wall/app/scripts.ts";
@@ -15,6 +16,7 @@ import { endAndWait } from "../automation/end.ts";
 import { printResult, reportFailure } from "../report.ts";
 import { dialAmongOthers } from "./logins.ts";
 import { ProjectRecords, sessionOf } from "./sessions.ts";
+import { workspaceWith } from "./workspace.ts";
 
 /** A session that this project created, and that still runs. */
 interface Doomed {
@@ -60,8 +62,11 @@ export async function down(
   file: string,
   { force, json }: { force?: boolean; json?: boolean },
 ): Promise<number> {
-  const folder = stateFolder(), store = openStore(folder), { names } = store;
+  const folder = stateFolder(),
+    workspaces = new Workspaces(openStore(folder)),
+    { names } = workspaces.main;
   const project = readProject(file, names), records = new ProjectRecords(folder, project.path);
+  const store = workspaceWith(workspaces, project, records) ?? workspaces.main;
   const failures: string[] = [], spared = new Set<ProjectSession>();
   const fail = (what: string, sessions: ProjectSession[], error: unknown): never[] => {
     failures.push(`${what}: ${messageOf(error)}`);

@@ -1,6 +1,5 @@
 /** `mux up`. */
 
-import { Attachment } from "../../wire/attachment.ts";
 import { stateFolder } from "../../state/folders.ts";
 import { type Host, isSessionName, parseHost } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
@@ -26,8 +25,10 @@ import {
   readProject,
   tabsFor,
 } from "../../wall/model/project.ts";
+import { Wall } from "../../wall/model/wall.ts";
 import { creationOf } from "../../wall/panes/session_pane.ts";
 import { shareOut } from "../../wall/viewer/arrangement.ts";
+import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import type { DialOptions } from "../../wire/dial.ts";
 import type { Creation, Listing, SessionInfo } from "../../wire/protocol.ts";
@@ -36,6 +37,7 @@ import { hasTerminal } from "../terminal.ts";
 import { getConsent } from "./consent.ts";
 import { dialAmongOthers } from "./logins.ts";
 import { type Planned, ProjectRecords } from "./sessions.ts";
+import { workspaceForProject } from "./workspace.ts";
 
 /** One host of a project, and what is to be done there. */
 interface HostPlan {
@@ -205,11 +207,18 @@ function describeSteps(project: Project, sessions: readonly Outcome[], names: Ho
 /** Puts a project's tabs on the wall, creates their missing sessions, and shows them if it can. */
 export async function up(
   file: string,
-  { dryRun = false, yes = false, json }: { dryRun?: boolean; yes?: boolean; json?: boolean },
+  { dryRun = false, yes = false, json, workspace }: {
+    dryRun?: boolean;
+    yes?: boolean;
+    json?: boolean;
+    workspace?: string;
+  },
 ): Promise<number> {
-  const folder = stateFolder(), store = openStore(folder), { names } = store;
+  const folder = stateFolder(), main = openStore(folder), { names } = main;
   const project = readProject(file, names), records = new ProjectRecords(folder, project.path);
-  readSettings(COMMANDS);
+  const wall = new Wall(main, { settings: readSettings(COMMANDS), script: { prompting: "never" } });
+  wall.onlyReads = true;
+  const store = await workspaceForProject(wall, project, records, workspace);
   const own = await findOwnSession(), viewer = await findOpenViewer(folder, own);
   const opensWall = hasTerminal() && !dryRun && !json && !(own?.isInside && viewer);
   const area = {
@@ -235,6 +244,7 @@ export async function up(
     store.change([binding], { isSilent: true });
     store.change(addProject(before, tabs, area));
   }
+  await wall.close();
   await finishSaving(store);
 
   const sessions = (await Promise.all(hosts.map((host) => bringHost(host, project, area, dryRun))))
@@ -274,6 +284,7 @@ export async function up(
   );
   if (opensWall) {
     return await openWall({
+      workspace: store.file.home ? store.key : `${names.local}:${store.name}`,
       tab: first && `@${first.id}`,
       connections,
       notice: failures.join("; "),

@@ -1,5 +1,7 @@
 /** What a proxy answers while its machine runs no daemon: no sessions, and those that are saved. */
 
+import { recordsFolder } from "../../state/daemon_places.ts";
+import { stateFolder } from "../../state/folders.ts";
 import { MuxError } from "../../system/errors.ts";
 import type { Peer } from "../../wire/peer.ts";
 import {
@@ -12,10 +14,10 @@ import {
   REQUESTS,
 } from "../../wire/protocol.ts";
 import { Searcher } from "../history/search/searcher.ts";
-import { recordsFolder } from "../../state/daemon_places.ts";
 import { HostLevel } from "../saved/recorder.ts";
 import { SavedSessions } from "../saved/saved_sessions.ts";
 import { MAX_ATTACHMENTS } from "../server/client.ts";
+import { Documents } from "../server/documents.ts";
 import { sendError } from "../server/greeting.ts";
 import {
   READING_HANDLERS,
@@ -31,6 +33,7 @@ export class OfflineServer implements ReadingCaller {
   #names = "";
   #lowered = "";
   #revision = 0;
+  #documents: Documents | undefined;
 
   constructor(readonly peer: Peer, readonly socketPath: string) {}
 
@@ -62,6 +65,10 @@ export class OfflineServer implements ReadingCaller {
     const savedSessions = request === "attach" || request === "list"
       ? await this.savedSessions()
       : undefined;
+    if (/^(documents|put|undo)$/.test(request) && !this.#documents) {
+      const { Documents } = await import("../server/documents.ts");
+      this.#documents = new Documents(stateFolder(), this.socketPath, true);
+    }
     Promise.try(() => this.#answer(request, channel, body, savedSessions!)).then(
       (result) => peer.sendWhole(REQUESTS[request].reply, channel, encodeBody(result)),
       (error) => sendError(peer, channel, error),
@@ -80,6 +87,9 @@ export class OfflineServer implements ReadingCaller {
         this,
       );
     }
+    if (request === "documents") return this.#documents!.watch(this.peer);
+    if (request === "put") return this.#documents!.put(decodeBody(REQUESTS.put.params, body));
+    if (request === "undo") return this.#documents!.undo(decodeBody(REQUESTS.undo.params, body));
     if (request === "list") {
       const saved = savedSessions.all;
       if (this.#names !== (this.#names = JSON.stringify(saved))) this.#revision++;

@@ -100,6 +100,8 @@ export class Attachment implements SessionAttachment, FeedOwner {
     readonly channel: number,
     params: AttachParams,
     readonly onClose: () => void,
+    /** Its client is on another machine. */
+    readonly isRemote: boolean,
   ) {
     this.#timer = new Timer(() => this.#behind && this.update(), peer.clock);
     this.#scrolled = session.terminal.screen.history.pushed;
@@ -119,6 +121,10 @@ export class Attachment implements SessionAttachment, FeedOwner {
     const raw = this.#raw = new RawFeed(this);
     this.#marks = new MarkFilter((bytes) => raw.pass(bytes), () => session.isHeldBack);
   }
+  get isHidden(): boolean {
+    return this.#hidden;
+  }
+
   get holdsBack(): boolean {
     return this.#raw?.holdsBack ?? false;
   }

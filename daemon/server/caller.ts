@@ -10,6 +10,7 @@ import type { Registry } from "../session/registry.ts";
 import type { Session } from "../session/session.ts";
 import type { AgentSocket } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
+import type { Documents } from "./documents.ts";
 import type { Greeted } from "./greeting.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Address } from "./quic_listener.ts";
@@ -22,6 +23,7 @@ export interface DaemonServices {
   readonly hostId: string;
   readonly agent: Pick<AgentSocket, "variables" | "offer">;
   readonly searcher: Searcher;
+  documents(): Promise<Documents>;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   upgrade(executable: string): Promise<never>;
   /** Resolves with what could not be saved, just before the end. */

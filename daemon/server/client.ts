@@ -37,6 +37,7 @@ import type { SavedClient } from "./handed_over.ts";
 import type { Reader } from "./reading_requests.ts";
 import { HANDLERS } from "./requests.ts";
 import { SavedSessionReader } from "./saved_attachment.ts";
+import { takeReply } from "./wall_calls.ts";
 
 /** One for each session that a daemon can hold, and as many again for previews and searches. */
 export const MAX_ATTACHMENTS = 1024;
@@ -217,6 +218,7 @@ export class Client implements Caller {
       channel,
       params,
       () => this.#attachments.delete(channel),
+      this.isRemote,
     );
     this.#attachments.set(channel, attachment);
     return attachment;
@@ -306,6 +308,8 @@ export class Client implements Caller {
         return attachment?.detach();
       case "presence":
         return attachment?.present(note);
+      case "replied":
+        return takeReply(this.peer, note.number, note.reply);
       case "thaw":
         return attachment?.thaw();
       case "seen":

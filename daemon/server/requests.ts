@@ -12,6 +12,7 @@ import { Attachment } from "./attachment.ts";
 import type { Caller } from "./caller.ts";
 import { refusalFor } from "./greeting.ts";
 import { READING_HANDLERS } from "./reading_requests.ts";
+import { callWall } from "./wall_calls.ts";
 
 type Handlers = {
   [N in RequestName]: (
@@ -130,6 +131,14 @@ export const HANDLERS: Handlers = {
     if (!stored) throw new MuxError("the image has gone");
     client.peer.send(Binary.output, channel, stored.bytes.subarray(offset, offset + count));
     return {};
+  },
+
+  documents: async (_, { daemon, peer }) => (await daemon.documents()).watch(peer),
+  put: async (params, { daemon }) => (await daemon.documents()).put(params),
+  undo: async (params, { daemon }) => (await daemon.documents()).undo(params),
+
+  async wall(call, { daemon: { registry } }) {
+    return { reply: await callWall(registry.find({ name: "", uid: call.uid }), call) };
   },
 
   reading({ attachment }, client) {

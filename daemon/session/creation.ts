@@ -57,6 +57,7 @@ export function createSession(
   // With no agent to lead to, the variable would stop a profile from starting one.
   const agentVariables = client.isRemote || base.SSH_AUTH_SOCK ? agent.variables : {};
   const env = sessionEnvironment(base, {
+    ...create.variables,
     MUX_SOCK: socketPath,
     MUX_SESSION: name,
     MUX_SESSION_ID: uid,

@@ -32,8 +32,11 @@ elif [[ -r ~/.profile ]]; then . ~/.profile
 fi
 ${FIND_MUX}
 @MARKS@
+__mux_options=$-
+\set +a
 function __mux_prompt {
-  \local status=$? start end run
+  \local status=$? start end run -
+  \set +a
   start='%{__mux+\[\e]133;D;$?;mux\a\e]133;A;redraw=last;mux\a\]}'
   end='%{__mux+\[\e]133;B;mux\a\]}'
   run='%{__mux+\e]133;C;mux\a%{__mux_free["-%{PROMPT_COMMAND+%{PROMPT_COMMAND@a}}"]+%{__mux_free["-%{PROMPT_COMMAND[99]:=$__mux_call}"]-}}}'
@@ -44,13 +47,13 @@ function __mux_prompt {
       PS1=$start%{PS1//"$end"}$end
     fi
     [[ %{PS0-} == *"$run"* ]] || PS0=%{PS0-}$run
-    [[ %{__mux_free[-]-} ]] || \printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
+    [[ %{__mux_free[-]-} ]] || \builtin printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
   else
-    \printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
+    \builtin printf '\e]133;D;%s;mux\a\e]133;U;mux\a' "$status" >/dev/tty
   fi
   if [[ %{__mux[1]-} != "$PWD" ]]; then
     __mux[1]=$PWD
-    \printf '\e]7;file://%s;mux\a' "%{PWD//[[:cntrl:]]}" >/dev/tty
+    \builtin printf '\e]7;file://%s;mux\a' "%{PWD//[[:cntrl:]]}" >/dev/tty
   fi
   \return "$status"
 }
@@ -74,12 +77,15 @@ elif (( BASH_VERSINFO * 100 + BASH_VERSINFO[1] > 500 )) &&
 else
   PROMPT_COMMAND=%{PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}$__mux_call
 fi
+[[ $__mux_options != *a* ]] || \set -a
+\unset __mux_options
 `;
 
 /**
  * zsh reads this first, from a `ZDOTDIR` that it then forgets. `sched +0` runs after the user's
- * `precmd` hooks, whatever has been done to their arrays. It puts the hooks in place for the first
- * prompt, and back again after each command.
+ * `precmd` hooks, whatever has been done to their arrays, but costs `$pipestatus`. So it puts the
+ * hooks in place only for the first prompt and after a command that reads code. After any other, the
+ * line editor does.
  */
 const ZSH = String
   .raw`if [[ -n %{MUX_ZDOTDIR+set} ]]; then ZDOTDIR=$MUX_ZDOTDIR; else unset ZDOTDIR; fi
@@ -96,7 +102,7 @@ __mux_mark() {
   if (( ! $+functions[add-zle-hook-widget] || ! $+widgets[__mux_input] )) && [[ -o zle ]]; then
     autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __mux_input
   fi
-  printf '\e]133;D;%s;mux\a\e]7;file://%s;mux\a\e]133;A;mux\a' $1 "%{PWD//[[:cntrl:]]}" >$TTY
+  builtin printf '\e]133;D;%s;mux\a\e]7;file://%s;mux\a\e]133;A;mux\a' $1 "%{PWD//[[:cntrl:]]}" >$TTY
 } 2>/dev/null
 __mux_prompt() {
   local last=$?
@@ -111,20 +117,25 @@ __mux_mend() {
   [[ %{(t)preexec_functions} == *readonly* ]] ||
     typeset -ga preexec_functions=(%{preexec_functions:#__mux_start} __mux_start)
   # A command that reads with the line editor runs this too.
-  if zle; then [[ -z $__mux_owed ]] || printf '\e]133;U;mux\a' >$TTY
+  if zle; then [[ -z $__mux_owed ]] || builtin printf '\e]133;U;mux\a' >$TTY
   elif [[ -n $__mux_owed ]]; then __mux_mark $last
   fi
+  return $last
 } 2>/dev/null
 __mux_input() {
-  [[ $CONTEXT != start ]] || printf '\e]133;B;mux\a' >$TTY
+  emulate -L zsh
+  [[ $CONTEXT == start ]] || return 0
+  [[ -z $__mux_owed ]] || __mux_mend
+  builtin printf '\e]133;B;mux\a' >$TTY
 } 2>/dev/null
 __mux_start() {
   emulate -L zsh
   local line=%{1//[[:cntrl:]]/$'\x7f'}
   (( $#line <= ${MAX_TOLD_LENGTH} )) || line=
-  printf '\e]133;C;cmd=%s;mux\a' "$line" >$TTY
+  builtin printf '\e]133;C;cmd=%s;mux\a' "$line" >$TTY
   __mux_owed=1
-  sched +0 __mux_mend
+  [[ " $3 %{(t)precmd_functions}" != *(readonly|source|[[:space:]].[[:space:]]|eval|precmd|preexec|hook|zle)* ]] ||
+    sched +0 '__mux_mend "$_" && : "$_"'
 } 2>/dev/null
 __mux_owed=1
 sched +0 __mux_mend
@@ -136,15 +147,15 @@ if [[ -r %{ZDOTDIR-$HOME}/.zshenv ]]; then source "%{ZDOTDIR-$HOME}/.zshenv"; fi
 const FISH = String.raw`command -q mux; or set -gx PATH $PATH @BIN@
 @MARKS@
 function __mux_prompt --on-event fish_prompt
-  printf '\e]7;file://%s;mux\a\e]133;A;mux\a' (string replace -ra '[[:cntrl:]]' '' -- $PWD) >/dev/tty
+  builtin printf '\e]7;file://%s;mux\a\e]133;A;mux\a' (string replace -ra '[[:cntrl:]]' '' -- $PWD) >/dev/tty
 end
 function __mux_start --on-event fish_preexec
   set -l line (string replace -ra '[[:cntrl:]]' \x7f -- $argv[1])
   test (string length -- "$line") -le ${MAX_TOLD_LENGTH}; or set line
-  printf '\e]133;C;cmd=%s;mux\a' "$line" >/dev/tty
+  builtin printf '\e]133;C;cmd=%s;mux\a' "$line" >/dev/tty
 end
 function __mux_end --on-event fish_postexec
-  printf '\e]133;D;%s;mux\a' $status >/dev/tty
+  builtin printf '\e]133;D;%s;mux\a' $status >/dev/tty
 end
 `;
 

@@ -120,7 +120,7 @@ export class ShellPrompt implements LineTarget {
 
   /** Someone has typed `bytes`, while the process `reader` was in front. */
   note(bytes: Uint8Array, reader: number): void {
-    if (this.#isUntouched) this.#promptEnd = sightOf(this.owner.terminal).line.slice(-4);
+    if (this.#isUntouched) this.#promptEnd = sightOf(this.owner.terminal).line.slice(-2);
     this.#isUntouched = false;
     this.draft = undefined;
     this.typed.note(bytes, reader);
@@ -180,6 +180,7 @@ export class ShellPrompt implements LineTarget {
       (this.#promptEnd !== "" && line.endsWith(this.#promptEnd));
     if (this.#isMarked && !isLikeOne) return;
     this.#phase = "prompt";
+    this.#isUntouched = true;
     this.owner.sawPrompt();
     this.#firstLine?.onOutput();
   }

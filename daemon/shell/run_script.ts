@@ -15,6 +15,8 @@ export const CLEAR_LINE = "S\x0b\x15";
 interface Dialect {
   quote(word: string): string;
   source: string;
+  /** `printf`, whatever the user has given that name to. */
+  print: string;
   /** An `eval` whose syntax errors do not abandon the rest of the file. */
   evaluate: string;
   status: string;
@@ -35,6 +37,7 @@ const IS_UNLOCKED = "declare -g PROMPT_COMMAND+= 2>/dev/null";
 const POSIX: Dialect = {
   quote: quoteWord,
   source: ".",
+  print: "\\command printf",
   evaluate: "command eval",
   status: "$?",
   guard(body, report): string {
@@ -55,12 +58,14 @@ const DIALECTS = new Map<string, Dialect>([
   ...["sh", "dash", "ash", "ksh", "mksh", "bash", "busybox"].map((name) => [name, POSIX] as const),
   ["zsh", {
     ...POSIX,
+    print: "builtin printf",
     evaluate: "eval",
     guard: (body, report) => `{\n${body}\n} always { ${report} $? }`,
   }],
   ["fish", {
     quote: quoteFishWord,
     source: "source",
+    print: "builtin printf",
     evaluate: "eval",
     status: "$status",
     guard: (body, report) =>
@@ -83,9 +88,9 @@ export function planRun(
   if (!dialect) {
     throw new MuxError(`the session is running ${program}, not a shell`, { code: "busy" });
   }
-  const { quote, source, evaluate, status, guard, unrecord } = dialect;
+  const { quote, source, print, evaluate, status, guard, unrecord } = dialect;
   const line = words.length === 1 ? words[0] : words.map(quote).join(" ");
-  const mark = `printf '\\033]7770;${token};%s\\007'`;
+  const mark = `${print} '\\033]7770;${token};%s\\007'`;
   const body = `${mark} start\n${evaluate} ${quote(line)}\n${mark} ${status}`;
   return {
     // Only the first closing mark counts.

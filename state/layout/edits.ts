@@ -27,6 +27,7 @@ import {
   mapPanes,
   type PaneNode,
   type Recipe,
+  removePanes,
   sessionKey,
   shareRoom,
   swapPanes,
@@ -41,6 +42,8 @@ export interface TabRef {
   name: string;
   /** A tab that has the name will do. Without this, a new one gets a number after its name. */
   isByName?: boolean;
+  /** The key of the workspace that a new one is for. */
+  workspace?: string;
 }
 
 /** Where a pane is wanted. */
@@ -227,6 +230,39 @@ const EDITS = {
     return { ...layout, tabs: layout.tabs.map((tab) => ({ ...tab, focus: focusOf(tab) })) };
   },
 
+  /** The tab that was last used. */
+  current(layout: Layout, { tab: id }: { tab: string }): Layout {
+    if (!tabWithId(layout, id)) return layout;
+    const mark = ({ isCurrent: _, ...tab }: TabLayout): TabLayout =>
+      tab.id === id ? { ...tab, isCurrent: true } : tab;
+    return { ...layout, tabs: layout.tabs.map(mark) };
+  },
+
+  /** A whole tab, from another workspace. Any of its panes that has come first stays where it is. */
+  addTab(layout: Layout, { whole }: { whole: TabLayout }): Layout {
+    const isNew = ({ key }: PaneNode): boolean => !findPane(layout, key);
+    const id = tabWithId(layout, whole.id) ? hashOf(whole.id + whole.focus) : whole.id;
+    const tab = { ...whole, id, name: freeTabName(layout, whole.name) };
+    const added = settled(
+      tab,
+      removePanes(whole.tree, (pane) => !isNew(pane)),
+      whole.floats.filter(isNew),
+    );
+    return { ...layout, tabs: [...layout.tabs, ...added] };
+  },
+
+  /** Gives a tab and its panes other ids, since another workspace has the same. */
+  renumber(layout: Layout, { tab, salt }: { tab: string; salt: string }): Layout {
+    const fresh = (id: string): string => hashOf(salt + id).padStart(16, "0");
+    const rekeyed = (pane: PaneNode): PaneNode => ({ ...pane, key: fresh(pane.key) });
+    return editTab(layout, tab, ({ id, tree, floats, focus }) => ({
+      id: fresh(id),
+      tree: mapPanes(tree, rekeyed)!,
+      floats: floats.map(rekeyed),
+      focus: fresh(focus),
+    }));
+  },
+
   renameTab(layout: Layout, { tab, name }: { tab: string; name: string }): Layout {
     return editTab(layout, tab, () => ({ name }));
   },
@@ -276,8 +312,20 @@ export function applyEdits(layout: Layout, edits: readonly Edit[]): Layout {
   return checkLimits(edits.reduce((edited, edit) => EDITS[edit.do](edited, edit as never), layout));
 }
 
-/**
- * What undo makes of the layout `earlier`. Floats come and go outside its steps, and names are
+/** Whether `edit` has to do with `layout`, of the several that a wall has. */
+export function concerns(edit: Edit, layout: Layout): boolean {
+  if (edit.do === "bind") {
+    const wanted = new Set(edit.bindings.map(({ from }) => sessionKey(from)));
+    return layout.tabs.flatMap(leavesAndFloats).some((pane) => wanted.has(sessionKey(pane)));
+  }
+  const keys = "key" in edit ? [edit.key] : "keys" in edit ? edit.keys : [];
+  const tab = "spot" in edit ? edit.spot.tab : "tab" in edit ? edit.tab : "";
+  return keys.length > 0
+    ? keys.some((key) => findPane(layout, key))
+    : !!tabWithId(layout, typeof tab === "string" ? tab : tab.id);
+}
+
+/** What undo makes of the layout `earlier`. Floats come and go outside its steps, and names are
  * those of `present`.
  */
 export function undone(earlier: Layout, present: Layout): Layout {

@@ -55,7 +55,9 @@ function write(layout: Layout, names: HostNames, isProject: boolean): string {
       indent + node.kind + (isTop || node.weight === 1 ? "" : ` ${node.weight}`),
       ...node.children.flatMap((child) => linesOf(child, `${indent}  `, false)),
     ];
-  const tabLines = ({ id, name, tree, floats, focus, forwards }: TabLayout): string[] => {
+  const tabLines = (
+    { id, name, tree, floats, focus, forwards, isCurrent }: TabLayout,
+  ): string[] => {
     const indent = format === 1 ? "" : "  ";
     return [
       ...commentsAbove(id, ""),
@@ -68,6 +70,7 @@ function write(layout: Layout, names: HostNames, isProject: boolean): string {
         return `${indent}forward ${hostOf(forward)} ${[...ports].join(" ")}`;
       }),
       `${indent}focus ${Math.max(0, leavesOf(tree).findIndex(({ key }) => key === focus))}`,
+      ...isCurrent && !isProject ? ["  current"] : [],
     ];
   };
   return [

@@ -3,7 +3,7 @@
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { hasControls, printable } from "../../term/screen/unicode.ts";
 import { encodingFault } from "../files.ts";
-import { leavesOf, MAX_PANES, type PaneNode, type TreeNode } from "./tree.ts";
+import { leavesOf, mapPanes, MAX_PANES, type PaneNode, type TreeNode } from "./tree.ts";
 
 export const MAX_TABS = 64;
 
@@ -30,6 +30,8 @@ export interface TabLayout {
   /** The key of the pane that had the focus when it was saved. */
   focus: string;
   forwards: readonly Forward[];
+  /** It is the one that was last used, on any machine. */
+  isCurrent?: boolean;
 }
 
 /** A comment, and what it stands above: the header, a tab by its id, or a pane by its key. */
@@ -92,6 +94,18 @@ export function leavesAndFloats({ tree, floats }: TabLayout): PaneNode[] {
 export function hostsIn({ tabs }: Layout): string[] {
   const users = tabs.flatMap((tab) => [...leavesAndFloats(tab), ...tab.forwards]);
   return [...new Set(users.map(({ host }) => host))];
+}
+
+/** `layout` with each of its hosts as `spell` has it. */
+export function mapHosts(layout: Layout, spell: (line: string) => string): Layout {
+  const respelled = <T extends { host: string }>(one: T): T => ({ ...one, host: spell(one.host) });
+  const tabs = layout.tabs.map((tab) => ({
+    ...tab,
+    tree: mapPanes(tab.tree, respelled)!,
+    floats: tab.floats.map(respelled),
+    forwards: tab.forwards.map(respelled),
+  }));
+  return { ...layout, tabs };
 }
 
 /** `layout`, if the loader would take that many panes and tabs. */

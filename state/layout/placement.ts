@@ -15,13 +15,19 @@ const OVERFLOW = /\.more(-\d+)?$/;
 const LONGEST_STEM = 50;
 
 /** A tab that is still to be made, named after `wanted`. */
-export function newTab(wanted: string): TabRef {
-  return { id: newId(), name: wanted };
+export function newTab(wanted: string, workspace?: string): TabRef {
+  return { id: newId(), name: wanted, workspace };
 }
 
 /** `tab`, or where there is none, the tab `name`, whoever makes it first. */
-export function tabOrNew(tab: TabLayout | undefined, name: string = MAIN_TAB): TabRef {
-  return tab ? { id: tab.id, name: tab.name } : { ...newTab(name), isByName: true };
+export function tabOrNew(
+  tab: TabLayout | undefined,
+  name: string = MAIN_TAB,
+  workspace?: string,
+): TabRef {
+  return tab
+    ? { id: tab.id, name: tab.name, workspace }
+    : { ...newTab(name, workspace), isByName: true };
 }
 
 function usableIn(tree: Tree, area: Rect): Set<string> {
@@ -67,5 +73,7 @@ export function placeUsably(layout: Layout, pane: PaneNode, spot: Spot, area: Re
   return [spot, ...later].values().map((one) => placeInTab(layout, pane, one, area)).find(
     Boolean,
   ) ??
-    { tab: newTab(`${name.replace(OVERFLOW, "").slice(0, LONGEST_STEM)}.more`) };
+    {
+      tab: newTab(`${name.replace(OVERFLOW, "").slice(0, LONGEST_STEM)}.more`, spot.tab.workspace),
+    };
 }

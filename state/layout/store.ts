@@ -1,12 +1,15 @@
-/** The layout and hosts files as one wall sees them. An edit shows at once, and is saved behind it. */
+/** One workspace and the hosts file, as one wall sees them. An edit shows at once, and is saved behind it. */
 
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { stampOf, withLock } from "../files.ts";
 import type { Host } from "../host.ts";
+import { hostIdsPath } from "../host_ids.ts";
 import { HostNames } from "../host_names.ts";
+import { HostsFile } from "../hosts_file.ts";
+import { type LayoutDocument, type LayoutStep, type Reading, workspaceKey } from "./document.ts";
 import { applyEdits, type Edit } from "./edits.ts";
-import { forgetHost, LayoutFile, type LayoutStep, type Reading } from "./file.ts";
+import { forgetHost, LayoutFile } from "./file.ts";
 import { EMPTY_LAYOUT, type Layout } from "./layout.ts";
 import { LayoutError } from "./text.ts";
 
@@ -23,7 +26,7 @@ export interface ChangeOptions {
 
 /** Keeps a wall's layout and the files in step, without undoing what others write. */
 export class LayoutStore {
-  readonly file: LayoutFile;
+  readonly hostsFile: HostsFile;
   hosts: Host[];
   names: HostNames;
   /** The file's layout, with this wall's unsaved edits applied. */
@@ -53,11 +56,15 @@ export class LayoutStore {
   readonly #timer: Timer;
 
   /** Throws if the hosts file is bad. A bad layout only sets {@link refusal}. */
-  constructor(readonly folder: string, readonly clock: Clock = realClock) {
-    this.file = new LayoutFile(folder);
+  constructor(
+    readonly folder: string,
+    readonly clock: Clock = realClock,
+    readonly file: LayoutDocument = new LayoutFile(folder),
+  ) {
+    this.hostsFile = new HostsFile(folder);
     this.#timer = new Timer(() => this.saved(), clock);
     this.#seen = this.#stamp();
-    this.hosts = this.file.hosts.load();
+    this.hosts = this.hostsFile.load();
     this.names = new HostNames(this.hosts.map(({ line }) => line));
     try {
       const { text, layout } = this.#read();
@@ -69,6 +76,15 @@ export class LayoutStore {
       this.savingOff = "the file cannot be read";
     }
     this.layout = this.#base;
+  }
+
+  get name(): string {
+    return this.file.name;
+  }
+
+  /** `NAME`, or `HOST:NAME` if its home is elsewhere. */
+  get key(): string {
+    return workspaceKey(this.file);
   }
 
   /** The refusal, as the two lines that are shown for it. */
@@ -110,7 +126,7 @@ export class LayoutStore {
   }
 
   async recordHosts(lines: readonly string[]): Promise<void> {
-    await withLock(this.folder, () => this.file.hosts.record(lines), this.clock);
+    await withLock(this.folder, () => this.hostsFile.record(lines), this.clock);
     this.refresh();
   }
 
@@ -128,11 +144,7 @@ export class LayoutStore {
     await this.saved();
     const hindrance = this.savingOff ?? this.saveFailure;
     if (hindrance !== undefined) throw new MuxError(`nothing undone - ${hindrance}`);
-    const locked = <T>(action: () => Promise<T>): Promise<T> =>
-      withLock(this.folder, action, this.clock);
-    // It may take a round trip, for which the lock is not held.
-    await prepare(await locked(() => this.file.previous()));
-    await locked(() => this.file.undo());
+    await this.file.goBack(prepare, this.clock);
     this.refresh();
   }
 
@@ -142,11 +154,11 @@ export class LayoutStore {
   }
 
   #stamp(): string {
-    return [this.file.path, this.file.hosts.path].map(stampOf).join();
+    return [this.file.path, this.hostsFile.path, hostIdsPath(this.folder)].map(stampOf).join();
   }
 
   #loadHosts(): void {
-    this.hosts = this.file.hosts.load();
+    this.hosts = this.hostsFile.load();
     this.names = new HostNames(this.hosts.map(({ line }) => line));
   }
 
@@ -169,9 +181,9 @@ export class LayoutStore {
         this.onNotice(messageOf(error));
         return false;
       }
-      if (isPartial && wasPartial) steps.pop();
+      const gathered = isPartial && wasPartial ? steps.pop()!.edits : undefined;
       wasPartial = isPartial;
-      return steps.push({ layout, isSilent });
+      return steps.push({ layout, isSilent, edits: [...gathered ?? [], ...edits] });
     });
     return steps;
   }

@@ -1,10 +1,11 @@
-import { mock } from "node:test";
 import { deepStrictEqual as same, match, rejects, strictEqual as equal } from "node:assert";
+import { mock } from "node:test";
 import { namesIn } from "../../system/paths.ts";
 import { FakeClock } from "../../tests/support/clock.ts";
 import { until } from "../../tests/support/laptop.ts";
 import { readText } from "../files.ts";
 import type { Edit } from "./edits.ts";
+import type { LayoutFile } from "./file.ts";
 import { allLeaves } from "./layout.ts";
 import { tabOrNew } from "./placement.ts";
 import { LayoutStore } from "./store.ts";
@@ -106,7 +107,7 @@ Deno.test("a refused layout is kept once, however often its replacement fails", 
 
 Deno.test("what an editor saves in the middle of a wall's save is kept, with the wall's edit on top", async () => {
   using store = storeOf("mux-layout 1\npane box#old\n");
-  const record = mock.method(store.file.hosts, "record");
+  const record = mock.method((store.file as LayoutFile).hosts, "record");
   record.mock.mockImplementationOnce(() =>
     Deno.writeTextFile(store.file.path, "mux-layout 1\npane box#theirs\n")
   );

@@ -3,7 +3,8 @@
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { hasControls } from "../../term/screen/unicode.ts";
 import { encodingFault, splitLines } from "../files.ts";
-import { isSessionName } from "../host.ts";
+import { isAway, isSessionName, parseHost } from "../host.ts";
+import type { HostIds } from "../host_ids.ts";
 import { type HostNames, LOCAL } from "../host_names.ts";
 import { IdSource, uidIn } from "./id_lines.ts";
 import {
@@ -51,8 +52,9 @@ export function parseBackendLeaf(session: string): { kind: string; id: string } 
 export type HostReader = (name: string) => string;
 
 /** For the wall's own layout, whose hosts must be in the hosts file. */
-export function recordedIn(names: HostNames): HostReader {
+export function recordedIn(names: HostNames, ids?: HostIds): HostReader {
   return (name) => {
+    if (isAway(name)) return ids?.resolve(name) ?? parseHost(name).line;
     const line = names.resolve(name);
     if (name === LOCAL || names.lines.includes(line)) return line;
     throw new Error(`the hosts file has no line \`${name}\``);
@@ -89,6 +91,7 @@ const FORMAT_OF: Record<string, number | undefined> = {
   forward: 2,
   id: 3,
   float: 3,
+  current: 3,
 };
 
 /** A tab or a pane as the file has it. Ids are given out when all of the file has been read. */
@@ -114,6 +117,7 @@ class TabBuilder implements Written {
   readonly #forwards: Forward[] = [];
   readonly #open: { line: Line; children: TreeNode[] }[] = [];
   #focus = 0;
+  #isCurrent = false;
   /** The pane that a `cwd`, `run` or `id` line would describe. */
   #pane: WrittenPane | undefined;
 
@@ -129,6 +133,7 @@ class TabBuilder implements Written {
     if (word === "cwd" || word === "run") return void this.#describe(word, rest);
     this.#pane = undefined;
     if (word === "focus" && /^-?\d+$/.test(rest)) this.#focus = Number(rest);
+    else if (word === "current" && rest === "") this.#isCurrent = true;
     else if (word === "forward") this.#forward(rest);
     else if ((word === "pane" || word === "float") && rest !== "") {
       return this.#addPane(line, rest, word === "float");
@@ -145,8 +150,8 @@ class TabBuilder implements Written {
     return this.#roots.length > 0;
   }
 
-  finish(ids: IdSource): TabLayout {
-    const id = this.id = ids.take(this.idWords[0], this.name), shown = new Set<string>();
+  finish(ids: IdSource, salt: string): TabLayout {
+    const id = this.id = ids.take(this.idWords[0], salt + this.name), shown = new Set<string>();
     for (const pane of this.panes) {
       const { node, idWords, spelling, line, isFloat } = pane, uid = uidIn(idWords, spelling);
       node.key = pane.id = ids.take(idWords[0], `${id} ${spelling}`);
@@ -158,7 +163,8 @@ class TabBuilder implements Written {
     const tree = mapPanes(this.#roots[0], (pane) => pane)!, leaves = leavesOf(tree);
     const floats = this.panes.filter(({ isFloat }) => isFloat).map(({ node }) => node);
     const focus = (leaves[this.#focus] ?? leaves[0]).key;
-    return { id, name: this.name, tree, floats, focus, forwards: this.#forwards };
+    const tab = { id, name: this.name, tree, floats, focus, forwards: this.#forwards };
+    return this.#isCurrent ? { ...tab, isCurrent: true } : tab;
   }
 
   /** One that is under nothing, or is a second, is passed over. */
@@ -270,11 +276,11 @@ class LayoutBuilder {
     if (pane) this.#anchor(pane);
   }
 
-  finish(): Layout {
+  finish(salt: string): Layout {
     this.#endTab();
     const written = this.#tabs.flatMap((tab) => [tab, ...tab.panes]);
     const ids = new IdSource(new Set(written.map(({ idWords }) => idWords[0])));
-    const tabs = this.#tabs.map((tab) => tab.finish(ids));
+    const tabs = this.#tabs.map((tab) => tab.finish(ids, salt));
     return {
       tabs,
       comments: this.#comments.map(({ text, above }) => ({ text, above: above?.id ?? "" })),
@@ -300,8 +306,8 @@ class LayoutBuilder {
   }
 }
 
-/** The layout in `source`, or undefined when it has only blank lines. Throws a {@link LayoutError}. */
-export function parseLayout(source: string, readHost: HostReader): Layout | undefined {
+/** The layout in `source`, or undefined when it has only blank lines. Throws a {@link LayoutError}. `salt` keeps the ids that it makes up from those of another file. */
+export function parseLayout(source: string, readHost: HostReader, salt = ""): Layout | undefined {
   if (source.trim() === "") return undefined;
   const builder = new LayoutBuilder(readHost);
   splitLines(source).forEach((raw, index) => {
@@ -313,5 +319,5 @@ export function parseLayout(source: string, readHost: HostReader): Layout | unde
       refuse(line, messageOf(error));
     }
   });
-  return builder.finish();
+  return builder.finish(salt);
 }

@@ -15,21 +15,17 @@ export type Version = v.InferOutput<typeof Version>;
 
 /** Moving the focus is no step, nor is giving a pane its ids. */
 function looksSame(a: string, b: string): boolean {
-  const plain = (text: string): string => text.replace(/^ *(focus \d+|id .*)\n/gm, "");
+  const plain = (text: string): string => text.replace(/^ *(focus \d+|current|id .*)\n/gm, "");
   return plain(a) === plain(b);
 }
 
 /** It reads the folder once, so make one for each time that the lock is held. */
 export class UndoLog {
-  readonly #folder: string;
   readonly #numbers: number[];
 
   /** `rewrite` puts a layout of an earlier format in the present one. */
-  constructor(stateFolder: string, readonly rewrite: (layout: string) => string) {
-    this.#folder = `${stateFolder}/undo`;
-    this.#numbers = namesIn(this.#folder).map(Number).filter(Number.isInteger).sort((a, b) =>
-      a - b
-    );
+  constructor(readonly folder: string, readonly rewrite: (layout: string) => string) {
+    this.#numbers = namesIn(this.folder).map(Number).filter(Number.isInteger).sort((a, b) => a - b);
   }
 
   /** Adds `version`. It takes the place of the newest if it `replaces` that, or looks the same. */
@@ -40,10 +36,10 @@ export class UndoLog {
       (replaces || (!version.forgot && looksSame(this.rewrite(newest.layout), version.layout)));
     if (!inPlace) this.#numbers.push((this.#numbers.at(-1) ?? 0) + 1);
     const text = JSON.stringify(inPlace ? { ...newest, layout: version.layout } : version);
-    makeFolder(this.#folder);
-    await Deno.writeTextFile(`${this.#folder}/${this.#numbers.at(-1)}`, text, { mode: 0o600 });
+    makeFolder(this.folder);
+    await Deno.writeTextFile(`${this.folder}/${this.#numbers.at(-1)}`, text, { mode: 0o600 });
     while (this.#numbers.length > MAX_UNDO_STEPS + 1) {
-      removeQuietly(`${this.#folder}/${this.#numbers.shift()}`);
+      removeQuietly(`${this.folder}/${this.#numbers.shift()}`);
     }
   }
 
@@ -55,16 +51,16 @@ export class UndoLog {
 
   /** Makes the previous layout the present one. */
   pop(): void {
-    removeQuietly(`${this.#folder}/${this.#numbers.pop()}`);
+    removeQuietly(`${this.folder}/${this.#numbers.pop()}`);
   }
 
   /** A file that a crash has torn is dropped. */
   #read(index: number): Version | undefined {
     for (let number; (number = this.#numbers.at(index)) !== undefined;) {
       try {
-        return v.parse(Version, JSON.parse(Deno.readTextFileSync(`${this.#folder}/${number}`)));
+        return v.parse(Version, JSON.parse(Deno.readTextFileSync(`${this.folder}/${number}`)));
       } catch {
-        removeQuietly(`${this.#folder}/${this.#numbers.splice(index, 1)}`);
+        removeQuietly(`${this.folder}/${this.#numbers.splice(index, 1)}`);
       }
     }
   }

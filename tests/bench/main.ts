@@ -22,6 +22,7 @@ const SUITES: Record<string, [title: string, load: Suite]> = {
   memory: ["Memory", () => import("./suites/memory.ts")],
   idle: ["At rest", () => import("./suites/idle.ts")],
   tabs: ["Tabs", () => import("./suites/tabs.ts")],
+  workspaces: ["Workspaces", () => import("./suites/workspaces.ts")],
   scrollback: ["Scrolling and searching", () => import("./suites/scrollback.ts")],
   history: ["The cost of history", () => import("./suites/history.ts")],
   pressure: ["Long histories under pressure", () => import("./suites/pressure.ts")],

@@ -137,7 +137,7 @@ Deno.test("wait blocks for text that scrolls by, for quiet and for the exit", as
   await box.refuses(["a", "wait", "busy", "--idle", "5000", "--timeout", "0.5"], 124, /timed out/);
   await box.refuses(["a", "wait", "busy", "--exit", "--timeout", "0.2"], 124, /timed out/);
   await box.create("a", ["sh", "-c", "read line; exit 3"]);
-  const exit = box.mux("a", "wait", "a", "--exit", "--json");
+  const exit = box.run(["a", "wait", "a", "--exit", "--json"]).then(({ stdout }) => stdout);
   const never = box.refuses(["a", "wait", "a", "--text", "never"], 1, /exited before|no session/);
   await box.mux("a", "wait", "a", "--idle", "200");
   await box.mux("a", "send", "a", "--key", "Enter");
@@ -228,7 +228,7 @@ Deno.test("run times out, and types nothing into a program that is not a shell",
 Deno.test("no verb holds or resizes a session, and end needs --force while a wall does", async () => {
   await using box = new Desk();
   await box.wall(["a"]);
-  const waiting = box.mux("a", "wait", "a", "--exit");
+  const waiting = box.run(["a", "wait", "a", "--exit"]);
   await box.mux("a", "send", "a", "--key", "Enter");
   equal(await box.mux("a", "run", "a", "--", "stty", "size"), "29 150\n");
   await box.refuses(["a", "end", "a"], 1, /1 client\(s\).*\n.*--force/);
@@ -288,7 +288,7 @@ Deno.test("run never types into a shell script, and wait knows an exit that came
   equal((await desk.run(["a", "run", "script", "--timeout", "0.5", "--", "true"])).code, 124);
   await desk.mux("a", "send", "script", "mine", "--key", "Enter");
   await until(async () => (await desk.names()).length === 0, "the script to exit");
-  equal(JSON.parse(await desk.mux("a", "wait", "script", "--exit", "--json")).status, 5);
+  equal(JSON.parse((await desk.run(["a", "wait", "script", "--exit", "--json"])).stdout).status, 5);
   await desk.refuses(["-A"], 2, /-A needs a TARGET/);
 });
 

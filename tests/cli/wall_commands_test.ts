@@ -231,7 +231,7 @@ Deno.test("a project's steps on other hosts are shown, and asked about once unti
     box.write(`${box.home}/mux.layout`, `mux-layout 2\ntab t\npane prod#x\n${lines}`);
   for (const lines of ["run deploy", "cwd /srv\nrun deploy", "forward prod 5432"]) {
     write(lines);
-    match(await box.mux("up", "--dry-run"), /deploy|5432/);
+    match((await box.run(["up", "--dry-run"])).stdout, /deploy|5432/);
     match((await box.run(["up"])).stderr, /would:\n.*prod[^]*--yes/);
     for (const flags of [["--yes"], []]) {
       await box.refuses(["up", ...flags], 1, /connection refused/);

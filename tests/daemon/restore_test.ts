@@ -297,7 +297,10 @@ for (const shell of ["bash", "zsh", "fish"]) {
           [["a", line]],
         ]);
         match(await box.mux("a", "capture", "a", "--saved"), /job-\d/);
-        // One Enter starts the daemon too.
+        // The first Enter only starts the daemon.
+        await wall.waitFor(/dials now|restores it/);
+        if (wall.text().includes("dials now")) wall.type("\r");
+        await wall.waitFor("restores it");
         wall.type("\r");
         await wall.waitFor("── restored");
       }

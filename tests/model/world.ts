@@ -45,6 +45,7 @@ export class World implements AsyncDisposable {
   /** Commands, scripts and closing walls. */
   underWay: Promise<unknown>[] = [];
   undos = 0;
+  hasMovedTabs = false;
 
   async take(step: Step): Promise<void> {
     await STEPS[step.kind](this, step);
@@ -158,7 +159,18 @@ export const STEPS = {
     world.command(step, () => `move --tab ${among(TABS, step.pick)}`),
   remove: (world: World, step: Step) =>
     world.command(step, ({ key }) => (world.expected.removed.add(key), "remove")),
-  undo: (world: World, step: Step) => world.command(step, () => (world.undos++, "undo")),
+  // Undo of a step from before a tab changed its workspace may take all of that tab.
+  undo: (world: World, step: Step) =>
+    world.hasMovedTabs || world.command(step, () => (world.undos++, "undo")),
+  async "moves a tab"(world: World, step: Step) {
+    if (world.undos > 0) await world.check();
+    world.hasMovedTabs = true;
+    world.command(
+      step,
+      () => `move_tab_to ${among(["local:default", "local:api", "two:far"], step.pick)}`,
+    );
+  },
+  switches: (world: World, step: Step) => world.command(step, () => "next_workspace"),
   "script splits": (world: World, step: Step) => world.script(step, () => "split", true),
   "script moves": (world: World, step: Step) =>
     world.script(step, ({ key }) => `move @${key} --tab ${TABS[step.who]}`),

@@ -16,7 +16,10 @@ export async function checkFiles(folder: string, key: string): Promise<void> {
   // Without the lock first, as a wall reads them.
   for (const name of ["layout", "hosts"]) {
     const text = readText(`${folder}/${name}`);
-    ok(text.endsWith("\n") && text.includes(key.split("#")[0]), `${name} is torn: ${text}`);
+    ok(
+      text.endsWith("\n") && (text.includes(key.split("#")[0]) || text.includes("pane local#")),
+      `${name} is torn: ${text}`,
+    );
   }
   const { layout, text } = await withLock(folder, () => new LayoutFile(folder).read());
   ok(leavesOf(layout?.tabs[0].tree).map(leafName).includes(key), `${key} has gone from ${text}`);

@@ -7,6 +7,8 @@ import { existsSync } from "node:fs";
 import { Searcher } from "../../daemon/history/search/searcher.ts";
 import { type Exit, Pty } from "../../daemon/os/pty.ts";
 import type { DaemonServices } from "../../daemon/server/caller.ts";
+import { Client } from "../../daemon/server/client.ts";
+import { Documents } from "../../daemon/server/documents.ts";
 import { Publisher } from "../../daemon/server/publisher.ts";
 import { createSession } from "../../daemon/session/creation.ts";
 import { Registry } from "../../daemon/session/registry.ts";
@@ -19,7 +21,6 @@ import { toBytes, toText } from "../../term/bytes.ts";
 import { Connection } from "../../wire/connection.ts";
 import { BEAT_MS } from "../../wire/heartbeat.ts";
 import type { Creation } from "../../wire/protocol.ts";
-import { Client } from "../../daemon/server/client.ts";
 
 /** Two ends of a connection. With `lagMs`, what is on its way when one closes is lost. */
 export function streamPair(clock?: Clock, lagMs = 0): [ByteStream, ByteStream] {
@@ -231,6 +232,7 @@ export class MemoryDaemon implements AsyncDisposable {
     }, clock);
     beating.set(BEAT_MS);
     this.#halt = () => isRunning = false;
+    const documents = new Documents(`${this.folder}/state`, `${this.folder}/socket`, true);
     const absent = (): never => {
       throw new MuxError("a daemon in memory has no process");
     };
@@ -241,6 +243,7 @@ export class MemoryDaemon implements AsyncDisposable {
       hostId: this.hostId,
       agent: { variables: {}, offer() {} },
       searcher: new Searcher(),
+      documents: () => Promise.resolve(documents),
       listenQuic: absent,
       upgrade: absent,
       stop: absent,

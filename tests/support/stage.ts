@@ -5,6 +5,7 @@ import { withLock } from "../../state/files.ts";
 import type { Host } from "../../state/host.ts";
 import { allLeaves, type Layout } from "../../state/layout/layout.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
+import { Workspaces } from "../../state/layout/workspaces.ts";
 import { parseKey } from "../../term/input/keys.ts";
 import { runOnWall } from "../../wall/app/scripts.ts";
 import type { Answer } from "../../wall/commands/command.ts";
@@ -109,11 +110,11 @@ export class Stage implements AsyncDisposable {
     this.wall = this.openWall();
   }
 
-  /** As the file has it. */
+  /** The tabs of every workspace, as the files have them. */
   get layout(): Layout {
-    const { layout, refusal } = new LayoutStore(this.folder);
-    if (refusal) throw refusal;
-    return layout;
+    const { all } = new Workspaces(new LayoutStore(this.folder));
+    for (const { refusal } of all) if (refusal) throw refusal;
+    return { ...all[0].layout, tabs: all.flatMap(({ layout }) => layout.tabs) };
   }
 
   daemonOf(line: string): MemoryDaemon {
@@ -188,7 +189,9 @@ export class Stage implements AsyncDisposable {
     for (let round = 0; round < 3; round++) {
       await this.clock.pass(30);
       for (const { registry } of [this.one, this.two]) await registry.savedSessions.settled;
-      for (const { store } of this.#walls) await store.saved().then(() => store.refresh());
+      for (const { workspaces } of this.#walls) {
+        await workspaces.saved().then(() => workspaces.refresh());
+      }
     }
   }
 

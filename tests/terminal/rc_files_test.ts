@@ -1,6 +1,6 @@
 /** Shells as people set them up: the hooks change nothing that shows, and no state hangs on a mark. */
 
-import { doesNotMatch, equal, match, ok } from "node:assert";
+import { deepStrictEqual as same, doesNotMatch, equal, match, ok } from "node:assert";
 import { toBytes } from "../../term/bytes.ts";
 import { plainText } from "../../term/painting/dump.ts";
 import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
@@ -206,4 +206,47 @@ for (const line of ["echo | sleep 100", "(sleep 100; :)", "true | true | sleep 1
       "sleep 100",
     ]);
   });
+}
+
+testWith(["zsh"], "the hooks leave zsh its last status, argument and pipe's statuses", async () => {
+  await using box = deskWith("zsh", "");
+  await box.create("a");
+  for (
+    const line of [
+      "false | true",
+      'echo "<$pipestatus>"',
+      "false word",
+      'echo "<$? $_>"',
+      "source /dev/null; false it",
+      'echo "<$? $_>"',
+    ]
+  ) {
+    await box.mux("a", "send", "a", `${line}\r`);
+  }
+  await box.mux("a", "wait", "a", "--text", "<1 it>", "--timeout", "10");
+  match(await box.mux("a", "capture", "a"), /<1 0>[^]*<1 word>/);
+});
+
+for (
+  const [shell, rc] of [["bash", "set -a; alias printf='echo X'"], ["zsh", "printf() { echo X }"], [
+    "fish",
+    "function printf; echo X; end",
+  ]] as const
+) {
+  testWith(
+    [shell],
+    `under ${shell} a run survives the user's own printf, and the hooks export nothing`,
+    async () => {
+      await using box = deskWith(shell, rc);
+      await box.create("a");
+      const { code, stdout } = await box.run([
+        "a",
+        "run",
+        "a",
+        "--",
+        "sh -c 'env | grep ^__mux_[cfo]; env | grep FUNC___mux; exit 7'",
+      ]);
+      same([code, stdout], [7, ""]);
+    },
+  );
 }

@@ -4,6 +4,7 @@ import { deepStrictEqual as same, doesNotMatch, equal, rejects } from "node:asse
 import * as fc from "fast-check";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { testWith } from "../support/programs.ts";
 import { TcpRelay } from "../support/relay.ts";
 import { saveWall } from "../support/remote.ts";
@@ -105,6 +106,10 @@ read -p 'Three? [Y/n] ' c; echo "got $a-$b-$c"`,
     await tab.page.locator(".preview .row", { hasText: "got y-x-n" }).waitFor();
 
     await tab.tap("close");
+    await probe.print("Password: ");
+    await tab.page.locator("#compose input[type=password]").waitFor();
+    await probe.print("\r\n");
+    await tab.page.locator("#compose input[type=text]").waitFor();
     await probe.print("\x1b[?2004hready");
     await tab.shows("p", "ready");
     await send(tab, ":wq");
@@ -213,7 +218,7 @@ testWith(
     const overflowing =
       `[...document.querySelectorAll("button, input, #tabs, .chip")].filter((one) => {
     const { right, width } = one.getBoundingClientRect();
-    return right > innerWidth || (one.id === "tabs" && width < 80);
+    return right > 320 || (one.id === "tabs" && width < 80);
   }).map((one) => one.outerHTML)`;
     same(await page.evaluate(overflowing), []);
     await page.getByRole("button", { name: "dials now" }).click();

@@ -1,11 +1,16 @@
 /** Running one command for a script, whether or not a wall is open. */
 
 import { stateFolder } from "../../state/folders.ts";
+import { socketHost } from "../../state/host.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
-import { recalledTab, recallViewer } from "../../state/viewer_memory.ts";
+import type { Workspaces } from "../../state/layout/workspaces.ts";
+import { recallViewer } from "../../state/viewer_memory.ts";
 import type { Clock } from "../../system/clock.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
+import { absolute } from "../../system/paths.ts";
 import type { Size } from "../../term/screen/cell.ts";
+import { printable } from "../../term/screen/unicode.ts";
+import { withConnection } from "../../wire/dial.ts";
 import type { PastSession } from "../../wire/protocol.ts";
 import type { Prompting } from "../../wire/question.ts";
 import type { Answer } from "../commands/command.ts";
@@ -17,6 +22,7 @@ import { readSettings } from "../config/settings.ts";
 import { findOwnSession } from "../hosts/own_session.ts";
 import { Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
+import { tabToOpen } from "../viewer/viewer.ts";
 import { findOpenViewer } from "./control/client.ts";
 import type { ViewerReport } from "./control/protocol.ts";
 
@@ -32,7 +38,7 @@ export function openStore(folder: string, clock?: Clock): LayoutStore {
 }
 
 /** Waits for a script's edits to be saved, which it must not end without. */
-export async function finishSaving(store: LayoutStore): Promise<void> {
+export async function finishSaving(store: LayoutStore | Workspaces): Promise<void> {
   await store.saved();
   store.close();
   if (store.saveFailure) throw new MuxError(store.saveFailure);
@@ -40,7 +46,7 @@ export async function finishSaving(store: LayoutStore): Promise<void> {
 
 /** The pane that has the focus in `open`, or that had it when the last viewer left. */
 function lastFocus(wall: Wall, open: ViewerReport | undefined): Pane | undefined {
-  const tab = recalledTab(wall.tabs, recallViewer(wall.store.folder)?.tab) ?? wall.tabs[0];
+  const tab = tabToOpen(wall, recallViewer(wall.store.folder));
   return wall.paneWithKey(open?.focus?.key) ?? wall.paneWithKey(tab?.focus);
 }
 
@@ -52,17 +58,33 @@ export async function runOnWall(
   open?: ViewerReport,
 ): Promise<Answer> {
   const command = COMMANDS[invocation.name];
-  if (command.scope === "query") wall.store.savingOff = "it only reads";
   try {
-    await learnNames(wall, command, invocation.args);
+    // An open wall keeps the copies fresh.
+    const homes = open ? [] : wall.workspaces.inUse.flatMap(({ file }) => file.home ?? []);
+    if (homes.length > 0) await wall.homes.ask([...new Set(homes)]);
+    wall.onlyReads = command.scope === "query";
     const area = { x: 0, y: 0, ...open?.size ?? UNSEEN_SIZE };
     const origin = { wall, area, focus: lastFocus(wall, open), script: { caller } };
+    await learnNames(origin, command, invocation.args);
     return await runCommand(origin, invocation) ?? { json: {}, lines: [] };
   } finally {
     await wall.close();
     await wall.backends.close();
-    await finishSaving(wall.store);
+    await finishSaving(wall.workspaces);
   }
+}
+
+/** Undefined if the session `uid` is not shown by a wall on another machine. */
+async function askFarWall(uid: string, invocation: Invocation): Promise<Answer | undefined> {
+  const { cwd } = invocation.args,
+    args = { ...invocation.args, ...cwd !== undefined && { cwd: absolute(`${cwd}`) } };
+  const { reply } = await withConnection(
+    socketHost(),
+    {},
+    (connection) => connection.request("wall", { uid, name: invocation.name, args }),
+  );
+  if (reply?.error) throw new MuxError(printable(reply.error.message), reply.error);
+  return reply?.answer && { json: reply.answer.json, lines: reply.answer.lines };
 }
 
 /** One that only edits or reads the layout runs here; any other, in the viewer that was last typed in. */
@@ -70,8 +92,10 @@ export async function runFromScript(given: Invocation, prompting: Prompting): Pr
   const [name, { scope, args: specs = {} }] = describedAs(COMMANDS, given.name);
   const folder = stateFolder(), invocation = { name, args: checkArguments(specs, given.args) };
   const own = await findOwnSession(), caller = own && { name: own.name, uid: own.uid };
-  const open = scope === "query" ? undefined : await findOpenViewer(folder, caller);
-  if (open && scope !== "layout") return await open.run(invocation);
+  const far = own?.isHeld ? await askFarWall(own.uid, invocation) : undefined;
+  if (far) return far;
+  const open = await findOpenViewer(folder, scope === "query" ? undefined : caller);
+  if (open && scope !== "layout" && scope !== "query") return await open.run(invocation);
   const wall = new Wall(openStore(folder), {
     settings: readSettings(COMMANDS),
     script: { prompting },

@@ -44,14 +44,21 @@ function reloadSettings(wall: Wall): void {
 export function keepOpen(wall: Wall): () => void {
   const { store } = wall, config = configPath();
   let configStamp = stampOf(config);
+  wall.onCall = async (link, call) =>
+    (await import("./remote_scripts.ts")).answerHost(wall, link, call);
   const look = (): void => {
-    store.refresh();
+    wall.workspaces.refresh();
     wall.readShares();
     if (configStamp !== (configStamp = stampOf(config))) reloadSettings(wall);
   };
   const stops = [wall.clock.after(START_MS, () => {
     stops.push(
-      watchFiles([store.file.path, store.file.hosts.path, sharesPath(store.folder), config], look),
+      watchFiles([
+        ...wall.workspaces.watchedPaths,
+        store.hostsFile.path,
+        sharesPath(store.folder),
+        config,
+      ], look),
     );
     look();
     stops.push(watchForSleep(wall));

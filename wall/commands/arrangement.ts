@@ -9,7 +9,6 @@ import type { TabRef } from "../../state/layout/edits.ts";
 import { newTab, placeInTab } from "../../state/layout/placement.ts";
 import type { Direction } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
-import { undoEnds } from "../model/restore.ts";
 import type { Pane } from "../panes/pane.ts";
 import {
   type Answer,
@@ -23,6 +22,7 @@ import {
 import { paneAlong, panesOn } from "./focus.ts";
 import { tabNameFor } from "./tabs.ts";
 import { focusIn, type Target, tiledPane } from "./target.ts";
+import { undoStep } from "./workspaces.ts";
 
 /** Cells for one press; a cell is about twice as tall as it is wide. */
 const RESIZE_STEP: Record<Direction, number> = { beside: 2, stacked: 1 };
@@ -79,7 +79,7 @@ function move(target: Target, pane: Pane, to: TabRef): Answer {
   const wanted = { tab: to, anchor: tab && focusIn(target, tab).key };
   const across = Math.ceil(Math.sqrt((tab?.panes.length ?? 0) + 1)),
     hadFocus = viewer?.focused === pane;
-  const spot = placeInTab(wall.store.layout, leaf, wanted, area) ?? { ...wanted, across };
+  const spot = placeInTab(target.workspace.layout, leaf, wanted, area) ?? { ...wanted, across };
   wall.edit([{ do: "move", key, spot }]);
   const moved = wall.paneWithKey(key) ??
     tab!.panes.find(({ sessionKey }) => sessionKey === pane.sessionKey)!;
@@ -148,7 +148,7 @@ export const ARRANGING_COMMANDS = {
       tab: { kind: "destination", help: "the tab to move it to", named: true, required: true },
     },
     keys: ["m"],
-    run: (target, { tab }) => move(target, target.pane, destinationOf(target.wall, tab)),
+    run: (target, { tab }) => move(target, target.pane, destinationOf(target, tab)),
   }),
   break_pane: command({
     ...ON_PANE,
@@ -159,7 +159,11 @@ export const ARRANGING_COMMANDS = {
       if (tab.panes.length === 1 && !pane.isFloat) {
         throw new MuxError("the pane has a tab to itself already");
       }
-      return move(target, pane, newTab(/^\d+$/.test(pane.name) ? tabNameFor(pane) : pane.name));
+      return move(
+        target,
+        pane,
+        newTab(/^\d+$/.test(pane.name) ? tabNameFor(pane) : pane.name, target.workspace.key),
+      );
     },
   }),
   undo: command({
@@ -167,8 +171,7 @@ export const ARRANGING_COMMANDS = {
     keys: ["u"],
     scope: "layout",
     async run(target) {
-      const { wall } = target;
-      await wall.store.undo((layout) => undoEnds(wall, layout));
+      await undoStep(target);
       tell(target, "undone");
       return { json: {}, lines: ["undone"] };
     },

@@ -1,8 +1,7 @@
 /** One entry of the table of commands. */
 
 import type { Spot, TabRef } from "../../state/layout/edits.ts";
-import { findTab } from "../../state/layout/layout.ts";
-import { tabOrNew } from "../../state/layout/placement.ts";
+import { newTab, tabOrNew } from "../../state/layout/placement.ts";
 import type { PaneNode } from "../../state/layout/tree.ts";
 import type {
   ArgumentsOf,
@@ -17,7 +16,7 @@ import type { Arrival } from "../model/creation.ts";
 import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
-import type { Target } from "./target.ts";
+import { tabNamed, type Target } from "./target.ts";
 
 /** What a command gives back: for programs, and for people. */
 export interface Answer {
@@ -60,6 +59,7 @@ export function command<
     args.pane ??= args.command ? { ...PANE_ARGUMENT, named: true } : PANE_ARGUMENT;
   }
   if (on) args.tab ??= on === "tab" ? TAB_ARGUMENT : { ...TAB_ARGUMENT, named: true };
+  args.workspace ??= { kind: "workspace", help: "the workspace to act in", named: true };
   return { ...entry, args } as unknown as Command;
 }
 
@@ -78,8 +78,10 @@ export function tell({ viewer, script }: Target, text: string): void {
 }
 
 /** The tab that `text` names, or the one that is to be made for it. */
-export function destinationOf({ tabs }: Wall, text: string): TabRef {
-  return tabOrNew(findTab(tabs, text), text);
+export function destinationOf(target: Target, text: string): TabRef {
+  const { key } = target.workspace, tab = tabNamed(target, text, [target.workspace]);
+  // By its name, it could be one that the caller may not see.
+  return !tab && target.script?.host ? newTab(text, key) : tabOrNew(tab, text, key);
 }
 
 /** Adds a pane where `place` says. A viewer gives it its size and the keyboard before its session exists. */

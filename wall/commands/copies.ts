@@ -91,14 +91,9 @@ async function editHistory(target: InViewer, back: Scrollback): Promise<void> {
   try {
     const line = await writeHistory(back, path);
     back.close();
-    await floatCommand(target, parseHost(wall.names.local), [
-      "/bin/sh",
-      "-c",
-      EDIT,
-      "history",
-      path,
-      `${line}`,
-    ]);
+    await floatCommand(target, parseHost(wall.names.local), {
+      command: ["/bin/sh", "-c", EDIT, "history", path, `${line}`],
+    });
   } catch (error) {
     removeQuietly(folder);
     viewer.notify(messageOf(error));

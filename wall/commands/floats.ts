@@ -1,11 +1,11 @@
 /** The commands that open floats, run shell commands, and broadcast. */
 
-import { type Host, parseHost } from "../../state/host.ts";
+import { type Host, isSameHost, parseHost } from "../../state/host.ts";
 import { type Leaf, newPane } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
 import { runInBackground } from "../model/background.ts";
-import { type Arrival, createPane } from "../model/creation.ts";
+import { type Arrival, createPane, type Wanted } from "../model/creation.ts";
 import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
@@ -13,7 +13,7 @@ import type { Viewer } from "../viewer/viewer.ts";
 import { command, launchWords } from "./command.ts";
 import { splitPane } from "./sessions.ts";
 import { createInNewTab, floatingShellName } from "./tabs.ts";
-import { type Target, tiledPane } from "./target.ts";
+import { hostNamed, type Target, tiledPane } from "./target.ts";
 
 /** Where a float's session goes: on the model's daemon, or here if that has none. */
 function hostFor({ wall, model }: Target): Host {
@@ -30,16 +30,16 @@ function floatOver(tab: Tab, viewer: Viewer): Arrival {
   };
 }
 
-/** Runs `command` on `host`, in a float that goes when it ends. */
+/** Runs the command of `creation` on `host`, in a float that goes when it ends. */
 export function floatCommand(
   { wall, viewer, tab, model }: Target,
   host: Host,
-  command: string[],
+  creation: Wanted,
 ): Promise<Pane> {
   if (!viewer) throw new MuxError("a float needs an open wall", { hint: "`mux` opens one" });
   if (!tab) throw new MuxError("the wall is empty");
   const stem = `${floatingShellName(tab.name)}.run`;
-  const wanted = { stem, command, isFleeting: true, cwdOf: model?.leaf.uid };
+  const wanted = { stem, isFleeting: true, cwdOf: model?.leaf.uid, ...creation };
   return createPane(wall, wall.hosts.to(host), floatOver(tab, viewer), wanted);
 }
 
@@ -99,19 +99,37 @@ export const FLOATING_COMMANDS = {
         help: "where it runs",
         required: true,
       },
+      host: { kind: "host", help: "the host that it runs on; by default the pane's", named: true },
       command: { kind: "command", help: "the command", required: true },
     },
     on: "place",
     scope: "session",
-    async run(target, { place, command: words }) {
-      const command = launchWords(words)!, { model } = target;
+    async run(target, { place, host: line, command: words }) {
+      const { wall, pane } = target,
+        host = line === undefined ? undefined : hostNamed(target, line);
+      const model = !host || (target.model && isSameHost(target.model.host, host))
+        ? target.model
+        : undefined;
+      const variables = {
+        MUX_PANE_HOST: pane ? wall.names.proper(pane.host.line) : "",
+        MUX_PANE_SESSION: pane?.name ?? "",
+        MUX_PANE_FOLDER: pane?.info?.cwd ?? "",
+        MUX_PANE_COMMAND: pane?.info?.command ?? "",
+      };
+      const command = launchWords(words)!,
+        wanted = { command, variables },
+        there = { ...target, model };
       if (place === "background") {
+        if (target.script?.host || (host && host.kind !== "sock")) {
+          throw new MuxError("only the wall's own machine runs a command in the background");
+        }
         await runInBackground(command, {
           cwd: model?.host.kind === "sock" ? model.info?.cwd : undefined,
+          env: variables,
         });
-      } else if (place === "pane") await splitPane(target, "beside", { command });
-      else if (place === "float") await floatCommand(target, hostFor(target), command);
-      else await createInNewTab(target, nameOf(words[0].split(" ")[0]), { command });
+      } else if (place === "pane") await splitPane(there, "beside", wanted, host);
+      else if (place === "float") await floatCommand(there, host ?? hostFor(target), wanted);
+      else await createInNewTab(there, nameOf(words[0].split(" ")[0]), wanted, host);
     },
   }),
   broadcast: command({

@@ -1,8 +1,9 @@
 /** The commands that bring sessions onto the wall, and take them off it or end them. */
 
-import { checkSessionName } from "../../state/host.ts";
+import { checkSessionName, type Host } from "../../state/host.ts";
 import { type Spot, treeWith } from "../../state/layout/edits.ts";
 import { fits } from "../../state/layout/geometry.ts";
+import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { type Direction, newPane, type PaneNode } from "../../state/layout/tree.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
@@ -29,10 +30,11 @@ export function splitPane(
   target: Target,
   direction: Direction,
   wanted: Wanted = {},
+  host?: Host,
 ): Promise<Pane> {
   const { wall, viewer, script, area, tab, pane, model } = target;
   const spot = {
-    tab: tabOrNew(tab),
+    tab: tabOrNew(tab, MAIN_TAB, target.workspace.key),
     anchor: tab && pane && tiledPane({ ...target, tab, pane }).key,
     direction,
   };
@@ -41,8 +43,8 @@ export function splitPane(
     throw new MuxError("no room for another pane");
   }
   const place = (node: PaneNode): Spot =>
-    script ? placeUsably(wall.store.layout, node, spot, area) : spot;
-  return createLike(wall, model, arrivalAt(target, place, false), wanted);
+    script ? placeUsably(target.workspace.layout, node, spot, area) : spot;
+  return createLike(wall, model, arrivalAt(target, place, false), wanted, host);
 }
 
 function splitting(help: string, keys: string[], direction: Direction): Command {
@@ -92,8 +94,10 @@ export const SESSION_COMMANDS = {
     on: "place",
     scope: "layout",
     async run(target, { session: text, tab: name }) {
-      const { wall, area } = target, { host, session } = parseTarget(wall.names, text);
-      const tab = name === undefined ? tabOrNew(target.tab) : destinationOf(wall, name);
+      const { wall, area } = target, { host, session } = parseTarget(target, text);
+      const tab = name === undefined
+        ? tabOrNew(target.tab, MAIN_TAB, target.workspace.key)
+        : destinationOf(target, name);
       checkSessionName(session);
       const link = wall.hosts.to(host);
       await link.reach({ prompt: true });
@@ -104,7 +108,7 @@ export const SESSION_COMMANDS = {
       }
       const arrival = arrivalAt(
         target,
-        (node) => placeUsably(wall.store.layout, node, { tab }, area),
+        (node) => placeUsably(target.workspace.layout, node, { tab }, area),
       );
       return answerWith(wall, arrival.add(newPane({ host: host.line, session, uid })));
     },
@@ -128,7 +132,10 @@ export const SESSION_COMMANDS = {
       const isEverywhere = args.pane !== undefined && !args.pane.startsWith("@") &&
         args.tab === undefined;
       const panes = isEverywhere
-        ? wall.panesAndFloats.filter(({ sessionKey }) => sessionKey === pane.sessionKey)
+        ? wall.tabsOf(target.workspace).flatMap((
+          { panes, floatPanes },
+        ) => [...panes, ...floatPanes])
+          .filter(({ sessionKey }) => sessionKey === pane.sessionKey)
         : [pane];
       tell(
         target,

@@ -3,6 +3,7 @@
  * completions are all made from it, so a new command is one entry in one of its parts.
  */
 
+import type { LayoutStore } from "../../state/layout/store.ts";
 import { MuxError } from "../../system/errors.ts";
 import { checkArguments, describedAs } from "../config/arguments.ts";
 import type { CommandDescription, Invocation } from "../config/description.ts";
@@ -21,10 +22,12 @@ import { REMOTE_COMMANDS } from "./remote.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { TAB_COMMANDS } from "./tabs.ts";
 import { findTarget, type Origin } from "./target.ts";
+import { WORKSPACE_COMMANDS, workspaceNamed } from "./workspaces.ts";
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
   ...SESSION_COMMANDS,
   ...TAB_COMMANDS,
+  ...WORKSPACE_COMMANDS,
   ...LOOKING_COMMANDS,
   ...COPYING_COMMANDS,
   ...FOCUS_COMMANDS,
@@ -51,7 +54,12 @@ export function runCommand(origin: Origin, invocation: Invocation): ReturnType<C
     return viewer.popups.open(askFor(viewer, specs[missing], goOn));
   }
   checkComplete(name, specs, args);
-  return command.run(findTarget(origin, name, command, args), args);
+  const run = (named?: LayoutStore): ReturnType<Command["run"]> =>
+    command.run(findTarget({ ...origin, named }, name, command, args), args);
+  const text = args.workspace as string | undefined;
+  return text === undefined
+    ? run()
+    : workspaceNamed(origin, text, command.on === "place").then(run);
 }
 
 export function needsViewer({ scope }: CommandDescription): boolean {

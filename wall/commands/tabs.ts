@@ -7,7 +7,6 @@ import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
 import { describeChord } from "../config/keymap.ts";
 import { createLike, type Wanted } from "../model/creation.ts";
-import type { Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import {
   answerWith,
@@ -19,7 +18,7 @@ import {
   tell,
 } from "./command.ts";
 import { digitKeys } from "./focus.ts";
-import type { Target } from "./target.ts";
+import { hostNamed, tabsInReach, type Target } from "./target.ts";
 
 /** A name for a tab that grows out of `pane`: that of its folder, or else of its host. */
 export function tabNameFor(pane: Pane | undefined): string {
@@ -32,8 +31,8 @@ export function floatingShellName(name: string): string {
   return `float-${sessionNameFrom(name).slice(0, 50)}`;
 }
 
-function checkFree({ tabs }: Wall, name: string): void {
-  if (tabs.some((tab) => tab.name === name)) {
+function checkFree(target: Target, name: string): void {
+  if (tabsInReach(target).some((tab) => tab.workspace === target.workspace && tab.name === name)) {
     throw new MuxError(`a tab named ${name} already exists`);
   }
 }
@@ -49,7 +48,7 @@ export function createInNewTab(
   return createLike(
     wall,
     isLike ? model : undefined,
-    arrivalAt(target, () => ({ tab: newTab(name) })),
+    arrivalAt(target, () => ({ tab: newTab(name, target.workspace.key) })),
     wanted,
     host,
   );
@@ -61,7 +60,7 @@ function stepping(help: string, keys: string[], step: number): Command {
     keys,
     repeats: "tabs",
     scope: "view",
-    run({ viewer, wall: { tabs } }) {
+    run({ viewer, viewer: { tabs } }) {
       if (!viewer.tab) throw new MuxError("the wall is empty");
       viewer.showTab(tabs.at((tabs.indexOf(viewer.tab) + step) % tabs.length)!);
     },
@@ -75,7 +74,11 @@ function shifting(help: string, step: number): Command {
     scope: "layout",
     arranges: true,
     run: ({ wall, tab }) =>
-      wall.edit([{ do: "moveTab", tab: tab.id, index: wall.tabs.indexOf(tab) + step }]),
+      wall.edit([{
+        do: "moveTab",
+        tab: tab.id,
+        index: wall.tabsOf(tab.workspace).indexOf(tab) + step,
+      }]),
   });
 }
 
@@ -94,8 +97,8 @@ export const TAB_COMMANDS = {
     scope: "layout",
     async run(target, { tab, host: line, name, cwd, command }) {
       const { wall, model } = target,
-        host = line === undefined ? undefined : wall.names.parse(line);
-      if (tab !== undefined) checkFree(wall, tab);
+        host = line === undefined ? undefined : hostNamed(target, line);
+      if (tab !== undefined) checkFree(target, tab);
       const usual = host || (target.tab && !model)
         ? wall.names.label(host?.line ?? wall.names.local)
         : tabNameFor(model);
@@ -110,7 +113,10 @@ export const TAB_COMMANDS = {
     keys: ["'"],
     scope: "view",
     run({ viewer, wall }) {
-      const pane = viewer.focus.recent.findLast(({ tabId }) => tabId !== viewer.tab?.id);
+      const others = viewer.tabs.filter((tab) => tab !== viewer.tab);
+      const pane = viewer.focus.recent.findLast(({ tabId }) =>
+        others.some(({ id }) => id === tabId)
+      );
       if (pane) viewer.showTab(wall.tabWithId(pane.tabId)!);
     },
   }),
@@ -119,7 +125,7 @@ export const TAB_COMMANDS = {
     args: { number: { kind: "number", help: "the tab's number", required: true } },
     keys: digitKeys("M-"),
     scope: "view",
-    run({ viewer, wall: { tabs, settings } }, { number }) {
+    run({ viewer, viewer: { tabs }, wall: { settings } }, { number }) {
       const tab = tabs[number - settings.keymap.firstTab];
       if (!tab) throw new MuxError(`there is no tab ${number}`);
       viewer.showTab(tab);
@@ -138,9 +144,10 @@ export const TAB_COMMANDS = {
     keys: ["."],
     on: "tab",
     scope: "layout",
-    async run({ wall, tab }, { name }) {
+    async run(target, { name }) {
+      const { wall, tab } = target;
       if (name === tab.name) return;
-      checkFree(wall, name);
+      checkFree(target, name);
       const shell = tab.floatPanes.find((pane) => pane.name === floatingShellName(tab.name));
       wall.edit([{ do: "renameTab", tab: tab.id, name }]);
       // Only so that lists say whose it is, so a name that is taken does no harm.

@@ -1,9 +1,10 @@
 /** The one place where a command's target is found. */
 
 import { type Host, isSameHost, parseHost, splitTarget } from "../../state/host.ts";
-import type { HostNames } from "../../state/host_names.ts";
+import { LOCAL } from "../../state/host_names.ts";
 import type { Rect } from "../../state/layout/geometry.ts";
-import { getTab } from "../../state/layout/layout.ts";
+import { findTab, getTab } from "../../state/layout/layout.ts";
+import type { LayoutStore } from "../../state/layout/store.ts";
 import { waitAtMost } from "../../system/clock.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import type { PastSession } from "../../wire/protocol.ts";
@@ -16,6 +17,7 @@ import type {
 import type { Tab, Wall } from "../model/wall.ts";
 import { BackendPane } from "../panes/backend_pane.ts";
 import type { Pane } from "../panes/pane.ts";
+import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 
 /** A script that waits longer for a host to say what its sessions are called goes by the layout's names. */
@@ -31,11 +33,18 @@ export interface Origin {
   /** The pane that has the focus, or had it last. */
   focus: Pane | undefined;
   /** Set for a script, with the session that it runs in. */
-  script?: { caller?: PastSession };
+  script?: {
+    caller?: PastSession;
+    /** Set if that is on another machine. It reaches that host's panes, and learns of no others. */
+    host?: Host;
+  };
+  /** The one that `--workspace` names. */
+  named?: LayoutStore;
 }
 
 /** What a command runs on. */
 export interface Target extends Origin {
+  workspace: LayoutStore;
   tab?: Tab;
   /** It may be a float. */
   pane?: Pane;
@@ -43,12 +52,47 @@ export interface Target extends Origin {
   model?: Pane;
 }
 
-/** The host and session in `HOST#SESSION`, or in `SESSION` on this machine. */
-export function parseTarget(names: HostNames, text: string): { host: Host; session: string } {
+/** The host that `text` means to whoever has given a command. With none, that is their own. */
+export function hostNamed({ wall: { names }, script }: Origin, text: string = LOCAL): Host {
+  if (!script?.host) return text === LOCAL ? parseHost(names.local) : names.parse(text);
+  if (text === LOCAL) return script.host;
+  throw new MuxError("from a pane on another host, the only host is `local`");
+}
+
+/** The host and session in `HOST#SESSION`, or in `SESSION` on the caller's machine. */
+export function parseTarget(origin: Origin, text: string): { host: Host; session: string } {
   const [host, session] = splitTarget(text);
-  return session === undefined
-    ? { host: parseHost(names.local), session: host }
-    : { host: names.parse(host), session };
+  if (session === undefined) return { host: hostNamed(origin), session: host };
+  return {
+    host: origin.script?.host ? hostNamed(origin, host) : origin.wall.names.parse(host),
+    session,
+  };
+}
+
+/** Whether whoever has given a command may know of `pane`. */
+export function mayReach({ script }: Origin, pane: Pane): boolean {
+  return !script?.host || (pane instanceof SessionPane && pane.host.line === script.host.line);
+}
+
+/** The tabs that they may know of. */
+export function tabsInReach(origin: Origin): Tab[] {
+  return origin.wall.tabs.filter(({ panes }) => panes.some((pane) => mayReach(origin, pane)));
+}
+
+/** The tab that `text` names, in the first of `order` that has one. */
+export function tabNamed(
+  origin: Origin,
+  text: string,
+  order: readonly LayoutStore[],
+): Tab | undefined {
+  const tabs = tabsInReach(origin).map((tab) => ({
+    ...tab,
+    tree: tab.panes.find((pane) => mayReach(origin, pane))!.leaf,
+  }));
+  const found = order.values().map((one) =>
+    findTab(tabs.filter(({ workspace }) => workspace === one), text)
+  );
+  return origin.wall.tabWithId(found.find(Boolean)?.id);
 }
 
 function givenAs(
@@ -62,14 +106,15 @@ function givenAs(
 
 /** A name means the session that has it now, so a script asks the host that it names before its target is found. */
 export async function learnNames(
-  wall: Wall,
+  origin: Origin,
   { args: specs = {}, scope }: CommandDescription,
   args: Invocation["args"],
 ): Promise<void> {
+  const { wall } = origin;
   const text = givenAs("pane", specs, args);
   const named = text === undefined || text.startsWith("@")
     ? undefined
-    : parseTarget(wall.names, text).host;
+    : parseTarget(origin, text).host;
   const links = wall.hosts.all.filter((link) =>
     (link.host.kind === "sock" || link.host.line === named?.line) && wall.hasPanes(link)
   );
@@ -82,14 +127,26 @@ export async function learnNames(
   await waitAtMost(NAMES_PATIENCE_MS, Promise.allSettled(answers), wall.clock);
 }
 
-/** Of `panes`, the one in `near` if there is one. */
-function nearest(panes: readonly Pane[], near: Pane | undefined): Pane | undefined {
-  return panes.find(({ tabId }) => tabId === near?.tabId) ?? panes[0];
+/** The panes that `origin` may reach: those in the tab of `near`, and then those of each of `order`. */
+function panesInOrder(
+  origin: Origin,
+  near: Pane | undefined,
+  order: readonly LayoutStore[],
+): Pane[] {
+  const { wall } = origin,
+    rank = ({ tabId }: Pane): number => order.indexOf(wall.tabWithId(tabId)!.workspace);
+  return wall.panesAndFloats.filter((pane) => mayReach(origin, pane) && rank(pane) >= 0)
+    .sort((a, b) => +(b.tabId === near?.tabId) - +(a.tabId === near?.tabId) || rank(a) - rank(b));
 }
 
-function paneNamed(wall: Wall, text: string, tab: Tab | undefined, near: Pane | undefined): Pane {
-  const wanted = text.startsWith("@") ? undefined : parseTarget(wall.names, text);
-  const named = wall.panesAndFloats.filter((pane) =>
+function paneNamed(
+  origin: Origin,
+  text: string,
+  tab: Tab | undefined,
+  among: readonly Pane[],
+): Pane {
+  const wanted = text.startsWith("@") ? undefined : parseTarget(origin, text);
+  const named = among.filter((pane) =>
     wanted
       ? isSameHost(pane.host, wanted.host) &&
         (pane.name === wanted.session ||
@@ -101,15 +158,18 @@ function paneNamed(wall: Wall, text: string, tab: Tab | undefined, near: Pane | 
   if (panes.length === 0) {
     throw new MuxError(`no pane shows ${text}`, { hint: "`mux w list` lists the panes" });
   }
-  const pane = nearest(panes.filter(({ tabId }) => tabId === (tab?.id ?? tabId)), near);
+  const pane = panes.find(({ tabId }) => tabId === (tab?.id ?? tabId));
   if (pane) return pane;
   throw new MuxError(`tab ${tab!.name} has no such pane`);
 }
 
 /** The tiled pane of `tab` that has the focus, or would. */
-export function focusIn({ viewer, focus }: Origin, tab: Tab): Pane {
-  if (focus && tab.panes.includes(focus)) return focus;
-  return viewer?.focusIn(tab) ?? tab.panes.find(({ key }) => key === tab.focus)!;
+export function focusIn(origin: Origin, tab: Tab): Pane {
+  const { viewer, focus } = origin;
+  const pane = tab.panes.includes(focus!)
+    ? focus!
+    : viewer?.focusIn(tab) ?? tab.panes.find(({ key }) => key === tab.focus)!;
+  return mayReach(origin, pane) ? pane : tab.panes.find((one) => mayReach(origin, one)) ?? pane;
 }
 
 /** The target's pane; for a float, the one under it. */
@@ -124,20 +184,38 @@ export function findTarget(
   { on, scope, arranges, args: specs = {} }: CommandDescription,
   args: Invocation["args"],
 ): Target {
-  if (!on) return origin;
-  const { wall, script, focus } = origin, caller = script?.caller;
+  const { wall, viewer, script, named } = origin,
+    caller = script?.caller,
+    { all, main } = wall.workspaces;
+  const homeOf = (pane: Pane | undefined): LayoutStore | undefined =>
+    wall.tabWithId(pane?.tabId)?.workspace;
+  const isOwn = ({ leaf }: Pane): boolean => leaf.uid === caller?.uid;
+  const used = homeOf(origin.focus) ?? viewer?.workspace ?? main;
   const own = caller &&
-    nearest(wall.panesAndFloats.filter(({ leaf }) => leaf.uid === caller.uid), focus);
+    panesInOrder(origin, origin.focus, named ? [named] : [used, ...all]).find(isOwn);
+  const workspace = named ?? homeOf(own) ?? used,
+    order = named ? [named] : [workspace, used, ...all];
+  if (!on) return { ...origin, workspace };
+  const tabs = tabsInReach(origin).filter((tab) => tab.workspace === workspace);
+  const last = viewer?.focus.lastTabOf(workspace) ?? tabs.find(({ isCurrent }) => isCurrent) ??
+    tabs[0];
+  const isElsewhere = named && named !== homeOf(origin.focus);
+  const focus = isElsewhere
+    ? (tabs.includes(last) ? focusIn(origin, last) : undefined)
+    : origin.focus;
   const [paneText, tabText] = [givenAs("pane", specs, args), givenAs("tab", specs, args)];
-  const tab = tabText === undefined ? undefined : getTab(wall.tabs, tabText);
+  const tab = tabText === undefined
+    ? undefined
+    : tabNamed(origin, tabText, order) ?? getTab<Tab>([], tabText);
   const at = (pane: Pane, model: Pane | undefined): Target => ({
     ...origin,
     pane,
-    model,
+    model: model ?? (script?.host && pane),
     tab: wall.tabWithId(pane.tabId),
+    workspace: homeOf(pane)!,
   });
   const chosen = paneText !== undefined
-    ? paneNamed(wall, paneText, tab, own ?? focus)
+    ? paneNamed(origin, paneText, tab, panesInOrder(origin, own ?? focus, order))
     : own?.tabId === (tab?.id ?? own?.tabId)
     ? own
     : undefined;
@@ -145,7 +223,9 @@ export function findTarget(
 
   const mayUseFocus = !script || scope === "view" || arranges || on === "place" ||
     (tab && on === "tab");
-  if (caller && !own && !tab && (!mayUseFocus || (on === "place" && !specs.pane?.named))) {
+  if (
+    caller && !own && !tab && !named && (!mayUseFocus || (on === "place" && !specs.pane?.named))
+  ) {
     throw new MuxError(`session ${caller.name} is not on the wall`, {
       hint: "name a pane as HOST#SESSION",
     });
@@ -161,7 +241,7 @@ export function findTarget(
   if (pane && wall.paneWithKey(pane.key) !== pane) {
     throw new MuxError("nothing done - the pane that this was for has left");
   }
-  if (pane) return at(pane, script ? undefined : pane);
-  if (on === "place") return origin;
+  if (pane && mayReach(origin, pane)) return at(pane, script ? undefined : pane);
+  if (on === "place" && !script?.host) return { ...origin, workspace };
   throw new MuxError("the wall is empty");
 }

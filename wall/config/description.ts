@@ -9,6 +9,8 @@ export type ArgumentKind =
   | "session"
   /** A tab, which is made if it is missing. */
   | "destination"
+  /** `NAME` or `HOST:NAME`. */
+  | "workspace"
   /** A new name for a session, or for a tab. */
   | "name"
   | "tab name"

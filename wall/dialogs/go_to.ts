@@ -37,7 +37,12 @@ function tabsOf(viewer: Viewer): Destination[] {
     return {
       id: tab.id,
       label: tab.name,
-      notes: ["tab", count === 1 ? "1 pane" : `${count} panes`],
+      notes: [
+        tab.workspace === viewer.workspace
+          ? "tab"
+          : `tab in ${viewer.wall.workspaces.labelOf(tab.workspace)}`,
+        count === 1 ? "1 pane" : `${count} panes`,
+      ],
       session: pane instanceof SessionPane ? { link: pane.link, uid: pane.leaf.uid } : undefined,
       recency: recencyOf(viewer, [pane]),
       usedAt: pane.info?.usedAt ?? 0,

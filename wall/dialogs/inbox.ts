@@ -8,7 +8,7 @@ import { CLIENT_NOTES } from "../../wire/protocol.ts";
 import type { Hint } from "../config/key_list.ts";
 import { byUrgency, type Waiter, waitersOf } from "../model/waiting.ts";
 import { flagOf, messageIn } from "../panes/flags.ts";
-import { type LineTarget, sessionTarget } from "../viewer/line_target.ts";
+import { type LineTarget, sessionTarget } from "../widgets/line_target.ts";
 import { showLeaf } from "../viewer/navigation.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { cancels, stepOf } from "../widgets/line_edit.ts";

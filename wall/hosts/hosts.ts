@@ -54,6 +54,7 @@ export class Hosts implements Logins {
       hasPanes: (link) => owner.hasPanes(link),
       onSessionList: (link, changed) => owner.onSessionList(link, changed),
       onEvent: (link, event) => owner.onEvent?.(link, event),
+      onNote: (link, note) => owner.onNote?.(link, note),
     };
   }
 

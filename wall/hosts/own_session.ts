@@ -13,6 +13,8 @@ export interface OwnSession {
   sharesTerminal: boolean;
   /** A window that was opened from a session has its variables, and is not inside it. */
   isInside: boolean;
+  /** Some client holds it. */
+  isHeld: boolean;
 }
 
 /** The session of `MUX_SOCK` whose terminal this is, or else the one that this process's variables name. */
@@ -28,7 +30,13 @@ export async function findOwnSession(): Promise<OwnSession | undefined> {
   if (!session) return undefined;
   const sharesTerminal = session.pid === leader;
   const isInside = sharesTerminal || session.command !== undefined;
-  return { name: session.name, uid: session.uid, sharesTerminal, isInside };
+  return {
+    name: session.name,
+    uid: session.uid,
+    sharesTerminal,
+    isInside,
+    isHeld: !!session.clients,
+  };
 }
 
 /** Whether a wall in this process would show itself by showing `session` of `host`. */

@@ -2,7 +2,7 @@
 
 import type { Pane } from "../panes/pane.ts";
 import { strokeOf } from "../viewer/line_guard.ts";
-import type { LineTarget } from "../viewer/line_target.ts";
+import type { LineTarget } from "../widgets/line_target.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";

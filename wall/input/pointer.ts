@@ -215,7 +215,7 @@ export class Pointer {
         isPartial: true,
       });
     }
-    if (mouse.action === "release") wall.store.saved();
+    if (mouse.action === "release") wall.workspaces.saved();
   }
 
   #extend(drag: Extract<Drag, { kind: "select" }>, to: Point, mouse: Mouse): void {

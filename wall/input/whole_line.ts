@@ -3,7 +3,7 @@
 import { delay } from "../../system/clock.ts";
 import type { Key } from "../../term/input/keys.ts";
 import type { Attachment } from "../../wire/attachment.ts";
-import { isStillFor, type LineTarget } from "../viewer/line_target.ts";
+import { isStillFor, type LineTarget } from "../widgets/line_target.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import type { Keyboard } from "./keyboard.ts";
 
@@ -68,6 +68,8 @@ export async function sendLine(
   if (/[\r\n]/.test(text)) keyboard.paste(text, true, true);
   else for (const name of keys) keyboard.literal({ name: name === "\t" ? "Tab" : name, mods: 0 });
   keyboard.flush();
+  // A Tab asks for the rest of the line.
+  if (text.endsWith("\t")) return;
   let isEntered = keys.length === 1 && reads === "keys";
   if (reads === "raw" && keys.length > 0) {
     const { surprises } = line;

@@ -58,12 +58,12 @@ export async function createPane(
   if (name !== undefined && !creation.ifTaken && link.sessionNamed(name)) {
     throw new MuxError(`a session named ${name} already exists`, { code: "exists" });
   }
-  wall.store.refresh();
+  wall.workspaces.refresh();
   const session = name ?? freeSessionName(wall, link, stem);
   const pane = add(newPane({ host: link.host.line, session, uid: newId() })) as SessionPane;
   const size = area && sizeIn(area, wall.tabWithId(pane.tabId)!, pane);
   pane.isAwaited = true;
-  await waitAtMost(SAVE_PATIENCE_MS, wall.store.saved(), wall.clock);
+  await waitAtMost(SAVE_PATIENCE_MS, wall.workspaces.saved(), wall.clock);
   try {
     await pane.create({ size, ...naming, ...creation });
     return pane;
@@ -94,6 +94,7 @@ export async function createLike(
   host: Host = model?.host ?? parseHost(wall.names.local),
 ): Promise<Pane> {
   const { command, cwd, name } = wanted;
+  if (host.kind === "away") throw new MuxError(`${host.label} is not a host of this machine`);
   if (model instanceof BackendPane && model.descriptor && !command && !cwd && !name) {
     const pane = addBackendPane(wall, another(model.descriptor), arrival);
     pane.beside = model.session;

@@ -5,9 +5,11 @@ import { Catalogue } from "../../backends/catalogue.ts";
 import { prefersBackend } from "../../backends/offers.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Config } from "../../state/config.ts";
-import { type Host, isLocalDaemon } from "../../state/host.ts";
-import type { HostNames } from "../../state/host_names.ts";
-import { type Binding, type Edit, type Spot, tabAt } from "../../state/layout/edits.ts";
+import { type Host, isAway, isLocalDaemon, parseHost } from "../../state/host.ts";
+import { recordHostId } from "../../state/host_ids.ts";
+import { type HostNames, LOCAL } from "../../state/host_names.ts";
+import { type Binding, concerns, type Edit, type Spot, tabAt } from "../../state/layout/edits.ts";
+import { forwardEffect } from "../../state/layout/home_copy.ts";
 import { hostsIn, leavesAndFloats, type TabLayout } from "../../state/layout/layout.ts";
 import type { ChangeOptions, LayoutStore } from "../../state/layout/store.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
@@ -20,15 +22,20 @@ import {
   sessionKey,
   type Tree,
 } from "../../state/layout/tree.ts";
+import { takeDeparture, type WorkspaceName, Workspaces } from "../../state/layout/workspaces.ts";
 import { readShares } from "../../state/shares.ts";
 import { type Clock, Timer, waitAtMost } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
+import { statOf } from "../../system/paths.ts";
 import type { Link } from "../../wire/link.ts";
 import {
   CLIENT_NOTES,
+  type DaemonNote,
   type EventBody,
   type SessionEvent,
   type SessionInfo,
+  type WallCall,
+  WallReply,
 } from "../../wire/protocol.ts";
 import type { Settings } from "../config/settings.ts";
 import { Forwards } from "../hosts/forwards.ts";
@@ -39,6 +46,7 @@ import type { Alert, ClipboardAlert, Pane, PaneOwner } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import { DIALLING } from "../panes/status.ts";
 import { Attention, type AttentionOwner } from "./attention.ts";
+import { Homes, unallowedIn } from "./homes.ts";
 
 /** How long leaving waits for the detach frames to be written. */
 const GOODBYE_MS = 300;
@@ -46,17 +54,22 @@ const GOODBYE_MS = 300;
 /** Panes that nobody sees attach this long after the others, which leaves the first paint alone. */
 const HIDDEN_ATTACH_MS = 50;
 
+/** A tab is in two workspaces for a moment as it moves. For longer than this, it has been copied. */
+const MOVING_MS = 3000;
+
 /** A tab. It stays the same object for as long as it has its id. */
 export interface Tab extends TabLayout {
   /** In tree order. */
   panes: Pane[];
   floatPanes: Pane[];
+  workspace: LayoutStore;
 }
 
 /** What a viewer hears from its wall. */
 export interface WallObserver {
   /** It has a user who may act, and so can answer a login's questions. */
   readonly canAnswer: boolean;
+  readonly tab: Tab | undefined;
   /** The pane of `tab` that has its focus, or would. */
   focusIn(tab: Tab): Pane;
   /** Its user is looking at the session that has this `sessionKey`. */
@@ -75,13 +88,22 @@ export interface WallObserver {
 
 export interface WallOptions extends HostsOptions {
   settings: Settings;
+  /** Those around its store, if they have been read already. */
+  workspaces?: Workspaces;
   ownSession?: OwnSession;
   /** Its front ends guess echoes themselves, so even local sessions must say how far typing has got. */
   hasFarViewers?: boolean;
 }
 
 export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
+  /** Those of every workspace. */
   tabs: Tab[] = [];
+  readonly workspaces: Workspaces;
+  readonly homes: Homes = new Homes(this);
+  /** Runs the commands of scripts on other hosts. */
+  onCall: ((link: Link, call: WallCall) => Promise<WallReply>) | undefined;
+  #tabsById = new Map<string, Tab>();
+  readonly #renumbering: Timer;
   /** The one that was last used comes last. Its focus is the one that is saved. */
   readonly observers = new Set<WallObserver>();
   readonly hosts: Hosts;
@@ -100,6 +122,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   readonly #hiddenAttach: Timer;
   readonly #forwards: Forwards;
   readonly #attention: Attention;
+  /** It is a query's, and so leaves even the layout's names as they are. */
+  onlyReads = false;
   #lastId = 0;
   #isStarted = false;
   #isClosed = false;
@@ -109,6 +133,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     this.settings = options.settings;
     this.clock = store.clock;
     this.attaches = !options.script;
+    this.workspaces = options.workspaces ?? new Workspaces(store);
+    this.#renumbering = new Timer(() => this.#renumber(), this.clock);
     this.hosts = new Hosts(this, options);
     this.#forwards = new Forwards(this.hosts);
     this.#attention = new Attention(this, store.folder);
@@ -124,8 +150,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
       () => this.#sessionPanes().forEach((pane) => pane.onSessionList()),
       this.clock,
     );
-    store.onNotice = (text) => this.notify(text);
-    store.onReload = () => this.#adopt();
+    this.workspaces.onNotice = (text) => this.notify(text);
+    this.workspaces.onReload = () => this.#adopt();
     this.readShares();
     this.#adopt();
   }
@@ -157,7 +183,21 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   }
 
   tabWithId(id: string | undefined): Tab | undefined {
-    return this.tabs.find((tab) => tab.id === id);
+    return this.#tabsById.get(id!);
+  }
+
+  tabsOf(workspace: LayoutStore): Tab[] {
+    return this.tabs.filter((tab) => tab.workspace === workspace);
+  }
+
+  /** The workspace that `wanted` means, which is begun here or at the config's home if no host has it. */
+  async workspaceFor(wanted: WorkspaceName): Promise<LayoutStore> {
+    const { workspaces, config: { home } } = this;
+    return await this.homes.find(wanted) ??
+      workspaces.open({
+        ...wanted,
+        home: wanted.home ?? (home ? workspaces.homeFor(home) : LOCAL),
+      });
   }
 
   paneWithKey(key: string | undefined): Pane | undefined {
@@ -188,27 +228,57 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     for (const observer of this.observers) observer.arranged();
   }
 
-  /** Edits the layout, and starts saving it. Throws, changing nothing, if that passes a limit. */
+  /** Edits the workspaces that `edits` concern, and starts saving them. Throws if that passes a limit. */
   edit(edits: readonly Edit[], options?: ChangeOptions): void {
     // By then the caller has moved the focus, and the save has not begun.
     if (!options) queueMicrotask(() => this.#isClosed || this.saveFocus());
-    this.store.change(edits, options);
+    const { all, main } = this.workspaces;
+    const routes = edits.map((edit) => {
+      const found = all.filter(({ layout }) => concerns(edit, layout));
+      const named = edit.do === "add" ? edit.spot.tab : edit.do === "float" ? edit.tab : undefined;
+      return found.length > 0 || !named
+        ? found
+        : [this.workspaces.withKey(named.workspace) ?? main];
+    });
+    this.editIn(
+      [...new Set(routes.flat())].map((
+        store,
+      ) => [store, edits.filter((_, i) => routes[i].includes(store))]),
+      options,
+    );
+  }
+
+  /** Edits those workspaces, in that order. */
+  editIn(changes: readonly [LayoutStore, readonly Edit[]][], options?: ChangeOptions): void {
+    for (const [store, edits] of changes) store.change(edits, options);
+    if (!options?.isSilent) takeDeparture(this.store.folder);
     this.#adopt();
   }
 
   /** Saves where the focus is, which is otherwise saved only along with a change. */
   saveFocus(): void {
     const observer = [...this.observers].findLast(({ canAnswer }) => canAnswer);
-    const keys = observer ? this.tabs.map((tab) => observer.focusIn(tab).key) : [];
-    const saved = new Set(this.store.layout.tabs.map(({ focus }) => focus));
-    if (keys.some((key) => !saved.has(key))) {
-      this.store.change([{ do: "focus", keys }], { isSilent: true });
+    for (
+      const [store, tabs] of Map.groupBy(observer ? this.tabs : [], ({ workspace }) => workspace)
+    ) {
+      const keys = tabs.map((tab) => observer!.focusIn(tab).key), saved = store.layout.tabs;
+      const edits: Edit[] = keys.some((key) => !saved.some(({ focus }) => focus === key))
+        ? [{ do: "focus", keys }]
+        : [];
+      // The default workspace's is in this machine's own memory of its last viewer.
+      const { tab } = observer!, current = saved.find(({ isCurrent }) => isCurrent) ?? saved[0];
+      if (store !== this.store && tab?.workspace === store && tab.id !== current?.id) {
+        edits.push({ do: "current", tab: tab.id });
+      }
+      if (edits.length > 0) store.change(edits, { isSilent: true });
     }
   }
 
   /** Adds `node` at `spot`, and returns its pane; or the one that shows its session there already. */
   add(node: PaneNode, spot: Spot): Pane {
-    const origin = tabAt(this.store.layout, spot.tab)?.tree, twin = paneShowing(origin, node);
+    const { layout } = this.tabWithId(spot.tab.id)?.workspace ??
+      this.workspaces.withKey(spot.tab.workspace) ?? this.store;
+    const origin = tabAt(layout, spot.tab)?.tree, twin = paneShowing(origin, node);
     if (twin) return this.paneWithKey(twin.key)!;
     this.edit([{ do: "add", pane: node, spot }]);
     const pane = this.paneWithKey(node.key)!;
@@ -216,8 +286,10 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     return pane;
   }
 
-  addFloat(node: PaneNode, { id, name }: Tab): Pane {
-    this.edit([{ do: "float", pane: node, tab: { id, name } }], { isSilent: true });
+  addFloat(node: PaneNode, { id, name, workspace }: Tab): Pane {
+    this.edit([{ do: "float", pane: node, tab: { id, name, workspace: workspace.key } }], {
+      isSilent: true,
+    });
     return this.paneWithKey(node.key)!;
   }
 
@@ -230,7 +302,9 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   }
 
   bind(bindings: Binding[]): void {
-    if (bindings.length > 0) this.edit([{ do: "bind", bindings }], { isSilent: true });
+    if (bindings.length > 0 && !this.onlyReads) {
+      this.edit([{ do: "bind", bindings }], { isSilent: true });
+    }
   }
 
   install(host: Host): Promise<void> {
@@ -256,13 +330,23 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     await this.backends.decided();
     this.#isStarted = false;
     this.#isClosed = true;
-    this.store.onReload = () => {};
+    this.workspaces.onReload = () => {};
     this.#hiddenAttach.clear();
+    this.#renumbering.clear();
     this.#attention.close();
     this.#forwards.keep([]);
     for (const pane of this.panesAndFloats) pane.close();
-    await Promise.all([waitAtMost(GOODBYE_MS, this.hosts.close(), this.clock), this.store.saved()]);
-    this.store.close();
+    const isAway = this.workspaces.all.some(({ file }) => file.home);
+    if (isAway) {
+      await this.workspaces.saved().then(() =>
+        this.attaches ? waitAtMost(GOODBYE_MS, this.homes.push(), this.clock) : this.homes.finish()
+      );
+    }
+    await Promise.all([
+      waitAtMost(GOODBYE_MS, this.hosts.close(), this.clock),
+      this.workspaces.saved(),
+    ]);
+    this.workspaces.close();
   }
 
   hasPanes(link: Link): boolean {
@@ -279,11 +363,12 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
 
   onSessionList(link: Link, changed: boolean): void {
     if (this.#isClosed) return;
+    if (this.attaches) this.homes.heard(link);
     const own = this.attaches &&
       this.#sessionPanes(link).find(({ info }) => this.isOwnSession(link, info));
     if (own) {
       this.notify(
-        `layout not saved: ${this.store.savingOff ??= `this mux runs inside ${own.name}`}`,
+        `layout not saved: ${this.workspaces.stopSaving(`this mux runs inside ${own.name}`)}`,
       );
       this.leave(own);
       return this.onSessionList(link, true);
@@ -297,6 +382,26 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
       else if (this.attaches) this.#hiddenAttach.ensure(HIDDEN_ATTACH_MS);
     }
     if (changed) this.changed();
+  }
+
+  onNote(link: Link, note: DaemonNote): void {
+    if (note.kind === "document") this.homes.take(link, note);
+    const { connection } = link;
+    if (note.kind !== "called") return;
+    this.onCall?.(link, note.call).then((reply) =>
+      connection?.peer.note(CLIENT_NOTES.replied, 0, { number: note.number, reply })
+    );
+  }
+
+  /** Records the host that another machine has reached as `spelling`, and dials it. */
+  async addHost({ id, spelling }: Host & { kind: "away" }): Promise<void> {
+    await this.store.recordHosts([spelling!]);
+    const { hello } = await this.hosts.to(parseHost(spelling!)).reach({ prompt: true });
+    await recordHostId(this.store.folder, spelling!, hello.hostId ?? id);
+    this.workspaces.refresh();
+    if (hello.hostId !== id) {
+      this.notify(`here ${spelling} is another host, or one that has been set up afresh`);
+    }
   }
 
   onEvent(link: Link, event: SessionEvent): void {
@@ -340,28 +445,60 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     );
   }
 
-  /** Makes the tabs, panes and links those of the store's layout. */
+  /** The tabs of every workspace, apart from those that have an id of an earlier one. */
+  #sortTabs(): Partial<Record<"shown" | "repeated", (TabLayout & { workspace: LayoutStore })[]>> {
+    const seen = new Set<string>();
+    const tabs = this.workspaces.all.flatMap((workspace) =>
+      workspace.layout.tabs.map((tab) => ({ ...tab, workspace }))
+    );
+    return Object.groupBy(tabs, (tab) => {
+      const ids = [tab.id, ...leavesAndFloats(tab).map(({ key }) => key)];
+      return ids.some((id) => seen.has(id))
+        ? "repeated"
+        : (ids.forEach((id) => seen.add(id)), "shown");
+    });
+  }
+
+  #renumber(): void {
+    const changes = this.#sortTabs().repeated?.map(({ id, workspace }): [LayoutStore, Edit[]] => [
+      workspace,
+      [{ do: "renumber", tab: id, salt: workspace.name }],
+    ]);
+    if (changes) this.editIn(changes, { isSilent: true });
+  }
+
+  /** Makes the tabs, panes and links those of the workspaces. */
   #adopt(): void {
-    const { layout, hosts } = this.store, before = this.panesAndFloats;
+    const { shown = [], repeated } = this.#sortTabs(), layout = { tabs: shown, comments: [] };
+    const { hosts } = this.store, before = this.panesAndFloats;
+    if (repeated && this.attaches) this.#renumbering.ensure(MOVING_MS);
+    else this.#renumbering.clear();
     const kept = matchPanes(layout.tabs.flatMap(leavesAndFloats), before),
       newcomers: SessionPane[] = [];
     for (const pane of new Set(before).difference(new Set(kept.values()))) pane.close();
-    this.hosts.keep([...hosts.map(({ line }) => line), ...hostsIn(layout)]);
+    this.hosts.keep([
+      ...hosts.map(({ line }) => line),
+      ...hostsIn(layout),
+      ...this.workspaces.all.flatMap(({ file }) => file.home ?? []),
+    ]);
     this.catalogue.retain((line) => this.hosts.get(line) !== undefined);
     this.tabs = layout.tabs.map((saved) => {
       const paneOf = (node: PaneNode, isFloat: boolean): Pane => {
-        const pane = kept.get(node) ?? this.#newPane(node);
+        const pane = kept.get(node) ?? this.#newPane(node, saved.workspace);
         if ((pane.follow(node) || !kept.has(node)) && pane instanceof SessionPane) {
           newcomers.push(pane);
         }
         return Object.assign(pane, { tabId: saved.id, isFloat });
       };
       return Object.assign(this.tabWithId(saved.id) ?? {}, saved, {
+        isCurrent: saved.isCurrent,
         panes: leavesOf(saved.tree).map((node) => paneOf(node, false)),
         floatPanes: saved.floats.map((node) => paneOf(node, true)),
       });
     });
+    this.#tabsById = new Map(this.tabs.map((tab) => [tab.id, tab]));
     this.#startLinks();
+    this.homes.push();
     for (const observer of this.observers) observer.arranged();
     for (const [link, panes] of Map.groupBy(newcomers, ({ link }) => link)) {
       this.#listFor(link, panes);
@@ -380,22 +517,31 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     if (link.status.kind !== "connecting") this.onSessionList(link, false);
   }
 
-  #newPane(node: PaneNode): Pane {
+  #newPane(node: PaneNode, workspace: LayoutStore): Pane {
     const link = this.hosts.get(node.host)!;
-    return parseBackendLeaf(node.session)
-      ? new BackendPane(++this.#lastId, node, link.host, this, this.backends)
+    const mayBeAnothers = workspace.file.home !== undefined ||
+      statOf(`${workspace.file.path}.applied`) !== undefined;
+    return parseBackendLeaf(node.session) && link.host.kind !== "away"
+      ? new BackendPane(++this.#lastId, node, link.host, this, this.backends, mayBeAnothers)
       : new SessionPane(++this.#lastId, node, link, this);
   }
 
   /** A host that is used for its backends is not dialled until there is something of it to show. */
   #startLinks(): void {
     if (!this.#isStarted) return;
-    this.#forwards.keep(this.tabs.flatMap(({ forwards }) => forwards));
+    this.#forwards.keep(
+      this.tabs.flatMap((tab) =>
+        tab.forwards.filter((one) =>
+          !isAway(one.host) && !unallowedIn(tab.workspace, [tab]).includes(forwardEffect(one))
+        )
+      ),
+    );
     let saved: Descriptor[] | undefined;
     this.hosts.start((link) => {
       const { host } = link;
       const isInUse = (saved ??= this.#descriptors()).some((one) => one.host === host.line);
-      return this.hasPanes(link) || !(isInUse || prefersBackend(this.config, host));
+      const isHome = this.workspaces.all.some(({ file }) => file.home === host.line);
+      return this.hasPanes(link) || isHome || !(isInUse || prefersBackend(this.config, host));
     });
   }
 

@@ -155,7 +155,7 @@ Deno.test("the palette finds a command by its words, and asks for what that lack
   await using stage = new Stage(["main one#a"]);
   const seat = await stage.seat();
   await seat.press("P :");
-  equal(seat.listed.length, Object.keys(COMMANDS).length);
+  equal(seat.listed.length, Object.values(COMMANDS).filter(({ isForPages }) => !isForPages).length);
   await seat.type("rename tab");
   await seat.press("Enter a p i Enter");
   same([stage.tabs, seat.scene.popup], [["api one#a"], undefined]);

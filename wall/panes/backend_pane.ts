@@ -7,12 +7,14 @@ import type { BackendSession } from "../../backends/contract.ts";
 import {
   descriptorFor,
   leafOf,
+  newDescriptor,
   newDescriptorId,
   ONCE_ENDED,
   PLAIN,
 } from "../../backends/descriptors.ts";
 import { REPORT_SEEN, reportedExit } from "../../backends/exit_report.ts";
 import { Launcher } from "../../backends/launcher.ts";
+import { backendNamed } from "../../backends/registry.ts";
 import { SessionLocator } from "../../backends/session_locator.ts";
 import {
   advance,
@@ -22,6 +24,7 @@ import {
   type StartupEvent,
 } from "../../backends/startup.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
+import { preferencesFor } from "../../state/config.ts";
 import type { Host } from "../../state/host.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
 import type { PaneNode } from "../../state/layout/tree.ts";
@@ -54,6 +57,7 @@ export class BackendPane extends Pane {
   session: BackendSession | undefined;
   descriptor: Descriptor | undefined;
   #startup: Startup = DORMANT;
+  #isAnothers = false;
   #created: BackendSession | undefined;
   #process: { name: string; generation: number; reported?: Exit } | undefined;
   /** The size that its session had when a viewer who only watches attached to it. */
@@ -68,6 +72,8 @@ export class BackendPane extends Pane {
     host: Host,
     owner: PaneOwner,
     readonly backends: Backends,
+    /** Another machine may have made it, and has its descriptor then. */
+    mayBeAnothers: boolean,
   ) {
     super(id, leaf, host, owner);
     const polled = (): void => void this.#run(this.#startup.generation, () => this.#hearPoll());
@@ -76,6 +82,8 @@ export class BackendPane extends Pane {
     try {
       this.descriptor = descriptorFor(backends.store, leaf, host);
     } catch (error) {
+      const { kind, id } = parseBackendLeaf(leaf.session)!;
+      this.#isAnothers = mayBeAnothers && kind !== PLAIN && !backends.store.find(id);
       this.#startup = {
         generation: 0,
         phase: { kind: "failed", reason: messageOf(error), final: true },
@@ -99,6 +107,13 @@ export class BackendPane extends Pane {
   }
 
   get card(): Card | undefined {
+    if (this.#isAnothers) {
+      return {
+        heading: `${this.name} was opened on another machine`,
+        detail: "",
+        enter: "attaches here too",
+      };
+    }
     return cardFor(
       this.#startup,
       this.name,
@@ -144,7 +159,19 @@ export class BackendPane extends Pane {
   }
 
   revive(): Promise<void> {
-    return Promise.resolve(this.#send({ kind: "enter" }));
+    if (!this.#isAnothers) return Promise.resolve(this.#send({ kind: "enter" }));
+    // With no reference, it chooses a session as a stranger would, and owns none.
+    const { kind, id } = parseBackendLeaf(this.leaf.session)!, backend = backendNamed(kind).name;
+    const preferences = {
+      ...preferencesFor(this.owner.config, this.host),
+      backend,
+      persistence: true,
+    };
+    const made = newDescriptor(this.host, { ...preferences, on_connect: "ask" });
+    if (!made) return Promise.reject(new MuxError("a backend needs an ssh host, or this machine"));
+    this.backends.store.put(this.descriptor = { ...made, id, mustChoose: true });
+    [this.#isAnothers, this.#startup] = [false, DORMANT];
+    return Promise.resolve(this.wake());
   }
 
   override choose(generation: number, index: number): void {

@@ -73,6 +73,7 @@ export interface PaneOwner {
   called(leaf: Leaf, name: string, event: EventBody): void;
   /** Has the layout say that panes show another session, or the same under a new name. */
   bind(bindings: Binding[]): void;
+  addHost(host: Host & { kind: "away" }): Promise<void>;
   /** Puts this mux on `host`. */
   install(host: Host): Promise<void>;
   /** Its program has exited by itself, with status 0. */

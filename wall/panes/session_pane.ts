@@ -1,6 +1,6 @@
 /** A pane that shows a session of a mux daemon, and follows its host's answers. */
 
-import { checkSessionName, isSessionName } from "../../state/host.ts";
+import { checkSessionName, type Host, isSessionName } from "../../state/host.ts";
 import type { Binding } from "../../state/layout/edits.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
 import { type PaneNode, type Recipe, sessionKey } from "../../state/layout/tree.ts";
@@ -40,6 +40,19 @@ export function creationOf({ cwd, run }: Recipe): Partial<Creation> {
 /** How a session that is started again gets its name. */
 export function namingOf(name: string): Partial<Creation> {
   return { ifTaken: "rename", isAutomatic: /^\d+$/.test(name) };
+}
+
+function awayCard({ label, spelling }: Host & { kind: "away" }): Card {
+  return spelling === undefined
+    ? {
+      heading: `this pane is on ${label}`,
+      detail: "It is that machine's own, and keeps its place.",
+    }
+    : {
+      heading: `${label} is not a host of this machine`,
+      detail: `Another machine reaches it as ${spelling}.`,
+      enter: "adds that host",
+    };
 }
 
 export class SessionPane extends Pane {
@@ -100,6 +113,7 @@ export class SessionPane extends Pane {
         this.owner.config.restore === undefined,
       );
     }
+    if (this.host.kind === "away") return awayCard(this.host);
     if (state !== "unreachable") return undefined;
     if (status.kind !== "silent") {
       return { heading: `${this.name} cannot be shown`, detail: this.#refusal, enter: "tries now" };
@@ -131,7 +145,7 @@ export class SessionPane extends Pane {
   }
 
   canShow({ host, session }: PaneNode): boolean {
-    return host === this.leaf.host && !parseBackendLeaf(session);
+    return host === this.leaf.host && (this.host.kind === "away" || !parseBackendLeaf(session));
   }
 
   override follow(leaf: PaneNode): boolean {
@@ -192,6 +206,9 @@ export class SessionPane extends Pane {
   async revive(): Promise<void> {
     const { link } = this;
     try {
+      if (this.host.kind === "away") {
+        return this.host.spelling ? await this.owner.addHost(this.host) : undefined;
+      }
       if (this.state === "gone") {
         // A launch command runs only if the card has named it.
         const restore = this.#savedScreen.saved?.launch ? "run" : "type";

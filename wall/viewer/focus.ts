@@ -1,7 +1,8 @@
 /** Which pane has one viewer's keyboard, and which had it before. The tab on show is that pane's. */
 
-import type { Pane } from "../panes/pane.ts";
+import type { LayoutStore } from "../../state/layout/store.ts";
 import type { Tab, Wall } from "../model/wall.ts";
+import type { Pane } from "../panes/pane.ts";
 
 export class Focus {
   pane: Pane | undefined;
@@ -11,7 +12,23 @@ export class Focus {
   #neighbours: readonly Pane[] = [];
   #tabIndex = 0;
 
-  constructor(readonly wall: Wall) {}
+  /** That of its pane, or the last that it was in. */
+  workspace: LayoutStore;
+  /** The keys of workspaces, the last used last. */
+  visited: string[] = [];
+
+  constructor(readonly wall: Wall) {
+    this.workspace = wall.store;
+  }
+
+  /** The tab of `workspace` that it was last in, or else the one that any machine was. */
+  lastTabOf(workspace: LayoutStore): Tab | undefined {
+    const { wall } = this, tabs = wall.tabsOf(workspace);
+    const pane = this.recent.findLast(({ tabId }) =>
+      wall.tabWithId(tabId)?.workspace === workspace
+    );
+    return wall.tabWithId(pane?.tabId) ?? tabs.find(({ isCurrent }) => isCurrent) ?? tabs[0];
+  }
 
   get tab(): Tab | undefined {
     return this.wall.tabWithId(this.pane?.tabId);
@@ -27,7 +44,11 @@ export class Focus {
     this.pane = pane;
     if (pane) this.recent = [...this.recent.filter((other) => other !== pane), pane];
     this.#neighbours = this.tab?.panes ?? [];
-    this.#tabIndex = Math.max(0, this.wall.tabs.indexOf(this.tab!));
+    const { key } = this.workspace = this.tab?.workspace ?? this.workspace;
+    if (pane && this.visited.at(-1) !== key) {
+      this.visited = [...this.visited.filter((one) => one !== key), key];
+    }
+    this.#tabIndex = Math.max(0, this.wall.tabsOf(this.workspace).indexOf(this.tab!));
   }
 
   /** The wall has changed. The focus stays with its pane wherever that has gone, or finds an heir. */
@@ -38,11 +59,17 @@ export class Focus {
   }
 
   #heir(): Pane | undefined {
-    const { tabs } = this.wall, before = this.#neighbours, index = before.indexOf(this.pane!);
+    const { wall } = this,
+      tabs = wall.tabsOf(this.workspace),
+      before = this.#neighbours,
+      index = before.indexOf(this.pane!);
     const now = this.tab?.panes;
     if (!now) {
-      const tab = tabs[Math.min(this.#tabIndex, tabs.length - 1)];
-      return this.recent.at(-1) ?? (tab && this.within(tab));
+      const used = this.recent.findLast(({ tabId }) =>
+        tabs.length === 0 || tabs.includes(wall.tabWithId(tabId)!)
+      );
+      const tab = tabs[Math.min(this.#tabIndex, tabs.length - 1)] ?? wall.tabs[0];
+      return used ?? (tab && this.within(tab));
     }
 
     const near = [...before.slice(0, index).reverse(), ...before.slice(index + 1)];

@@ -133,6 +133,11 @@ export class LineGuard {
     this.#excusedUntil = now + CAUSE_MS;
   }
 
+  /** As {@link expectMove}, for a host that must not be able to send the rest of a word elsewhere. */
+  expectMoveBetweenWords(now: number): void {
+    if (this.#lastStroke === "other" || !this.hasText) this.expectMove(now);
+  }
+
   /** The focused program has exited with status 0, and the news has taken `tripMs` to come. */
   finished(now: number, tripMs: number): void {
     if (now - this.#keyAt < CAUSE_MS + tripMs && this.#run < SENTENCE_LENGTH) this.#startLine();

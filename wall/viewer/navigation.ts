@@ -5,6 +5,7 @@ import { leafOf } from "../../backends/descriptors.ts";
 import { type Offer, prefersBackend } from "../../backends/offers.ts";
 import type { Descriptor } from "../../state/backend_store.ts";
 import type { Host } from "../../state/host.ts";
+import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { newTab, placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { type Leaf, newPane, sessionKey } from "../../state/layout/tree.ts";
 import type { Link } from "../../wire/link.ts";
@@ -20,11 +21,15 @@ export function arrivalFor(viewer: Viewer, zoom?: boolean): Arrival {
   return {
     add(node): Pane {
       const { wall, tab, focus, arrangement: { area } } = viewer;
-      const spot = { tab: tabOrNew(tab), anchor: focus.pane?.key };
-      const usual = placeUsably(wall.store.layout, node, spot, area);
+      const { key, layout } = viewer.workspace,
+        spot = { tab: tabOrNew(tab, MAIN_TAB, key), anchor: focus.pane?.key };
+      const usual = placeUsably(layout, node, spot, area);
       wall.readShares();
       const isSeen = wall.shares.has(usual.tab.id);
-      const pane = wall.add(node, isSeen ? { tab: newTab(wall.names.label(node.host)) } : usual);
+      const pane = wall.add(
+        node,
+        isSeen ? { tab: newTab(wall.names.label(node.host), key) } : usual,
+      );
       viewer.focusOn(pane, zoom);
       return pane;
     },
@@ -34,7 +39,17 @@ export function arrivalFor(viewer: Viewer, zoom?: boolean): Arrival {
 /** Those of the wall's panes that `isWanted` picks: in the viewer's tab, then the last used, then the rest. */
 function nearestPanes(viewer: Viewer, isWanted: (pane: Pane) => boolean): Pane[] {
   const { tab, focus: { recent }, wall } = viewer;
-  return [...new Set([...tab?.panes ?? [], ...recent.toReversed(), ...wall.panesAndFloats])].filter(
+  const isHere = ({ tabId }: Pane): boolean =>
+    wall.tabWithId(tabId)?.workspace === viewer.workspace;
+  return [
+    ...new Set([
+      ...tab?.panes ?? [],
+      ...recent.toReversed().filter(isHere),
+      ...wall.panesAndFloats.filter(isHere),
+      ...recent.toReversed(),
+      ...wall.panesAndFloats,
+    ]),
+  ].filter(
     isWanted,
   );
 }

@@ -53,6 +53,8 @@ export interface BarHint {
 }
 
 export interface BarView {
+  /** Empty while there is only the default one. */
+  workspace: string;
   tabs: {
     id: string;
     number: number;
@@ -182,7 +184,14 @@ function modeOf(viewer: Viewer): BarView["mode"] {
 }
 
 function barOf(viewer: Viewer): BarView {
-  const { wall: { tabs, panes, names, settings: { keymap } }, tab, focus, arrangement } = viewer;
+  const {
+    wall: { panes, names, workspaces, settings: { keymap } },
+    tabs,
+    tab,
+    focus,
+    arrangement,
+  } = viewer;
+  const isAlone = workspaces.inUse.every((one) => one === workspaces.main);
   const mode = modeOf(viewer);
   const waiting = waitersOf(viewer.wall).filter(({ id }) => !viewer.isLookingAt(id)).map((
     { attention },
@@ -192,6 +201,7 @@ function barOf(viewer: Viewer): BarView {
     : BAR_HINTS;
   const cutOff = panes.filter(({ state }) => state === "unreachable");
   return {
+    workspace: isAlone ? "" : workspaces.labelOf(viewer.workspace),
     tabs: tabs.map(({ id, name, panes, floatPanes }, index) => ({
       id,
       number: index + keymap.firstTab,

@@ -1,16 +1,21 @@
 /** One terminal's or page's sight of the wall: its tab, focus, zoom, popups and scrollbacks. */
 
 import type { Config } from "../../state/config.ts";
+import { MAX_WORKSPACES } from "../../state/layout/document.ts";
+import type { LayoutStore } from "../../state/layout/store.ts";
 import type { Tree } from "../../state/layout/tree.ts";
 import { recalledTab, type ViewerMemory } from "../../state/viewer_memory.ts";
+import { Timer } from "../../system/clock.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { isClipboard } from "../../term/screen/terminal_state.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
+import { unallowedIn } from "../model/homes.ts";
 import type { Tab, Wall, WallObserver } from "../model/wall.ts";
 import type { Alert, ClipboardAlert, Pane } from "../panes/pane.ts";
 import type { SessionPane } from "../panes/session_pane.ts";
+import { type LineTarget, secretPromptOn, sessionTarget } from "../widgets/line_target.ts";
 import { type Popup, Popups } from "../widgets/popup.ts";
 import { Predictions } from "../widgets/prediction/predictions.ts";
 import { QuestionPopup } from "../widgets/question.ts";
@@ -22,10 +27,10 @@ import { EndConfirmation } from "./end_confirmation.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { LineGuard, type Place } from "./line_guard.ts";
-import { type LineTarget, sessionTarget } from "./line_target.ts";
 import { Notices } from "./notices.ts";
 
 const BRIEF_MS = 1200;
+const SAVE_FOCUS_MS = 1000;
 
 export type PageControl = "page_bar" | "theme" | "notify_me" | "keep_address";
 
@@ -80,6 +85,18 @@ export interface Drop {
   typedCount: number;
 }
 
+/** The tab that `memory` was left on, or in a workspace that other machines use, the one that any of them was. */
+export function tabToOpen(wall: Wall, memory: ViewerMemory | undefined): Tab | undefined {
+  const left = recalledTab(wall.tabs, memory?.tab);
+  const last = memory?.workspaces?.map((key) => wall.workspaces.withKey(key)).findLast((one) =>
+    one?.layout.tabs.length
+  );
+  const tabs = wall.tabsOf(left?.workspace ?? last ?? wall.store);
+  const current = tabs.find(({ isCurrent }) => isCurrent);
+  return (left && !(left.workspace.file.home && memory?.workspaces) ? left : current ?? left) ??
+    tabs[0] ?? wall.tabs[0];
+}
+
 /** Commands change it through its methods, and front ends read it through a scene. */
 export class Viewer implements WallObserver {
   readonly focus: Focus;
@@ -111,6 +128,8 @@ export class Viewer implements WallObserver {
   #showing = new Set<Pane>();
   #attended: Pane | undefined;
   #tree: Tree;
+  #noted: { workspace: LayoutStore; pane: Pane | undefined } | undefined;
+  readonly #savingFocus: Timer;
   #wasEmpty = false;
   #isClosed = false;
 
@@ -121,6 +140,7 @@ export class Viewer implements WallObserver {
     public options: ViewerOptions,
   ) {
     this.focus = new Focus(wall);
+    this.#savingFocus = new Timer(() => wall.saveFocus(), wall.clock);
 
     this.notices = new Notices(wall.clock, () => this.redraw());
     this.endConfirmation = new EndConfirmation(this.notices);
@@ -134,6 +154,15 @@ export class Viewer implements WallObserver {
 
   get tab(): Tab | undefined {
     return this.focus.tab;
+  }
+
+  get workspace(): LayoutStore {
+    return this.focus.workspace;
+  }
+
+  /** Those of its workspace. */
+  get tabs(): Tab[] {
+    return this.wall.tabsOf(this.workspace);
   }
 
   /** The pane that gets the keys: a float, or else the tab's focus. */
@@ -162,18 +191,28 @@ export class Viewer implements WallObserver {
       : pane.attachment?.open
       ? undefined
       : `${label} is ${state}`;
-    return { ...sessionTarget(sessionKey, label, attention), obstacle };
+    const question = secretPromptOn(pane.mirror);
+    return {
+      ...sessionTarget(sessionKey, label, attention),
+      ...question && { question, isSecret: true },
+      obstacle,
+    };
   }
 
   /** What {@link open} takes to start another viewer as this one is. */
   get memory(): ViewerMemory {
     const zoomed = this.wall.tabs.filter((tab) => this.#zoomed.has(tab)).map(({ id }) => id);
-    return { tab: this.tab?.id ?? "", zoomed };
+    return {
+      tab: this.tab?.id ?? "",
+      zoomed,
+      workspaces: this.focus.visited.slice(-MAX_WORKSPACES),
+    };
   }
 
   /** Joins the wall. `enter` may move the focus before anything is shown, and so sized. */
   open(memory?: ViewerMemory, enter?: () => void): void {
-    const { wall } = this, tab = recalledTab(wall.tabs, memory?.tab) ?? wall.tabs[0];
+    const { wall } = this, tab = tabToOpen(wall, memory);
+    this.focus.visited = memory?.workspaces ?? [];
     for (const id of memory?.zoomed ?? []) {
       const zoomed = recalledTab(wall.tabs, id);
       if (zoomed) this.#zoomed.add(zoomed);
@@ -186,6 +225,7 @@ export class Viewer implements WallObserver {
 
   close(): void {
     this.#isClosed = true;
+    this.#savingFocus.clear();
     this.popups.closeAll();
     this.notices.dismiss();
 
@@ -244,6 +284,13 @@ export class Viewer implements WallObserver {
   showTab(tab: Tab): void {
     this.focus.move(this.focus.within(tab));
     this.arranged();
+  }
+
+  /** Goes to `workspace` as it was left. False if it has no tab. */
+  showWorkspace(workspace: LayoutStore): boolean {
+    const tab = this.focus.lastTabOf(workspace);
+    if (tab) this.showTab(tab);
+    return tab !== undefined;
   }
 
   setZoom(zoom: boolean): void {
@@ -329,6 +376,7 @@ export class Viewer implements WallObserver {
       this.#bar,
     );
     this.#showPanes();
+    this.#noteMove();
     const hasEmptied = !tab && !this.#wasEmpty;
     this.#wasEmpty = !tab;
     if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
@@ -381,6 +429,18 @@ export class Viewer implements WallObserver {
 
   notify(text: string): void {
     if (!this.#isClosed) this.notices.show(text);
+  }
+
+  /** A laptop is closed without leaving, so another machine is told soon where the focus is. */
+  #noteMove(): void {
+    const { workspace, focus: { pane } } = this, before = this.#noted;
+    this.#noted = { workspace, pane };
+    if (pane === before?.pane || !this.canAnswer) return;
+    if (workspace !== this.wall.store) this.#savingFocus.set(SAVE_FOCUS_MS);
+    const count = workspace === before?.workspace ? 0 : unallowedIn(workspace).length;
+    if (count > 0) {
+      this.notify(`${count} command(s) or forward(s) here wait for \`allow\`, in the palette`);
+    }
   }
 
   get #bar(): Config["bar"] {

@@ -2,7 +2,7 @@
 
 import type { Key } from "../../term/input/keys.ts";
 import type { Hint } from "../config/key_list.ts";
-import type { LineTarget } from "../viewer/line_target.ts";
+import type { LineTarget } from "./line_target.ts";
 import type { Preview } from "./preview.ts";
 
 export interface ListRow {

@@ -3,7 +3,7 @@
 import { newId } from "../../system/ids.ts";
 import { formatKey, type Key } from "../../term/input/keys.ts";
 import type { Hint } from "../config/key_list.ts";
-import type { LineTarget } from "../viewer/line_target.ts";
+import type { LineTarget } from "./line_target.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
 import type { Popup, Popups, PopupView } from "./popup.ts";
 

@@ -4,7 +4,7 @@ import { formatKey, type Key } from "../../term/input/keys.ts";
 import type { Question } from "../../wire/question.ts";
 import type { Hint } from "../config/key_list.ts";
 import type { OpenQuestion, Questions } from "../hosts/questions.ts";
-import type { LineTarget } from "../viewer/line_target.ts";
+import type { LineTarget } from "./line_target.ts";
 import { cancels, editLine, pasteInto } from "./line_edit.ts";
 import type { Popup, PopupView } from "./popup.ts";
 

@@ -54,9 +54,10 @@ function tabButton(
 }
 
 export function drawBar(
-  { tabs, covered, waiting, troubles, mode, prefix }: BarView,
+  { workspace, tabs, covered, waiting, troubles, mode, prefix }: BarView,
   send: Send,
 ): void {
+  Object.assign(find("#workspace"), { textContent: workspace, hidden: workspace === "" });
   if (fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)))) {
     // After the panes are drawn, since it has the page laid out.
     requestAnimationFrame(() =>

@@ -1,7 +1,7 @@
 /** The line in which a phone's keyboard composes whole words. Its text belongs to the target that it was begun for. */
 
 import { PAUSE_MS } from "../../wall/viewer/line_guard.ts";
-import { isStillFor, type LineTarget } from "../../wall/viewer/line_target.ts";
+import { isStillFor, type LineTarget } from "../../wall/widgets/line_target.ts";
 import { find } from "./dom.ts";
 import type { PageOutbox } from "./outbox.ts";
 
@@ -21,9 +21,9 @@ export class Composer {
   readonly #held = find("#held");
   #present: LineTarget | undefined;
   #begun: LineTarget | undefined;
-  /** What had been typed since, when a line came back unsent. */
+  /** Lines that have come back unsent, or have made way for a secret. The last is shown next. */
   readonly #later: Draft[] = [];
-  #isSending = false;
+  #sending = 0;
   /** Set while the rest of an erased secret may still be coming. */
   #erasing: ReturnType<typeof setTimeout> | undefined;
 
@@ -56,32 +56,29 @@ export class Composer {
     this.#show();
   }
 
-  /** A button for Enter has been pressed. True if there is a line that it is to send. */
-  takeEnter(): boolean {
-    const isMeant = this.#field.value !== "" && isStillFor(this.#begun!, this.#present);
-    if (isMeant) this.#send();
+  /** A button for Enter or Tab has been pressed. True if there is a line that it is to follow. */
+  takeKey(name: string): boolean {
+    const isMeant = /^(Enter|Tab)$/.test(name) && this.#field.value !== "" &&
+      isStillFor(this.#begun!, this.#present);
+    if (isMeant) this.#send(name === "Tab" ? "\t" : "");
     return isMeant;
   }
 
-  async #send(): Promise<void> {
+  async #send(ending = ""): Promise<void> {
     const { outbox } = this, text = this.#field.value, target = this.#begun ?? this.#present;
     if (this.#erasing) return this.#stopErasing();
     if (!target) return;
     if (!isStillFor(target, this.#present)) {
       return outbox.notify(`not sent - that is for ${target.label}`);
     }
-    if (this.#isSending) return outbox.notify("not sent - the last line is still on its way");
-    this.#isSending = true;
+    this.#sending++;
     this.#field.value = "";
     this.#show();
-    const refusal = await outbox.line(target, text.replaceAll(BREAK, "\n"));
-    this.#isSending = false;
+    const refusal = await outbox.line(target, text.replaceAll(BREAK, "\n") + ending);
+    this.#sending--;
     if (refusal) {
       outbox.notify(refusal);
-      if (this.#field.value !== "") {
-        this.#later.push({ text: this.#field.value, target: this.#begun! });
-      }
-      this.#take({ text, target });
+      this.#later.unshift({ text, target });
     }
     this.#show();
   }
@@ -119,7 +116,11 @@ export class Composer {
     else if (!this.#begun || isStillFor(this.#begun, present)) this.#begun = present;
     const begun = this.#begun, isHeld = begun !== undefined && begun !== present;
     field.type = this.#erasing || present?.isSecret ? "password" : "text";
-    field.placeholder = this.#isSending ? "Sending…" : present?.question ? "Answer" : "Type a line";
+    field.placeholder = this.#sending > 0
+      ? "Sending…"
+      : present?.question
+      ? "Answer"
+      : "Type a line";
     this.#held.hidden = !isHeld;
     find("span", this.#held).textContent = begun?.id === present?.id
       ? "Held: its question is over"

@@ -66,8 +66,8 @@ export interface KeyboardHost {
   input(...inputs: ViewerInput[]): void;
   /** Copies the selection; false if there is none. */
   copySelection(): boolean;
-  /** A button for Enter has been pressed. True if that has sent the composed line. */
-  takeEnter(): boolean;
+  /** A key's button has been pressed. True if that has sent the composed line. */
+  takeKey(name: string): boolean;
   notify(text: string): void;
 }
 
@@ -95,9 +95,7 @@ export class PageKeyboard {
         () => host.notify("the browser did not allow the paste"),
       )));
     find("#answers").append(
-      ...ANSWERS.map((name) =>
-        button(name, () => name === "Enter" && host.takeEnter() || this.tap(name))
-      ),
+      ...ANSWERS.map((name) => button(name, () => this.tap(name))),
     );
 
     document.onkeydown = (event) => this.#keyDown(event);
@@ -127,6 +125,7 @@ export class PageKeyboard {
 
   /** A key that is on the page. In the inbox it is for the session, since the list is worked by touch. */
   tap(name: string): void {
+    if (this.host.takeKey(name)) return;
     this.#press({ name, mods: 0 }, document.body.classList.contains("inbox") ? "reply" : "key");
   }
 

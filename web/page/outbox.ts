@@ -1,7 +1,7 @@
 /** A page's input, numbered and kept until the hub has acknowledged it, so that it arrives once or is reported. */
 
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
-import type { LineTarget } from "../../wall/viewer/line_target.ts";
+import type { LineTarget } from "../../wall/widgets/line_target.ts";
 import { RECONNECT_MS } from "../frames.ts";
 import { type InputReceipt, PageMessage } from "../messages.ts";
 

@@ -36,7 +36,7 @@ export class Page implements PaneHost, KeyboardHost {
   readOnly = false;
   readonly #panes = new Map<number, PaneElement>();
   readonly #keyboard = new PageKeyboard(this);
-  readonly #popup = new PopupElement((input) => this.input(input), () => this.takeEnter());
+  readonly #popup = new PopupElement((input) => this.input(input), () => this.takeKey("Enter"));
   readonly #link = new HubLink(
     (message) => this.#receive(message),
     (reason, isLockedOut) => this.#goOffline(reason, isLockedOut),
@@ -89,8 +89,8 @@ export class Page implements PaneHost, KeyboardHost {
     this.#outbox.input(inputs, this.#guesser.typed);
   }
 
-  takeEnter(): boolean {
-    return this.#composer.takeEnter();
+  takeKey(name: string): boolean {
+    return this.#composer.takeKey(name);
   }
 
   takeKeys(): void {
@@ -254,7 +254,7 @@ export class Page implements PaneHost, KeyboardHost {
   }
 
   #control(name: PageControl): void {
-    if (name === "page_bar") return find("header button").focus();
+    if (name === "page_bar") return find("header button:not([hidden])").focus();
     const control = find(CONTROLS[name]);
     if (control.hidden) this.notify("there is nothing to change");
     else control.click();
@@ -277,7 +277,9 @@ export class Page implements PaneHost, KeyboardHost {
     this.#popup.show(undefined, 0);
     this.#preview.follow(undefined);
     this.#composer.follow(undefined);
-    for (const part of ["#tabs", "#panes", "#status"]) fill(find(part), undefined, () => []);
+    for (const part of ["#workspace", "#tabs", "#panes", "#status"]) {
+      fill(find(part), undefined, () => []);
+    }
     document.title = "mux";
   }
 }

@@ -39,7 +39,7 @@ export class PaneElement {
       askRows: (page) => host.send({ kind: "rows", pane, page }),
     });
     screen.pictures = new PagePictures(pane);
-    this.#selector = new Selector(screen);
+    this.#selector = new Selector(screen, (text) => host.notify(text));
     find(".glass", element).prepend(screen.box);
     find(".live", element).onclick = () => {
       host.input({ kind: "scrolled", pane, top: "live" });

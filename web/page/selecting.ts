@@ -36,7 +36,7 @@ export class Selector {
   #click = { x: -1, y: -1, at: 0, count: 0 };
   #isFingerDown = false;
 
-  constructor(readonly screen: ScreenView) {
+  constructor(readonly screen: ScreenView, readonly notify: (text: string) => void) {
     screen.box.addEventListener("touchmove", (event) => {
       if (!this.#isFingerDown || !event.cancelable) return;
       event.preventDefault();
@@ -109,7 +109,12 @@ export class Selector {
         this.#isFingerDown = false;
         await isReady;
         const text = selectedText(screen);
-        if (text) await copy(text).catch(() => {});
+        if (text) {
+          await copy(text).then(
+            () => press.pointerType === "touch" && this.notify("copied"),
+            () => this.notify("the browser did not allow the copy"),
+          );
+        }
         screen.isPressed = false;
         screen.releaseIfDone();
       },

@@ -14,14 +14,14 @@ async function carry(
   signal: AbortSignal,
 ): Promise<void> {
   using _ = socket;
-  const finish = resetUnlessFinished(socket);
+  using reset = resetUnlessFinished(socket);
   socket.setNoDelay(true);
   for await (
     const chunk of (await reach()).pipe({ do: "connect", port }, chunksOf(socket), signal)
   ) {
     await (chunk.length === 0 ? socket.closeWrite() : writeFully(socket, chunk));
   }
-  finish();
+  reset.finish();
 }
 
 /** Throws if `localPort` cannot be had. `report` hears why the host would not carry a connection. */

@@ -154,9 +154,9 @@ async function* connect(
   ).catch(() => {
     throw new MuxError(`nothing listens on port ${port}`);
   });
-  const finish = resetUnlessFinished(socket);
+  using reset = resetUnlessFinished(socket);
   signal.throwIfAborted();
-  signal.addEventListener("abort", () => socket[Symbol.dispose]());
+  signal.addEventListener("abort", () => (reset[Symbol.dispose](), socket[Symbol.dispose]()));
   socket.setNoDelay(true);
   const written = (async (): Promise<void> => {
     for await (const chunk of input) {
@@ -166,7 +166,7 @@ async function* connect(
   })().then(() => true, () => false);
   yield* chunksOf(socket);
   if (!await written) throw new MuxError("the connection was reset");
-  finish();
+  reset.finish();
 }
 
 async function* workOnFiles(

@@ -1,7 +1,7 @@
 /** What a script and an open wall say to each other. Only this user, on this machine, can reach it. */
 
 import * as v from "valibot";
-import { PROTOCOL_VERSION } from "../../../wire/protocol.ts";
+import { PROTOCOL_VERSION, WallReply } from "../../../wire/protocol.ts";
 
 /** The session that the script runs in. */
 const Caller = v.optional(v.object({ name: v.string(), uid: v.string() }));
@@ -35,10 +35,7 @@ export type ViewerReport = v.InferOutput<typeof ViewerReport>;
 export const ControlReply = v.object({
   viewer: v.optional(ViewerReport),
   attachProcess: v.optional(v.string()),
-  answer: v.optional(v.object({ json: v.unknown(), lines: v.array(v.string()) })),
-  error: v.optional(
-    v.object({ message: v.string(), hint: v.optional(v.string()), status: v.number() }),
-  ),
+  ...WallReply.entries,
 });
 export type ControlReply = v.InferOutput<typeof ControlReply>;
 

@@ -4,17 +4,19 @@ import { isSameHost, parseHost } from "../../../state/host.ts";
 import { FAILED, messageOf, MuxError } from "../../../system/errors.ts";
 import { Rendezvous } from "../../../system/rendezvous.ts";
 import { answerAt } from "../../../wire/line_socket.ts";
-import { PROTOCOL_VERSION } from "../../../wire/protocol.ts";
+import { PROTOCOL_VERSION, WallReply } from "../../../wire/protocol.ts";
+import type { Answer } from "../../commands/command.ts";
 import { COMMANDS, runCommand } from "../../commands/table.ts";
-import { learnNames } from "../../commands/target.ts";
+import { learnNames, type Origin } from "../../commands/target.ts";
 import { checkArguments, describedAs } from "../../config/arguments.ts";
+import type { Invocation } from "../../config/description.ts";
 import type { Wall } from "../../model/wall.ts";
 import { BackendPane } from "../../panes/backend_pane.ts";
 import type { Pane } from "../../panes/pane.ts";
 import { Viewer } from "../../viewer/viewer.ts";
 import { type ControlReply, ControlRequest, wallsOf } from "./protocol.ts";
 
-function lastUsedViewer({ observers }: Wall): Viewer | undefined {
+export function lastUsedViewer({ observers }: Wall): Viewer | undefined {
   return [...observers].findLast((observer): observer is Viewer =>
     observer instanceof Viewer && observer.canAnswer
   );
@@ -42,21 +44,30 @@ export async function replyTo(wall: Wall, request: ControlRequest): Promise<Cont
     const focus = focused && { key: focused.key, uid: focused.leaf.uid };
     return { viewer: { protocol: PROTOCOL_VERSION, usedAt, size: { cols, rows }, focus } };
   }
+  const origin = {
+    wall,
+    viewer,
+    area: viewer.arrangement.area,
+    focus: viewer.focused,
+    script: { caller },
+  };
+  return await replyWith(() => runForScript(origin, request));
+}
+
+/** Runs a script's command in an open wall, and waits for it to be saved. */
+export async function runForScript(origin: Origin, invocation: Invocation): Promise<Answer> {
+  const { workspaces } = origin.wall, [, command] = describedAs(COMMANDS, invocation.name);
+  // The script may have edited the layout, or renamed a session, a moment ago.
+  workspaces.refresh();
+  await learnNames(origin, command, checkArguments(command.args ?? {}, invocation.args));
+  const answer = await runCommand(origin, invocation);
+  await workspaces.saved();
+  return answer ?? { json: {}, lines: [] };
+}
+
+export async function replyWith(work: () => Promise<Answer>): Promise<WallReply> {
   try {
-    // The script may have edited the layout, or renamed a session, a moment ago.
-    wall.store.refresh();
-    const [, command] = describedAs(COMMANDS, request.name);
-    await learnNames(wall, command, checkArguments(command.args ?? {}, request.args));
-    const origin = {
-      wall,
-      viewer,
-      area: viewer.arrangement.area,
-      focus: viewer.focused,
-      script: { caller },
-    };
-    const answer = await runCommand(origin, request);
-    await wall.store.saved();
-    return { answer: answer ?? { json: {}, lines: [] } };
+    return { answer: await work() };
   } catch (error) {
     const { hint, status } = error instanceof MuxError
       ? error

@@ -1,5 +1,6 @@
 /** What a whole line, composed apart from the screen as on a phone, would go to. */
 
+import type { Mirror } from "../../term/sync/screen_sync.ts";
 import type { AttentionState } from "../panes/flags.ts";
 
 /** A program that reports its own question, or asks through ssh, does not say that it is for a secret. */
@@ -32,4 +33,10 @@ export function isStillFor(
   present: LineTarget | undefined,
 ): boolean {
   return begun.id === present?.id && (begun.question ?? present.question) === present.question;
+}
+
+/** The prompt at the cursor, if it is for a secret. A shell's own `read` is no job, and has no state to tell by. */
+export function secretPromptOn({ lines, x, y }: Mirror): string | undefined {
+  const lead = lines[y]?.text(0, x) ?? "";
+  return SECRET.test(lead) ? lead : undefined;
 }
