@@ -177,7 +177,7 @@ export class ShellPrompt implements LineTarget {
     ) return;
     const { line } = sightOf(this.owner.terminal);
     const isLikeOne = PROMPT_END.test(line) ||
-      (this.#promptEnd !== "" && line.endsWith(this.#promptEnd));
+      line.endsWith(this.#promptEnd);
     if (this.#isMarked && !isLikeOne) return;
     this.#phase = "prompt";
     this.#isUntouched = true;

@@ -251,9 +251,13 @@ const EDITS = {
     return { ...layout, tabs: [...layout.tabs, ...added] };
   },
 
-  /** Gives a tab and its panes other ids, since another workspace has the same. */
-  renumber(layout: Layout, { tab, salt }: { tab: string; salt: string }): Layout {
-    const fresh = (id: string): string => hashOf(salt + id).padStart(16, "0");
+  /** Gives a tab, and those of its panes that are among `keys`, other ids, since another workspace has the same. */
+  renumber(
+    layout: Layout,
+    { tab, keys, salt }: { tab: string; keys: string[]; salt: string },
+  ): Layout {
+    const fresh = (id: string): string =>
+      id === tab || keys.includes(id) ? hashOf(salt + id).padStart(16, "0") : id;
     const rekeyed = (pane: PaneNode): PaneNode => ({ ...pane, key: fresh(pane.key) });
     return editTab(layout, tab, ({ id, tree, floats, focus }) => ({
       id: fresh(id),

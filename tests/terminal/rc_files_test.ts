@@ -26,7 +26,7 @@ const PREEXEC =
 /** Each prompt ends in `>`. One that `hidesStatus` leaves mux, once it has been read again, no way to learn a status. */
 const CASES: [shell: keyof typeof PLAIN, name: string, rc: string, hidesStatus?: true][] = [
   ["bash", "strict options", "set -u -o pipefail -o noclobber; shopt -s failglob"],
-  ["bash", "a locked PROMPT_COMMAND", "readonly PROMPT_COMMAND='n=$((n+1))'; PS1='$n> '"],
+  ["bash", "a locked PROMPT_COMMAND", "readonly PROMPT_COMMAND='n=$((n+1))'; PS1='$n> '", true],
   [
     "bash",
     "a locked PROMPT_COMMAND that sets the prompt",

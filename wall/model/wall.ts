@@ -236,9 +236,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     const routes = edits.map((edit) => {
       const found = all.filter(({ layout }) => concerns(edit, layout));
       const named = edit.do === "add" ? edit.spot.tab : edit.do === "float" ? edit.tab : undefined;
-      return found.length > 0 || !named
-        ? found
-        : [this.workspaces.withKey(named.workspace) ?? main];
+      // A tab that is moving is in two for a moment, and a new pane must not be.
+      return named ? [found[0] ?? this.workspaces.withKey(named.workspace) ?? main] : found;
     });
     this.editIn(
       [...new Set(routes.flat())].map((
@@ -460,17 +459,25 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   }
 
   #renumber(): void {
-    const changes = this.#sortTabs().repeated?.map(({ id, workspace }): [LayoutStore, Edit[]] => [
+    const { shown = [], repeated = [] } = this.#sortTabs();
+    const keys = shown.flatMap(leavesAndFloats).map(({ key }) => key);
+    const changes = repeated.map(({ id, workspace }): [LayoutStore, Edit[]] => [
       workspace,
-      [{ do: "renumber", tab: id, salt: workspace.name }],
+      [{ do: "renumber", tab: id, keys, salt: workspace.name }],
     ]);
-    if (changes) this.editIn(changes, { isSilent: true });
+    if (changes.length > 0) this.editIn(changes, { isSilent: true });
   }
 
   /** Makes the tabs, panes and links those of the workspaces. */
   #adopt(): void {
     const { shown = [], repeated } = this.#sortTabs(), layout = { tabs: shown, comments: [] };
     const { hosts } = this.store, before = this.panesAndFloats;
+    const taken = new Set(repeated && shown.flatMap(leavesAndFloats).map(({ key }) => key));
+    // What is left of a tab that has moved shares only its id with that.
+    const isApart = repeated?.every((tab) =>
+      !leavesAndFloats(tab).some(({ key }) => taken.has(key))
+    );
+    if (isApart && !this.onlyReads) return this.#renumber();
     if (repeated && this.attaches) this.#renumbering.ensure(MOVING_MS);
     else this.#renumbering.clear();
     const kept = matchPanes(layout.tabs.flatMap(leavesAndFloats), before),

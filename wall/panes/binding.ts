@@ -19,6 +19,8 @@ export function successorOf(
   hasPane: (uid: string) => boolean,
 ): PastSession | undefined {
   const own = [...saved, ...ended].find((one) => one.uid === uid);
+  // Its session may never have been made, and its number was then only a guess at a free one.
+  if (!own && /^\d+$/.test(label)) return undefined;
   // A record makes way for a new session of its name by taking a number after it.
   const name = !own || own.name.replace(/\.\d+$/, "") === label ? label : own.name;
   return sessions.find((one) => one.name === name && !one.isAutomatic && !hasPane(one.uid)) ?? own;

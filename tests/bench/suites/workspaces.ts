@@ -1,9 +1,9 @@
 /** Switching workspaces, a wall of many, and one whose home is far away. */
 
 import { delay } from "../../../system/clock.ts";
-import { PROMPT } from "../../support/backends.ts";
+import { PROMPT } from "../markers.ts";
 import { Desk } from "../../support/desk.ts";
-import { MUX } from "../../support/laptop.ts";
+import { MUX } from "../subjects.ts";
 import { TcpRelay } from "../../support/relay.ts";
 import { PREFIX } from "../../support/remote.ts";
 import { Sshd } from "../../support/sshd.ts";
@@ -87,7 +87,10 @@ async function far(bench: Bench): Promise<Row[]> {
   const median = async (time: (round: number) => Promise<number>): Promise<Outcome> => {
     const times: number[] = [];
     for (let round = 0; round < bench.size(9, 1); round++) times.push(await time(round));
-    return { figures: { mux: times.sort((a, b) => a - b)[times.length >> 1] } } as Outcome;
+    return {
+      figures: { mux: times.sort((a, b) => a - b)[times.length >> 1] },
+      rounds: times.map((mux) => ({ mux })),
+    };
   };
   const paint = (name: string) =>
     median(async () => {
