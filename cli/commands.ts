@@ -167,6 +167,26 @@ export const ROOT: CommandSpec = {
       },
       load: async () => (await import("./forward.ts")).forward,
     },
+    tmux: {
+      help: "take tmux's arguments; --shim prints a folder with a `tmux` that does",
+      args: { words: { kind: "text", help: "as for tmux", many: true } },
+      takesDashes: true,
+      load: async () => (await import("./tmux/main.ts")).tmux,
+    },
+    import: {
+      help: "bring another program's config along",
+      commands: {
+        tmux: {
+          help: "print the config.toml that does what a tmux config does",
+          args: {
+            file: { kind: "file", help: "by default, the one that tmux reads" },
+            write: flag("merge it into the config, and keep the old one"),
+            json,
+          },
+          load: async () => (await import("./tmux/import.ts")).importTmux,
+        },
+      },
+    },
     mcp: {
       help: "serve the verbs of `mux a` and `mux w` to an agent, by MCP on stdio",
       args: {

@@ -25,6 +25,7 @@ import type { DaemonServices } from "./server/caller.ts";
 import { Client } from "./server/client.ts";
 import { Documents } from "./server/documents.ts";
 import { sendError } from "./server/greeting.ts";
+import { Notebook } from "./server/notebook.ts";
 import { Publisher } from "./server/publisher.ts";
 import type { Address, QuicListener } from "./server/quic_listener.ts";
 import { Registry } from "./session/registry.ts";
@@ -61,6 +62,7 @@ export class Daemon implements DaemonServices {
   /** Where it can be reached while another daemon has its socket. */
   #fallback: SocketListener | undefined;
   readonly searcher: Searcher = new Searcher();
+  readonly notebook: Notebook = new Notebook();
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";

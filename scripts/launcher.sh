@@ -37,7 +37,7 @@ case $* in *"@CR@"*) for mux_word; do set -- "$@" "$mux_word." && shift; done &&
 # functions. Only a command that can start a session pays for looking them up.
 case ${BASH_VERSION:+bash}:$1:$2 in
   :a:new | :a:restore | :a:each) mux_word=look ;;
-  bash:* | :a:* | :-V:* | :--version:*) mux_word= ;;
+  :tmux:[dhlprs]?[!l]* | bash:* | :a:* | :-V:* | :--version:*) mux_word= ;;
   *) mux_word=look ;;
 esac
 [ -z "$mux_word" ] ||

@@ -25,6 +25,8 @@ const DEFAULTS = {
   titles: new Map(),
   keys: new Map(),
   direct_keys: new Map(),
+  pass_keys: new Map(),
+  scrollback_keys: new Map(),
   colours: {},
   defaults: {},
   hosts: new Map(),
@@ -93,6 +95,15 @@ export function readRestoreChoice(folder?: string): RestoreChoice {
 export function wantedRestoreLevel(folder?: string): RestoreLevel | undefined {
   const choice = readRestoreChoice(folder);
   return choice === "unclear" ? "off" : choice;
+}
+
+/** A mistake in the config must not deny anyone a shell. */
+export function wantsTmuxTools(): boolean {
+  try {
+    return readConfig().tmux_tools === true;
+  } catch {
+    return false;
+  }
 }
 
 /** The preferences for `host`. */

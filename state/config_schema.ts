@@ -151,6 +151,18 @@ export const ConfigFile = table({
   mouse: Flag,
   keys: Bindings,
   direct_keys: Bindings,
+  /** By key, the programs that get it in place of its binding. */
+  pass_keys: mapOf(v.array(Text, "must be a list of programs"), KeyName),
+  /** Keys by the name of an action. */
+  scrollback_keys: Bindings,
+  first_tab: upTo(1),
+  tmux_tools: Flag,
+  bar_left: Text,
+  bar_right: Text,
+  bar_tab: Text,
+  bar_tab_current: Text,
+  bar_style: Text,
+  bar_interval: upTo(86_400),
   colours: Colours,
   colors: Colours,
   defaults: HostTable,

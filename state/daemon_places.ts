@@ -26,7 +26,7 @@ export function folderIdOf(folder: string): string {
 }
 
 /** The id at `path`, made now if there is none. A folder that cannot be written costs only its lasting. */
-function lastingId(path: string): string {
+export function lastingId(path: string): string {
   const made = newId(), draft = `${path}.${made}`, stored = (): string => readText(path).trim();
   try {
     if (ID_PATTERN.test(stored())) return stored();

@@ -1,6 +1,6 @@
 /** Where mux keeps its files. */
 
-import { absolute } from "../system/paths.ts";
+import { absolute, folderOf, statOf } from "../system/paths.ts";
 
 type Environment = (name: string) => string | undefined;
 
@@ -11,7 +11,7 @@ function xdg(variable: string, fallback: string, env: Environment = Deno.env.get
 
 /** Holds the hosts, the layout and the logs. */
 export function stateFolder(): string {
-  return xdg("XDG_STATE_HOME", ".local/state");
+  return Deno.env.get("MUX_STATE") || xdg("XDG_STATE_HOME", ".local/state");
 }
 
 /** Holds what can be had again. */
@@ -27,4 +27,14 @@ export function configFolder(env?: Environment): string {
 /** The local daemon's socket. Not under `XDG_RUNTIME_DIR`, which goes at logout. */
 export function localSocket(): string {
   return absolute(Deno.env.get("MUX_SOCK") || `/tmp/mux-${Deno.uid()}/default.sock`);
+}
+
+/** The config that tmux would read, if there is one. */
+export function tmuxConfigPath(): string | undefined {
+  const home = Deno.env.get("HOME") ?? "";
+  return [
+    `${home}/.tmux.conf`,
+    `${folderOf(configFolder())}/tmux/tmux.conf`,
+    `${home}/.config/tmux/tmux.conf`,
+  ].find((path) => statOf(path));
 }

@@ -15,3 +15,8 @@ export function hashOf(text: string): string {
     0xcbf29ce484222325n,
   ).toString(16);
 }
+
+/** The number by which tmux's tools know `id`. */
+export function numberFor(id: string): number {
+  return parseInt(id.slice(-8), 16) >>> 1;
+}

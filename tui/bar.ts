@@ -2,12 +2,13 @@
 
 import type { Rect } from "../state/layout/geometry.ts";
 import { drawText, fit, widthOf } from "../term/painting/text.ts";
-import { BOLD, INVERSE, type Pen } from "../term/screen/cell.ts";
+import { BOLD, COLOUR_MASK, INVERSE, NO_EXTRA, type Pen } from "../term/screen/cell.ts";
 import { blankRows, Row } from "../term/screen/row.ts";
 import type { Hint } from "../wall/config/key_list.ts";
 import type { Theme } from "../wall/config/theme.ts";
 import { commandInput } from "../wall/input/viewer_input.ts";
 import { TROUBLED } from "../wall/panes/status.ts";
+import type { StyledRun } from "../wall/tmux/styles.ts";
 import type { BarView } from "../wall/viewer/scene.ts";
 import {
   type ClickTarget,
@@ -36,12 +37,19 @@ function inverted(pen: Pen): Pen {
   return { ...pen, fg: pen.fg | INVERSE };
 }
 
+function partsOf(runs: readonly StyledRun[]): Part[] {
+  return runs.map(({ text, fg, bg }) => [text, { fg, bg, extra: NO_EXTRA }]);
+}
+
 function tabItem(
   { id, number, name, isCurrent, flag, isTroubled, guests }: BarView["tabs"][0],
   theme: Theme,
+  styled?: StyledRun[],
 ): Item {
   const pen = isCurrent ? inverted(theme.focus) : theme.label, text = fit(name, LONGEST_TAB_NAME);
-  const parts: Part[] = [[` ${number} `, isCurrent ? pen : theme.rail], [`${text} `, pen]];
+  const parts: Part[] = styled
+    ? partsOf(styled)
+    : [[` ${number} `, isCurrent ? pen : theme.rail], [`${text} `, pen]];
   if (guests !== undefined) parts.push([`[shared: ${guests}]`, theme.notice], [" ", theme.label]);
   if (flag) parts.push([`[${flag}]`, theme.attention], [" ", theme.label]);
   else if (isTroubled) parts.push(["! ", isCurrent ? pen : theme.trouble]);
@@ -49,8 +57,8 @@ function tabItem(
 }
 
 /** As many tabs as fit in `cols`, around the current one. A count stands for those left out on each side. */
-function tabItems({ tabs }: BarView, cols: number, theme: Theme): Item[] {
-  const items = tabs.map((tab) => tabItem(tab, theme));
+function tabItems({ tabs, styled }: BarView, cols: number, theme: Theme): Item[] {
+  const items = tabs.map((tab, index) => tabItem(tab, theme, styled?.tabs[index]));
   const current = Math.max(0, tabs.findIndex(({ isCurrent }) => isCurrent));
   const rest = (others: BarView["tabs"], text: string, nearest: number): Item[] => {
     const wanting = others.find(({ flag }) => flag), tab = `@${(wanting ?? tabs[nearest])?.id}`;
@@ -139,13 +147,24 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
   const status = statusItems(bar, theme), hints = hintItems(bar, theme);
   const room = cols - widthOfItems(status),
     mode = bar.mode === "prefix" || bar.mode === "scrollback" ? hints.slice(0, 1) : [];
-  const name: Item[] = bar.workspace === "" ? [] : [{
-    parts: [[` ${fit(bar.workspace, Math.min(LONGEST_TAB_NAME, cols >> 2))} `, theme.focus], [
-      "│",
-      theme.rail,
-    ]],
-    target: { input: commandInput("workspace") },
-  }];
+  const { left, right: styledRight, style } = bar.styled ?? {};
+  const name: Item[] = left
+    ? fitting(
+      partsOf(left).map((part) => ({
+        parts: [part],
+        target: { input: commandInput("workspace") },
+      })),
+      room >> 1,
+    )
+    : bar.workspace === ""
+    ? []
+    : [{
+      parts: [[` ${fit(bar.workspace, Math.min(LONGEST_TAB_NAME, cols >> 2))} `, theme.focus], [
+        "│",
+        theme.rail,
+      ]],
+      target: { input: commandInput("workspace") },
+    }];
   const tabs = [...name, ...tabItems(bar, room - widthOfItems([...mode, ...name]), theme)],
     afterTabs = room - widthOfItems(tabs);
   const covered = coveredItems(bar, theme),
@@ -160,16 +179,33 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
   const shown = first.includes(help) || bar.mode === "scrollback"
     ? first
     : fitting([...first.slice(0, Math.max(1, first.length - 1)), help], forHints);
-  const right = [...status, ...shown.length > 1 ? shown : mode];
+  const own = styledRight &&
+    fitting(partsOf(styledRight).map((part) => ({ parts: [part] })), forHints - widthOfItems(mode));
+  const right = [
+    ...status,
+    ...own && bar.mode !== "scrollback" ? [...mode, ...own] : shown.length > 1 ? shown : mode,
+  ];
 
   const line = new Row(cols), targets: ClickTarget[] = [{ x: 0, y, cols, rows: 1 }];
   const place = (items: readonly Item[], x: number): void => {
     for (const { parts, target } of items) {
-      const end = drawParts(line, x, cols, parts);
+      // mux's own parts take the bar's colours, where they have none.
+      const onBar = (
+        [text, pen]: Part,
+      ): Part => [
+        text,
+        !style || pen.fg & INVERSE ? pen : {
+          ...pen,
+          fg: pen.fg & COLOUR_MASK ? pen.fg : pen.fg | style.fg,
+          bg: pen.bg || style.bg,
+        },
+      ];
+      const end = drawParts(line, x, cols, parts.map(onBar));
       targets.push({ x, y, cols: end - x, rows: 1, ...target });
       x = end;
     }
   };
+  if (style) drawParts(line, 0, cols, partsOf([{ ...style, text: " ".repeat(cols) }]));
   place([...tabs, ...listed], 0);
   place(right, Math.max(0, cols - widthOfItems(right)));
   return { layers: [{ x: 0, y, cols, rows: 1, lines: [line] }], targets };

@@ -1,6 +1,6 @@
 /** A channel to one session: its screen or its output one way, typing and sizes the other. */
 
-import { wantedRestoreLevel } from "../state/config.ts";
+import { wantedRestoreLevel, wantsTmuxTools } from "../state/config.ts";
 import { ownFolder, ownInheritance, ownVariables } from "../system/inheritance.ts";
 import { unpackRows } from "../term/history/row_codec.ts";
 import type { Point, Size } from "../term/screen/cell.ts";
@@ -53,7 +53,7 @@ function localised(create: Creation): Creation {
 
 /** Another machine is told how much this one's config wants saved. */
 function remote(create: Creation): Creation {
-  return { keep: wantedRestoreLevel(), ...create };
+  return { keep: wantedRestoreLevel(), hasTmuxTools: wantsTmuxTools(), ...create };
 }
 
 function agentOffer(connection: Connection): Params<"attach">["agent"] {

@@ -36,6 +36,9 @@ export const Binary = {
   output: 0x86,
 } as const;
 
+/** Starts the key of a buffer in the notebook. With no name after it, the daemon gives one. */
+export const BUFFER_NOTE = "buffer ";
+
 /** A list cuts a longer command line. */
 export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */
@@ -121,6 +124,8 @@ const SessionInfo = v.object({
   rows: Count,
   title: Shown,
   mark: v.optional(Mark),
+  /** Only in a detailed list. */
+  cursor: v.optional(v.object({ x: Count, y: Count })),
   /** When it got that mark, by the clock of `since`. */
   markedAt: v.optional(Count),
   /** Only if it began before sessions had ids: the names that files and its own variables know it by. */
@@ -228,6 +233,10 @@ const Creation = v.object({
   restore: v.optional(v.picklist(["type", "run", "history", "undo"])),
   /** The most that is to be saved of it. */
   keep: v.optional(v.picklist(RESTORE_LEVELS)),
+  /** Its pane stays however it exits. */
+  remains: v.optional(v.boolean()),
+  /** It gets the `tmux` that is mux. */
+  hasTmuxTools: v.optional(v.boolean()),
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting: v.optional(v.boolean()),
   /** It is a backend pane's attach process, and is not listed. A brief one ends when its last holder leaves. */
@@ -385,6 +394,30 @@ export const REQUESTS = {
     params: WallCall,
     result: v.object({ reply: v.optional(WallReply) }),
   },
+  /** What tmux's commands keep in the daemon's memory. A null deletes, and with `unlessSet` only what is new is taken. */
+  notebook: {
+    type: 0x2e,
+    reply: 0xbb,
+    params: v.object({
+      changes: v.array(v.tuple([v.string(), v.nullable(v.string())])),
+      unlessSet: Flag,
+      withBuffers: Flag,
+    }),
+    result: v.object({ notes: v.array(v.tuple([v.string(), v.string()])), isChanged: v.boolean() }),
+  },
+  /** Has a session's terminal take `text` as if its program had printed it. */
+  feed: {
+    type: 0x2f,
+    reply: 0xbc,
+    params: v.object({ ...SessionRef.entries, text: v.string() }),
+    result: Nothing,
+  },
+  remain: {
+    type: 0x30,
+    reply: 0xbd,
+    params: v.object({ ...SessionRef.entries, remains: Flag }),
+    result: Nothing,
+  },
   /** Deletes a saved session. */
   forget: { type: 0x1c, reply: 0x9f, params: SessionRef, result: Nothing },
   /** Rows of the attachment's transcript; `freeze` takes a new one first. */
@@ -512,7 +545,12 @@ export const REQUESTS = {
     type: 0x11,
     reply: 0x94,
     /** `own` is the asker's attachment, which is not counted among the others. */
-    params: v.object({ ...SessionRef.entries, confirmed: Flag, own: v.optional(Count) }),
+    params: v.object({
+      ...SessionRef.entries,
+      confirmed: Flag,
+      own: v.optional(Count),
+      staysOnWall: Flag,
+    }),
     result: v.object({ accepted: v.boolean(), others: Count }),
   },
 } as const;

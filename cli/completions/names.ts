@@ -5,9 +5,10 @@ import { stateFolder } from "../../state/folders.ts";
 import { type Host, parseHost, socketHost } from "../../state/host.ts";
 import { HostNames, LOCAL } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
+import type { LayoutDocument } from "../../state/layout/document.ts";
+import { layoutFiles } from "../../state/layout/file.ts";
+import { homeCopies } from "../../state/layout/home_copy.ts";
 import { allLeaves, type Layout } from "../../state/layout/layout.ts";
-import { LayoutStore } from "../../state/layout/store.ts";
-import { Workspaces } from "../../state/layout/workspaces.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { orNone, recordedHosts } from "../recorded_hosts.ts";
 import type { Position } from "./position.ts";
@@ -29,11 +30,13 @@ function linesOf(hosts: Host[], kind: Host["kind"]): string[] {
 }
 
 function savedLayout(): Layout {
-  return { tabs: workspacesInUse().flatMap(({ layout }) => layout.tabs), comments: [] };
+  const tabs = documents().flatMap((file) => orNone(() => [...file.read().layout?.tabs ?? []]));
+  return { tabs, comments: [] };
 }
 
-function workspacesInUse(): LayoutStore[] {
-  return orNone(() => new Workspaces(new LayoutStore(stateFolder())).inUse);
+function documents(): LayoutDocument[] {
+  const folder = stateFolder();
+  return [...layoutFiles(folder), ...homeCopies(folder, recordedHosts().map(({ line }) => line))];
 }
 
 /** A daemon on this machine is asked. For any other, the layout's panes have to do. */
@@ -68,7 +71,9 @@ export async function namesFor({ argument, given }: Position, typed: string): Pr
       return [...everyHost().filter(({ kind }) => kind !== "sock").map(({ line }) => line), LOCAL];
     }
     case "workspace":
-      return workspacesInUse().map(({ name }) => name);
+      return documents().filter((file) =>
+        orNone(() => [...file.read().layout?.tabs ?? []]).length > 0
+      ).map(({ name }) => name);
     case "tab":
     case "destination":
       return savedLayout().tabs.map(({ name }) => name);

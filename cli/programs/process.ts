@@ -1,6 +1,7 @@
 /** What every mux process does around its work. */
 
 import { stateFolder } from "../../state/folders.ts";
+import { forgetShim } from "../../state/shim.ts";
 import { FAILED, MuxError } from "../../system/errors.ts";
 import { logTo } from "../../system/log.ts";
 import { forgetLauncher, onUncaught } from "../../system/program.ts";
@@ -18,6 +19,7 @@ export async function runProcess(work: () => Promise<number | void>): Promise<ne
   // An error made under a program's top-level frame has V8 parse that whole file again for its stack.
   await undefined;
   forgetLauncher();
+  forgetShim();
   keepUnpacked();
   logTo(stateFolder());
   onUncaught(fail);

@@ -12,6 +12,7 @@ import type { AgentSocket } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
 import type { Documents } from "./documents.ts";
 import type { Greeted } from "./greeting.ts";
+import type { Notebook } from "./notebook.ts";
 import type { Publisher } from "./publisher.ts";
 import type { Address } from "./quic_listener.ts";
 import type { ReadingCaller } from "./reading_requests.ts";
@@ -23,6 +24,7 @@ export interface DaemonServices {
   readonly hostId: string;
   readonly agent: Pick<AgentSocket, "variables" | "offer">;
   readonly searcher: Searcher;
+  readonly notebook: Notebook;
   documents(): Promise<Documents>;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   upgrade(executable: string): Promise<never>;

@@ -1,26 +1,35 @@
 /** This host as the home of workspaces. They are the files that a wall here opens too. */
 
-import { folderIdOf } from "../../state/daemon_places.ts";
+import { folderIdOf, lastingId } from "../../state/daemon_places.ts";
 import { readText, splitLines, stampOf, withLock } from "../../state/files.ts";
 import { HostIds, hostIdsPath } from "../../state/host_ids.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { MAX_WORKSPACES } from "../../state/layout/document.ts";
 import { LayoutFile, layoutFiles, workspacesFolder } from "../../state/layout/file.ts";
 import { formatLayout } from "../../state/layout/format.ts";
-import { HomeDocument, MAX_DOCUMENT_LENGTH } from "../../state/layout/home_copy.ts";
+import {
+  HomeDocument,
+  MAX_DOCUMENT_LENGTH,
+  missingDocument,
+} from "../../state/layout/home_copy.ts";
 import { EMPTY_LAYOUT } from "../../state/layout/layout.ts";
+import { Timer } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { watchFiles } from "../../system/file_watch.ts";
+import { removeQuietly } from "../../system/paths.ts";
 import type { Peer } from "../../wire/peer.ts";
 import { type CheckedParams, DAEMON_NOTES, type Result } from "../../wire/protocol.ts";
 
 /** A client whose answer was lost learns from these that its edits have arrived. */
 const KEPT_STEPS = 256;
+/** For a client that was not reading. */
+const RETRY_MS = 100;
 
 export class Documents {
   /** What each watcher has been sent, by the workspace's name. */
   readonly #watchers = new Map<Peer, Map<string, string>>();
   #stopWatching: (() => void) | undefined;
+  readonly #retry = new Timer(() => this.#publish());
 
   /** With `isPolled`, its clients ask again by themselves. */
   constructor(readonly folder: string, readonly socket: string, readonly isPolled = false) {}
@@ -45,6 +54,7 @@ export class Documents {
       if (revision === "" && layoutFiles(this.folder).length > MAX_WORKSPACES) {
         throw new MuxError(`a home has at most ${MAX_WORKSPACES} workspaces`);
       }
+      if (revision === "") removeQuietly(`${file.path}.id`);
       const reading = file.read();
       if (reading.refusal) throw new MuxError(`${file.path}: ${reading.refusal.message}`);
       const layout = await Promise.try(() => file.parse(text, reading.names)).catch((error) => {
@@ -82,14 +92,8 @@ export class Documents {
   }
 
   #describe(file: LayoutFile, given?: string): HomeDocument {
-    const blank = {
-      name: file.name,
-      revision: stampOf(file.path),
-      time: Date.now(),
-      text: "",
-      hosts: [],
-      applied: [],
-    };
+    const revision = stampOf(file.path), birth = revision && lastingId(`${file.path}.id`);
+    const blank = { ...missingDocument(file.name, Date.now()), revision, birth };
     try {
       const text = given ?? readText(file.path),
         { names } = file,
@@ -121,7 +125,11 @@ export class Documents {
       const stamp = stampOf(file.path), sign = stamp + hosts;
       let document: HomeDocument | undefined;
       for (const [peer, sent] of stamp === "" ? [] : this.#watchers) {
-        if (sent.get(file.name) === sign || peer.congested) continue;
+        if (sent.get(file.name) === sign) continue;
+        if (peer.congested) {
+          this.#retry.ensure(RETRY_MS);
+          continue;
+        }
         sent.set(file.name, sign);
         peer.note(DAEMON_NOTES.document, 0, document ??= this.#describe(file));
       }

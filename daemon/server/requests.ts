@@ -2,6 +2,7 @@
 
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { reactor } from "../../system/reactor.ts";
+import { toBytes } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { Binary, type CheckedParams, type RequestName, type Result } from "../../wire/protocol.ts";
 import { portsOf } from "../os/ports.ts";
@@ -141,6 +142,21 @@ export const HANDLERS: Handlers = {
     return { reply: await callWall(registry.find({ name: "", uid: call.uid }), call) };
   },
 
+  notebook: (params, { daemon }) => daemon.notebook.change(params),
+
+  feed({ text, ...wanted }, { daemon: { registry } }) {
+    const session = registry.find(wanted);
+    session.readWaiting();
+    session.terminal.write(toBytes(text));
+    session.settle();
+    return {};
+  },
+
+  remain({ remains, ...wanted }, { daemon: { registry } }) {
+    registry.find(wanted).remains = remains;
+    return {};
+  },
+
   reading({ attachment }, client) {
     const { readsLines, handlesKeys } = client.attachment(attachment).session.pty;
     return { reads: readsLines ? "lines" : handlesKeys ? "keys" : "raw" };
@@ -188,7 +204,7 @@ export const HANDLERS: Handlers = {
     return { unsaved: await daemon.stop("asked to") };
   },
 
-  end({ confirmed, own, ...wanted }, client) {
+  end({ confirmed, own, staysOnWall, ...wanted }, client) {
     const session = client.daemon.registry.find(wanted);
     const others =
       session.holders.filter((attachment) =>
@@ -196,7 +212,7 @@ export const HANDLERS: Handlers = {
           attachment.channel === own)
       ).length;
     const accepted = confirmed || others === 0 || session.ending;
-    if (accepted) session.end();
+    if (accepted) session.end(staysOnWall);
     return { accepted, others };
   },
 };

@@ -3,8 +3,9 @@
 import { type Config, DEFAULT_CONFIG, readConfig, wantedRestoreLevel } from "../../state/config.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { configFolder } from "../../state/folders.ts";
+import { makeShim } from "../../state/shim.ts";
 import { messageOf } from "../../system/errors.ts";
-import { newId } from "../../system/ids.ts";
+import { newId, numberFor } from "../../system/ids.ts";
 import { type Inheritance, ownVariables } from "../../system/inheritance.ts";
 import { log } from "../../system/log.ts";
 import { toBytes } from "../../term/bytes.ts";
@@ -42,6 +43,21 @@ function configOf(env: Record<string, string>): { config: Config; mistake?: stri
   }
 }
 
+/** What makes tmux's tools take a session for a pane of theirs. */
+function tmuxVariables(
+  base: Record<string, string>,
+  socketPath: string,
+  uid: string,
+): Record<string, string> {
+  const shim = makeShim(), socket = base.MUX_TMUX_SOCKET ?? socketPath;
+  return {
+    MUX_SHIM: shim,
+    PATH: `${shim}:${base.PATH ?? "/usr/bin:/bin"}`,
+    TMUX: `${socket},${Deno.pid},0`,
+    TMUX_PANE: `%${numberFor(uid)}`,
+  };
+}
+
 /** With `saved`, it carries on from that. */
 export function createSession(
   wanted: SessionRef,
@@ -62,6 +78,9 @@ export function createSession(
     MUX_SESSION: name,
     MUX_SESSION_ID: uid,
     ...agentVariables,
+
+    ...(create.hasTmuxTools || config.tmux_tools || base.MUX_TMUX_SOCKET) && !attachProcess &&
+      tmuxVariables(base, socketPath, uid),
   });
   if (!mistake) registry.budget.megabytes = config.history_memory;
   const neighbour = registry.lookUp({ name, uid: create.cwdOf ?? "" })?.foreground;
@@ -93,6 +112,7 @@ export function createSession(
   );
   session.activity.titleRules = Object.fromEntries(config.titles);
   session.launch = command && [...command];
+  session.remains = create.remains ?? false;
   session.isFleeting = Boolean(create.isFleeting || create.attachProcess);
   session.keep = create.keep ??
     (client.isRemote ? undefined : wantedRestoreLevel(configFolder((name) => base[name])));

@@ -99,6 +99,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   launch: string[] | undefined;
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting = false;
+  /** Its pane stays however it exits. */
+  remains = false;
   keep: RestoreLevel | undefined;
   unsaved: string | undefined;
   record: SessionRecord | undefined;
@@ -210,6 +212,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       line: command &&
         spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
+      cursor: detailed ? { x: this.terminal.screen.column, y: this.terminal.screen.y } : undefined,
       usedAt: this.usedAt,
       unsaved: this.unsaved,
       mark: this.attention.mark,
@@ -445,8 +448,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   /** Hangs up on the program, and kills it if that is not enough. */
-  end(): void {
+  end(remains = false): void {
     if (this.ending) return;
+    this.remains = remains;
     this.ending = true;
     if (this.#leaving) return;
     this.pty.signal(C.SIGHUP);
@@ -481,8 +485,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const wasDismissed = this.prompt.typed.dismisses(this.pty.pid, shown);
     const hasFailed = this.launch && !this.isFleeting && statusOf(leaving.exit) !== 0 &&
       !(wasDismissed && takesRuns(this.foreground.program));
-    const ended = this.ending ||
-      (!hasFailed && isRealExit(leaving.exit, this.foreground.program, wasDismissed));
+    const ended = !this.remains &&
+      (this.ending ||
+        (!hasFailed && isRealExit(leaving.exit, this.foreground.program, wasDismissed)));
     leaving.done(ended);
     for (const attachment of this.attachments) attachment.finish(statusOf(leaving.exit), ended);
     this.attachments.clear();

@@ -6,7 +6,8 @@
 import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
 import { MAX_TOLD_LENGTH } from "../../term/parsing/shell_marks.ts";
 
-const FIND_MUX = "command -v mux >/dev/null 2>&1 || PATH=$PATH:@BIN@";
+const FIND_MUX = `command -v mux >/dev/null 2>&1 || PATH=$PATH:@BIN@
+case $PATH in "%{MUX_SHIM-}":*) ;; *) PATH=%{MUX_SHIM:+$MUX_SHIM:}$PATH ;; esac`;
 
 /** A plain `sh` reads this after its profile, in place of `ENV`. */
 const SH = `if [ "%{MUX_ENV+set}" ]; then ENV=$MUX_ENV; else unset ENV; fi
@@ -145,6 +146,7 @@ if [[ -r %{ZDOTDIR-$HOME}/.zshenv ]]; then source "%{ZDOTDIR-$HOME}/.zshenv"; fi
 
 /** fish runs this after its own files. */
 const FISH = String.raw`command -q mux; or set -gx PATH $PATH @BIN@
+set -q MUX_SHIM; and set -gx PATH $MUX_SHIM $PATH
 @MARKS@
 function __mux_prompt --on-event fish_prompt
   builtin printf '\e]7;file://%s;mux\a\e]133;A;mux\a' (string replace -ra '[[:cntrl:]]' '' -- $PWD) >/dev/tty

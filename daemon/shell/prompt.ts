@@ -6,7 +6,6 @@ import { nameOf } from "../../system/paths.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
-import { sightOf } from "../activity/questions.ts";
 import { isScript, wordsOfProcess } from "../os/processes.ts";
 import type { Pty } from "../os/pty.ts";
 import { FirstLine, type LineTarget, type Readiness } from "./first_line.ts";
@@ -120,7 +119,7 @@ export class ShellPrompt implements LineTarget {
 
   /** Someone has typed `bytes`, while the process `reader` was in front. */
   note(bytes: Uint8Array, reader: number): void {
-    if (this.#isUntouched) this.#promptEnd = sightOf(this.owner.terminal).line.slice(-2);
+    if (this.#isUntouched) this.#promptEnd = this.#lead.slice(-2);
     this.#isUntouched = false;
     this.draft = undefined;
     this.typed.note(bytes, reader);
@@ -166,6 +165,12 @@ export class ShellPrompt implements LineTarget {
     this.#sight.clear();
   }
 
+  /** The text before the cursor. */
+  get #lead(): string {
+    const { lines, x, y } = this.owner.terminal;
+    return lines[y].text(0, x);
+  }
+
   /** A shell that is in front, has the echo off and asks nothing is in its line editor. */
   #look(): void {
     const { pty } = this, left = this.#outputAt + SIGHT_MS - performance.now();
@@ -175,7 +180,7 @@ export class ShellPrompt implements LineTarget {
       pty.foreground !== pty.pid || pty.handlesKeys || this.readiness === "unknown" ||
       this.isAsking()
     ) return;
-    const { line } = sightOf(this.owner.terminal);
+    const line = this.#lead;
     const isLikeOne = PROMPT_END.test(line) ||
       line.endsWith(this.#promptEnd);
     if (this.#isMarked && !isLikeOne) return;

@@ -6,7 +6,7 @@
 
 import { hashOf } from "../../system/ids.ts";
 import { arranged, type ArrangementName, gridOf } from "./arrangements.ts";
-import { type Rect, type Resize, resizePane } from "./geometry.ts";
+import { fits, type Rect, type Resize, resizePane, splitExactly } from "./geometry.ts";
 import {
   allLeaves,
   checkLimits,
@@ -55,6 +55,8 @@ export interface Spot {
   direction?: Direction;
   /** The tab then becomes a grid with this many panes across. */
   across?: number;
+  /** With a `direction`: it has `size` cells in `area`, comes `before` its anchor, or runs along the `whole` tab. */
+  exact?: { area: Rect; size?: number; before?: boolean; whole?: boolean };
 }
 
 /** A session's id or new name, for the panes that show it. */
@@ -126,10 +128,13 @@ export function tabAt(layout: Layout, wanted: TabRef): TabLayout | undefined {
 export function treeWith(
   tree: Tree,
   pane: PaneNode,
-  { anchor = "", direction, across }: Spot,
+  { anchor = "", direction, across, exact }: Spot,
 ): Tree {
   const added = addPane(tree, pane, anchor, direction ?? "beside");
   if (added === tree) return tree;
+  if (exact && tree && direction && contains(tree, anchor) && fits(added, exact.area)) {
+    return splitExactly(tree, pane, exact.whole ? undefined : anchor, direction, exact);
+  }
   return across ? gridOf(leavesOf(added), across) : direction ? added : shareRoom(added, pane.key);
 }
 

@@ -5,6 +5,7 @@ import {
   contains,
   type Direction,
   leavesOf,
+  type PaneNode,
   removePanes,
   type SplitNode,
   type Tree,
@@ -135,6 +136,39 @@ export function resizePane(tree: Tree, area: Rect, resize: Resize): Tree {
       : grow(node, rect, other, index, -cells);
   };
   return tree && contains(tree, key) && fits(tree, area) ? visit(tree, area) ?? tree : tree;
+}
+
+/** Gives `pane` `size` cells of the pane `anchor`, or with none, of all. Every other pane keeps the cells that it has. */
+export function splitExactly(
+  tree: TreeNode,
+  pane: PaneNode,
+  anchor: string | undefined,
+  direction: Direction,
+  { area, size, before }: { area: Rect; size?: number; before?: boolean },
+): TreeNode {
+  const halves = (node: TreeNode, rect: Rect): TreeNode[] => {
+    const room = extent(rect, direction) - gap(direction);
+    const taken = Math.max(
+      1,
+      Math.min(size === undefined ? room >> 1 : size + 1 - gap(direction), room - 1),
+    );
+    const both = [{ ...node, weight: Math.max(1, room - taken) }, { ...pane, weight: taken }];
+    return before ? both.reverse() : both;
+  };
+  const visit = (node: TreeNode, rect: Rect): TreeNode => {
+    if (anchor === undefined || (node.kind === "pane" && node.key === anchor)) {
+      return { kind: direction, weight: node.weight, children: halves(node, rect) };
+    }
+    if (node.kind === "pane" || !contains(node, anchor)) return node;
+    const areas = childAreas(node, rect);
+    const children = node.children.flatMap((child, i) =>
+      node.kind === direction && child.kind === "pane" && child.key === anchor
+        ? halves(child, areas[i])
+        : { ...visit(child, areas[i]), weight: extent(areas[i], node.kind) }
+    );
+    return { ...node, children };
+  };
+  return visit(tree, area);
 }
 
 export type Side = "left" | "right" | "up" | "down";

@@ -32,6 +32,7 @@ import {
   type TabLayout,
 } from "./layout.ts";
 import { type HostReader, parseLayout } from "./text.ts";
+import type { PaneNode } from "./tree.ts";
 
 /** A copy has to fit in a state file, with the edits that wait. */
 export const MAX_DOCUMENT_LENGTH = 512 * 1024;
@@ -44,6 +45,8 @@ export const HomeDocument = v.object({
   /** Empty if the home does not have it. */
   text: v.string(),
   revision: v.string(),
+  /** It is another if the home has lost the file, and a new one has been begun. */
+  birth: v.string(),
   /** When the home read it. */
   time: v.number(),
   /** The ids of the hosts that it spells in the home's own way. */
@@ -55,11 +58,14 @@ export const HomeDocument = v.object({
 });
 export type HomeDocument = v.InferOutput<typeof HomeDocument>;
 
+export function missingDocument(name: string, time: number): HomeDocument {
+  return { name, text: "", revision: "", birth: "", time, hosts: [], applied: [] };
+}
+
 const Copy = v.object({
   version: v.literal(1),
   base: HomeDocument,
-  /** The home has lost it, and is to get all of it. */
-  isOwed: v.optional(v.boolean()),
+
   waiting: v.array(
     v.object({ id: v.string(), edits: v.array(v.custom<Edit>(() => true)), isSilent: v.boolean() }),
   ),
@@ -97,11 +103,13 @@ export function homeCopies(folder: string, lines: readonly string[]): HomeCopy[]
 /** Each thing that `tabs` would do on a machine that opens them, in words that say all of it. */
 export function effectsOf(tabs: readonly TabLayout[]): string[] {
   return tabs.flatMap((tab) => [
-    ...leavesAndFloats(tab).flatMap(({ host, run }) =>
-      run === undefined ? [] : `run on ${host}: ${run}`
-    ),
+    ...leavesAndFloats(tab).filter(({ run }) => run !== undefined).map(runEffect),
     ...tab.forwards.map(forwardEffect),
   ]);
+}
+
+export function runEffect({ host, cwd, run }: PaneNode): string {
+  return `run on ${host}${cwd === undefined ? "" : ` in ${JSON.stringify(cwd)}`}: ${run}`;
 }
 
 export function forwardEffect({ host, port, localPort }: Forward): string {
@@ -124,14 +132,14 @@ export class HomeCopy implements LayoutDocument {
   read(): Reading {
     const copy = this.#load(), names = new HostsFile(this.folder).names();
     this.allowed = new Set(copy.allowed);
-    this.hasWaiting = copy.waiting.length > 0 || copy.isOwed === true;
+    this.hasWaiting = copy.waiting.length > 0;
     const isBlank = copy.base.text === "" && !this.hasWaiting;
     return { text: "", names, layout: isBlank ? undefined : this.#layoutOf(copy, names) };
   }
 
   async write({ layout = EMPTY_LAYOUT }: Reading, steps: readonly LayoutStep[]): Promise<void> {
     const copy = this.#load(), edited = steps.at(-1)!.layout, before = effectsOf(layout.tabs);
-    await new HostsFile(this.folder).record(hostsIn(edited));
+    await new HostsFile(this.folder).record([this.home, ...hostsIn(edited)]);
     const added = steps.map(({ edits = [], isSilent = false }) => ({
       id: newId(),
       edits: [...edits],
@@ -176,18 +184,21 @@ export class HomeCopy implements LayoutDocument {
       if (isKnown || (age > 0 && age < STALE_MS)) return;
       this.parse(document, names);
       // A home that has lost the workspace takes nothing from those who have it.
-      const own = document.text.trim() === "" ? this.parse(base, names) : EMPTY_LAYOUT;
-      const isOwed = own.tabs.length > 0;
-      const text = isOwed ? this.#format(own, document, names) : document.text;
-      return this.#save({ ...copy, base: { ...document, text }, waiting, isOwed });
+      const isLost = document.text.trim() === "" || document.birth !== base.birth;
+      const edits = (isLost ? this.parse(base, names).tabs : []).map((whole): Edit => ({
+        do: "addTab",
+        whole,
+      }));
+      const offer = edits.length > 0 ? [{ id: newId(), edits, isSilent: true }] : [];
+      return this.#save({ ...copy, base: document, waiting: [...offer, ...waiting] });
     });
   }
 
   outgoing(): Outgoing | undefined {
     const copy = this.#load(),
-      { base, waiting, isOwed } = copy,
+      { base, waiting } = copy,
       names = new HostsFile(this.folder).names();
-    if (waiting.length === 0 && !isOwed) return undefined;
+    if (waiting.length === 0) return undefined;
     return {
       name: this.name,
       revision: base.revision,
@@ -234,8 +245,9 @@ export class HomeCopy implements LayoutDocument {
   /** One that is damaged is fetched again. */
   #load(): Copy {
     const read = v.safeParse(v.pipe(v.string(), v.parseJson(), Copy), readText(this.path));
-    const base = { name: this.name, text: "", revision: "", time: 0, hosts: [], applied: [] };
-    return read.success ? read.output : { version: 1, base, waiting: [], allowed: [] };
+    return read.success
+      ? read.output
+      : { version: 1, base: missingDocument(this.name, 0), waiting: [], allowed: [] };
   }
 
   #save(copy: Copy): Promise<void> {

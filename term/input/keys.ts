@@ -169,7 +169,9 @@ export function encodeKey(key: Key, target: InputModes): string {
   if (form === "kitty" && kittyFlags) return raw!;
   if (name === "") return form === "legacy" ? raw! : "";
   // What a plain terminal sent is what the program would have got without us.
-  const asSent = form === "legacy" && !kittyFlags && !(name === "Enter" && target.modes & NEWLINE);
+  const asSent = form === "legacy" && !kittyFlags &&
+    !(mods === CTRL && /^[a-z\\]$/.test(name) && otherKeys === 2) &&
+    !(name === "Enter" && target.modes & NEWLINE);
   if (asSent && (mods !== 0 || !LETTER_KEYS.has(name))) return raw!;
   const functionKey = encodeFunctionKey(key, target);
   if (functionKey) return functionKey;

@@ -61,8 +61,10 @@ Deno.test("--read-only and --only cannot be got round", async () => {
     "search",
     "tail",
     "wait",
+    "wall_describe",
     "wall_list",
     "wall_save",
+    "wall_workspaces",
   ]);
   match(await reader.call("send", { name: "private", text: "x" }), /^ERROR there is no such tool/);
   await using mcp = await connect(box, "--only", "local#agent*");

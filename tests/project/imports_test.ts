@@ -80,7 +80,7 @@ Deno.test("each part imports only the parts below it", () => {
 
 /** The folders inside a part, each of which imports only from those before it. */
 const ORDERS = {
-  wall: "config hosts panes model widgets viewer dialogs commands input app",
+  wall: "config tmux hosts panes model widgets viewer dialogs commands input app",
   daemon: "os history saved shell activity session server upgrade proxy daemon.ts main.ts",
 };
 

@@ -66,7 +66,7 @@ const STATED: Record<string, number> = {
   "Clients of a daemon": MAX_CLIENTS,
   "Attachments of a client": MAX_ATTACHMENTS,
   "Panes in a tab": MAX_PANES,
-  "Tabs in a wall": MAX_TABS,
+  "Tabs in a workspace": MAX_TABS,
   "A tab's name": MAX_TAB_NAME,
   "Forwards of a tab": MAX_FORWARDS,
   "An image": MAX_IMAGE_BYTES,

@@ -66,6 +66,11 @@ testWith(
     second.type(`${PREFIX}.trained\r`);
     await first.waitFor("3 trained");
 
+    for (const [from, to] of [["api", "svc"], ["svc", "api"]]) {
+      await work.mux("w", "rename_workspace", to, "--workspace", from);
+      await second.waitFor(new RegExp(`gpu#job[^]* ${to} │`));
+    }
+
     relay.cut();
     await first.waitFor("box unreachable");
     first.type(`${PREFIX}|`);
@@ -129,7 +134,10 @@ testWith(
     equal(await there("list"), "0 work\n  local#main");
     equal(await there("new_tab logs --name tail"), "0 local#tail");
     equal(await there("rename_tab moved --tab logs"), "0 ");
-    equal(await there("shell float -- 'echo on $MUX_PANE_SESSION; cat'"), "0 ");
+    equal(
+      await there("shell float -- 'echo on $MUX_PANE_SESSION; cat'"),
+      "0 local#float-work.run0",
+    );
     await wall.waitFor("on main");
     wall.type("\x04");
     await until(async () => !/float/.test(await desk.mux("w", "list")), "the float to go");

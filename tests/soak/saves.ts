@@ -3,6 +3,7 @@
 import { ok, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { readText, withLock } from "../../state/files.ts";
+import { DEFAULT_WORKSPACE } from "../../state/layout/document.ts";
 import { LayoutFile } from "../../state/layout/file.ts";
 import { leafName, leavesOf } from "../../state/layout/tree.ts";
 import { delay } from "../../system/clock.ts";
@@ -21,7 +22,10 @@ export async function checkFiles(folder: string, key: string): Promise<void> {
       `${name} is torn: ${text}`,
     );
   }
-  const { layout, text } = await withLock(folder, () => new LayoutFile(folder).read());
+  const { layout, text } = await withLock(
+    folder,
+    () => new LayoutFile(folder, DEFAULT_WORKSPACE, /^--sock (.*)#/.exec(key)?.[1]).read(),
+  );
   ok(leavesOf(layout?.tabs[0].tree).map(leafName).includes(key), `${key} has gone from ${text}`);
 }
 

@@ -9,6 +9,7 @@ import { type Exit, Pty } from "../../daemon/os/pty.ts";
 import type { DaemonServices } from "../../daemon/server/caller.ts";
 import { Client } from "../../daemon/server/client.ts";
 import { Documents } from "../../daemon/server/documents.ts";
+import { Notebook } from "../../daemon/server/notebook.ts";
 import { Publisher } from "../../daemon/server/publisher.ts";
 import { createSession } from "../../daemon/session/creation.ts";
 import { Registry } from "../../daemon/session/registry.ts";
@@ -243,6 +244,7 @@ export class MemoryDaemon implements AsyncDisposable {
       hostId: this.hostId,
       agent: { variables: {}, offer() {} },
       searcher: new Searcher(),
+      notebook: new Notebook(),
       documents: () => Promise.resolve(documents),
       listenQuic: absent,
       upgrade: absent,

@@ -46,6 +46,7 @@ const ON_OWN_PANES = new Set([
     "move_tab_left",
     "move_tab_right",
   ],
+  ...["describe", "select", "resize", "shape", "swap", "join", "respawn"],
 ]);
 /** These need a tab that has no other host's pane. */
 const ON_OWN_TABS = new Set(["rename_tab", "remove_tab"]);
@@ -60,7 +61,7 @@ const ON_FOCUS = new Set([
     "focus_previous",
     "focus",
   ],
-  ...["zoom", "tab", "float"],
+  ...["zoom", "tab", "float", "say", "scroll", "leave_scrollback"],
 ]);
 
 /** Calls from one host that may be under way. */
@@ -88,10 +89,13 @@ async function run(wall: Wall, link: Link, { uid, name: given, args }: WallCall)
   if (!own) throw new MuxError("this session is not on the wall");
   const script = { caller: { name: own.name, uid }, host };
   const area = seat?.arrangement.area ?? { x: 0, y: 0, ...UNSEEN_SIZE };
-  const origin: Origin = { wall, area, focus: own, script };
+  const origin: Origin = { wall, area, focus: own, script, onlooker: seat };
   const hasFocus = seat?.focused !== undefined && !seat.popup && mayReach(origin, seat.focused);
   if (hasFocus) origin.focus = seat.focused;
-  if (ON_FOCUS.has(name) || (name === "shell" && args.place === "float")) {
+  if (
+    ON_FOCUS.has(name) || (name === "shell" && args.place === "float") ||
+    (name === "select" && hasFocus)
+  ) {
     if (!hasFocus) throw new MuxError(`${name} needs the focus to be on a pane of this host`);
     origin.viewer = seat;
     seat.line.expectMoveBetweenWords(wall.clock.now());

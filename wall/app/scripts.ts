@@ -9,7 +9,6 @@ import type { Clock } from "../../system/clock.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { absolute } from "../../system/paths.ts";
 import type { Size } from "../../term/screen/cell.ts";
-import { printable } from "../../term/screen/unicode.ts";
 import { withConnection } from "../../wire/dial.ts";
 import type { PastSession } from "../../wire/protocol.ts";
 import type { Prompting } from "../../wire/question.ts";
@@ -23,7 +22,7 @@ import { findOwnSession } from "../hosts/own_session.ts";
 import { Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import { tabToOpen } from "../viewer/viewer.ts";
-import { findOpenViewer } from "./control/client.ts";
+import { answerIn, findOpenViewer } from "./control/client.ts";
 import type { ViewerReport } from "./control/protocol.ts";
 
 /** What sizes are judged at when nobody is looking. */
@@ -45,7 +44,7 @@ export async function finishSaving(store: LayoutStore | Workspaces): Promise<voi
 }
 
 /** The pane that has the focus in `open`, or that had it when the last viewer left. */
-function lastFocus(wall: Wall, open: ViewerReport | undefined): Pane | undefined {
+export function lastFocus(wall: Wall, open: ViewerReport | undefined): Pane | undefined {
   const tab = tabToOpen(wall, recallViewer(wall.store.folder));
   return wall.paneWithKey(open?.focus?.key) ?? wall.paneWithKey(tab?.focus);
 }
@@ -83,8 +82,7 @@ async function askFarWall(uid: string, invocation: Invocation): Promise<Answer |
     {},
     (connection) => connection.request("wall", { uid, name: invocation.name, args }),
   );
-  if (reply?.error) throw new MuxError(printable(reply.error.message), reply.error);
-  return reply?.answer && { json: reply.answer.json, lines: reply.answer.lines };
+  return reply && answerIn(reply);
 }
 
 /** One that only edits or reads the layout runs here; any other, in the viewer that was last typed in. */

@@ -1,6 +1,7 @@
 /** Opening the wall for a terminal: the files, the entry, and then its one viewer. */
 
-import { stateFolder } from "../../state/folders.ts";
+import { configPath } from "../../state/config.ts";
+import { stateFolder, tmuxConfigPath } from "../../state/folders.ts";
 import { checkSessionName, type Host, socketHost } from "../../state/host.ts";
 import { applyEdits } from "../../state/layout/edits.ts";
 import { fits } from "../../state/layout/geometry.ts";
@@ -12,6 +13,7 @@ import { Workspaces } from "../../state/layout/workspaces.ts";
 import { recallViewer, rememberViewer } from "../../state/viewer_memory.ts";
 import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { newId } from "../../system/ids.ts";
+import { statOf } from "../../system/paths.ts";
 import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
 import type { Connection } from "../../wire/connection.ts";
 import { COMMANDS, RUNNER } from "../commands/table.ts";
@@ -20,10 +22,9 @@ import { dialEntry, type DialledEntry, type Entry } from "../hosts/entry.ts";
 import { findOwnSession } from "../hosts/own_session.ts";
 import { chooseDescriptor, entryDescriptor } from "../model/backend_entry.ts";
 import { createLike } from "../model/creation.ts";
-import { unallowedIn } from "../model/homes.ts";
 import { Wall } from "../model/wall.ts";
 import { successorOf } from "../panes/binding.ts";
-import { creationOf, type SessionPane } from "../panes/session_pane.ts";
+import type { SessionPane } from "../panes/session_pane.ts";
 import { arrivalFor, showDescriptor, showLeaf } from "../viewer/navigation.ts";
 import { type FrontEnd, Viewer } from "../viewer/viewer.ts";
 
@@ -68,9 +69,8 @@ async function enterSession(viewer: Viewer, leaf: Leaf, { named = false }: Entry
   // By then the pane has its size.
   await undefined;
   try {
-    const { cwd, run } = pane.leaf, tab = wall.tabWithId(pane.tabId)!;
     await pane.create({
-      ...unallowedIn(tab.workspace, [tab]).length > 0 ? { cwd, draft: run } : creationOf(pane.leaf),
+      ...pane.recipe,
       restore: "type",
       ifTaken: "join",
       isAutomatic: !named,
@@ -220,6 +220,9 @@ export async function prepareWall(
     const memory = recallViewer(store.folder);
     if (opening.notice) viewer.notify(opening.notice);
     if (refusal.length > 0) viewer.notify(refusal.join(" - "));
+    else if (!memory && !statOf(configPath()) && tmuxConfigPath()) {
+      viewer.notify("`mux import tmux --write` brings your tmux config along");
+    }
     viewer.open(memory, () => {
       const named = wall.tabWithId(tab);
       if (named) viewer.focus.move(viewer.focus.within(named));

@@ -4,26 +4,29 @@ import { type Host, isSameHost, parseHost } from "../../state/host.ts";
 import { type Leaf, newPane } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
+import type { Size } from "../../term/screen/cell.ts";
 import { runInBackground } from "../model/background.ts";
 import { type Arrival, createPane, type Wanted } from "../model/creation.ts";
 import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import type { Viewer } from "../viewer/viewer.ts";
-import { command, launchWords } from "./command.ts";
+import { answerWith, command, launchWords } from "./command.ts";
+import { LAUNCHING, launchOf } from "./exact.ts";
 import { splitPane } from "./sessions.ts";
 import { createInNewTab, floatingShellName } from "./tabs.ts";
-import { hostNamed, type Target, tiledPane } from "./target.ts";
+import { hostNamed, mayReach, type Target, tiledPane } from "./target.ts";
 
 /** Where a float's session goes: on the model's daemon, or here if that has none. */
 function hostFor({ wall, model }: Target): Host {
   return model instanceof SessionPane ? model.host : parseHost(wall.names.local);
 }
 
-function floatOver(tab: Tab, viewer: Viewer): Arrival {
+function floatOver(tab: Tab, viewer: Viewer, size: Partial<Size> = {}): Arrival {
   return {
     add(node): Pane {
       const pane = viewer.wall.addFloat(node, tab);
+      pane.floatSize = size;
       viewer.focusOn(pane);
       return pane;
     },
@@ -35,12 +38,18 @@ export function floatCommand(
   { wall, viewer, tab, model }: Target,
   host: Host,
   creation: Wanted,
+  size: Partial<Size> = {},
 ): Promise<Pane> {
   if (!viewer) throw new MuxError("a float needs an open wall", { hint: "`mux` opens one" });
   if (!tab) throw new MuxError("the wall is empty");
   const stem = `${floatingShellName(tab.name)}.run`;
-  const wanted = { stem, isFleeting: true, cwdOf: model?.leaf.uid, ...creation };
-  return createPane(wall, wall.hosts.to(host), floatOver(tab, viewer), wanted);
+  const wanted = {
+    stem,
+    isFleeting: true,
+    cwdOf: creation.cwd ? undefined : model?.leaf.uid,
+    ...creation,
+  };
+  return createPane(wall, wall.hosts.to(host), floatOver(tab, viewer, size), wanted);
 }
 
 /** The floating shell that `tab` had before the layout knew of floats. */
@@ -57,8 +66,12 @@ function earlierFloat(wall: Wall, tab: Tab): Leaf | undefined {
 
 async function showFloat(target: Target, viewer: Viewer, tab: Tab): Promise<void> {
   const { wall, model } = target, arrival = floatOver(tab, viewer);
-  const earlier = tab.floatPanes.length === 0 ? earlierFloat(wall, tab) : undefined;
-  const pane = earlier ? arrival.add(newPane(earlier)) : tab.floatPanes.at(-1);
+  const earlier = tab.floatPanes.length === 0 && !target.script?.host
+    ? earlierFloat(wall, tab)
+    : undefined;
+  const pane = earlier
+    ? arrival.add(newPane(earlier))
+    : tab.floatPanes.findLast((one) => mayReach(target, one));
   if (!pane) {
     const naming = {
       name: floatingShellName(tab.name),
@@ -100,24 +113,29 @@ export const FLOATING_COMMANDS = {
         required: true,
       },
       host: { kind: "host", help: "the host that it runs on; by default the pane's", named: true },
+      cwd: LAUNCHING.cwd,
+      env: LAUNCHING.env,
+      width: { kind: "number", help: "a float's columns", named: true },
+      height: { kind: "number", help: "a float's rows", named: true },
       command: { kind: "command", help: "the command", required: true },
     },
     on: "place",
     scope: "session",
-    async run(target, { place, host: line, command: words }) {
+    async run(target, { place, host: line, cwd, env, width, height, command: words }) {
       const { wall, pane } = target,
         host = line === undefined ? undefined : hostNamed(target, line);
       const model = !host || (target.model && isSameHost(target.model.host, host))
         ? target.model
         : undefined;
       const variables = {
+        ...launchOf({ env }).variables,
         MUX_PANE_HOST: pane ? wall.names.proper(pane.host.line) : "",
         MUX_PANE_SESSION: pane?.name ?? "",
         MUX_PANE_FOLDER: pane?.info?.cwd ?? "",
         MUX_PANE_COMMAND: pane?.info?.command ?? "",
       };
       const command = launchWords(words)!,
-        wanted = { command, variables },
+        wanted = { command, variables, cwd },
         there = { ...target, model };
       if (place === "background") {
         if (target.script?.host || (host && host.kind !== "sock")) {
@@ -128,8 +146,12 @@ export const FLOATING_COMMANDS = {
           env: variables,
         });
       } else if (place === "pane") await splitPane(there, "beside", wanted, host);
-      else if (place === "float") await floatCommand(there, host ?? hostFor(target), wanted);
-      else await createInNewTab(there, nameOf(words[0].split(" ")[0]), wanted, host);
+      else if (place === "float") {
+        return answerWith(
+          wall,
+          await floatCommand(there, host ?? hostFor(target), wanted, { cols: width, rows: height }),
+        );
+      } else await createInNewTab(there, nameOf(words[0].split(" ")[0]), wanted, host);
     },
   }),
   broadcast: command({

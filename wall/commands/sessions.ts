@@ -6,7 +6,7 @@ import { fits } from "../../state/layout/geometry.ts";
 import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { type Direction, newPane, type PaneNode } from "../../state/layout/tree.ts";
-import { messageOf, MuxError } from "../../system/errors.ts";
+import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { Menu } from "../dialogs/menu.ts";
 import { createLike, type Wanted } from "../model/creation.ts";
 import { restorePanes } from "../model/restore.ts";
@@ -19,10 +19,10 @@ import {
   type Command,
   command,
   destinationOf,
-  launchWords,
   PANE_ARGUMENT,
   tell,
 } from "./command.ts";
+import { LAUNCHING, launchOf, PLACING, spotFor } from "./exact.ts";
 import { parseTarget, type Target, tiledPane } from "./target.ts";
 
 /** A new session like the target's model, in half of the room of its pane. */
@@ -72,16 +72,22 @@ export const SESSION_COMMANDS = {
     help: "new session next to a pane",
     args: {
       pane: PANE_ARGUMENT,
-      below: { kind: "flag", help: "below it, rather than beside" },
+      ...PLACING,
       name: { kind: "name", help: "the session's name", named: true },
-      cwd: { kind: "folder", help: "where it starts", named: true },
-      command: { kind: "command", help: "what it runs, in place of a shell" },
+      ...LAUNCHING,
     },
     on: "place",
     scope: "layout",
-    async run(target, { below, name, cwd, command }) {
-      const wanted = { name, cwd, command: launchWords(command) };
-      return answerWith(target.wall, await splitPane(target, below ? "stacked" : "beside", wanted));
+    async run(target, args) {
+      const { wall, pane, tab, model } = target, wanted = { name: args.name, ...launchOf(args) };
+      const spot = pane && tab && spotFor({ ...target, pane, tab }, args);
+      if (!spot?.exact) {
+        return answerWith(wall, await splitPane(target, args.below ? "stacked" : "beside", wanted));
+      }
+      return answerWith(
+        wall,
+        await createLike(wall, model, arrivalAt(target, () => spot, false), wanted),
+      );
     },
   }),
   add: command({
@@ -153,11 +159,20 @@ export const SESSION_COMMANDS = {
   }),
   end: command({
     help: "end the session",
-    args: { force: { kind: "flag", help: "even while other clients hold it" } },
+    args: {
+      force: { kind: "flag", help: "even while other clients hold it" },
+      remove: { kind: "flag", help: "take its pane away at once, even if nothing runs there" },
+    },
     keys: ["X"],
     on: "pane",
     scope: "session",
-    async run({ viewer, script, pane }, { force = false }) {
+    async run({ wall, viewer, script, pane }, { force = false, remove }) {
+      if (remove) {
+        const ending = endForScript(pane, force).catch((error) =>
+          codeOf(error) === "no session" || Promise.reject(error)
+        );
+        return await ending.then(() => wall.leave(pane));
+      }
       if (!viewer || script) return await endForScript(pane, force);
       const end = (isSure: boolean): Promise<boolean> =>
         viewer.endConfirmation.press(

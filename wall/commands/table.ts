@@ -11,9 +11,10 @@ import { checkComplete, missingFrom } from "../config/words.ts";
 import { askFor } from "../dialogs/argument_prompt.ts";
 import type { CommandRunner } from "../viewer/viewer.ts";
 import { ARRANGING_COMMANDS } from "./arrangement.ts";
-import type { Command } from "./command.ts";
+import { type Command, command } from "./command.ts";
 import { COPYING_COMMANDS } from "./copies.ts";
 import { LOOKING_COMMANDS } from "./dialogs.ts";
+import { EXACT_COMMANDS } from "./exact.ts";
 import { FLOATING_COMMANDS } from "./floats.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
 import { PAGE_COMMANDS } from "./page.ts";
@@ -21,7 +22,7 @@ import { QUERY_COMMANDS } from "./queries.ts";
 import { REMOTE_COMMANDS } from "./remote.ts";
 import { SESSION_COMMANDS } from "./sessions.ts";
 import { TAB_COMMANDS } from "./tabs.ts";
-import { findTarget, type Origin } from "./target.ts";
+import { findTarget, type Origin, quietly } from "./target.ts";
 import { WORKSPACE_COMMANDS, workspaceNamed } from "./workspaces.ts";
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
@@ -36,6 +37,19 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   ...REMOTE_COMMANDS,
   ...QUERY_COMMANDS,
   ...PAGE_COMMANDS,
+  ...EXACT_COMMANDS,
+  tmux: command({
+    help: "run a tmux command",
+    args: { line: { kind: "line", help: "the tmux command", required: true } },
+    scope: "viewer",
+    async run(target, { line }): Promise<void> {
+      const { wall, viewer, area } = target, { runTmuxLine } = await import("./tmux.ts");
+      await runTmuxLine(target, line, async (invocation) => {
+        const origin = { wall, viewer, area, focus: viewer.focused };
+        return await runCommand(quietly(origin, COMMANDS[invocation.name]), invocation);
+      });
+    },
+  }),
 };
 
 /** Checks `invocation`, and carries it out on its target. A person is asked for an argument that is missing. */

@@ -8,17 +8,12 @@ import { nameOf } from "../../system/paths.ts";
 import { describeChord } from "../config/keymap.ts";
 import { createLike, type Wanted } from "../model/creation.ts";
 import type { Pane } from "../panes/pane.ts";
-import {
-  answerWith,
-  arrivalAt,
-  type Command,
-  command,
-  launchWords,
-  TAB_ARGUMENT,
-  tell,
-} from "./command.ts";
+import { answerWith, arrivalAt, type Command, command, TAB_ARGUMENT, tell } from "./command.ts";
+import { LAUNCHING, launchOf } from "./exact.ts";
 import { digitKeys } from "./focus.ts";
 import { hostNamed, tabsInReach, type Target } from "./target.ts";
+
+const SAME_NAME = { kind: "flag", help: "even if another tab has that name" } as const;
 
 /** A name for a tab that grows out of `pane`: that of its folder, or else of its host. */
 export function tabNameFor(pane: Pane | undefined): string {
@@ -89,21 +84,29 @@ export const TAB_COMMANDS = {
       tab: { kind: "tab name", help: "its name" },
       host: { kind: "host", help: "the host of its session", named: true },
       name: { kind: "name", help: "that session's name", named: true },
-      cwd: { kind: "folder", help: "where that starts", named: true },
-      command: { kind: "command", help: "what that runs, in place of a shell" },
+      force: SAME_NAME,
+      ...LAUNCHING,
     },
     keys: ["c"],
     on: "place",
     scope: "layout",
-    async run(target, { tab, host: line, name, cwd, command }) {
+    async run(target, { tab, host: line, name, force, ...launch }) {
       const { wall, model } = target,
         host = line === undefined ? undefined : hostNamed(target, line);
-      if (tab !== undefined) checkFree(target, tab);
+      if (tab !== undefined && !force) checkFree(target, tab);
       const usual = host || (target.tab && !model)
         ? wall.names.label(host?.line ?? wall.names.local)
         : tabNameFor(model);
-      const wanted = { name, cwd, command: launchWords(command) };
-      return answerWith(wall, await createInNewTab(target, tab ?? name ?? usual, wanted, host));
+      const pane = await createInNewTab(
+        target,
+        tab ?? name ?? usual,
+        { name, ...launchOf(launch) },
+        host,
+      );
+      if (force && tab !== undefined && wall.tabWithId(pane.tabId)?.name !== tab) {
+        wall.edit([{ do: "renameTab", tab: pane.tabId, name: tab }], { isSilent: true });
+      }
+      return answerWith(wall, pane);
     },
   }),
   next_tab: stepping("next tab", [">", "Tab"], 1),
@@ -140,14 +143,17 @@ export const TAB_COMMANDS = {
   }),
   rename_tab: command({
     help: "rename the tab",
-    args: { name: { kind: "tab name", help: "the tab's new name", required: true } },
+    args: {
+      name: { kind: "tab name", help: "the tab's new name", required: true },
+      force: SAME_NAME,
+    },
     keys: ["."],
     on: "tab",
     scope: "layout",
-    async run(target, { name }) {
+    async run(target, { name, force }) {
       const { wall, tab } = target;
       if (name === tab.name) return;
-      checkFree(target, name);
+      if (!force) checkFree(target, name);
       const shell = tab.floatPanes.find((pane) => pane.name === floatingShellName(tab.name));
       wall.edit([{ do: "renameTab", tab: tab.id, name }]);
       // Only so that lists say whose it is, so a name that is taken does no harm.

@@ -38,6 +38,8 @@ export interface Origin {
     /** Set if that is on another machine. It reaches that host's panes, and learns of no others. */
     host?: Host;
   };
+  /** A viewer that it may ask about, and must not move. */
+  onlooker?: Viewer;
   /** The one that `--workspace` names. */
   named?: LayoutStore;
 }
@@ -242,6 +244,19 @@ export function findTarget(
     throw new MuxError("nothing done - the pane that this was for has left");
   }
   if (pane && mayReach(origin, pane)) return at(pane, script ? undefined : pane);
-  if (on === "place" && !script?.host) return { ...origin, workspace };
+  if (on === "place") {
+    return {
+      ...origin,
+      workspace,
+      model: script?.host && panesInOrder(origin, undefined, all).find(isOwn),
+    };
+  }
   throw new MuxError("the wall is empty");
+}
+
+/** `origin`, so that a command which needs no viewer moves none. */
+export function quietly(origin: Origin, command: CommandDescription | undefined): Origin {
+  return command?.scope === "layout"
+    ? { ...origin, viewer: undefined, onlooker: origin.viewer }
+    : origin;
 }

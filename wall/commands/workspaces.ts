@@ -8,10 +8,11 @@ import type { HomeCopy } from "../../state/layout/home_copy.ts";
 import { leavesAndFloats, MAIN_TAB } from "../../state/layout/layout.ts";
 import type { ChangeOptions, LayoutStore } from "../../state/layout/store.ts";
 import { rememberDeparture, takeDeparture } from "../../state/layout/workspaces.ts";
+import { waitAtMost } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
 import { describeChord } from "../config/keymap.ts";
 import { Menu, type MenuItem } from "../dialogs/menu.ts";
-import { unallowedIn } from "../model/homes.ts";
+import { HOME_PATIENCE_MS, unallowedIn } from "../model/homes.ts";
 import { undoEnds } from "../model/restore.ts";
 import type { Tab, Wall } from "../model/wall.ts";
 import { type Command, command, tell } from "./command.ts";
@@ -28,23 +29,28 @@ export async function workspaceNamed(
 ): Promise<LayoutStore> {
   const { wall, script, viewer } = origin, { workspaces } = wall;
   const found = script?.host
-    ? tabsInReach(origin).find(({ workspace }) => workspace.name === text)?.workspace
+    ? tabsInReach(origin).find(({ workspace }) => [workspace.name, workspace.key].includes(text))
+      ?.workspace ??
+      (makes && !workspaces.find({ name: text })
+        ? workspaces.open({ name: checkWorkspaceName(text) })
+        : undefined)
     : viewer?.options.readOnly
     ? workspaces.find(workspaces.parse(text))
     : makes
     ? await wall.workspaceFor(workspaces.parse(text))
-    : await wall.homes.find(workspaces.parse(text)) ?? workspaces.withKey(text);
+    : await wall.homes.find(workspaces.parse(text)) ??
+      workspaces.all.find(({ key, name }) => key === text || name === text);
   if (found) return found;
   throw new MuxError(`no workspace named ${text}`, { hint: "`mux w workspaces` lists them" });
 }
 
 /** Moves `tabs`, ids and all. They are saved in `to` before they leave, so no crash loses one. */
-function transfer(
+async function transfer(
   wall: Wall,
   tabs: readonly Tab[],
   to: LayoutStore,
   options?: ChangeOptions,
-): void {
+): Promise<void> {
   const [{ workspace: from }] = tabs, ids = tabs.map(({ id }) => id);
   if (from === to) return;
   if (unallowedIn(from, tabs).length > 0) {
@@ -56,14 +62,22 @@ function transfer(
     do: "remove",
     key,
   }));
-  wall.editIn([[to, wholes.map((whole) => ({ do: "addTab", whole }))], [from, leaving]], options);
+  if (to.savingOff !== from.savingOff) {
+    throw new MuxError(`nothing moved - ${to.savingOff ?? from.savingOff}`);
+  }
+  wall.editIn([[to, wholes.map((whole) => ({ do: "addTab", whole }))]], options);
+  await to.saved();
+  if (to.saveFailure) throw new MuxError(to.saveFailure);
+  // Other machines are to find them there before they miss them here.
+  await waitAtMost(HOME_PATIENCE_MS, wall.homes.push(), wall.clock);
+  wall.editIn([[from, leaving]], options);
 }
 
 /** Goes back one step in the target's workspace, or takes back a removal or a move that has just been made. */
 export async function undoStep({ wall, viewer, workspace, named }: Target): Promise<void> {
   const { from: key, movedTab } = takeDeparture(workspace.folder) ?? {};
   const from = wall.workspaces.withKey(key), moved = wall.tabWithId(movedTab);
-  if (from && moved) return transfer(wall, [moved], from);
+  if (from && moved) return await transfer(wall, [moved], from);
   await (named ?? from ?? workspace).undo((layout) => undoEnds(wall, layout));
   if (from && !named) viewer?.showWorkspace(from);
 }
@@ -79,7 +93,9 @@ async function relocate(target: Target, name: string, home: string): Promise<voi
   const { wall } = target, found = await wall.homes.find({ name, home });
   if (found === target.workspace) return;
   if (found) throw new MuxError(`a workspace named ${found.key} already exists`);
-  transfer(wall, tabsToMove(target), wall.workspaces.open({ name, home }), { isSilent: true });
+  await transfer(wall, tabsToMove(target), wall.workspaces.open({ name, home }), {
+    isSilent: true,
+  });
 }
 
 function stepping(help: string, step: number): Command {
@@ -159,7 +175,7 @@ export const WORKSPACE_COMMANDS = {
         tab = target.wall.tabWithId(target.tab.id);
       if (!tab || tab.workspace === to) return;
       const from = tab.workspace.key;
-      transfer(target.wall, [tab], to);
+      await transfer(target.wall, [tab], to);
       rememberDeparture(to.folder, { from, movedTab: tab.id });
     },
   }),

@@ -79,6 +79,12 @@ export function parseInvocation(line: string, commands: Descriptions): Invocatio
   const [, head, tail] = /^(.*?)(?:\s--\s+(.*))?$/s.exec(line.trim())!;
   const [word = "", ...words] = splitWords(head);
   const [name, { args: specs = {} }] = describedAs(commands, word);
+  if (specs.line?.kind === "line") {
+    return {
+      name,
+      args: checkArguments(specs, { line: line.trim().slice(word.length).trim() || undefined }),
+    };
+  }
   const args = sortWords(name, specs, tail === undefined ? words : [...words, "--", tail]);
   return { name, args: checkArguments(specs, args) };
 }

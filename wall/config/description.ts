@@ -22,6 +22,8 @@ export type ArgumentKind =
   | "flag"
   /** The words after `--`. One word alone is a line for the shell. */
   | "command"
+  /** In a binding, all that follows the command's name, as it stands. */
+  | "line"
   /** The command itself checks these. They differ in how they are completed. */
   | "text"
   | "file"
@@ -85,6 +87,8 @@ export interface CommandDescription extends Described {
   arranges?: true;
   /** Its default keys after the prefix; as a table, each with its arguments. */
   keys?: readonly string[] | Readonly<Record<string, Invocation["args"]>>;
+  /** All that it does is open a popup, for a person. */
+  opensPopup?: true;
   /** A terminal has no use for it. */
   isForPages?: true;
   /** For a moment afterwards, the keys of this group work without the prefix. */

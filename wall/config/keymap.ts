@@ -40,7 +40,8 @@ function bind(
   { prefix, commands }: { prefix: string; commands: Descriptions },
   bindings: Map<string, Invocation>,
 ): Map<string, Invocation> {
-  const chosen = new Set([prefix]);
+  // Pressed twice, the prefix may be given another job than typing itself.
+  const chosen = new Set(table === "keys" ? [] : [prefix]);
   for (const [line, keys] of config[table]) {
     try {
       const invocation = parseInvocation(line, commands), words = formatInvocation(invocation);
@@ -68,7 +69,7 @@ export function makeKeymap(config: Config, commands: Descriptions): Keymap {
     prefix,
     chords: bind(config, "keys", terms, defaultChords(commands, isTmux)),
     direct: bind(config, "direct_keys", terms, new Map()),
-    firstTab: isTmux ? 0 : 1,
+    firstTab: config.first_tab ?? (isTmux ? 0 : 1),
   };
 }
 

@@ -3,6 +3,7 @@
 import { formatInvocation } from "../config/arguments.ts";
 import type { Invocation } from "../config/description.ts";
 import { describeKey, keysOf } from "../config/keymap.ts";
+import { TMUX_NAMES } from "../config/tmux_keys.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { Menu, type MenuItem } from "./menu.ts";
 
@@ -24,7 +25,7 @@ export function palette(viewer: Viewer): Menu {
     return {
       id: words,
       label,
-      notes: [...keys, usage],
+      notes: [...keys, usage, ...TMUX_NAMES[words] ? [TMUX_NAMES[words]] : []],
       choose: () => viewer.run(invocation, focused),
     };
   };
@@ -34,7 +35,9 @@ export function palette(viewer: Viewer): Menu {
     )
       .map(([name, { help }]) => itemOf({ name, args: {} }, help)),
     ...new Map(
-      [...chords.values(), ...direct.values()].filter(({ name }) => name === "shell")
+      [...chords.values(), ...direct.values()].filter(({ name }) =>
+        name === "shell" || name === "tmux"
+      )
         .map((invocation) => [formatInvocation(invocation), invocation]),
     ).entries()
       .map(([words, invocation]) => itemOf(invocation, words)),

@@ -23,10 +23,10 @@ export function interpret(
   mode: ChordMode,
   key: string,
   now: number,
-  { keymap, commands }: { keymap: Keymap; commands: Descriptions },
+  { keymap, commands, passes }: { keymap: Keymap; commands: Descriptions; passes?: boolean },
 ): [ChordMode, Meaning] {
   const isPrefixed = mode.kind === "prefixed";
-  if (key === keymap.prefix) {
+  if (key === keymap.prefix && !(isPrefixed && keymap.chords.has(key))) {
     return isPrefixed ? [TYPING, { kind: "type" }] : [{ kind: "prefixed" }, { kind: "nothing" }];
   }
   const chord = mode.kind === "typing" ? undefined : keymap.chords.get(key);
@@ -39,5 +39,5 @@ export function interpret(
   const invocation = keymap.direct.get(key);
   // After the prefix, a key that needs none is the program's.
   if (isPrefixed) return [TYPING, { kind: invocation ? "type" : "nothing" }];
-  return [TYPING, invocation ? { kind: "run", invocation } : { kind: "type" }];
+  return [TYPING, invocation && !passes ? { kind: "run", invocation } : { kind: "type" }];
 }

@@ -15,6 +15,7 @@ import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import type { Invocation } from "../config/description.ts";
 import { describeChord, describeKey, type Keymap } from "../config/keymap.ts";
 import type { Card, Pane } from "../panes/pane.ts";
+import { programOf } from "../tmux/facts.ts";
 import { MAX_DROP_LENGTH, offerDrop } from "../viewer/dropped_file.ts";
 import { type Stroke, strokeOf } from "../viewer/line_guard.ts";
 import type { Viewer } from "../viewer/viewer.ts";
@@ -29,6 +30,11 @@ const QUIT_LETTERS = toBytes("qQZ");
 
 const WENT_NOWHERE = "that line went nowhere";
 const GOING_NOWHERE = "this line has lost its session, and goes nowhere - Enter starts a new one";
+
+/** `vim` stands for `vim.basic` too. */
+function isRunningOneOf(programs: readonly string[], command: string): boolean {
+  return programs.includes(programOf(command).replace(/\..*/, ""));
+}
 
 function whyDropped({ state, name }: Pane): string {
   return `keys dropped - ${
@@ -64,8 +70,13 @@ export class Keyboard {
     if (key.released || (key.name === "" && key.form === "kitty")) {
       return popup ? undefined : this.#send(key, viewer.focused);
     }
-    const terms = { keymap, commands: viewer.commands.descriptions };
-    const [mode, meaning] = interpret(this.#mode, this.#nameOf(key), wall.clock.now(), terms);
+    const name = this.#nameOf(key),
+      programs = wall.config.pass_keys.get(name),
+      { focused } = viewer;
+    const passes = programs && !viewer.scrollbacks.has(focused!) &&
+      isRunningOneOf(programs, focused?.info?.command ?? "");
+    const terms = { keymap, commands: viewer.commands.descriptions, passes };
+    const [mode, meaning] = interpret(this.#mode, name, wall.clock.now(), terms);
     const wasPrefixed = this.#mode.kind === "prefixed";
     if (this.#mode.kind !== "prefixed") this.#aimedAt = viewer.focused;
     this.#setMode(popup && mode.kind === "repeating" ? TYPING : mode);

@@ -5,8 +5,18 @@ import { parseHost } from "../../state/host.ts";
 import { recordHostId } from "../../state/host_ids.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { MAX_WORKSPACES, workspaceKey } from "../../state/layout/document.ts";
-import { effectsOf, HomeCopy, HomeDocument } from "../../state/layout/home_copy.ts";
-import { EMPTY_LAYOUT, type Layout, type TabLayout } from "../../state/layout/layout.ts";
+import {
+  effectsOf,
+  HomeCopy,
+  HomeDocument,
+  missingDocument,
+} from "../../state/layout/home_copy.ts";
+import {
+  EMPTY_LAYOUT,
+  type Layout,
+  leavesAndFloats,
+  type TabLayout,
+} from "../../state/layout/layout.ts";
 import type { LayoutStore } from "../../state/layout/store.ts";
 import type { WorkspaceName, Workspaces } from "../../state/layout/workspaces.ts";
 import { type Clock, waitAtMost } from "../../system/clock.ts";
@@ -181,14 +191,7 @@ export class Homes {
     if (!(home.isApart = folderId !== folderIdOf(folder)) || wasApart) return await this.push();
     workspaces.refresh();
     for (const { name } of workspaces.all.filter(({ file }) => file.home === line)) {
-      const missing = {
-        name,
-        text: "",
-        revision: "",
-        time: Date.now() + connection.skewMs,
-        hosts: [],
-        applied: [],
-      };
+      const missing = missingDocument(name, Date.now() + connection.skewMs);
       const document = names.includes(name) ? home.documents.get(name) : missing;
       if (document) await this.#receive(line, document);
     }
@@ -199,6 +202,7 @@ export class Homes {
   async #receive(home: string, document: HomeDocument): Promise<boolean> {
     const store = this.owner.workspaces.withKey(workspaceKey({ name: document.name, home }));
     try {
+      if (store) await this.#followPanes(store, document);
       await (store && copyOf(store))?.receive(document);
     } catch (error) {
       this.#report(store!, `is refused, and its last good copy stays: ${messageOf(error)}`);
@@ -206,6 +210,17 @@ export class Homes {
     }
     store?.refresh();
     return true;
+  }
+
+  /** Opens the workspaces that panes of `store` have moved to, as in a rename, before they leave it. */
+  async #followPanes(store: LayoutStore, document: HomeDocument): Promise<void> {
+    const leaving = store.layout.tabs.flatMap(leavesAndFloats).filter(({ key }) =>
+      !document.text.includes(key)
+    );
+    for (const { name, home, layout } of leaving.length > 0 ? this.offered : []) {
+      const keys = new Set(layout.tabs.flatMap(leavesAndFloats).map(({ key }) => key));
+      if (leaving.some(({ key }) => keys.has(key))) await this.find({ name, home });
+    }
   }
 
   async #send(store: LayoutStore, copy: HomeCopy): Promise<void> {

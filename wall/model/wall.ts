@@ -9,7 +9,7 @@ import { type Host, isAway, isLocalDaemon, parseHost } from "../../state/host.ts
 import { recordHostId } from "../../state/host_ids.ts";
 import { type HostNames, LOCAL } from "../../state/host_names.ts";
 import { type Binding, concerns, type Edit, type Spot, tabAt } from "../../state/layout/edits.ts";
-import { forwardEffect } from "../../state/layout/home_copy.ts";
+import { forwardEffect, runEffect } from "../../state/layout/home_copy.ts";
 import { hostsIn, leavesAndFloats, type TabLayout } from "../../state/layout/layout.ts";
 import type { ChangeOptions, LayoutStore } from "../../state/layout/store.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
@@ -134,7 +134,14 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     this.clock = store.clock;
     this.attaches = !options.script;
     this.workspaces = options.workspaces ?? new Workspaces(store);
-    this.#renumbering = new Timer(() => this.#renumber(), this.clock);
+    this.#renumbering = new Timer(() => {
+      // The other half of a move may be waiting for a home that is down.
+      const isSure = this.workspaces.inUse.every(({ file: { home } }) =>
+        !home || this.homes.canStore(home)
+      );
+      if (isSure) this.#renumber();
+      else this.#renumbering.set(MOVING_MS);
+    }, this.clock);
     this.hosts = new Hosts(this, options);
     this.#forwards = new Forwards(this.hosts);
     this.#attention = new Attention(this, store.folder);
@@ -306,6 +313,11 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     }
   }
 
+  mayRun({ tabId, leaf }: Pane): boolean {
+    const workspace = this.tabWithId(tabId)?.workspace;
+    return !!workspace && !unallowedIn(workspace).includes(runEffect(leaf));
+  }
+
   install(host: Host): Promise<void> {
     return this.hosts.install(host);
   }
@@ -451,7 +463,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
       workspace.layout.tabs.map((tab) => ({ ...tab, workspace }))
     );
     return Object.groupBy(tabs, (tab) => {
-      const ids = [tab.id, ...leavesAndFloats(tab).map(({ key }) => key)];
+      const ids = idsOf(tab);
       return ids.some((id) => seen.has(id))
         ? "repeated"
         : (ids.forEach((id) => seen.add(id)), "shown");
@@ -460,7 +472,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
 
   #renumber(): void {
     const { shown = [], repeated = [] } = this.#sortTabs();
-    const keys = shown.flatMap(leavesAndFloats).map(({ key }) => key);
+    const keys = shown.flatMap(idsOf);
     const changes = repeated.map(({ id, workspace }): [LayoutStore, Edit[]] => [
       workspace,
       [{ do: "renumber", tab: id, keys, salt: workspace.name }],
@@ -472,7 +484,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   #adopt(): void {
     const { shown = [], repeated } = this.#sortTabs(), layout = { tabs: shown, comments: [] };
     const { hosts } = this.store, before = this.panesAndFloats;
-    const taken = new Set(repeated && shown.flatMap(leavesAndFloats).map(({ key }) => key));
+    const taken = new Set(repeated && shown.flatMap(idsOf));
     // What is left of a tab that has moved shares only its id with that.
     const isApart = repeated?.every((tab) =>
       !leavesAndFloats(tab).some(({ key }) => taken.has(key))
@@ -562,6 +574,10 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
       return [];
     }
   }
+}
+
+function idsOf(tab: TabLayout): string[] {
+  return [tab.id, ...leavesAndFloats(tab).map(({ key }) => key)];
 }
 
 /** The pane that each of `nodes` has already: by its key, or where a file was written without ids, by its name. */

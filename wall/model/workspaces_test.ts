@@ -66,6 +66,7 @@ function documentOf(text: string, more: Partial<HomeDocument> = {}): HomeDocumen
     name: "api",
     text,
     revision: hashOf(text),
+    birth: "first",
     time: Date.now(),
     hosts: [],
     applied: [],
@@ -115,4 +116,21 @@ Deno.test("a home dials no new host, names no socket here, and opens no port una
   await seat.press("Enter");
   await stage.until(() => unallowedIn(seat.viewer.workspace).length === 0);
   (await Deno.connect({ hostname: "127.0.0.1", port })).close();
+});
+
+Deno.test("a home that has been refilled from a staler copy takes no pane from a fuller one", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const copy = new HomeCopy(stage.folder, "api", "one");
+  await copy.receive(documentOf(`${GOOD}tab u\n  pane local#b\n`));
+  await copy.receive(documentOf(GOOD, { birth: "second" }));
+  match(copy.outgoing()!.text, /local#a[^]*local#b/);
+  equal(allLeaves(copy.read().layout!).length, 2);
+});
+
+Deno.test("a pane that has the id of another workspace's tab gets one of its own", async () => {
+  await using stage = new Stage(["main one#a"]);
+  await new HomeCopy(stage.folder, "api", "one").receive(
+    documentOf(`${GOOD}    id ${stage.wall.tabs[0].id}\n`),
+  );
+  await stage.until(() => stage.wall.tabs.length === 2);
 });

@@ -169,7 +169,7 @@ export class BackendPane extends Pane {
     };
     const made = newDescriptor(this.host, { ...preferences, on_connect: "ask" });
     if (!made) return Promise.reject(new MuxError("a backend needs an ssh host, or this machine"));
-    this.backends.store.put(this.descriptor = { ...made, id, mustChoose: true });
+    this.backends.store.put(this.descriptor = { ...made, id });
     [this.#isAnothers, this.#startup] = [false, DORMANT];
     return Promise.resolve(this.wake());
   }

@@ -73,6 +73,8 @@ export interface PaneOwner {
   called(leaf: Leaf, name: string, event: EventBody): void;
   /** Has the layout say that panes show another session, or the same under a new name. */
   bind(bindings: Binding[]): void;
+  /** False if its `run` has come from a home, and has not been allowed. */
+  mayRun(pane: Pane): boolean;
   addHost(host: Host & { kind: "away" }): Promise<void>;
   /** Puts this mux on `host`. */
   install(host: Host): Promise<void>;
@@ -110,6 +112,8 @@ export abstract class Pane {
   readonly mirror: Mirror = new Mirror();
   tabId = "";
   isFloat = false;
+  /** What a float has been asked to have, with its border. */
+  floatSize: Partial<Size> = {};
   /** Rises whenever a line that was begun in it cannot go on: its session is another, or keys were lost. */
   epoch = 0;
   /** A new session has taken it by its name, and nobody has typed there yet. */

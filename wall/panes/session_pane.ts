@@ -4,7 +4,7 @@ import { checkSessionName, type Host, isSessionName } from "../../state/host.ts"
 import type { Binding } from "../../state/layout/edits.ts";
 import { parseBackendLeaf } from "../../state/layout/text.ts";
 import { type PaneNode, type Recipe, sessionKey } from "../../state/layout/tree.ts";
-import { Timer } from "../../system/clock.ts";
+import { delay, Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
@@ -96,6 +96,12 @@ export class SessionPane extends Pane {
 
   override get name(): string {
     return (this.info ?? this.#saved)?.name ?? this.leaf.session;
+  }
+
+  /** How its session starts afresh. A command that has not been allowed is only typed. */
+  get recipe(): Partial<Creation> {
+    const { cwd, run } = this.leaf;
+    return this.owner.mayRun(this) ? creationOf(this.leaf) : { cwd, draft: run };
   }
 
   /** How to name its session to its daemon. */
@@ -212,7 +218,7 @@ export class SessionPane extends Pane {
       if (this.state === "gone") {
         // A launch command runs only if the card has named it.
         const restore = this.#savedScreen.saved?.launch ? "run" : "type";
-        return await this.create({ ...creationOf(this.leaf), ...namingOf(this.name), restore });
+        return await this.create({ ...this.recipe, ...namingOf(this.name), restore });
       }
       const needsInstall = this.#needsInstall;
       this.#retry.clear();
@@ -233,6 +239,23 @@ export class SessionPane extends Pane {
       await this.create({ cwd, draft: run, restore: "type", ...namingOf(this.name) });
     } finally {
       this.onSessionList();
+    }
+  }
+
+  /** Ends its session, and starts another under the same id. */
+  async respawn(creation: Partial<Creation>): Promise<void> {
+    const { link, ref } = this, connection = await link.reach({ prompt: true });
+    this.isAwaited = true;
+    try {
+      if (this.info) {
+        await connection.request("end", { ...ref, confirmed: true, staysOnWall: true });
+      }
+      while (await link.refresh(), this.info) await delay(20, undefined, this.owner.clock);
+      await connection.request("forget", ref).catch(() => {});
+      this.epoch++;
+      await this.create({ ...creation, ...namingOf(ref.name) });
+    } finally {
+      this.isAwaited = false;
     }
   }
 

@@ -48,9 +48,10 @@ function bodyOf({ x, y, cols, rows }: Rect): Rect {
 }
 
 function floatLayer(pane: Pane, area: Rect): PaneLayer[] {
-  const extent = (all: number, least: number): number =>
-    Math.min(all, Math.max(least, Math.round(all * FLOAT_SHARE)));
-  const cols = extent(area.cols, LEAST_FLOAT.cols), rows = extent(area.rows, LEAST_FLOAT.rows);
+  const [cols, rows] = (["cols", "rows"] as const).map((side) => {
+    const usual = Math.max(LEAST_FLOAT[side], Math.round(area[side] * FLOAT_SHARE));
+    return Math.min(area[side], Math.max(4, pane.floatSize[side] ?? usual));
+  });
   const x = area.x + (area.cols - cols >> 1), y = area.y + (area.rows - rows >> 1);
   const body = { x: x + 1, y: y + 1, cols: cols - 2, rows: rows - 2 };
   return body.cols > 1 && body.rows > 0 ? [{ pane, frame: { x, y, cols, rows }, body }] : [];

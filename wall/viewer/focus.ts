@@ -40,6 +40,12 @@ export class Focus {
       panes.find(({ key }) => key === focus) ?? panes[0];
   }
 
+  /** Has it come back to `panes`, as if it had just been in each. */
+  prefer(panes: readonly Pane[]): void {
+    const last = [...new Set([...panes, ...this.pane ? [this.pane] : []])];
+    this.recent = [...this.recent.filter((pane) => !last.includes(pane)), ...last];
+  }
+
   move(pane: Pane | undefined): void {
     this.pane = pane;
     if (pane) this.recent = [...this.recent.filter((other) => other !== pane), pane];

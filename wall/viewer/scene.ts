@@ -8,6 +8,7 @@ import { waitersOf } from "../model/waiting.ts";
 import { flagOf, messageIn, mostPressingFlag, progressOf } from "../panes/flags.ts";
 import type { Card, Pane } from "../panes/pane.ts";
 import { DIALLING, type PaneState, TROUBLED } from "../panes/status.ts";
+import type { StyledBar } from "../tmux/styles.ts";
 import type { PopupView } from "../widgets/popup.ts";
 import { SLOW_TRIP_MS } from "../widgets/prediction/predictions.ts";
 import type { PaneLayer } from "./arrangement.ts";
@@ -53,6 +54,8 @@ export interface BarHint {
 }
 
 export interface BarView {
+  /** What the config's formats put in place of the workspace's name, the tabs and the hints. */
+  styled?: StyledBar;
   /** Empty while there is only the default one. */
   workspace: string;
   tabs: {
@@ -201,6 +204,7 @@ function barOf(viewer: Viewer): BarView {
     : BAR_HINTS;
   const cutOff = panes.filter(({ state }) => state === "unreachable");
   return {
+    styled: viewer.customBar?.view(),
     workspace: isAlone ? "" : workspaces.labelOf(viewer.workspace),
     tabs: tabs.map(({ id, name, panes, floatPanes }, index) => ({
       id,

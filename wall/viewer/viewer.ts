@@ -10,11 +10,14 @@ import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
 import { isClipboard } from "../../term/screen/terminal_state.ts";
+import { MAX_FRAME_BYTES } from "../../wire/frames.ts";
+import { BUFFER_NOTE } from "../../wire/protocol.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
 import { unallowedIn } from "../model/homes.ts";
 import type { Tab, Wall, WallObserver } from "../model/wall.ts";
 import type { Alert, ClipboardAlert, Pane } from "../panes/pane.ts";
 import type { SessionPane } from "../panes/session_pane.ts";
+import type { StyledBar } from "../tmux/styles.ts";
 import { type LineTarget, secretPromptOn, sessionTarget } from "../widgets/line_target.ts";
 import { type Popup, Popups } from "../widgets/popup.ts";
 import { Predictions } from "../widgets/prediction/predictions.ts";
@@ -127,6 +130,8 @@ export class Viewer implements WallObserver {
   /** The panes that have been told that they are on show, and the one told that it has the focus. */
   #showing = new Set<Pane>();
   #attended: Pane | undefined;
+  customBar: { view(): StyledBar; close(): void } | undefined;
+  #hasCustomBar = false;
   #tree: Tree;
   #noted: { workspace: LayoutStore; pane: Pane | undefined } | undefined;
   readonly #savingFocus: Timer;
@@ -226,6 +231,7 @@ export class Viewer implements WallObserver {
   close(): void {
     this.#isClosed = true;
     this.#savingFocus.clear();
+    this.customBar?.close();
     this.popups.closeAll();
     this.notices.dismiss();
 
@@ -324,7 +330,7 @@ export class Viewer implements WallObserver {
       new Scrollback(pane.companion(), {
         size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
         changed: () => this.redraw(),
-        keys: () => this.wall.config.copy_keys,
+        keys: () => this.wall.config,
         copy: (text) => this.copy(text),
         paste: (text) => this.paste(text),
         notify: (text) => this.notify(text),
@@ -336,6 +342,7 @@ export class Viewer implements WallObserver {
   copy(text: string): void {
     if (text === "") return;
     this.copies.add(text);
+    this.#offerAsBuffer(text);
     this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(text).toBase64() });
   }
 
@@ -377,6 +384,7 @@ export class Viewer implements WallObserver {
     );
     this.#showPanes();
     this.#noteMove();
+    this.#loadBar();
     const hasEmptied = !tab && !this.#wasEmpty;
     this.#wasEmpty = !tab;
     if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
@@ -441,6 +449,28 @@ export class Viewer implements WallObserver {
     if (count > 0) {
       this.notify(`${count} command(s) or forward(s) here wait for \`allow\`, in the palette`);
     }
+  }
+
+  /** So that an editor which pastes through tmux gets it. Only this machine's daemon is told. */
+  #offerAsBuffer(text: string): void {
+    const { config, hosts, names } = this.wall;
+    if (!config.tmux_tools || !this.canAnswer || text.length > MAX_FRAME_BYTES / 8) return;
+    hosts.get(names.local)?.connection?.request("notebook", { changes: [[BUFFER_NOTE, text]] })
+      .catch(() => {});
+  }
+
+  /** Set once the config's own formats for the bar have been loaded, if it has any. */
+  #loadBar(): void {
+    const isCustom = Object.keys(this.wall.config).some((key) => /^bar_(?!interval)/.test(key));
+    if (isCustom === this.#hasCustomBar) return;
+    this.#hasCustomBar = isCustom;
+    this.customBar?.close();
+    this.customBar = undefined;
+    if (!isCustom || this.options.pinnedTo) return;
+    import("./custom_bar.ts").then(({ CustomBar }) => {
+      if (this.#hasCustomBar && !this.#isClosed) this.customBar ??= new CustomBar(this);
+      this.redraw();
+    });
   }
 
   get #bar(): Config["bar"] {

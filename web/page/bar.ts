@@ -1,10 +1,13 @@
 /** The bar at the top of the page: tabs, the panes that are covered, and the mode. */
 
+import { NO_EXTRA } from "../../term/screen/cell.ts";
 import { commandInput, type ViewerInput } from "../../wall/input/viewer_input.ts";
 import { TROUBLED } from "../../wall/panes/status.ts";
+import type { StyledRun } from "../../wall/tmux/styles.ts";
 import type { BarView } from "../../wall/viewer/scene.ts";
 import { button, chip, fill, find, make } from "./dom.ts";
 import { followDrag } from "./pointing.ts";
+import { spanOf } from "./rows.ts";
 
 type Send = (input: ViewerInput) => void;
 
@@ -24,9 +27,14 @@ function entry(
   return element;
 }
 
+function spansOf(runs: readonly StyledRun[]): Node[] {
+  return runs.map(({ text, fg, bg }) => spanOf(text, { fg, bg, extra: NO_EXTRA }, 0));
+}
+
 function tabButton(
   { id, number, name, isCurrent, flag, isTroubled, guests }: BarView["tabs"][0],
   send: Send,
+  styled?: StyledRun[] | null,
 ): HTMLElement {
   const element = entry(
     `${number} ${name}`,
@@ -34,6 +42,7 @@ function tabButton(
     isTroubled,
     () => send(commandInput("tab", { tab: `@${id}` })),
   );
+  if (styled) element.replaceChildren(...spansOf(styled), ...element.querySelectorAll(".chip"));
   if (guests !== undefined) element.append(chip(`shared · ${guests} watching`, "shared"));
   element.ariaCurrent = `${isCurrent}`;
   element.dataset.number = `${number}`;
@@ -54,11 +63,19 @@ function tabButton(
 }
 
 export function drawBar(
-  { workspace, tabs, covered, waiting, troubles, mode, prefix }: BarView,
+  { workspace, tabs, covered, waiting, troubles, mode, prefix, styled }: BarView,
   send: Send,
 ): void {
-  Object.assign(find("#workspace"), { textContent: workspace, hidden: workspace === "" });
-  if (fill(find("#tabs"), tabs, () => tabs.map((tab) => tabButton(tab, send)))) {
+  const { left, right = [] } = styled ?? {};
+  fill(find("#workspace"), [left, workspace], () => left ? spansOf(left) : [new Text(workspace)]);
+  find("#workspace").hidden = !left && workspace === "";
+  if (
+    fill(
+      find("#tabs"),
+      [tabs, styled?.tabs],
+      () => tabs.map((tab, i) => tabButton(tab, send, styled?.tabs[i])),
+    )
+  ) {
     // After the panes are drawn, since it has the page laid out.
     requestAnimationFrame(() =>
       find("#tabs [aria-current=true]")?.scrollIntoView({ inline: "nearest", block: "nearest" })
@@ -83,7 +100,8 @@ export function drawBar(
     waiting.count,
     (count) => [new Text("Inbox"), ...count > 0 ? [make("span", `${count}`, "chip flag")] : []],
   );
-  fill(find("#status"), [troubles, mode], () => [
+  fill(find("#status"), [troubles, mode, right], () => [
+    ...spansOf(right),
     ...troubles.length > 0
       ? [make("span", `${troubles.join(", ")} unreachable`, "chip trouble")]
       : [],

@@ -63,7 +63,7 @@ function makeSpan(pen: Pen, width: number, isText: boolean): HTMLElement {
 }
 
 /** `width` is 0 for a run of ASCII. Any other character gets a box of its own, since fonts differ on it. */
-function spanOf(text: string, pen: Pen, width: number): Node {
+export function spanOf(text: string, pen: Pen, width: number): Node {
   if (pen.fg === 0 && pen.bg === 0 && pen.extra === NO_EXTRA && width === 0) return new Text(text);
   // Lines, blocks and powerline's arrows are pictures, whose colours are meant to be alike.
   const isText = !/^[\u2500-\u259f\ue0b0-\ue0d7]/.test(text),

@@ -4,7 +4,7 @@ import type { Host } from "../../../state/host.ts";
 import { MuxError } from "../../../system/errors.ts";
 import { findRendezvous } from "../../../system/rendezvous.ts";
 import { askAt } from "../../../wire/line_socket.ts";
-import type { PastSession } from "../../../wire/protocol.ts";
+import { type PastSession, WallReply } from "../../../wire/protocol.ts";
 import type { Answer } from "../../commands/command.ts";
 import type { Invocation } from "../../config/description.ts";
 import { ControlReply, type ControlRequest, type ViewerReport, wallsOf } from "./protocol.ts";
@@ -16,9 +16,15 @@ function ask(path: string, request: ControlRequest): Promise<ControlReply> {
   return askAt(path, request, ControlReply, request.kind === "command" ? undefined : PATIENCE_MS);
 }
 
+/** Throws the error of `reply`, if it has one. */
+export function answerIn({ answer, error }: WallReply): Answer {
+  if (answer) return { json: answer.json, lines: answer.lines };
+  throw new MuxError(error?.message ?? "the wall has closed", error);
+}
+
 /** A viewer in another process. */
 export interface OpenViewer extends ViewerReport {
-  run(invocation: Invocation): Promise<Answer>;
+  run(invocation: Invocation, isQuiet?: boolean): Promise<Answer>;
 }
 
 /** Of all open walls, the viewer that was last typed in. Each is told that the session `caller` asks. */
@@ -31,11 +37,8 @@ export async function findOpenViewer(
       const { viewer } = await ask(path, { kind: "describe", caller }).catch(
         (): ControlReply => ({}),
       );
-      const run = async (invocation: Invocation): Promise<Answer> => {
-        const { answer, error } = await ask(path, { kind: "command", ...invocation, caller });
-        if (answer) return { json: answer.json, lines: answer.lines };
-        throw new MuxError(error?.message ?? "the wall has closed", error);
-      };
+      const run = async (invocation: Invocation, isQuiet?: boolean): Promise<Answer> =>
+        answerIn(await ask(path, { kind: "command", ...invocation, caller, isQuiet }));
       return viewer ? [{ ...viewer, run }] : [];
     }),
   );

@@ -17,6 +17,8 @@ export const ControlRequest = v.variant("kind", [
     name: v.string(),
     args: v.record(v.string(), v.unknown()),
     caller: Caller,
+    /** What it adds or moves is not to take the focus. */
+    isQuiet: v.optional(v.boolean()),
   }),
 ]);
 export type ControlRequest = v.InferOutput<typeof ControlRequest>;

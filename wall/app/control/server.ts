@@ -7,7 +7,7 @@ import { answerAt } from "../../../wire/line_socket.ts";
 import { PROTOCOL_VERSION, WallReply } from "../../../wire/protocol.ts";
 import type { Answer } from "../../commands/command.ts";
 import { COMMANDS, runCommand } from "../../commands/table.ts";
-import { learnNames, type Origin } from "../../commands/target.ts";
+import { learnNames, type Origin, quietly } from "../../commands/target.ts";
 import { checkArguments, describedAs } from "../../config/arguments.ts";
 import type { Invocation } from "../../config/description.ts";
 import type { Wall } from "../../model/wall.ts";
@@ -51,7 +51,9 @@ export async function replyTo(wall: Wall, request: ControlRequest): Promise<Cont
     focus: viewer.focused,
     script: { caller },
   };
-  return await replyWith(() => runForScript(origin, request));
+  return await replyWith(() =>
+    runForScript(request.isQuiet ? quietly(origin, COMMANDS[request.name]) : origin, request)
+  );
 }
 
 /** Runs a script's command in an open wall, and waits for it to be saved. */

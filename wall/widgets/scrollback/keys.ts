@@ -41,8 +41,21 @@ const EMACS: Bindings = {
   searchDown: "C-s", searchUp: "C-r",
 };
 
-function actionFor(name: string, style: Config["copy_keys"]): Action | undefined {
-  const bindings = [SHARED, style === "emacs" ? EMACS : VI].flatMap(Object.entries<string>);
+/** The action that the config calls `name`, if there is one. */
+export function actionCalled(name: string): string | undefined {
+  return Object.keys(ACTIONS).find((action) =>
+    action === name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
+  );
+}
+
+function actionFor(name: string, { copy_keys, scrollback_keys }: Config): Action | undefined {
+  const own = [...scrollback_keys].map((
+    [action, keys],
+  ): [string, string] => [actionCalled(action)!, keys.join(" ")]);
+  const bindings = [
+    ...own,
+    ...[SHARED, copy_keys === "emacs" ? EMACS : VI].flatMap(Object.entries<string>),
+  ];
   const [action] = bindings.find(([, keys]) => keys.split(" ").includes(name)) ?? [];
   return ACTIONS[action as keyof typeof ACTIONS];
 }

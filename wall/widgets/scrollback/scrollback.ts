@@ -34,7 +34,7 @@ export interface ScrollbackOwner {
   /** The pane's size now. */
   size(): Size;
   changed(): void;
-  keys(): Config["copy_keys"];
+  keys(): Config;
   copy(text: string): void;
   paste(text: string): void;
   notify(text: string): void;

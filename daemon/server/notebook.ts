@@ -1,0 +1,40 @@
+/** What tmux's commands keep: options, hooks, variables and buffers. It is in memory alone, as tmux's are. */
+
+import { MuxError } from "../../system/errors.ts";
+import { BUFFER_NOTE, type CheckedParams, type Result } from "../../wire/protocol.ts";
+
+export const MAX_NOTEBOOK_LENGTH: number = 32 * 1024 * 1024;
+const MAX_NOTES = 50_000;
+/** Of those that nobody has named. */
+const MAX_BUFFERS = 50;
+
+export class Notebook {
+  #notes = new Map<string, string>();
+  #buffers = 0;
+
+  /** Throws, and changes nothing, if that would pass a limit. */
+  change({ changes, unlessSet, withBuffers }: CheckedParams<"notebook">): Result<"notebook"> {
+    const wanted = changes.filter(([key]) => !unlessSet || !this.#notes.has(key));
+    const notes = wanted.length > 0 ? new Map(this.#notes) : this.#notes;
+    for (const [given, value] of wanted) {
+      const key = given === BUFFER_NOTE ? `${BUFFER_NOTE}buffer${this.#buffers++}` : given;
+      if (given === BUFFER_NOTE) {
+        notes.delete(`${BUFFER_NOTE}buffer${this.#buffers - 1 - MAX_BUFFERS}`);
+      }
+      notes.delete(key);
+      if (value !== null) notes.set(key, value);
+    }
+    if (
+      notes.size > MAX_NOTES ||
+      notes.entries().reduce((sum, [key, value]) => sum + key.length + value.length, 0) >
+        MAX_NOTEBOOK_LENGTH
+    ) {
+      throw new MuxError("the limit of options and buffers is 32 MB");
+    }
+    this.#notes = notes;
+    return {
+      notes: [...notes].filter(([key]) => withBuffers || !key.startsWith(BUFFER_NOTE)),
+      isChanged: wanted.length > 0,
+    };
+  }
+}

@@ -1,0 +1,317 @@
+/** `mux tmux` beside the real one, and the real tools through the shim. */
+
+import { deepStrictEqual as same, equal, match, ok } from "node:assert";
+import { existsSync } from "node:fs";
+import * as fc from "fast-check";
+import { parseConfig } from "../../state/config.ts";
+import { readText } from "../../state/files.ts";
+import { newId } from "../../system/ids.ts";
+import { Desk } from "../support/desk.ts";
+import { until } from "../support/laptop.ts";
+import { everyCopyOf, testWith } from "../support/programs.ts";
+import { answers, PREFIX } from "../support/remote.ts";
+import { Sshd } from "../support/sshd.ts";
+
+const REAL = everyCopyOf("tmux").at(-1)!;
+
+/** A desk whose sessions get the shim, with the tools on its PATH. */
+function toolDesk(config = "", ...hosts: string[]) {
+  const desk = new Desk(...hosts);
+  desk.write(desk.configPath, `tmux_tools = true\n${config}`);
+  return desk;
+}
+
+/** Runs a command line in both, on servers of their own, and gives what each has said. */
+function pairOn(desk: Desk, stack: AsyncDisposableStack) {
+  const socket = `${desk.home}/real`, name = `test-${newId()}`;
+  const both = (...args: string[]) =>
+    Promise.all([
+      desk.run(["-u", "-S", socket, "-f", "/dev/null", ...args], { program: REAL }),
+      desk.run(["tmux", "-L", name, ...args]),
+    ])
+      .then((all) => all.map(({ code, stdout, stderr }) => `${code} ${stdout}${stderr}`));
+  stack.defer(async () => void await both("kill-server"));
+  return both;
+}
+
+const { format } = fc.letrec((tie) => {
+  const inner = tie("format") as fc.Arbitrary<string>,
+    name = fc.constantFrom("@a", "@b", "@none", "session_name", "window_index", "pane_width");
+  const around = (parts: fc.Arbitrary<string>[], join: (...texts: string[]) => string) =>
+    fc.tuple(...parts).map((texts) => join(...texts));
+  return {
+    format: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom("x", "0", "12", "#S", "#I", "##", "#,", "é", " "),
+      name.map((one) => `#{${one}}`),
+      around([inner, inner], (a, b) => a + b),
+      around([name, inner, inner], (test, a, b) => `#{?${test},${a},${b}}`),
+      around(
+        [fc.constantFrom("==", "!=", "<", ">=", "||", "&&"), inner, inner],
+        (how, a, b) => `#{${how}:${a},${b}}`,
+      ),
+      around([
+        fc.constantFrom(
+          "=3",
+          "=-4",
+          "=/2/~",
+          "p9",
+          "p-9",
+          "n",
+          "w",
+          "b",
+          "d",
+          "q",
+          "s/o/0/",
+          "s|(u)(s)|\\2\\1|;=6",
+        ),
+        name,
+      ], (how, one) => `#{${how}:${one}}`),
+      around(
+        [fc.constantFrom("+", "-", "*", "m", "<"), fc.constantFrom("7", "#{pane_width}")],
+        (how, a) => `#{e|${how}:${a},3}`,
+      ),
+      around(
+        [fc.constantFrom("m:*o*", "m/r:^/u", "m/i:*FOO"), name],
+        (how, one) => `#{${how},#{${one}}}`,
+      ),
+    ),
+  };
+});
+
+testWith(["tmux"], "formats expand as tmux expands them (seeded)", async () => {
+  await using desk = new Desk();
+  await using stack = new AsyncDisposableStack();
+  const both = pairOn(desk, stack), formats = await fc.sample(format, { seed: 27, numRuns: 60 });
+  const setUp = [
+    "new",
+    "-d",
+    "-s",
+    "work",
+    ";",
+    "set",
+    "-g",
+    "@a",
+    "/usr/lo cal/foo",
+    ";",
+    "set",
+    "-g",
+    "@b",
+    "0",
+  ];
+  const [real, ours] = await both(
+    ...setUp,
+    ...formats.flatMap((one) => [";", "display", "-p", `[${one}]`]),
+  );
+  const byFormat = (text: string) => text.split("\n").map((line, i) => `${formats[i]} → ${line}`);
+  same(byFormat(ours), byFormat(real));
+});
+
+testWith(
+  ["tmux"],
+  "sequences of commands leave the windows and panes that they leave in tmux (seeded)",
+  async () => {
+    await using desk = new Desk();
+    await using stack = new AsyncDisposableStack();
+    const both = pairOn(desk, stack);
+    const lines = fc.constantFrom(
+      ...[
+        "neww -n w",
+        "neww -d -n d",
+        "neww -t :5 -n five",
+        "neww -a -n after",
+        "killw -t :5",
+        "movew -t :7",
+        "movew -r",
+        "selectw -t :0",
+      ],
+      ...[
+        "splitw -h",
+        "splitw -d -l 30%",
+        "splitw -b",
+        "selectp -t 1",
+        "selectp -t {right}",
+        "killp -t 1",
+        "swapp -U",
+        "next",
+        "last",
+      ],
+      ...[
+        "renamew logs",
+        "selectl tiled",
+        "selectl even-horizontal",
+        "has -t nope",
+        "selectw -t =lo",
+        "breakp -d -n out -s :0.1",
+      ],
+    );
+    const state = [
+      "lsp",
+      "-a",
+      "-F",
+      "#S:#I.#P #W #{window_active}#{pane_active} #{pane_width}x#{pane_height}",
+    ];
+    await both("new", "-d", "-s", "work", "-n", "first", "-x", "200", "-y", "60");
+    const done: string[] = [];
+    for (const line of await fc.sample(lines, { seed: 27, numRuns: 30 })) {
+      // The sizes that are left after a pane has gone are each program's own.
+      const evened = /^(killp|breakp)/.test(line)
+        ? [";", "selectl", "-t", line.startsWith("k") ? ":" : ":0", "tiled"]
+        : [];
+      const [real, ours] = await both(...line.split(" "), ...evened, ";", ...state);
+      equal(ours, real, `${[...done, line].join("; ")}\n${real}\n${ours}`);
+      done.push(line);
+    }
+  },
+);
+
+testWith(
+  ["tmuxp", "tmuxinator"],
+  "tmuxp and tmuxinator start their projects as workspaces",
+  async () => {
+    await using desk = toolDesk();
+    await desk.create("a");
+    desk.write(
+      `${desk.home}/p.yaml`,
+      "session_name: api\nwindows:\n- window_name: code\n  layout: main-vertical\n  panes: [echo one-$((1+1)), echo two, echo three]\n",
+    );
+    desk.write(
+      `${desk.home}/t.yml`,
+      "name: web\nwindows:\n- editor:\n    layout: tiled\n    panes: [echo four, echo five]\n- logs: echo six-$((3+3))\n",
+    );
+    await desk.mux(
+      "a",
+      "run",
+      "a",
+      "--",
+      "tmuxp load -d p.yaml && tmuxinator start -p t.yml --no-attach",
+    );
+    equal(
+      await desk.mux("tmux", "lsw", "-a", "-F", "#S #W #{window_panes}"),
+      "api code 3\nweb editor 2\nweb logs 1\n",
+    );
+    for (const [target, text] of [["api:code.0", "one-2"], ["web:logs", "six-6"]]) {
+      await until(
+        async () => (await desk.mux("tmux", "capturep", "-p", "-t", target)).includes(text),
+        text,
+      );
+    }
+    await desk.refuses(["w", "tmux"], 1, /open wall/);
+    match((await desk.run(["tmux", "kill-server"])).stderr, /refused/);
+    match((await desk.run(["tmux", "pipe-pane"])).stderr, /does not have pipe-pane/);
+  },
+);
+
+testWith(
+  ["fzf", "nvim", "sshd"],
+  "fzf opens its popup, from a remote pane too, and Neovim copies and pastes",
+  async () => {
+    await using far = await Sshd.start();
+    await using desk = toolDesk("", far.clientConfig());
+    const wall = await desk.wall(["a"]), [fzf] = everyCopyOf("fzf");
+    const pick = async (word: string) => {
+      wall.type(`echo "got $(printf 'no\\n${word}\\n' | ${fzf} --tmux 40,10)"\r`);
+      await wall.waitFor("2/2");
+      wall.type(word);
+      await wall.waitFor("1/2");
+      wall.type("\r");
+      await wall.waitFor(`got ${word}`);
+    };
+    await pick("near");
+    wall.type(
+      `nvim --clean -c 'call setreg("+", "yanked")' -c 'sleep 300m' -c q; tmux show-buffer; echo; echo done$?\r`,
+    );
+    await wall.waitFor(/^yanked\s+done0/m);
+    ok(wall.written().includes(`]52;c;${btoa("yanked")}`));
+    wall.type(`tmux set-buffer past$((1+1)); nvim --clean -c 'normal "+p'\r`);
+    await wall.waitFor(/^past2/m);
+    await desk.mux("w", "new_tab", "far", "--host", "box");
+    wall.type(`${PREFIX}>`);
+    await wall.waitFor("box#0");
+    await answers(wall);
+    await pick("far");
+    wall.type("tmux list-buffers; tmux lsp -a -F 'on #{pane_host} in #W'; echo end$?\r");
+    await wall.waitFor(/\$\?\s+on local in far\s+end0/);
+  },
+);
+
+testWith(
+  ["vim"],
+  "keys run tmux's commands, pass to named programs, and the bar follows its formats",
+  async () => {
+    await using desk = toolDesk(`bar_left = "[#S #{pane_title}]"
+bar_right = "#(echo ran #{pane_title} > $HOME/seen; echo fine)"
+bar_tab_current = "<#I:#W>"
+[keys]
+"tmux split-window -h ; rename-window 'two #{window_panes}'" = "v"
+last_pane = 'C-\\'
+send_prefix = "a"
+[direct_keys]
+focus_left = "C-h"
+[pass_keys]
+"C-h" = ["vim"]
+`);
+    const probe = await desk.probe("p"),
+      wall = await desk.wall(["p"]),
+      hostile = "#[fg=red]#{pid}$(touch x)'";
+    await probe.print(`\x1b]2;${hostile}\x07`);
+    await wall.waitFor(`[default ${hostile}]<1:main>`);
+    await until(
+      () => readText(`${desk.home}/seen`) === `ran ${hostile}\n`,
+      "the title as one word",
+    );
+    await wall.waitFor(/fine *$/);
+    wall.type(`${PREFIX}a`);
+    await probe.receives("\x1c");
+    wall.type(`${PREFIX}v`);
+    await wall.waitFor("<1:two 2>");
+    wall.type(`vim -u NONE -N -c 'nnoremap <C-h> :echo "mapped"<CR>'\r`);
+    await wall.waitFor(/2 local#0 .*vim[^]*~/);
+    wall.type("\x08");
+    await wall.waitFor(/mapped *$/m);
+    wall.type(`${PREFIX}${PREFIX}z`);
+    await probe.receives("z");
+  },
+);
+
+Deno.test("a config is imported without running anything, and what is left says why", async () => {
+  await using desk = new Desk();
+  desk.write(desk.configPath, "history = 77\n");
+  desk.write(
+    `${desk.home}/.tmux.conf`,
+    "\ufeff" + String.raw`set -g prefix C-a # mine
+unbind C-b
+set -sg escape-time 0
+is_vim="ps -o comm= -t '#{pane_tty}' | grep -q vim"
+bind -n C-h if-shell "$is_vim" "send-keys C-h" "select-pane -L"
+bind | split-window -h \
+  -c "#{pane_current_path}"
+bind K {
+  kill-window
+}
+bind -T copy-mode-vi v send -X begin-selection
+set -g status-bg blue
+if-shell "touch ${"$"}HOME/ran" "set -g mouse off"
+source-file ~/.tmux.conf
+`.replaceAll("\n", "\r\n"),
+  );
+  const outcomes = JSON.parse(await desk.mux("import", "tmux", "--write", "--json"));
+  same(outcomes.map(({ result }) => result[0]).join(""), "ccnnccccclc");
+  const config = parseConfig(readText(desk.configPath), "", (config) => config);
+  same([config.prefix, config.history, config.bar_style, config.pass_keys.has("C-h")], [
+    "C-a",
+    77,
+    "bg=blue",
+    true,
+  ]);
+  same([
+    config.keys.get("split_beside"),
+    config.keys.get("tmux kill-window"),
+    config.direct_keys.get("focus_left"),
+  ], [["%", "|"], ["K"], ["C-h"]]);
+  match(readText(desk.configPath), /# left, since its test would have to be run:\n# +if-shell/);
+  same([readText(`${desk.configPath}.before-tmux`), existsSync(`${desk.home}/ran`)], [
+    "history = 77\n",
+    false,
+  ]);
+});

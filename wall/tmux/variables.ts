@@ -1,0 +1,118 @@
+/** The variables of tmux's formats. */
+
+import { LOCAL } from "../../state/host_names.ts";
+import { type Position, programOf } from "./facts.ts";
+import type { TmuxView } from "./view.ts";
+
+type Value = string | number | boolean | undefined;
+
+/** What they need of a view. */
+type View = TmuxView;
+
+function flagsOf(view: View, { workspace, tab }: Position): string {
+  return (tab.flag ? "!" : "") + (tab.isActive ? "*" : tab === view.lastTab(workspace) ? "-" : "") +
+    (tab.isZoomed ? "Z" : "");
+}
+
+const OF_SERVER: Record<string, (view: View) => Value> = {
+  host: () => Deno.hostname(),
+  host_short: () => Deno.hostname().split(".")[0],
+  pid: ({ asker }) => asker.pid,
+  uid: () => Deno.uid() ?? 0,
+  user: ({ asker }) => asker.variable("USER"),
+  socket_path: ({ asker }) => asker.socket,
+  version: () => "3.6a",
+  server_sessions: ({ facts }) => facts.workspaces.length,
+  waiting: ({ facts }) => facts.waiting,
+};
+
+const OF_CLIENT: Record<string, (view: View) => Value> = {
+  client_name: () => "mux",
+  client_tty: () => "mux",
+  client_termname: () => "xterm-256color",
+  client_width: ({ facts }) => facts.size.cols,
+  client_height: ({ facts }) => facts.size.rows + 1,
+  client_prefix: ({ facts }) => facts.isPrefixed,
+  client_key_table: ({ facts }) => facts.isPrefixed ? "prefix" : "root",
+  client_session: ({ facts }) => facts.workspaces.find(({ isShown }) => isShown)?.name,
+  client_last_session: ({ facts }) => facts.workspaces.findLast(({ isShown }) => !isShown)?.name,
+  client_readonly: () => false,
+  client_control_mode: () => false,
+  client_utf8: () => true,
+};
+
+const OF_PANE: Record<string, (at: Position, view: View) => Value> = {
+  session_id: ({ workspace }, view) => view.sessionId(workspace),
+  session_name: ({ workspace }) => workspace.name,
+  session_windows: ({ workspace }) => workspace.tabs.length,
+  session_attached: ({ workspace }) => workspace.isShown,
+  session_path: (at, view) =>
+    view.notes.get(`path ${view.sessionId(at.workspace)}`) ?? at.workspace.tabs[0].panes[0].folder,
+  session_created: ({ workspace }, view) => view.notes.get(`created ${view.sessionId(workspace)}`),
+  session_grouped: () => false,
+  active_window_index: ({ workspace }, view) =>
+    view.indexes(workspace).get(view.within(workspace).tab),
+  last_window_index: ({ workspace }, view) => Math.max(...view.indexes(workspace).values()),
+  window_id: ({ tab }, view) => view.windowId(tab),
+  window_index: ({ workspace, tab }, view) => view.indexes(workspace).get(tab),
+  window_name: ({ tab }) => tab.name,
+  window_active: ({ tab }) => tab.isActive,
+  window_panes: ({ tab }) => tab.panes.length,
+  window_layout: ({ tab }) => tab.layout,
+  window_visible_layout: ({ tab }) => tab.layout,
+  window_width: (_, { facts }) => facts.size.cols,
+  window_height: (_, { facts }) => facts.size.rows,
+  window_flags: (at, view) => flagsOf(view, at),
+  window_raw_flags: (at, view) => flagsOf(view, at),
+  window_zoomed_flag: ({ tab }) => tab.isZoomed,
+  window_bell_flag: ({ tab }) => tab.flag !== "",
+  window_activity_flag: () => false,
+  window_linked: () => false,
+  window_last_flag: ({ workspace, tab }, view) => tab === view.lastTab(workspace),
+  window_start_flag: ({ workspace, tab }) => tab === workspace.tabs[0],
+  window_end_flag: ({ workspace, tab }) => tab === workspace.tabs.at(-1),
+  pane_id: ({ pane }, view) => view.paneId(pane),
+  pane_index: (at, view) => view.paneIndex(at),
+  pane_active: ({ pane }) => pane.isActive,
+  pane_last: ({ tab, pane }, view) => pane === view.lastPane(tab),
+  pane_title: ({ pane }) => pane.title || (pane.host === LOCAL ? Deno.hostname() : pane.host),
+  pane_current_path: ({ pane }) => pane.folder,
+  pane_current_command: ({ pane }, view) => programOf(pane.command || view.usual("default-shell")!),
+  pane_start_command: ({ pane }, view) => view.notes.get(`command ${view.paneId(pane)}`) ?? "",
+  pane_start_path: ({ pane }, view) => view.notes.get(`path ${view.paneId(pane)}`),
+  pane_pid: ({ pane }) => pane.pid,
+  pane_dead: ({ pane }) => pane.isDead,
+  pane_in_mode: ({ pane }) => pane.isLookingBack,
+  pane_mode: ({ pane }) => pane.isLookingBack ? "copy-mode" : "",
+  pane_synchronized: () => false,
+  pane_marked: () => false,
+  pane_input_off: () => false,
+  pane_width: ({ pane }) => pane.rect.cols,
+  pane_height: ({ pane }) => pane.rect.rows,
+  pane_left: ({ pane }) => pane.rect.x,
+  pane_top: ({ pane }) => pane.rect.y,
+  pane_right: ({ pane: { rect } }) => rect.x + rect.cols - 1,
+  pane_bottom: ({ pane: { rect } }) => rect.y + rect.rows - 1,
+  pane_at_left: ({ pane }) => pane.rect.x === 0,
+  pane_at_top: ({ pane }) => pane.rect.y === 0,
+  pane_at_right: ({ pane: { rect } }, { facts }) => rect.x + rect.cols === facts.size.cols,
+  pane_at_bottom: ({ pane: { rect } }, { facts }) => rect.y + rect.rows === facts.size.rows,
+  pane_host: ({ pane }) => pane.host,
+  pane_state: ({ pane }) => pane.state,
+  alternate_on: ({ pane }) => pane.isFullScreen,
+  cursor_x: ({ pane }) => pane.cursor.x,
+  cursor_y: ({ pane }) => pane.cursor.y,
+};
+
+export function variableOf(name: string, view: View, at: Position | undefined): Value {
+  if (Object.hasOwn(OF_PANE, name)) return at && OF_PANE[name](at, view);
+  if (Object.hasOwn(OF_CLIENT, name)) {
+    return view.facts.hasViewer ? OF_CLIENT[name](view) : undefined;
+  }
+  if (Object.hasOwn(OF_SERVER, name)) return OF_SERVER[name](view);
+  const owners = [...at ? [view.sessionId(at.workspace)] : [], "global"];
+  const noted = owners.map((owner) => view.notes.get(`variable ${owner} ${name}`)).find((one) =>
+    one !== undefined
+  );
+  return noted?.slice(1) ?? (/^\w+$/.test(name) ? view.asker.variable(name) : undefined);
+}

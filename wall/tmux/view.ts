@@ -1,0 +1,152 @@
+/** The wall as tmux would number and name it: its facts, with the notes that tmux's commands have left. */
+
+import { hashOf, numberFor } from "../../system/ids.ts";
+import type { PaneFacts, Position, TabFacts, WallFacts, WorkspaceFacts } from "./facts.ts";
+import type { FormatScope } from "./formats.ts";
+import { isFlagOption, OPTIONS } from "./option_table.ts";
+import { variableOf } from "./variables.ts";
+
+export const TMUX_VERSION = "3.6a";
+
+/** Who is asking. */
+export interface TmuxAsker {
+  /** The uid of the session that they run in. */
+  uid?: string;
+  paneId?: string;
+  socket: string;
+  pid: number;
+  /** The environment that sessions start from. */
+  variable(name: string): string | undefined;
+}
+
+export class TmuxView {
+  constructor(
+    public facts: WallFacts,
+    readonly notes: Map<string, string>,
+    readonly asker: TmuxAsker,
+  ) {}
+
+  /** Every pane, by the names of their sessions. */
+  get spots(): Position[] {
+    return this.sessions.flatMap((workspace) =>
+      workspace.tabs.flatMap((tab) => tab.panes.map((pane) => ({ workspace, tab, pane })))
+    );
+  }
+
+  get sessions(): WorkspaceFacts[] {
+    return this.facts.workspaces.toSorted((a, b) => a.name < b.name ? -1 : 1);
+  }
+
+  /** The caller's own pane, or else the one that has the focus. */
+  get current(): Position | undefined {
+    const { workspaces } = this.facts,
+      own = this.spots.filter(({ pane }) =>
+        this.asker.paneId
+          ? this.paneId(pane) === this.asker.paneId
+          : pane.uid && pane.uid === this.asker.uid
+      );
+    const used = workspaces.find(({ isShown }) => isShown) ??
+      workspaces.find(({ key }) => key === this.notes.get("used")) ?? workspaces.at(-1);
+    return own.find(({ workspace }) => workspace.isShown) ?? own[0] ?? (used && this.within(used));
+  }
+
+  within(
+    workspace: WorkspaceFacts,
+    tab = workspace.tabs.find(({ isActive }) => isActive) ?? workspace.tabs[0],
+  ): Position {
+    return { workspace, tab, pane: tab.panes.find(({ isActive }) => isActive) ?? tab.panes[0] };
+  }
+
+  sessionId({ key }: WorkspaceFacts): string {
+    return `$${this.notes.get(`number ${key}`) ?? numberFor(hashOf(key))}`;
+  }
+
+  windowId({ id }: TabFacts): string {
+    return `@${numberFor(id)}`;
+  }
+
+  paneId({ uid, key }: PaneFacts): string {
+    return `%${numberFor(uid ?? key)}`;
+  }
+
+  /** Each tab's index. A tab keeps the one that it has been given, for as long as that fits its place. */
+  indexes(workspace: WorkspaceFacts): Map<TabFacts, number> {
+    let last = -1;
+    const base = Number(this.option("base-index", this.within(workspace)));
+    return new Map(workspace.tabs.map((tab) => {
+      const noted = Number(this.notes.get(`index ${tab.id}`));
+      return [tab, last = noted > last ? noted : Math.max(last + 1, base)];
+    }));
+  }
+
+  paneIndex(at: Position): number {
+    return at.tab.panes.indexOf(at.pane) + Number(this.option("pane-base-index", at));
+  }
+
+  lastTab(workspace: WorkspaceFacts): TabFacts | undefined {
+    const noted = this.notes.get(`last ${workspace.key}`), { tabs } = workspace;
+    return tabs.find(({ isLast }) => isLast) ??
+      tabs.find(({ id, isActive }) => id === noted && !isActive);
+  }
+
+  lastPane({ id, panes }: TabFacts): PaneFacts | undefined {
+    const noted = this.notes.get(`last ${id}`);
+    return panes.find(({ isLast }) => isLast) ??
+      panes.find(({ key, isActive }) => key === noted && !isActive);
+  }
+
+  /** The owners of options that `at` inherits from, the nearest first. */
+  ownersOf(at: Position | undefined): string[] {
+    const [window, session] = at
+      ? [[this.paneId(at.pane), this.windowId(at.tab)], [this.sessionId(at.workspace)]]
+      : [[], []];
+    return [...window, "window", ...session, "session", "server"];
+  }
+
+  /** What an option is until it is set. */
+  usual(name: string): string | undefined {
+    if (name === "base-index") return `${this.facts.firstTab}`;
+    return (name === "default-shell" ? this.asker.variable("SHELL") : undefined) ??
+      OPTIONS.get(name)?.usual;
+  }
+
+  option(name: string, at: Position | undefined): string | undefined {
+    if (!name.startsWith("@") && !OPTIONS.has(name)) return undefined;
+    return this.ownersOf(at).map((owner) => this.notes.get(`option ${owner} ${name}`)).find((one) =>
+      one !== undefined
+    ) ?? this.usual(name);
+  }
+
+  /** The notes that start with `prefix`, without that. */
+  notesUnder(prefix: string): [string, string][] {
+    return [...this.notes].filter(([key]) => key.startsWith(prefix)).map((
+      [key, value],
+    ) => [key.slice(prefix.length), value]);
+  }
+
+  scope(at: Position | undefined, more: Record<string, string | number> = {}): FormatScope {
+    return {
+      variable: (name) => {
+        const value = Object.hasOwn(more, name) ? more[name] : variableOf(name, this, at);
+        return value === undefined ? undefined : `${typeof value === "boolean" ? +value : value}`;
+      },
+      option: (name) => {
+        const value = this.option(name, at);
+        return isFlagOption(name) ? `${+(value === "on")}` : value;
+      },
+      each: (kind) => {
+        const all = kind === "S"
+          ? this.sessions.map((one) => this.within(one))
+          : !at
+          ? []
+          : kind === "W"
+          ? at.workspace.tabs.map((tab) => this.within(at.workspace, tab))
+          : at.tab.panes.map((pane) => ({ ...at, pane }));
+        return all.map((one) => ({
+          scope: this.scope(one),
+          isCurrent: kind === "W" ? one.tab.isActive : kind === "P" && one.pane.isActive,
+        }));
+      },
+    };
+  }
+}
