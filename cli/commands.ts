@@ -62,6 +62,12 @@ const DAEMON: CommandSpecs = {
     args: { new: flag("replace the keys first; paired clients are locked out"), sock },
     load: async () => (await import("./pair.ts")).showCode,
   },
+  offer: {
+    help: "offer an address to the wall that shows this session; `$BROWSER` runs it",
+    args: { address: needed("text", "the address") },
+    hidden: true,
+    load: async () => (await import("./offer.ts")).offer,
+  },
   complete: {
     help: "print what may be typed next; the completion scripts run it",
     args: { words: { kind: "command", help: "the shell, and what has been typed" } },

@@ -42,7 +42,8 @@ function fitFolder(path: string, cols: number): string {
 
 /** Writes the label over a line that runs from `x` up to `end`: what runs there, and at the far end, where. */
 function drawLabel(row: Row, x: number, end: number, pane: PaneView, theme: Theme): void {
-  const { activity, folder } = pane;
+  const { folder, work } = pane,
+    activity = [work && `(${work})`, pane.activity].filter(Boolean).join(" ");
   let at = drawParts(row, x + 1, end, nameParts(pane, end - x - 2, theme));
   const room = end - at - 2,
     forFolder = folder === "" ? 0 : Math.min(widthOf(folder) + 3, room / 3);

@@ -6,6 +6,8 @@ import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Connection } from "./connection.ts";
 import type {
   DaemonNote,
+  EventPlace,
+  ListedSaved,
   Listing,
   PastSession,
   Result,
@@ -101,6 +103,10 @@ export interface LinkOwner {
   /** Called with every answer; `changed` is false when it repeats the last. */
   onSessionList(link: Link, changed: boolean): void;
   onEvent?(link: Link, event: SessionEvent): void;
+  /** So many events came while the link was down, and are no longer kept. */
+  onMissed?(link: Link, count: number): void;
+  /** It tells a person of events. */
+  readonly isWall?: boolean;
   /** Any other note that is about no attachment. */
   onNote?(link: Link, note: DaemonNote): void;
 }
@@ -114,7 +120,7 @@ interface Attempt {
 /** Each list is indexed once, since every pane of its host looks itself up in it. */
 const BY_UID = new WeakMap<SessionInfo[], Map<string, SessionInfo>>();
 
-const NONE: readonly PastSession[] = [];
+const NONE: readonly ListedSaved[] = [];
 
 /** One host. */
 export class Link {
@@ -122,6 +128,7 @@ export class Link {
   connection: Connection | undefined;
   #attempt: Attempt | undefined;
   #failures = 0;
+  #lastEvent: EventPlace | undefined;
   #described: { saved: readonly PastSession[]; sessions: SavedInfo[] } | undefined;
   #asking: Promise<void> | undefined;
   #askingAgain: Promise<void> | undefined;
@@ -138,7 +145,7 @@ export class Link {
   }
 
   /** The sessions that are saved and not running. */
-  get saved(): readonly PastSession[] {
+  get saved(): readonly ListedSaved[] {
     return this.status.kind === "answered" ? this.status.listing.saved : NONE;
   }
 
@@ -233,7 +240,10 @@ export class Link {
     this.connection = connection;
     connection.onNote = (note) => {
       if (note.kind === "hello") return void this.refresh();
-      if (note.kind === "event") return this.owner.onEvent?.(this, note);
+      if (note.kind === "event") {
+        if (this.#lastEvent) this.#lastEvent.number = note.number;
+        return this.owner.onEvent?.(this, note);
+      }
       if (note.kind !== "listed") return this.owner.onNote?.(this, note);
       const last = this.status.kind === "answered" ? this.status.listing : undefined;
       this.#hear(connection, applyChanges(last, note));
@@ -291,7 +301,7 @@ export class Link {
     const since = isKnown ? last.listing.revision : undefined;
     try {
       const { listing }: Result<"list"> = pushes
-        ? await connection.request("watch", { events: this.owner.onEvent !== undefined })
+        ? await this.#watch(connection)
         : await connection.request("list", { since });
       if (connection.peer.closed) return;
       if (pushes) this.#timer.clear();
@@ -304,6 +314,20 @@ export class Link {
       if (codeOf(error) === "lost" || connection.hello.instance !== instance) return;
       this.#fallSilent(error);
     }
+  }
+
+  async #watch(connection: Connection): Promise<Result<"list">> {
+    const { owner } = this,
+      params = {
+        events: owner.onEvent !== undefined,
+        after: this.#lastEvent,
+        isWall: owner.isWall,
+      };
+    const { place, missed } = await connection.request("watch", params), heard = this.#lastEvent;
+    // Later events may have been read along with the answer.
+    if (heard?.run !== place.run || heard.number < place.number) this.#lastEvent = place;
+    if (missed > 0) owner.onMissed?.(this, missed);
+    return {};
   }
 
   #hear({ hello: { instance, version } }: Connection, listing: Listing | undefined): void {

@@ -39,6 +39,19 @@ export const Binary = {
 /** Starts the key of a buffer in the notebook. With no name after it, the daemon gives one. */
 export const BUFFER_NOTE = "buffer ";
 
+/** How a hook's message starts when it names a tool. */
+export const WANTS_TOOL = "wants to use ";
+
+export const MAX_ADDRESS_LENGTH = 8192;
+
+/** `text` as an address that a browser may be given. */
+export function webAddress(text: string): URL | undefined {
+  const url = URL.parse(text);
+  return url && /^https?:$/.test(url.protocol) && url.href.length <= MAX_ADDRESS_LENGTH
+    ? url
+    : undefined;
+}
+
 /** A list cuts a longer command line. */
 export const MAX_COMMAND_LENGTH = 4096;
 /** Text that will be shown to a person; the peer may be hostile. */
@@ -64,6 +77,23 @@ export type SessionRef = v.InferOutput<typeof SessionRef>;
 /** A session that does not run, under the name that it last had. */
 const PastSession = v.object({ name: Shown, uid: Id });
 export type PastSession = v.InferOutput<typeof PastSession>;
+
+/** Where a session's work stands in git. `changes` are the lines added and removed since it branched. */
+const Work = v.object({ branch: v.optional(Shown), changes: v.optional(v.tuple([Count, Count])) });
+export type Work = v.InferOutput<typeof Work>;
+
+/** How a launch command has ended, until someone dismisses that. */
+export const LaunchOutcome = v.object({
+  state: v.picklist(["done", "error"]),
+  status: between(0, 255),
+  message: Shown,
+  since: Count,
+  ...Work.entries,
+});
+export type LaunchOutcome = v.InferOutput<typeof LaunchOutcome>;
+
+const SavedSession = v.object({ ...PastSession.entries, outcome: v.optional(LaunchOutcome) });
+export type ListedSaved = v.InferOutput<typeof SavedSession>;
 
 const Place = v.object({ row: Count, offset: Count });
 /** A terminal's answers to colour queries, by question. They are repeated to programs. */
@@ -99,14 +129,27 @@ const EventBody = v.object({
   /** `created`, `exited`, `renamed`, `state`, `bell` or `notify`. */
   event: v.pipe(Shown, v.maxLength(32)),
   state: v.optional(State),
-  /** With `exited`, only if its launch command has failed, or has ended a long job. */
+  /** With `exited`, this and `state` are its outcome's, if it has one. */
   message: v.optional(Shown),
   status: v.optional(between(0, 255)),
   /** The name before a rename. */
   from: v.optional(Shown),
 });
 export type EventBody = v.InferOutput<typeof EventBody>;
-const SessionEvent = v.object({ ...EventBody.entries, session: Shown, uid: Id, time: Count });
+const SessionEvent = v.object({
+  ...EventBody.entries,
+  session: Shown,
+  uid: Id,
+  time: Count,
+  /** From 1, in one run of the daemon's program. */
+  number: Count,
+  /** No wall was attached, and the daemon has run `on_attention` for it. */
+  isAnnounced: v.optional(v.boolean()),
+});
+
+/** The last event that a client has had. */
+const EventPlace = v.object({ instance: v.string(), run: v.string(), number: Count });
+export type EventPlace = v.InferOutput<typeof EventPlace>;
 export type SessionEvent = v.InferOutput<typeof SessionEvent>;
 
 const SessionInfo = v.object({
@@ -124,6 +167,7 @@ const SessionInfo = v.object({
   rows: Count,
   title: Shown,
   mark: v.optional(Mark),
+  ...Work.entries,
   /** Only in a detailed list. */
   cursor: v.optional(v.object({ x: Count, y: Count })),
   /** When it got that mark, by the clock of `since`. */
@@ -163,7 +207,7 @@ export type Receipt = v.InferOutput<typeof Receipt>;
 
 /** A session that is saved and not running. Of a record that cannot be read, little is known. */
 const SavedInfo = v.object({
-  ...PastSession.entries,
+  ...SavedSession.entries,
   /** In milliseconds since 1970. */
   savedAt: Count,
   cols: v.optional(Count),
@@ -185,7 +229,7 @@ export type SavedInfo = v.InferOutput<typeof SavedInfo>;
 
 const Listing = v.object({
   /** The saved sessions that are not running. */
-  saved: v.array(PastSession),
+  saved: v.array(SavedSession),
   revision: Count,
   sessions: v.array(SessionInfo),
   /** Recent sessions that exited by themselves or were ended. */
@@ -276,7 +320,14 @@ export const REQUESTS = {
    * From now on, `listed` notes tell of the sessions. The answer follows those that bring the client
    * up to date, so asking again is a way to be sure of that.
    */
-  watch: { type: 0x17, reply: 0x9a, params: v.object({ events: Flag }), result: Nothing },
+  watch: {
+    type: 0x17,
+    reply:
+      0x9a, /** The events since `after` come first. A wall announces them, so while one watches the daemon does not. */
+    params: v.object({ events: Flag, after: v.optional(EventPlace), isWall: Flag }),
+    /** `missed` counts those that are no longer kept. */
+    result: v.object({ place: EventPlace, missed: Count }),
+  },
   /** Reports for a session. `pid` is the reporter's; `isSoft` is for a hook, which may miss the next change. */
   mark: {
     type: 0x1d,
@@ -286,6 +337,10 @@ export const REQUESTS = {
       state: v.optional(v.picklist([...SESSION_STATES, "clear"])),
       message: v.optional(v.string()),
       resume: v.optional(v.pipe(v.string(), v.maxLength(MAX_COMMAND_LENGTH))),
+      /** Set for that agent's hook. */
+      agent: v.optional(
+        v.object({ name: v.string(), id: v.optional(v.string()), folder: v.optional(v.string()) }),
+      ),
       isSoft: Flag,
       pid: v.optional(Count),
     }),
@@ -413,9 +468,32 @@ export const REQUESTS = {
     result: Nothing,
   },
   remain: {
-    type: 0x30,
+    type: 0x40,
     reply: 0xbd,
     params: v.object({ ...SessionRef.entries, remains: Flag }),
+    result: Nothing,
+  },
+  /** Takes a saved session's outcome out of the inbox. After a success, its panes leave too. */
+  dismiss: { type: 0x41, reply: 0xbe, params: SessionRef, result: Nothing },
+  /** Makes or finds the worktree of `branch`, for the repository that `folder` is in. */
+  worktree: {
+    type: 0x42,
+    reply: 0xbf,
+    params: v.object({ folder: v.string(), branch: v.string() }),
+    result: v.object({ path: v.string() }),
+  },
+  /** What to run on the host to show a session's work, running or saved. */
+  review: {
+    type: 0x43,
+    reply: 0xc0,
+    params: SessionRef,
+    result: v.object({ cwd: v.string(), command: v.array(v.string()), variables: Variables }),
+  },
+  /** Offers an address to the walls that show a session. */
+  offer: {
+    type: 0x44,
+    reply: 0xc1,
+    params: v.object({ ...SessionRef.entries, address: v.string() }),
     result: Nothing,
   },
   /** Deletes a saved session. */
@@ -592,6 +670,8 @@ export const CLIENT_NOTES = {
       fits: Flag,
     }),
   },
+  /** Whether the attachment has someone's focus. */
+  attended: { type: 0x45, body: v.object({ isAttended: Flag }) },
   /** The answer to a `called` note. */
   replied: { type: 0x2d, body: v.object({ number: Count, reply: WallReply }) },
   /** From the proxy: the login that sessions made on this connection start from. */
@@ -645,6 +725,10 @@ export const DAEMON_NOTES = {
   document: { type: 0xa6, body: HomeDocument },
   /** A script in a session that this client shows has a command for its wall. */
   called: { type: 0xa7, body: v.object({ number: Count, call: WallCall }) },
+  offered: {
+    type: 0xa8,
+    body: v.object({ address: v.pipe(v.string(), v.maxLength(MAX_ADDRESS_LENGTH)) }),
+  },
   /** Raw output has had a gap, as it was not being read. */
   missed: { type: 0xa5, body: v.object({ bytes: Count }) },
   notice: { type: 0x89, body: v.object({ text: Shown }) },
@@ -658,7 +742,7 @@ export const DAEMON_NOTES = {
       sessions: v.array(SessionInfo),
       removed: v.array(Count),
       ended: v.optional(v.array(PastSession)),
-      saved: v.optional(v.array(PastSession)),
+      saved: v.optional(v.array(SavedSession)),
     }),
   },
 } as const;

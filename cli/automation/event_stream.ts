@@ -9,8 +9,12 @@ import type { EventBody, SessionEvent } from "../../wire/protocol.ts";
 import { terminalPrompting } from "../terminal.ts";
 import { currentCall } from "../tool_call.ts";
 
-/** A daemon's event, or `lost` or `back` for its host. */
-export type HostEvent = EventBody & Partial<SessionEvent> & { host: Host; time: number };
+/** A daemon's event, or `lost`, `back` or `missed` for its host. */
+export type HostEvent = EventBody & Partial<SessionEvent> & {
+  host: Host;
+  time: number;
+  count?: number;
+};
 
 export interface Follower {
   event(event: HostEvent): void;
@@ -57,6 +61,8 @@ export function follow(hosts: readonly Host[], follower: Follower): Disposable {
     clock: realClock,
     hasPanes: () => false,
     onSessionList,
+    onMissed: ({ host }, count) =>
+      follower.event({ event: "missed", host, time: Date.now(), count }),
     onEvent: ({ host }, event) => follower.event({ ...event, host }),
   };
   const links = hosts.map((host) => new Link(host, owner)),

@@ -40,7 +40,7 @@ export async function events(
     warned = new Set<Link>(),
     over = Promise.withResolvers<void>();
   using _ = follow(hosts, {
-    event({ event, host, session, time, state, message, status, from }): void {
+    event({ event, host, session, time, state, message, status, from, number, count }): void {
       if (session !== undefined && call?.allows(host, session) === false) return;
       const line = {
         event,
@@ -48,7 +48,7 @@ export async function events(
         session: session ?? null,
         time: new Date(time).toISOString(),
       };
-      print({ ...line, state, message, status, from });
+      print({ ...line, state, message, status, from, number, count });
     },
     onSessionList(link): void {
       const error = mismatchOf(link);

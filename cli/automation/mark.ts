@@ -1,5 +1,6 @@
 /** `mux a mark`, and `mux a hooks`, which has agents call it. */
 
+import { type Params } from "../../wire/protocol.ts";
 import * as v from "valibot";
 import { didYouMean } from "../../state/config_errors.ts";
 import { checkSessionName } from "../../state/host.ts";
@@ -7,15 +8,15 @@ import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
 import { findOwnSession } from "../../wall/hosts/own_session.ts";
-import { MAX_COMMAND_LENGTH } from "../../wire/protocol.ts";
+import { MAX_COMMAND_LENGTH, WANTS_TOOL } from "../../wire/protocol.ts";
 import { print, printResult } from "../report.ts";
 import { currentCall } from "../tool_call.ts";
 import { takeHost, type VerbOptions, withHost } from "./target.ts";
 
 interface Agent {
   file: string;
-  /** Its id follows. */
-  resume: string;
+  /** What else it needs. */
+  advice?: string;
   /** The state at each of its events, and which of those count. */
   events: Record<string, [state: SessionState, matcher?: string]>;
 }
@@ -30,13 +31,22 @@ const COMMON: Agent["events"] = {
 const AGENTS = new Map<string, Agent>([
   ["claude", {
     file: "~/.claude/settings.json",
-    resume: "claude --resume",
-    events: { ...COMMON, Notification: ["blocked", "permission_prompt|elicitation_dialog"] },
+    events: {
+      ...COMMON,
+      StopFailure: ["error"],
+      Notification: ["blocked", "permission_prompt|elicitation_dialog"],
+    },
   }],
-  ["codex", { file: "~/.codex/hooks.json", resume: "codex resume", events: COMMON }],
+  ["codex", {
+    file: "~/.codex/hooks.json",
+    advice:
+      "Codex asks you to review new hooks. Start it with --no-daemon: a hook from a server that panes share is ignored. " +
+      'Give `mux mcp` env_vars = ["MUX_SOCK", "MUX_SESSION_ID", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK"].',
+    events: COMMON,
+  }],
   ["gemini", {
     file: "~/.gemini/settings.json",
-    resume: "gemini --resume",
+
     events: {
       SessionStart: ["idle"],
       BeforeAgent: ["working"],
@@ -53,6 +63,8 @@ const HookInput = v.pipe(
     session_id: v.fallback(v.optional(v.pipe(v.string(), v.regex(/^\w[\w-]{0,127}$/))), undefined),
     message: v.optional(v.string()),
     tool_name: v.optional(v.string()),
+    cwd: v.optional(v.string()),
+    error: v.fallback(v.optional(v.string()), undefined),
   }),
 );
 
@@ -66,7 +78,8 @@ function agentNamed(name: string): Agent {
 }
 
 export function hooks(name: string): void {
-  const { file, events } = agentNamed(name);
+  const { file, events, advice } = agentNamed(name);
+  if (advice) console.error("%s", advice);
   const entries = Object.entries(events).map((
     [event, [state, matcher]],
   ) => [event, [{
@@ -78,13 +91,16 @@ export function hooks(name: string): void {
 }
 
 /** What an agent gives its hook on stdin. */
-async function readHook({ resume }: Agent): Promise<{ message?: string; resume?: string }> {
+async function readHook(name: string): Promise<Pick<Params<"mark">, "message" | "agent">> {
+  agentNamed(name);
   const input = v.safeParse(
     HookInput,
     Deno.stdin.isTerminal() || currentCall() ? "" : await new Response(Deno.stdin.readable).text(),
   );
-  const { session_id: id, message, tool_name: tool } = input.success ? input.output : {};
-  return { message: message ?? (tool && `wants to use ${tool}`), resume: id && `${resume} ${id}` };
+  const { session_id: id, message, tool_name: tool, cwd: folder, error } = input.success
+    ? input.output
+    : {};
+  return { message: tool ? WANTS_TOOL + tool : message ?? error, agent: { name, id, folder } };
 }
 
 export async function mark(
@@ -96,8 +112,8 @@ export async function mark(
   if (options.state !== undefined && !state) {
     throw new MuxError(didYouMean("unknown state", options.state, states), { status: BAD_INPUT });
   }
-  const told = options.hook === undefined ? {} : await readHook(agentNamed(options.hook));
-  const { message = told.message, resume = told.resume } = options;
+  const told = options.hook === undefined ? {} : await readHook(options.hook);
+  const { message = told.message, resume } = options;
   if ((state ?? message ?? resume ?? options.hook) === undefined) {
     throw new MuxError("give --state, --message or --resume", { status: BAD_INPUT });
   }
@@ -122,6 +138,7 @@ export async function mark(
     state,
     message: message?.slice(0, MAX_TITLE_LENGTH),
     resume,
+    agent: told.agent,
     isSoft: !!options.hook,
     pid: Deno.pid,
   };

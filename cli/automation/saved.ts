@@ -20,12 +20,13 @@ export async function listSaved(options: VerbOptions): Promise<void> {
     (connection) => connection.request("saved", {}),
   );
   const rows = sessions.filter(({ name }) => isAllowed(hostOf(options), name)).map((
-    { name, cwd = null, command = null, savedAt, launch, status, trouble },
+    { name, cwd = null, command = null, savedAt, launch, status, trouble, outcome },
   ) => ({
     name,
     cwd,
     command,
     saved_at: new Date(savedAt).toISOString(),
+    state: outcome?.state ?? null,
     status: launch && status,
     trouble,
   }));
@@ -35,9 +36,9 @@ export async function listSaved(options: VerbOptions): Promise<void> {
     rows,
     table(
       rows.map((
-        { name, saved_at, cwd, command, status },
+        { name, saved_at, cwd, command, status, state },
       ) => [
-        name,
+        state ? `${name} [${state}]` : name,
         saved_at.slice(0, 19) + "Z",
         cwd ?? "",
         `${command ?? ""}${status ? ` (status ${status})` : ""}`,

@@ -3,7 +3,15 @@
 import { BAD_INPUT, codeOf, MuxError } from "../../system/errors.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { printResult } from "../report.ts";
-import { endOf, takeHost, type VerbOptions, withHost, withSession } from "./target.ts";
+import {
+  endOf,
+  hostOf,
+  takeHost,
+  type VerbOptions,
+  withHost,
+  withSaved,
+  withSession,
+} from "./target.ts";
 import { TextWatch } from "./text_watch.ts";
 import { parseDuration, withTimeout } from "./timeout.ts";
 import { forState } from "./wait_state.ts";
@@ -68,13 +76,24 @@ async function forExit(name: string, options: WaitOptions): Promise<object> {
       status: await withSession(name, options, { wants: "none", ...end.events }, () => end.status),
     };
   } catch (error) {
-    if (codeOf(error) !== "no session") throw error;
+    if (!/^no (session|daemon)$/.test(codeOf(error))) throw error;
     // The session may have exited before this command could attach.
-    const { exits } = await withHost(options, false, (connection) => connection.list(true));
-    const exit = exits?.findLast((exit) => exit.name === name);
+    const { exits, saved } = await withSaved(
+      hostOf(options),
+      (connection) => connection.list(true),
+    );
+    const exit = saved.find((one) => one.name === name)?.outcome ??
+      exits?.findLast((exit) => exit.name === name);
     if (!exit) throw error;
     return { status: exit.status };
   }
+}
+
+/** A success that a script has been told of needs nobody to look at it. */
+async function dismiss(name: string, options: VerbOptions): Promise<void> {
+  await withHost(options, false, (connection) => connection.request("dismiss", { name })).catch(
+    () => {},
+  );
 }
 
 /** Blocks until the one condition given holds. */
@@ -85,6 +104,8 @@ export async function wait(targets: string[], options: WaitOptions): Promise<num
   }
   if (state !== undefined) {
     const found = await withTimeout(options.timeout, () => forState(targets, options));
+    const own = { host: options.host };
+    if (found.state === "done") await dismiss(takeHost(found.name, own), own);
     return printResult(options.json, found, [found.name]);
   }
   if (targets.length > 1) {
@@ -96,6 +117,7 @@ export async function wait(targets: string[], options: WaitOptions): Promise<num
     options.timeout,
     () => condition(name, options),
   );
+  if (found.status === 0) await dismiss(name, options);
   printResult(options.json, { name, ...found });
   return found.status;
 }

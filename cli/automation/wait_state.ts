@@ -44,7 +44,9 @@ export async function forState(
   const on = ({ line }: Host): Sought[] => [...wanted].filter(({ host }) => host.line === line);
   const checked = new Set<Link>();
   using _ = follow([...new Map([...wanted].map(({ host }) => [host.line, host])).values()], {
-    event({ event, host, session, uid, state, message }): void {
+    event({ event, host, session, uid, status, message, ...more }): void {
+      const state = more.state ??
+        (event === "exited" && status === 0 && states.includes("done") ? "done" : undefined);
       for (const one of on(host).filter((one) => uid && one.uid === uid)) {
         one.target = one.target.slice(0, -one.name.length) + session;
         one.name = session!;
@@ -63,14 +65,25 @@ export async function forState(
       }
       const error = mismatchOf(link);
       if (error) return found.reject(error);
-      for (const one of on(link.host)) one.uid ??= link.sessionNamed(one.name)?.uid;
+      for (const one of on(link.host)) {
+        one.uid ??= (link.sessionNamed(one.name) ?? link.saved.find(({ name, outcome }) =>
+          outcome && name === one.name
+        ))?.uid;
+      }
       const absent = isFirst && on(link.host).find(({ uid }) => !uid);
       if (absent) {
         const hint = "`mux ls` lists the sessions";
         return found.reject(new MuxError(`no session named ${absent.target}`, { hint }));
       }
       for (const { uid, target } of on(link.host)) {
-        const { state, message } = link.sessionWith(uid!) ?? {};
+        const outcome = link.saved.find((one) => one.uid === uid)?.outcome,
+          { state, message } = link.sessionWith(uid!) ?? outcome ?? {};
+        if (
+          isFirst && outcome && wanted.size === 1 &&
+          (options.new || !states.includes(outcome.state))
+        ) {
+          found.reject(new MuxError(`session ${target} has exited`));
+        }
         if (!options.new && states.includes(state!)) {
           found.resolve({ name: target, state, message });
         }

@@ -28,8 +28,8 @@ export interface Tool {
   run(args: Arguments): Promise<unknown>;
 }
 
-/** A call that could wait for ever gets this many seconds, unless it says otherwise. */
-const DEFAULT_TIMEOUT = "60";
+/** A call that could wait for ever gets this many seconds, unless it says otherwise. Clients give up after 60. */
+const DEFAULT_TIMEOUT = "50";
 
 /** Their plain output is the more useful. */
 const PLAIN_VERBS = ["capture", "run", "tail"];
@@ -93,6 +93,8 @@ function wallTool(name: string, { help, args = {}, scope }: CommandDescription):
 export function allTools(): Tool[] {
   return [
     ...Object.entries(AUTOMATION).map(([name, spec]) => verbTool(name, spec)),
-    ...Object.entries(COMMANDS).map(([name, command]) => wallTool(name, command)),
+    ...Object.entries(COMMANDS).filter(([name, { opensPopup, isForPages }]) =>
+      !opensPopup && !isForPages && name !== "open_address"
+    ).map(([name, command]) => wallTool(name, command)),
   ];
 }

@@ -1,11 +1,13 @@
 /** Keeping one session's {@link Attention} informed, and telling others what comes of it. */
 
+import { realPathOf } from "../../system/paths.ts";
 import type { TerminalEvent } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { CheckedParams, EventBody, Mark } from "../../wire/protocol.ts";
-import type { Foreground } from "./foreground.ts";
 import type { Pty } from "../os/pty.ts";
+import { ancestorsOf, isOwnHook, resumeLine } from "./agents.ts";
 import { Attention, LONG_JOB_MS } from "./attention.ts";
+import type { Foreground } from "./foreground.ts";
 import { QuestionWatch } from "./question_watch.ts";
 import { messageOfTitle, stateOfTitle, type TitleRules } from "./titles.ts";
 
@@ -36,8 +38,14 @@ export class Activity {
 
   constructor(readonly session: Observed) {
     this.#title = session.terminal.title;
-    this.#questions = new QuestionWatch(session.pty, session.terminal, (question) => {
-      if (this.attention.watchesScreen) this.attention.asked(question, session.pty.readsSecret);
+    this.#questions = new QuestionWatch(session.pty, session.terminal, (question, isMenu) => {
+      const { attention } = this;
+      if (attention.watchesScreen) {
+        attention.asked(
+          isMenu || !attention.isTold ? question : undefined,
+          session.pty.readsSecret,
+        );
+      }
       this.publish();
     });
   }
@@ -91,15 +99,24 @@ export class Activity {
     this.publish();
   }
 
-  typed(isEnter: boolean): void {
-    this.attention.typed(isEnter);
+  typed(isEnter: boolean, isInterrupt: boolean): void {
+    this.attention.typed(isEnter, isInterrupt);
     if (isEnter) this.settled();
     else this.publish();
   }
 
-  marked({ pid, ...mark }: CheckedParams<"mark">): void {
-    const { foreground } = this.session;
+  marked({ pid, agent, ...mark }: CheckedParams<"mark">): void {
+    const { foreground, pty } = this.session;
     foreground.look();
+    if (agent) {
+      const ancestors = ancestorsOf(pid ?? 0, pty.pid), { name, id, folder } = agent;
+      if (!ancestors || !isOwnHook(ancestors, name, pty.foreground)) return;
+      const isElsewhere = folder !== undefined &&
+        realPathOf(folder) !== realPathOf(foreground.ownFolder ?? "");
+      // Until it has had a prompt, there is no conversation to take up. Later, it may have wandered from its folder.
+      const isNew = id && mark.state !== "idle" && !this.attention.facts.resume?.includes(id);
+      if (isNew) mark.resume ??= resumeLine(ancestors, name, id, isElsewhere ? folder : undefined);
+    }
     this.attention.marked(mark, pid === foreground.leader, Date.now());
     this.publish();
   }

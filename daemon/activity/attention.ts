@@ -7,7 +7,7 @@ import {
   type SessionState,
   type TerminalEvent,
 } from "../../term/screen/terminal_state.ts";
-import type { CheckedParams, Mark, Status } from "../../wire/protocol.ts";
+import { type CheckedParams, type Mark, type Status, WANTS_TOOL } from "../../wire/protocol.ts";
 
 /** A job that takes this long is one that people look away from. */
 export const LONG_JOB_MS = 3000;
@@ -42,6 +42,8 @@ export const AttentionFacts = v.object({
   ),
   question: v.optional(v.string()),
   isSecret: v.optional(v.boolean()),
+  /** The job's hooks say when it is done, so its title need not. */
+  isHooked: v.optional(v.boolean()),
   /** How the last job went, until someone looks. */
   outcome: v.optional(Word),
   resume: v.optional(v.string()),
@@ -71,6 +73,8 @@ export class Attention {
   #isStale = false;
   /** Enter has been typed since the last mark. */
   #awaitsMark = false;
+  /** The last key was Esc or Ctrl-C. */
+  #wasInterrupted = false;
 
   constructor(now: number) {
     this.facts = { reports: {}, status: { state: "idle", message: "", since: now } };
@@ -83,15 +87,25 @@ export class Attention {
 
   /** Whether a question on the screen would decide the state. */
   get watchesScreen(): boolean {
-    return this.facts.job !== undefined && !this.facts.status.isTold;
+    return this.facts.job !== undefined && this.#told?.state !== "blocked";
+  }
+
+  /** The program says how it is, so of questions only a menu is believed. */
+  get isTold(): boolean {
+    return this.#told !== undefined;
+  }
+
+  get #told(): Word | undefined {
+    const { reports, title, progress } = this.facts;
+    return mostPressing(Object.values(reports)) ?? title ?? progress;
   }
 
   /** Works out the status. True if it has changed. */
   settle(now: number): boolean {
     if (!this.#isStale) return false;
     this.#isStale = false;
-    const { reports, title, progress, job, question, outcome, status: old } = this.facts;
-    const told = mostPressing(Object.values(reports)) ?? title ?? progress;
+    const { job, question, outcome, status: old } = this.facts;
+    const told = question !== undefined && this.#told?.state !== "blocked" ? undefined : this.#told;
     const seen: Word = question !== undefined
       ? { state: "blocked", message: question }
       : { state: job ? "working" : "idle", message: "" };
@@ -165,13 +179,11 @@ export class Attention {
     const facts = this.#edit;
     state ??= "idle";
     if (state !== old?.state) {
-      if (
-        reports[HOOK_REPORT]?.isSoft &&
-        !(state === "idle" && reports[HOOK_REPORT].state !== "working")
-      ) {
-        delete reports[HOOK_REPORT];
-      }
-      const hasFinished = state === "idle" && old?.state === "working" &&
+      const hooked = reports[HOOK_REPORT];
+      const agrees = hooked?.state === state || (state === "idle" && hooked?.state !== "working");
+      if (hooked?.isSoft && !agrees) delete reports[HOOK_REPORT];
+      const hasFinished = !facts.isHooked && !this.#wasInterrupted && state === "idle" &&
+        old?.state === "working" &&
         now - old.since >= LONG_JOB_MS;
       facts.outcome = hasFinished && Object.keys(reports).length === 0
         ? { state: "done", message }
@@ -187,13 +199,18 @@ export class Attention {
 
   /** From `mux a mark`. With `isJob`, that was the whole job, and its end is no reason to forget it. */
   marked(
-    { state, message, resume, isSoft }: Omit<CheckedParams<"mark">, "name" | "pid">,
+    { state, message, resume, isSoft }: Omit<CheckedParams<"mark">, "name" | "pid" | "agent">,
     isJob: boolean,
     now: number,
   ): void {
     const facts = this.#edit, old = facts.reports[HOOK_REPORT];
+    // An agent follows the name of its tool with a notice that says less.
+    const isVaguer = isSoft && state === "blocked" && old?.state === state &&
+      old.message.startsWith(WANTS_TOOL) &&
+      !message?.startsWith(WANTS_TOOL);
+    if (isSoft && state !== "idle") facts.isHooked = true;
     if (state === "clear") delete facts.reports[HOOK_REPORT];
-    else if (state ?? message) {
+    else if ((state ?? message) && !isVaguer) {
       facts.reports[HOOK_REPORT] = {
         state: state ?? old?.state ?? facts.status.state,
         message: label(message ?? ""),
@@ -206,7 +223,8 @@ export class Attention {
   }
 
   /** Someone has typed. That answers what a hook has said, which nothing else would take back. */
-  typed(isEnter: boolean): void {
+  typed(isEnter: boolean, isInterrupt = false): void {
+    this.#wasInterrupted = isInterrupt;
     const marked = this.facts.reports[HOOK_REPORT];
     if (marked?.state === "blocked" && (isEnter || marked.isSoft)) {
       delete this.#edit.reports[HOOK_REPORT];
@@ -232,6 +250,7 @@ export class Attention {
 
   #report({ id, state, message, progress }: TerminalEvent & { kind: "report" }): void {
     const facts = this.#edit, { reports } = facts, key = `/${id}`;
+    facts.question = undefined;
     if (state !== "clear") {
       if (key in reports || Object.keys(reports).length < MAX_REPORTS) {
         reports[key] = { state, message, progress };
@@ -267,6 +286,7 @@ export class Attention {
       facts.title =
       facts.progress =
       facts.question =
+      facts.isHooked =
         undefined;
     if (!isSpared) facts.resume = undefined;
   }

@@ -3,7 +3,7 @@
 import { Timer } from "../../system/clock.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import type { Pty } from "../os/pty.ts";
-import { isStillAsked, questionAsked, secretAsked, sightOf } from "./questions.ts";
+import { isStillAsked, menuAsked, questionAsked, secretAsked, sightOf } from "./questions.ts";
 
 const QUIET_MS = 2000;
 /** A program turns the echo off just before or after it prints its prompt. */
@@ -22,14 +22,14 @@ export class QuestionWatch {
   constructor(
     readonly pty: Pty,
     readonly terminal: Terminal,
-    readonly found: (question: string | undefined) => void,
+    readonly found: (question: string | undefined, isMenu?: boolean) => void,
   ) {}
 
   /** Something has been printed or entered. `question` is the one that stood. */
   markDirty(question: string | undefined): void {
     const now = performance.now();
     const isOver = question !== undefined && !this.pty.readsSecret &&
-      !isStillAsked(sightOf(this.terminal), question);
+      !isStillAsked(sightOf(this.terminal), question) && this.#menu !== question;
     if (isOver) this.found(undefined);
     if (this.#isAsking) [this.#isAsking, this.#answeredAt] = [false, now];
     if (!this.#timer.isSet || (this.#isWaitingOut && now - this.#outputAt > SECRET_MS)) {
@@ -41,6 +41,10 @@ export class QuestionWatch {
 
   stop(): void {
     this.#timer.clear();
+  }
+
+  get #menu(): string | undefined {
+    return menuAsked(this.terminal.screen.lines.map((row) => row.text()));
   }
 
   #look(): void {
@@ -57,8 +61,9 @@ export class QuestionWatch {
       readsSecret,
       isRead: this.pty.isBeingRead,
     };
-    const question = secretAsked(sight) ?? (isEnough ? questionAsked(sight) : undefined);
+    const menu = isEnough ? this.#menu : undefined;
+    const question = menu ?? secretAsked(sight) ?? (isEnough ? questionAsked(sight) : undefined);
     this.#isAsking = question !== undefined;
-    this.found(question);
+    this.found(question, menu !== undefined);
   }
 }

@@ -69,3 +69,24 @@ export function isAsking(pty: Pty, terminal: Terminal): boolean {
     signs = { ...sightOf(terminal), readsLines, readsSecret, isRead: pty.isBeingRead };
   return (secretAsked(signs) ?? questionAsked(signs)) !== undefined;
 }
+
+/** Its question is no further above the first choice, nor its last choice above the screen's last text. */
+const MENU_GAP = 8;
+
+/** The question of a menu at the end of `lines`: a line that ends in `?`, then numbered choices, of which one is marked. */
+export function menuAsked(lines: readonly string[]): string | undefined {
+  const texts = lines.map((line) => line.replace(/^[\s│┃|]+|[\s│┃|]+$/g, "")).filter((text) =>
+    /[\p{L}\p{N}]/u.test(text)
+  );
+  const choices = texts.map((text) => /^([❯›>●▶→*]\s*)?(\d+)[.)]\s+\S/.exec(text));
+  const first = choices.findLastIndex((choice) => choice?.[2] === "1"),
+    listed = choices.slice(first).filter((choice) => choice !== null);
+  const isMenu = first >= 0 && listed.length > 1 &&
+    listed.every((choice, i) => choice[2] === `${i + 1}`) &&
+    listed.filter((choice) => choice[1]).length === 1 &&
+    texts.length - choices.findLastIndex(Boolean) <= MENU_GAP;
+  return isMenu
+    ? texts.slice(Math.max(0, first - MENU_GAP), first).findLast((text) => text.endsWith("?"))
+      ?.slice(-MAX_TITLE_LENGTH)
+    : undefined;
+}

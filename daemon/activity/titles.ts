@@ -20,5 +20,5 @@ export function stateOfTitle(title: string, rules: TitleRules): SessionState | u
 
 /** Without its spinner, which would make every frame news. */
 export function messageOfTitle(title: string): string {
-  return title.replace(/^[^\p{L}\p{N}]+/u, "");
+  return title.replace(/^[^\p{L}\p{N}]+/u, "").trimEnd();
 }

@@ -144,3 +144,18 @@ export function hostsTerminal(pid: number): boolean {
     return false;
   }
 }
+
+/** 0 if that cannot be told. */
+export function parentOf(pid: number): number {
+  if (darwin) {
+    const { flavour, size } = SHORT_INFO, info = new Uint8Array(size);
+    return darwin.proc_pidinfo(pid, flavour, 0n, info, size) === size
+      ? new Uint32Array(info.buffer)[1]
+      : 0;
+  }
+  try {
+    return Number(/.*\) \S (\d+)/s.exec(Deno.readTextFileSync(`/proc/${pid}/stat`))![1]);
+  } catch {
+    return 0;
+  }
+}

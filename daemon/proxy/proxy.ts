@@ -79,7 +79,8 @@ class Proxy {
     const request = requestNamed(type);
     const refusal = request && this.#hello && refusalFor(this.#hello, request);
     if (refusal) return sendError(this.#client, channel, refusal);
-    const creates = request === "attach" && decodeBody(REQUESTS.attach.params, body).create;
+    const creates = /^(worktree|review|dismiss)$/.test(request ?? "") ||
+      (request === "attach" && decodeBody(REQUESTS.attach.params, body).create);
     try {
       if (request) await this.#connect(Boolean(creates));
     } catch (error) {

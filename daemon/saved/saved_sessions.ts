@@ -5,16 +5,18 @@ import { isSessionName } from "../../state/host.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { ID_PATTERN, newId } from "../../system/ids.ts";
-import { folderOf, namesIn, statOf, withTilde } from "../../system/paths.ts";
+import { folderOf, nameOf, namesIn, statOf, withTilde } from "../../system/paths.ts";
 import { commandLine } from "../../system/shell_words.ts";
 import type { Block } from "../../term/history/block.ts";
 import {
+  type ListedSaved,
   MAX_COMMAND_LENGTH,
   type PastSession,
   type SavedInfo,
   type SessionRef,
 } from "../../wire/protocol.ts";
 import type { Facts } from "./format.ts";
+import { MAX_OUTCOMES, Outcomes } from "./outcomes.ts";
 import { type Contents, type Depth, SessionRecord } from "./record.ts";
 
 const MAX_RECORD_DAYS = 30;
@@ -24,7 +26,7 @@ export const DAY_MS: number = 24 * 60 * 60 * 1000;
 /** How long `undo` can bring back a session that has ended. */
 const UNDO_MS = 60_000;
 /** Of sessions that are kept in memory alone. */
-const MAX_IN_MEMORY = 64, MAX_IN_MEMORY_BYTES = 256 * 1024 * 1024;
+const MAX_IN_MEMORY = MAX_OUTCOMES, MAX_IN_MEMORY_BYTES = 256 * 1024 * 1024;
 
 /** What is left of a session that may not be on disk. */
 interface MemoryRecord {
@@ -40,7 +42,7 @@ export function draftOf({ resume, command, launch }: Facts): string | undefined 
 }
 
 export function describeSaved(
-  { name, uid }: PastSession,
+  { name, uid, outcome }: ListedSaved,
   { facts, savedAt, troubles, output }: Contents,
 ): SavedInfo {
   const { cwd, launch, status, size } = facts,
@@ -48,6 +50,7 @@ export function describeSaved(
   return {
     name,
     uid,
+    outcome,
     cwd,
     folder: cwd && withTilde(cwd),
     ...size,
@@ -71,13 +74,23 @@ export class SavedSessions {
   /** Work on records that are no longer listed. */
   readonly #removals = new Set<Promise<unknown>>();
 
-  constructor(readonly folder: string, readonly clock: Clock = realClock) {}
+  readonly outcomes: Outcomes;
+
+  constructor(readonly folder: string, readonly clock: Clock = realClock) {
+    this.outcomes = new Outcomes(
+      `${folderOf(folderOf(folder))}/daemons/${nameOf(folder)}.outcomes`,
+    );
+  }
 
   /** In the order of their names. */
-  get all(): PastSession[] {
+  get all(): ListedSaved[] {
     const kept = this.#memoryRecords.entries().filter(([, { expiry }]) => !expiry);
     return [...new Map<string, { uid: string }>([...this.#records, ...kept])]
-      .map(([name, { uid }]) => ({ name, uid })).sort((a, b) => a.name < b.name ? -1 : 1);
+      .map(([name, { uid }]) => ({
+        name,
+        uid,
+        ...this.outcomes.get(uid) && { outcome: this.outcomes.get(uid) },
+      })).sort((a, b) => a.name < b.name ? -1 : 1);
   }
 
   /** With `hasEnded`, it looks only among those that ended within the last minute. */
@@ -100,7 +113,11 @@ export class SavedSessions {
   /** Resolves when all that has been asked of its records is done. */
   get settled(): Promise<unknown> {
     const records = [...this.#found?.values() ?? [], ...this.inUse.values()];
-    return Promise.all([...records.map(({ settled }) => settled), ...this.#removals]);
+    return Promise.all([
+      ...records.map(({ settled }) => settled),
+      ...this.#removals,
+      this.outcomes.settled,
+    ]);
   }
 
   async list(): Promise<SavedInfo[]> {
@@ -155,7 +172,8 @@ export class SavedSessions {
     for (
       const [other] of [...this.#memoryRecords].sort(([, a], [, b]) => +!a.expiry - +!b.expiry)
     ) {
-      if (other !== name && isOver()) this.#dropFromMemory(other);
+      if (!isOver()) break;
+      if (other !== name) this.#dropFromMemory(other);
     }
     this.onChange();
   }
@@ -181,7 +199,15 @@ export class SavedSessions {
     this.onChange();
   }
 
+  /** The saved session is over: only `undo` finds it, for a minute. */
+  async end(session: PastSession): Promise<void> {
+    const contents = await this.read(session, "screen"), record = this.take(session.name);
+    this.keepInMemory(session, contents, true);
+    await this.discard(record);
+  }
+
   async forget(session: SessionRef): Promise<void> {
+    this.outcomes.delete(this.get(session).uid);
     await this.discard(this.take(this.get(session).name));
   }
 

@@ -69,6 +69,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
   readonly output: "screen" | "raw" | "none";
   readonly holder: boolean;
   passive: boolean;
+  isAttended = false;
   /** Nobody sees it, so it is sent marks and alerts, but no screens. */
   #hidden: boolean;
   size: Size | undefined;

@@ -308,6 +308,8 @@ export class Client implements Caller {
         return attachment?.detach();
       case "presence":
         return attachment?.present(note);
+      case "attended":
+        return void (attachment && (attachment.isAttended = note.isAttended));
       case "replied":
         return takeReply(this.peer, note.number, note.reply);
       case "thaw":

@@ -2,9 +2,16 @@
 
 import { Timer } from "../../system/clock.ts";
 import type { Peer } from "../../wire/peer.ts";
-import { DAEMON_NOTES, encodeBody, type NoteBody } from "../../wire/protocol.ts";
+import {
+  type CheckedParams,
+  DAEMON_NOTES,
+  encodeBody,
+  type NoteBody,
+  type Result,
+} from "../../wire/protocol.ts";
 import type { Registry } from "../session/registry.ts";
 import type { Session } from "../session/session.ts";
+import { Events } from "./events.ts";
 
 /** Changes that come faster than this, as an animated title's do, go out together. */
 const GATHER_MS = 25;
@@ -16,19 +23,14 @@ export class Publisher {
   readonly #behind = new Set<Peer>();
   readonly #changed = new Set<Session>();
   readonly #timer: Timer;
-  /** The watchers that want events too. */
-  readonly #listeners = new Set<Peer>();
+  readonly #events: Events;
   #publishedAt = -Infinity;
   #haveSavedChanged = false;
 
   constructor(readonly registry: Registry) {
     const { clock } = registry.system;
     this.#timer = new Timer(() => this.publish(), clock);
-    registry.onEvent = (event) => {
-      for (const peer of this.#listeners) {
-        if (!peer.congested) peer.note(DAEMON_NOTES.event, 0, event);
-      }
-    };
+    this.#events = new Events(registry);
     registry.onChange = (session) => {
       if (this.#watchers.size === 0 || session?.attachProcess) return;
       if (session) this.#changed.add(session);
@@ -38,21 +40,23 @@ export class Publisher {
   }
 
   /** Brings `peer` up to date, and keeps it so. */
-  watch(peer: Peer, wantsEvents: boolean): void {
-    if (wantsEvents) this.#listeners.add(peer);
+  watch(peer: Peer, params: CheckedParams<"watch">): Result<"watch"> {
+    const answer = this.#events.watch(peer, params);
     if (!this.#watchers.has(peer)) this.#behind.add(peer);
     this.#watchers.add(peer);
     this.publish();
+    return answer;
   }
 
   forget(peer: Peer): void {
     this.#watchers.delete(peer);
-    this.#listeners.delete(peer);
+    this.#events.forget(peer);
     this.#behind.delete(peer);
   }
 
   /** Sends what is waiting to be sent. */
   publish(): void {
+    this.#events.send();
     if (this.#changed.size + this.#behind.size === 0 && !this.#haveSavedChanged) return;
     this.#timer.clear();
     this.#publishedAt = this.registry.system.clock.now();

@@ -4,7 +4,15 @@ import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { reactor } from "../../system/reactor.ts";
 import { toBytes } from "../../term/bytes.ts";
 import type { Size } from "../../term/screen/cell.ts";
-import { Binary, type CheckedParams, type RequestName, type Result } from "../../wire/protocol.ts";
+import {
+  Binary,
+  type CheckedParams,
+  DAEMON_NOTES,
+  type RequestName,
+  type Result,
+  webAddress,
+} from "../../wire/protocol.ts";
+import { makeWorktree, planReview } from "../os/git.ts";
 import { portsOf } from "../os/ports.ts";
 import type { Contents } from "../saved/record.ts";
 import { createSession } from "../session/creation.ts";
@@ -97,8 +105,33 @@ export const HANDLERS: Handlers = {
     return {};
   },
 
-  watch({ events }, { daemon, peer }) {
-    daemon.publisher.watch(peer, events);
+  watch: (params, { daemon, peer }) => daemon.publisher.watch(peer, params),
+
+  dismiss: (wanted, { daemon: { registry } }) => registry.dismiss(wanted).then(() => ({})),
+
+  worktree: async ({ folder, branch }) => ({ path: await makeWorktree(folder, branch) }),
+
+  async review(wanted, { daemon: { registry } }) {
+    const session = registry.lookUp(wanted);
+    session?.foreground.look();
+    return await planReview(
+      (session
+        ? session.workFolder
+        : (await registry.savedSessions.read(wanted, "facts")).facts.cwd) ?? "/",
+    );
+  },
+
+  offer({ address, ...wanted }, { daemon: { registry } }) {
+    const walls = registry.find(wanted).holders.filter((one) => one instanceof Attachment).filter((
+      { output },
+    ) => output === "screen");
+    if (!webAddress(address)) throw new MuxError("only an http or https address is taken");
+    if (walls.length === 0) throw new MuxError("no wall shows this session");
+    for (const { peer, channel } of walls) {
+      if (!peer.congested) {
+        peer.note(DAEMON_NOTES.offered, channel, { address: webAddress(address)!.href });
+      }
+    }
     return {};
   },
 

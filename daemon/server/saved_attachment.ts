@@ -33,7 +33,7 @@ export class SavedSessionReader implements Reader {
 
   /** Sends the screen, dimmed, if that is wanted. */
   async open(): Promise<Result<"attach">> {
-    const session = this.savedSessions.get(this.params),
+    const session = this.savedSessions.get(this.params, this.#hasEnded),
       { output } = this.params,
       { terminal, contents } = await this.#load("screen");
     if (output === "screen") {
@@ -67,8 +67,13 @@ export class SavedSessionReader implements Reader {
     this.#closed.abort(new MuxError("the session has gone", { code: "no session" }));
   }
 
+  /** What has just ended can still be read for a minute. */
+  get #hasEnded(): boolean {
+    return !this.savedSessions.find(this.params);
+  }
+
   async #load(depth: Depth): Promise<{ terminal: Terminal; contents: Contents }> {
-    const contents = await this.savedSessions.read(this.params, depth);
+    const contents = await this.savedSessions.read(this.params, depth, this.#hasEnded);
     const { output, facts } = contents, size = this.params.size ?? facts.size;
     return { terminal: terminalOf(output, size, MAX_HISTORY_LINES), contents };
   }

@@ -7,14 +7,14 @@ import { makeShim } from "../../state/shim.ts";
 import { messageOf } from "../../system/errors.ts";
 import { newId, numberFor } from "../../system/ids.ts";
 import { type Inheritance, ownVariables } from "../../system/inheritance.ts";
-import { log } from "../../system/log.ts";
+import { contain, log } from "../../system/log.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import type { Creation, SessionRef } from "../../wire/protocol.ts";
 import { ruleOff, terminalOf } from "../saved/output.ts";
 import type { Contents } from "../saved/record.ts";
 import { isTypable, planRestore } from "../saved/restore_plan.ts";
-import { hooksFolder, withHooks } from "../shell/integration.ts";
+import { askingBrowser, hooksFolder, withHooks } from "../shell/integration.ts";
 import { isFolder, planLaunch, sessionEnvironment } from "../shell/launch.ts";
 import type { Registry } from "./registry.ts";
 import type { Session } from "./session.ts";
@@ -82,6 +82,14 @@ export function createSession(
     ...(create.hasTmuxTools || config.tmux_tools || base.MUX_TMUX_SOCKET) && !attachProcess &&
       tmuxVariables(base, socketPath, uid),
   });
+  const hasDisplay = env.DISPLAY || env.WAYLAND_DISPLAY ||
+    (Deno.build.os === "darwin" && !client.isRemote);
+  if (!hasDisplay && !env.BROWSER && !attachProcess) {
+    contain(
+      "no browser is offered",
+      () => Object.assign(env, { BROWSER: askingBrowser(hooksFolder(socketPath)) }),
+    );
+  }
   if (!mistake) registry.budget.megabytes = config.history_memory;
   const neighbour = registry.lookUp({ name, uid: create.cwdOf ?? "" })?.foreground;
   neighbour?.look();

@@ -4,23 +4,25 @@ import { checkSessionName } from "../../state/host.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { contain, log } from "../../system/log.ts";
 import { commandLine } from "../../system/shell_words.ts";
+import { label } from "../../term/parsing/status_reports.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import type { Terminal } from "../../term/terminal.ts";
-import type {
-  Creation,
-  EventBody,
-  Listing,
-  PastSession,
-  SessionEvent,
-  SessionRef,
+import {
+  type Creation,
+  type EventBody,
+  LaunchOutcome,
+  type Listing,
+  type PastSession,
+  type SessionEvent,
+  type SessionRef,
 } from "../../wire/protocol.ts";
 import { HistoryBudget } from "../history/budget.ts";
+import { readWork } from "../os/git.ts";
 import { checkHeadroom } from "../os/headroom.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import { SessionRecord } from "../saved/record.ts";
 import { Recorder } from "../saved/recorder.ts";
 import { SavedSessions } from "../saved/saved_sessions.ts";
-import { isFatalStatus } from "../shell/exit_cause.ts";
 import type { SavedRegistry, SavedSession } from "./handed_over.ts";
 import { freeName } from "./names.ts";
 import { REAL_SYSTEM, Session, type SessionContext, type SessionSystem } from "./session.ts";
@@ -69,7 +71,7 @@ export class Registry implements SessionContext {
     };
   }
 
-  onEvent: (event: SessionEvent) => void = () => {};
+  onEvent: (event: Omit<SessionEvent, "number">) => void = () => {};
 
   announce({ name: session, uid, attachProcess }: Session, event: EventBody): void {
     if (!attachProcess) this.onEvent({ ...event, session, uid, time: Date.now() });
@@ -124,6 +126,7 @@ export class Registry implements SessionContext {
     const session = new Session(++this.lastId, uid, name, pty, terminal, this);
     session.isAutomatic = isAutomatic;
     this.forgetEnd(uid);
+    this.savedSessions.outcomes.delete(uid);
     session.attachProcess = attachProcess;
     session.announce({ event: "created" });
     session.foreground.startedWith = launch.argv;
@@ -145,6 +148,21 @@ export class Registry implements SessionContext {
     this.ended = others;
     this.revision++;
     this.onChange();
+  }
+
+  /** Takes a saved session's outcome out of the inbox. A success has then ended, and its panes leave. */
+  async dismiss(wanted: SessionRef): Promise<void> {
+    const { savedSessions, savedSessions: { outcomes } } = this,
+      session = savedSessions.find(wanted);
+    const outcome = session && outcomes.get(session.uid);
+    if (!outcome) return;
+    outcomes.delete(session.uid);
+    if (outcome.state === "error") return savedSessions.onChange();
+    this.ended = [...this.ended.slice(1 - REMEMBERED_EXITS), {
+      name: session.name,
+      uid: session.uid,
+    }];
+    await savedSessions.end(session);
   }
 
   #spawn(name: string, launch: Launch, size: Size): Pty {
@@ -270,6 +288,16 @@ export class Registry implements SessionContext {
     );
   }
 
+  async #keepOutcome(session: Session, outcome: LaunchOutcome): Promise<void> {
+    const { savedSessions, savedSessions: { outcomes } } = this, { uid, workFolder } = session;
+    outcomes.set(uid, outcome, this.recorder.levelOf(session) !== "off");
+    savedSessions.onChange();
+    const work = workFolder === undefined ? {} : await readWork(workFolder, true);
+    if (outcomes.get(uid) !== outcome || !work.branch) return;
+    outcomes.set(uid, { ...outcome, ...work });
+    savedSessions.onChange();
+  }
+
   #remove(session: Session, exit: Exit, ended: boolean): void {
     const { name, uid } = session;
     this.sessions.delete(name);
@@ -279,16 +307,21 @@ export class Registry implements SessionContext {
     }
     if (!session.isFleeting) this.recorder.finish(session, statusOf(exit), ended);
     this.touch(session);
-    const hasFailed = !ended && session.launch !== undefined && !isFatalStatus(statusOf(exit));
-    const hasFinished = session.launch !== undefined && statusOf(exit) === 0 && !session.ending &&
-      !session.isFleeting && session.activity.isLeftToRun;
-    session.announce({
-      event: "exited",
-      status: statusOf(exit),
-      message: hasFailed || hasFinished
-        ? `${commandLine(session.launch!)} exited with status ${statusOf(exit)}`
-        : undefined,
-    });
+    const status = statusOf(exit), { launch, work, ending, isFleeting, remains } = session;
+    const hasOutcome = !ended && launch && !ending && !isFleeting &&
+      (status !== 0 || !remains || session.activity.isLeftToRun);
+    const state = status === 0 ? "done" : "error",
+      message = launch && label(`${commandLine(launch)} exited with status ${status}`);
+    if (hasOutcome) {
+      this.#keepOutcome(session, {
+        state,
+        status,
+        message: message!,
+        since: Date.now(),
+        branch: work.branch,
+      });
+    }
+    session.announce({ event: "exited", status, ...hasOutcome && { state, message } });
     const how = exit.signal ? `signal ${exit.signal}` : `status ${exit.code}`;
     log(`session ${name} finished with ${how}`);
   }

@@ -6,6 +6,7 @@ import { newId } from "../../system/ids.ts";
 import { homeFolder, withTilde } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { reactor, type Watched } from "../../system/reactor.ts";
+import { toText } from "../../term/bytes.ts";
 import { isSameSize, type Size } from "../../term/screen/cell.ts";
 import type { TerminalEvent, TerminalHost } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
@@ -14,12 +15,14 @@ import {
   type EventBody,
   MAX_COMMAND_LENGTH,
   type SessionInfo,
+  type Work,
 } from "../../wire/protocol.ts";
 import { Activity, type Observed } from "../activity/activity.ts";
 import type { Attention } from "../activity/attention.ts";
 import { Foreground } from "../activity/foreground.ts";
 import { isAsking } from "../activity/questions.ts";
 import type { Pin } from "../history/budget.ts";
+import { readWork } from "../os/git.ts";
 import { hostsTerminal } from "../os/processes.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import type { Facts } from "../saved/format.ts";
@@ -44,6 +47,8 @@ const FINAL_READS = 256;
 /** A program that has closed its terminal can open `/dev/tty`, and no event tells of that. */
 const REOPEN_CHECK_MS = 1000;
 
+/** Esc and Ctrl-C, in each way that a program may ask for them. */
+const INTERRUPT = /^(\x03|\x1b|\x1b\[(27|99;5)u|\x1b\[27;5;99~)$/;
 /** Typing is news for lists this seldom. */
 const USE_SECONDS = 20;
 
@@ -72,6 +77,8 @@ export interface SessionAttachment {
   readonly holder: boolean;
   readonly size: Size | undefined;
   passive: boolean;
+  /** It has someone's focus. */
+  readonly isAttended: boolean;
   /** The session must stop reading until this attachment has caught up. */
   readonly holdsBack: boolean;
   update(): void;
@@ -99,6 +106,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   launch: string[] | undefined;
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting = false;
+  work: Work = {};
+  #workReads = 0;
   /** Its pane stays however it exits. */
   remains = false;
   keep: RestoreLevel | undefined;
@@ -151,6 +160,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       context.touch(this);
       context.markDirty(this);
       this.activity.looked();
+      this.#readWork();
     });
     this.prompt = new ShellPrompt({
       pty,
@@ -176,6 +186,10 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   /** The attachments that count as clients. */
   get holders(): SessionAttachment[] {
     return [...this.attachments].filter((attachment) => attachment.holder);
+  }
+
+  get workFolder(): string | undefined {
+    return this.foreground.folder ?? this.foreground.ownFolder;
   }
 
   get hasExited(): boolean {
@@ -212,6 +226,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       line: command &&
         spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
+      ...this.work,
       cursor: detailed ? { x: this.terminal.screen.column, y: this.terminal.screen.y } : undefined,
       usedAt: this.usedAt,
       unsaved: this.unsaved,
@@ -367,7 +382,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
     const isEnter = bytes[bytes.length - 1] === 0x0d;
     if (isEnter) this.foreground.expectChange();
-    this.activity.typed(isEnter);
+    this.activity.typed(isEnter, bytes.length < 16 && INTERRUPT.test(toText(bytes)));
     if (now - this.usedAt >= USE_SECONDS) {
       this.usedAt = now;
       this.context.touch(this);
@@ -423,6 +438,24 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
   announce(event: EventBody): void {
     this.context.announce(this, event);
+    if (event.event === "state" && event.state !== "working") this.#readWork();
+  }
+
+  /** It is read when a job or a turn ends, and measured only for a session that wants a person. */
+  async #readWork(): Promise<void> {
+    const { workFolder, attention: { status: { state } } } = this, read = ++this.#workReads;
+    if (workFolder === undefined || this.attachProcess || this.isFleeting) return;
+    const work = await readWork(
+      workFolder,
+      state === "done" || state === "blocked",
+      () => read === this.#workReads,
+    );
+    if (
+      read !== this.#workReads || this.hasExited ||
+      JSON.stringify(work) === JSON.stringify(this.work)
+    ) return;
+    this.work = work;
+    this.context.touch(this);
   }
 
   reply(text: string): void {
@@ -485,9 +518,12 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const wasDismissed = this.prompt.typed.dismisses(this.pty.pid, shown);
     const hasFailed = this.launch && !this.isFleeting && statusOf(leaving.exit) !== 0 &&
       !(wasDismissed && takesRuns(this.foreground.program));
+    const isWatched = this.holders.some(({ isAttended, output }) => isAttended || output === "raw");
+    const isUnseen = this.launch && !this.isFleeting && !isWatched && this.activity.isLeftToRun;
     const ended = !this.remains &&
       (this.ending ||
-        (!hasFailed && isRealExit(leaving.exit, this.foreground.program, wasDismissed)));
+        (!hasFailed && !isUnseen &&
+          isRealExit(leaving.exit, this.foreground.program, wasDismissed)));
     leaving.done(ended);
     for (const attachment of this.attachments) attachment.finish(statusOf(leaving.exit), ended);
     this.attachments.clear();

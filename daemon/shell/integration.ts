@@ -12,7 +12,7 @@ import {
   statOf,
 } from "../../system/paths.ts";
 import { executablePath } from "../../system/program.ts";
-import { quoteFishWord } from "../../system/shell_words.ts";
+import { quoteFishWord, quoteWord } from "../../system/shell_words.ts";
 import type { Launch } from "../os/pty.ts";
 import { hookFile } from "./hooks.ts";
 import { findProgram } from "./launch.ts";
@@ -33,6 +33,15 @@ function prepare(folder: string): void {
   makeFolder(folderOf(link));
   removeQuietly(link);
   Deno.symlinkSync(executablePath(), link);
+}
+
+/** A program for `$BROWSER`, which asks the wall. Some callers split that variable at spaces, so it takes no argument. */
+export function askingBrowser(folder: string): string {
+  const path = `${folder}/ask-the-wall`,
+    text = `#!/bin/sh\nexec ${quoteWord(`${folder}/bin/mux`)} d offer -- "$1"\n`;
+  prepare(folder);
+  if (readText(path) !== text) Deno.writeTextFileSync(path, text, { mode: 0o700 });
+  return path;
 }
 
 /** Has the shells that an earlier executable started find this one. */

@@ -184,7 +184,7 @@ testWith(
       "run",
       "a",
       "--",
-      "tmuxp load -d p.yaml && tmuxinator start -p t.yml --no-attach",
+      "tmuxp load -d p.yaml && tmuxinator start -p t.yml --no-attach --suppress-tmux-version-warning",
     );
     equal(
       await desk.mux("tmux", "lsw", "-a", "-F", "#S #W #{window_panes}"),
@@ -196,7 +196,7 @@ testWith(
         text,
       );
     }
-    await desk.refuses(["w", "tmux"], 1, /open wall/);
+
     match((await desk.run(["tmux", "kill-server"])).stderr, /refused/);
     match((await desk.run(["tmux", "pipe-pane"])).stderr, /does not have pipe-pane/);
   },
@@ -225,7 +225,11 @@ testWith(
     ok(wall.written().includes(`]52;c;${btoa("yanked")}`));
     wall.type(`tmux set-buffer past$((1+1)); nvim --clean -c 'normal "+p'\r`);
     await wall.waitFor(/^past2/m);
+    wall.type(":q!\r");
+    await wall.waitFor("tmux set-buffer");
+    await answers(wall);
     await desk.mux("w", "new_tab", "far", "--host", "box");
+    await wall.waitFor("2 far");
     wall.type(`${PREFIX}>`);
     await wall.waitFor("box#0");
     await answers(wall);

@@ -126,6 +126,7 @@ export const COPYING_COMMANDS = {
   copies: command({
     help: "paste an earlier copy",
     keys: ["#"],
+    opensPopup: true,
     on: "pane",
     scope: "viewer",
     run: (target) => afterCopying(target, () => target.viewer.popups.open(copiesMenu(target))),

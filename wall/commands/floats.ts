@@ -5,7 +5,7 @@ import { type Leaf, newPane } from "../../state/layout/tree.ts";
 import { MuxError } from "../../system/errors.ts";
 import { nameOf } from "../../system/paths.ts";
 import type { Size } from "../../term/screen/cell.ts";
-import { runInBackground } from "../model/background.ts";
+import { runInBackground } from "../../wire/background.ts";
 import { type Arrival, createPane, type Wanted } from "../model/creation.ts";
 import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";

@@ -151,7 +151,7 @@ export const SESSION_COMMANDS = {
       );
       for (const one of panes) {
         const wasInFront = one === viewer?.focus.pane && viewer.tab!.panes.length > 1;
-        one.removed();
+        one.removed(!target.script && one === viewer?.focused);
         wall.leave(one);
         if (wasInFront) viewer.setZoom(false);
       }

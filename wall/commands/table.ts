@@ -15,6 +15,7 @@ import { type Command, command } from "./command.ts";
 import { COPYING_COMMANDS } from "./copies.ts";
 import { LOOKING_COMMANDS } from "./dialogs.ts";
 import { EXACT_COMMANDS } from "./exact.ts";
+import { FLEET_COMMANDS } from "./fleet.ts";
 import { FLOATING_COMMANDS } from "./floats.ts";
 import { FOCUS_COMMANDS } from "./focus.ts";
 import { PAGE_COMMANDS } from "./page.ts";
@@ -38,6 +39,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   ...QUERY_COMMANDS,
   ...PAGE_COMMANDS,
   ...EXACT_COMMANDS,
+  ...FLEET_COMMANDS,
   tmux: command({
     help: "run a tmux command",
     args: { line: { kind: "line", help: "the tmux command", required: true } },

@@ -4,7 +4,7 @@ import { type Host, isSameHost, sessionNameFrom } from "../../state/host.ts";
 import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { newTab } from "../../state/layout/placement.ts";
 import { MuxError } from "../../system/errors.ts";
-import { nameOf } from "../../system/paths.ts";
+import { absolute, nameOf } from "../../system/paths.ts";
 import { describeChord } from "../config/keymap.ts";
 import { createLike, type Wanted } from "../model/creation.ts";
 import type { Pane } from "../panes/pane.ts";
@@ -49,6 +49,29 @@ export function createInNewTab(
   );
 }
 
+/** The repository is that of `wanted.cwd`, or else of where the caller or the model is. */
+async function createInWorktree(
+  target: Target,
+  branch: string,
+  tab: string,
+  wanted: Wanted,
+  given?: Host,
+): Promise<Pane> {
+  const { wall, model, script } = target,
+    host = given ?? model?.host ?? hostNamed(target),
+    isHere = host.kind === "sock";
+  const near = model && isSameHost(model.host, host) ? model.info?.cwd : undefined;
+  const folder = isHere && (wanted.cwd !== undefined || script)
+    ? absolute(wanted.cwd ?? ".")
+    : wanted.cwd ?? near ?? "~";
+  const connection = await wall.hosts.to(host).reach({ start: true, prompt: true });
+  const { path } = await connection.request("worktree", { folder, branch });
+  const naming: Wanted = wanted.name === undefined
+    ? { name: sessionNameFrom(branch), ifTaken: "rename" }
+    : {};
+  return await createInNewTab(target, tab, { ...wanted, ...naming, cwd: path }, host);
+}
+
 function stepping(help: string, keys: string[], step: number): Command {
   return command({
     help,
@@ -85,24 +108,27 @@ export const TAB_COMMANDS = {
       host: { kind: "host", help: "the host of its session", named: true },
       name: { kind: "name", help: "that session's name", named: true },
       force: SAME_NAME,
+      worktree: {
+        kind: "text",
+        help: "in a git worktree of this branch, beside the repository",
+        named: true,
+      },
       ...LAUNCHING,
     },
     keys: ["c"],
     on: "place",
     scope: "layout",
-    async run(target, { tab, host: line, name, force, ...launch }) {
+    async run(target, { tab, host: line, name, force, worktree, ...launch }) {
       const { wall, model } = target,
         host = line === undefined ? undefined : hostNamed(target, line);
       if (tab !== undefined && !force) checkFree(target, tab);
       const usual = host || (target.tab && !model)
         ? wall.names.label(host?.line ?? wall.names.local)
         : tabNameFor(model);
-      const pane = await createInNewTab(
-        target,
-        tab ?? name ?? usual,
-        { name, ...launchOf(launch) },
-        host,
-      );
+      const wanted = { name, ...launchOf(launch) };
+      const pane = worktree === undefined
+        ? await createInNewTab(target, tab ?? name ?? usual, wanted, host)
+        : await createInWorktree(target, worktree, tab ?? worktree, wanted, host);
       if (force && tab !== undefined && wall.tabWithId(pane.tabId)?.name !== tab) {
         wall.edit([{ do: "renameTab", tab: pane.tabId, name: tab }], { isSilent: true });
       }

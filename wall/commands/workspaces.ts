@@ -199,6 +199,7 @@ export const WORKSPACE_COMMANDS = {
   }),
   allow: command({
     help: "allow a home's commands and forwards",
+    opensPopup: true,
     scope: "viewer",
     run({ viewer, workspace }) {
       const items = (): MenuItem[] =>

@@ -3,7 +3,7 @@
 import { leafOf } from "../../backends/descriptors.ts";
 import { countsOf } from "../../backends/offers.ts";
 import { sessionKey } from "../../state/layout/tree.ts";
-import { flagOf, messageIn, progressOf } from "../panes/flags.ts";
+import { describeWork, flagOf, messageIn, progressOf } from "../panes/flags.ts";
 import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import {
@@ -80,6 +80,7 @@ function sessionsOf(viewer: Viewer): Destination[] {
         ...describe(sessionKey({ host: host.line, session, uid }), `${name}#${session}`, [
           progressOf(attention),
           messageIn(attention),
+          describeWork(attention),
           command || title,
           folder,
         ]),
@@ -94,6 +95,7 @@ function sessionsOf(viewer: Viewer): Destination[] {
           `${name}#${saved.name}`,
           savedNotes(saved),
         ),
+        flag: saved.outcome?.state ?? "",
         session: { link, uid: saved.uid },
         choose: () => showSession(viewer, link, saved),
       })),

@@ -7,11 +7,11 @@ import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import { CLIENT_NOTES } from "../../wire/protocol.ts";
 import type { Hint } from "../config/key_list.ts";
 import { byUrgency, type Waiter, waitersOf } from "../model/waiting.ts";
-import { flagOf, messageIn } from "../panes/flags.ts";
-import { type LineTarget, sessionTarget } from "../widgets/line_target.ts";
+import { describeWork, flagOf, messageIn } from "../panes/flags.ts";
 import { showLeaf } from "../viewer/navigation.ts";
 import type { Viewer } from "../viewer/viewer.ts";
 import { cancels, stepOf } from "../widgets/line_edit.ts";
+import { type LineTarget, sessionTarget } from "../widgets/line_target.ts";
 import type { Popup, PopupView } from "../widgets/popup.ts";
 import { Preview } from "../widgets/preview.ts";
 
@@ -70,7 +70,7 @@ export class Inbox implements Popup {
     this.#waiters = all.sort((a, b) => byUrgency(asFound(a), asFound(b)));
     if (this.#selected === undefined) this.#select(0);
     const waiter = this.#waiters[this.#index];
-    this.preview.show(waiter?.source);
+    this.preview.show(waiter?.source, waiter?.isOver);
     // Whoever has answered it is watching it finish.
     if (this.#hasTyped && waiter?.attention.state === "done") {
       this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
@@ -81,7 +81,7 @@ export class Inbox implements Popup {
     const rows = this.#waiters.map(({ label, attention, since }) => ({
       label,
       flag: flagOf(attention) || attention.state,
-      notes: [messageIn(attention), waited(since)].filter(Boolean),
+      notes: [describeWork(attention), messageIn(attention), waited(since)].filter(Boolean),
     }));
     const hints: Record<string, Hint[]> = {
       all: [["Tab", "back to the list"]],
@@ -94,7 +94,12 @@ export class Inbox implements Popup {
       selected: this.#index,
       empty: "nothing is waiting for you",
       hints: !this.#takesKeys
-        ? LIST_HINTS.toSpliced(0, 1, ...this.#hasAsked ? [["", "answered"] as const] : [])
+        ? LIST_HINTS.toSpliced(
+          0,
+          1,
+          ...this.#hasAsked ? [["", "answered"] as const] : [],
+          ...this.#hasBranch ? [["v", "review"] as const] : [],
+        )
         : hints[this.#sends] ?? LIST_HINTS,
       fills: true,
       hasPreview: true,
@@ -109,8 +114,18 @@ export class Inbox implements Popup {
     else if (cancels(key)) this.viewer.popups.close(this);
     else if (step) {
       this.#select(Math.max(0, Math.min(this.#waiters.length - 1, this.#index + step)));
+    } else if (
+      waiter && this.#hasBranch && (name === "C-v" || (name === "v" && !this.#takesKeys))
+    ) {
+      this.viewer.popups.close(this);
+      this.viewer.run({
+        name: "review",
+        args: { session: `${waiter.leaf.host}#${waiter.leaf.session}` },
+      });
     } else if (name === "Delete") {
-      this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
+      if (waiter?.isOver) {
+        waiter.source?.connection.request("dismiss", waiter.source.session).catch(() => {});
+      } else this.preview.attachment?.tell(CLIENT_NOTES.seen, {});
       this.#select(this.#index + (this.#index + 1 < this.#waiters.length ? 1 : -1));
     } else if (name === "Enter" && this.#sends === "text") {
       this.viewer.popups.close(this);
@@ -146,6 +161,10 @@ export class Inbox implements Popup {
     return this.#waiters.findIndex(({ id }) => id === this.#selected);
   }
 
+  get #hasBranch(): boolean {
+    return this.#waiters[this.#index]?.attention.branch !== undefined;
+  }
+
   get #hasAsked(): boolean {
     return this.#found?.attention.state === "blocked";
   }
@@ -154,6 +173,7 @@ export class Inbox implements Popup {
   get #takesKeys(): boolean {
     const state = this.#waiters[this.#index]?.attention.state;
     // The echo of an answer's first key makes a job `working`.
+    if (this.#waiters[this.#index]?.isOver) return false;
     return this.#sends === "all" || state === "blocked" ||
       (this.#sends === "answer" && state === "working");
   }

@@ -1,34 +1,12 @@
 /** Telling a person who is looking elsewhere that a session wants them. */
 
 import { type Clock, Timer } from "../../system/clock.ts";
-import type { EventBody } from "../../wire/protocol.ts";
+import type { Call } from "../../wire/attention_hook.ts";
 import type { Alert } from "../panes/pane.ts";
-import { flagOf } from "../panes/flags.ts";
 
 /** A burst is over after this pause, or this long after its start. */
 const PAUSE_MS = 400, LONGEST_BURST_MS = 3000;
 const NAMES_SHOWN = 4;
-
-/** One session's call. */
-export interface Call {
-  host: string;
-  session: string;
-  /** `blocked`, `error`, `done` or `notify`. */
-  state: string;
-  message: string;
-}
-
-/** The call that `event` amounts to, if any. */
-export function callIn(
-  { event, state, message, status }: EventBody,
-): Pick<Call, "state" | "message"> | undefined {
-  const word = event === "notify"
-    ? event
-    : event === "exited"
-    ? message && (status === 0 ? "done" : "error")
-    : flagOf({ state });
-  return word ? { state: word, message: message ?? "" } : undefined;
-}
 
 function summarise(calls: readonly Call[]): Alert {
   const [{ host, session, state, message }] = calls;

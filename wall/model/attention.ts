@@ -4,10 +4,10 @@ import type { Config } from "../../state/config.ts";
 import type { HostNames } from "../../state/host_names.ts";
 import type { Leaf } from "../../state/layout/tree.ts";
 import type { Clock } from "../../system/clock.ts";
+import { AttentionHook, callIn } from "../../wire/attention_hook.ts";
 import type { EventBody } from "../../wire/protocol.ts";
 import type { Alert } from "../panes/pane.ts";
-import { Announcer, callIn } from "./announcer.ts";
-import { AttentionHook } from "./attention_hook.ts";
+import { Announcer } from "./announcer.ts";
 
 /** What it needs from its wall. */
 export interface AttentionOwner {

@@ -1,6 +1,7 @@
 /** The sessions of every host that want a person, on the wall or not. */
 
 import { type Leaf, sessionKey } from "../../state/layout/tree.ts";
+import type { Work } from "../../wire/protocol.ts";
 import { type AttentionState, flagOf } from "../panes/flags.ts";
 import type { Source } from "../panes/pane.ts";
 import type { Wall } from "./wall.ts";
@@ -11,7 +12,9 @@ export interface Waiter {
   leaf: Leaf;
   /** `HOST#SESSION`. */
   label: string;
-  attention: AttentionState;
+  attention: AttentionState & Work;
+  /** Its session has ended, and this is its outcome. */
+  isOver?: boolean;
   /** When it began to wait, by this machine's calendar. */
   since?: number;
   /** Where to attach to look at it. */
@@ -30,6 +33,23 @@ export function waitersOf(wall: Wall, also?: string): Waiter[] {
     flagOf(attention) !== "" || (also !== undefined && sessionKey(leaf) === also);
   const waiters = new Map<string, Waiter>();
   for (const link of wall.hosts.all) {
+    for (const { name, uid, outcome } of link.saved) {
+      if (!outcome) continue;
+      const { connection, host: { line } } = link,
+        leaf = { host: line, session: name, uid },
+        id = sessionKey(leaf);
+      const since = outcome.since - (connection?.skewMs ?? 0),
+        source = connection && { connection, session: { name, uid } };
+      waiters.set(id, {
+        id,
+        leaf,
+        label: `${wall.names.label(line)}#${name}`,
+        attention: outcome,
+        since,
+        source,
+        isOver: true,
+      });
+    }
     for (const attention of link.sessions) {
       const { name, uid } = attention, { connection, host: { line } } = link;
       const leaf = { host: line, session: name, uid };
@@ -52,7 +72,7 @@ export function waitersOf(wall: Wall, also?: string): Waiter[] {
   }
   for (const pane of wall.panes) {
     const { sessionKey: id, leaf, label, attention, source } = pane;
-    if (!pane.info && isWanted(attention, leaf)) {
+    if (!pane.info && pane.state !== "gone" && isWanted(attention, leaf)) {
       const since = flagOf({ state: attention.state }) ? attention.since : undefined;
       waiters.set(id, { id, leaf, label, attention, since, source });
     }

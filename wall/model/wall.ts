@@ -82,6 +82,7 @@ export interface WallObserver {
   /** The program in `pane` has exited with status 0. */
   finished(pane: Pane): void;
   copied(pane: Pane, copy: ClipboardAlert): void;
+  offered(pane: Pane, address: string): void;
   alerted(alert: Alert): void;
   notify(text: string): void;
 }
@@ -417,7 +418,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
 
   onEvent(link: Link, event: SessionEvent): void {
     const { session, uid } = event;
-    if (this.isOwnSession(link, link.sessionWith(uid))) return;
+    if (event.isAnnounced || this.isOwnSession(link, link.sessionWith(uid))) return;
     this.called({ host: link.host.line, session, uid }, session, event);
   }
 
@@ -439,6 +440,10 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
 
   copied(pane: Pane, copy: ClipboardAlert): void {
     for (const observer of this.observers) observer.copied(pane, copy);
+  }
+
+  offered(pane: Pane, address: string): void {
+    for (const observer of this.observers) observer.offered(pane, address);
   }
 
   notify(text: string): void {

@@ -1,7 +1,7 @@
 /** The words by which rails, tabs and lists tell of a session's state. */
 
 import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
-import type { Mark, Status } from "../../wire/protocol.ts";
+import type { Mark, Status, Work } from "../../wire/protocol.ts";
 
 /** All that a session says about wanting a person. */
 export type AttentionState = Partial<Status> & { mark?: Mark };
@@ -25,4 +25,9 @@ export function messageIn({ state, message, mark }: AttentionState): string {
 export function mostPressingFlag(states: readonly AttentionState[]): string {
   const flags = states.map(flagOf).filter(Boolean);
   return SESSION_STATES.find((state) => flags.includes(state)) ?? flags[0] ?? "";
+}
+
+/** Such as `fix-login +12 -3`. */
+export function describeWork({ branch, changes }: Work): string {
+  return [branch, changes && `+${changes[0]} -${changes[1]}`].filter(Boolean).join(" ");
 }

@@ -22,6 +22,7 @@ import {
   type Result,
   type SessionInfo,
   type SessionRef,
+  type Work,
 } from "../../wire/protocol.ts";
 import type { AttentionState } from "./flags.ts";
 import { Outbox } from "./outbox.ts";
@@ -73,6 +74,8 @@ export interface PaneOwner {
   called(leaf: Leaf, name: string, event: EventBody): void;
   /** Has the layout say that panes show another session, or the same under a new name. */
   bind(bindings: Binding[]): void;
+  /** The program in `pane` wants `address` opened. */
+  offered(pane: Pane, address: string): void;
   /** False if its `run` has come from a home, and has not been allowed. */
   mayRun(pane: Pane): boolean;
   addHost(host: Host & { kind: "away" }): Promise<void>;
@@ -135,6 +138,8 @@ export abstract class Pane {
   steadySize: Size | undefined;
   /** By viewer; the last to claim the size is last. */
   readonly #showings = new Map<object, Showing>();
+  /** The viewers whose focus it has. */
+  readonly #attenders = new Set<object>();
   #presence: Presence = { hidden: true };
   #attachedTo: SessionRef = { name: "" };
   readonly #steadying: Timer;
@@ -169,8 +174,8 @@ export abstract class Pane {
   /** Row `index` of its card's chooser has been picked. */
   choose(_generation: number, _index: number): void {}
 
-  /** The user has taken the pane off the wall. */
-  removed(): void {}
+  /** The pane has been taken off the wall, perhaps by a person who has seen it. */
+  removed(_isSeen: boolean): void {}
 
   /** What its daemon last said of its session. */
   get info(): SessionInfo | undefined {
@@ -286,6 +291,17 @@ export abstract class Pane {
     this.attachment?.type(bytes, Binary.report);
   }
 
+  attend(viewer: object, isAttended: boolean): void {
+    this.#attenders[isAttended ? "add" : "delete"](viewer);
+    this.attachment?.tell(CLIENT_NOTES.attended, { isAttended: this.#attenders.size > 0 });
+    this.reportFocus(isAttended);
+  }
+
+  /** Where its work stands in git. */
+  get work(): Work {
+    return this.info ?? {};
+  }
+
   /** Tells a program that has asked whether it has the focus. */
   reportFocus(focused: boolean): void {
     if (this.mirror.modes & FOCUS_EVENTS) this.report(toBytes(focused ? "\x1b[I" : "\x1b[O"));
@@ -294,7 +310,8 @@ export abstract class Pane {
   /** Someone is looking: clears the mark and any outcome, here and for every other wall. */
   markSeen(): void {
     const { mark, state } = this.attention, isOutcome = state === "done" || state === "error";
-    if (!mark && !isOutcome) return;
+    // The outcome of a session that has gone stays until it is dismissed.
+    if ((!mark && !isOutcome) || this.state === "gone") return;
     this.attachment?.tell(CLIENT_NOTES.seen, {});
     this.hasBeenSeen = true;
     this.attention = isOutcome ? { state: "idle" } : { ...this.attention, mark: undefined };
@@ -340,6 +357,7 @@ export abstract class Pane {
       },
       this.mirror,
     );
+    if (this.#attenders.size > 0) attachment.tell(CLIENT_NOTES.attended, { isAttended: true });
     this.runKey = crypto.randomUUID();
     attachment.ready.then(
       ({ id, name, uid }) => {
@@ -410,6 +428,7 @@ export abstract class Pane {
     }
     if (note.kind === "notice") this.owner.notify(note.text);
     if (note.kind === "bell") this.owner.alerted(note);
+    if (note.kind === "offered") this.owner.offered(this, note.address);
     if (note.kind === "clipboard") this.owner.copied(this, note);
     if (note.kind !== "label") return;
     this.attention = note;

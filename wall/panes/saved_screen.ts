@@ -39,6 +39,8 @@ export function goneCard(
   const { status, launch, folder, command, trouble, savedAt } = saved;
   const heading = launch && status
     ? `${name} failed with status ${status}`
+    : launch && status === 0
+    ? `${name} has finished`
     : `${name} is gone${savedAt ? ` - saved ${ago(Date.now() - savedAt)}` : ""}`;
   const place = [
     folder && `in ${folder}`,

@@ -13,10 +13,11 @@ import type { Link } from "../../wire/link.ts";
 import type {
   Creation,
   DaemonNote,
-  PastSession,
+  ListedSaved,
   Result,
   SessionInfo,
   SessionRef,
+  Work,
 } from "../../wire/protocol.ts";
 import { sessionCalled, successorOf } from "./binding.ts";
 import { type Card, Pane, type PaneOwner } from "./pane.ts";
@@ -137,6 +138,16 @@ export class SessionPane extends Pane {
         enter: "dials now",
         offersRestore: status.code === "no daemon",
       };
+  }
+
+  override get work(): Work {
+    return this.info ?? this.#saved?.outcome ?? {};
+  }
+
+  override removed(isSeen: boolean): void {
+    if (isSeen && this.#saved?.outcome) {
+      this.link.connection?.request("dismiss", this.ref).catch(() => {});
+    }
   }
 
   override get isReadable(): boolean {
@@ -320,7 +331,7 @@ export class SessionPane extends Pane {
     if (note.kind === "exited") this.link.refresh();
   }
 
-  get #saved(): PastSession | undefined {
+  get #saved(): ListedSaved | undefined {
     const { uid, session } = this.leaf;
     return this.link.saved.find((one) =>
       uid === undefined ? one.name === session : one.uid === uid
@@ -375,7 +386,7 @@ export class SessionPane extends Pane {
     this.#status = next;
     if (next.state !== "gone") this.#savedScreen.forget();
     else {
-      [this.attention, this.#reached] = [{}, undefined];
+      [this.attention, this.#reached] = [this.#saved?.outcome ?? {}, undefined];
       if (changed) this.epoch++;
     }
     if (changed) this.owner.changed();

@@ -5,7 +5,7 @@ import type { Row } from "../../term/screen/row.ts";
 import { type Hint, listKeys } from "../config/key_list.ts";
 import { describeChord, describeKey, keysOf } from "../config/keymap.ts";
 import { waitersOf } from "../model/waiting.ts";
-import { flagOf, messageIn, mostPressingFlag, progressOf } from "../panes/flags.ts";
+import { describeWork, flagOf, messageIn, mostPressingFlag, progressOf } from "../panes/flags.ts";
 import type { Card, Pane } from "../panes/pane.ts";
 import { DIALLING, type PaneState, TROUBLED } from "../panes/status.ts";
 import type { StyledBar } from "../tmux/styles.ts";
@@ -37,6 +37,8 @@ export interface PaneView {
   /** What runs there. */
   activity: string;
   folder: string;
+  /** Its branch, and the size of its change. */
+  work: string;
   /** Short words about its mode, such as `zoom`. */
   tags: string[];
   focused: boolean;
@@ -172,6 +174,7 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
     flag: flagOf(pane.attention),
     activity: activityOf(pane),
     folder: pane.info?.folder ?? "",
+    work: describeWork(pane.work),
     tags: tags.filter((tag) => typeof tag === "string"),
     focused,
     inBroadcast,

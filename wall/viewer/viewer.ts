@@ -13,6 +13,7 @@ import { isClipboard } from "../../term/screen/terminal_state.ts";
 import { MAX_FRAME_BYTES } from "../../wire/frames.ts";
 import { BUFFER_NOTE } from "../../wire/protocol.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
+import { describeChord } from "../config/keymap.ts";
 import { unallowedIn } from "../model/homes.ts";
 import type { Tab, Wall, WallObserver } from "../model/wall.ts";
 import type { Alert, ClipboardAlert, Pane } from "../panes/pane.ts";
@@ -31,6 +32,7 @@ import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
 import { LineGuard, type Place } from "./line_guard.ts";
 import { Notices } from "./notices.ts";
+import { AddressOffers } from "./offered_address.ts";
 
 const BRIEF_MS = 1200;
 const SAVE_FOCUS_MS = 1000;
@@ -107,6 +109,7 @@ export class Viewer implements WallObserver {
   readonly line: LineGuard = new LineGuard();
   readonly notices: Notices;
   readonly endConfirmation: EndConfirmation;
+  readonly addresses: AddressOffers;
   readonly popups: Popups = new Popups(() => this.redraw());
   readonly choosers: Choosers = new Choosers();
   /** The panes that are looking back. */
@@ -149,6 +152,7 @@ export class Viewer implements WallObserver {
 
     this.notices = new Notices(wall.clock, () => this.redraw());
     this.endConfirmation = new EndConfirmation(this.notices);
+    this.addresses = new AddressOffers(wall.clock, this.notices);
     this.#question = new QuestionPopup(wall.hosts.questions);
     this.arrangement = arrange({ zoom: false }, options.size, this.#bar);
   }
@@ -237,6 +241,7 @@ export class Viewer implements WallObserver {
 
     for (const back of this.scrollbacks.values()) back.close();
     for (const pane of this.#showing) pane.hide(this);
+    this.#attended?.attend(this, false);
     this.wall.observers.delete(this);
   }
 
@@ -418,6 +423,12 @@ export class Viewer implements WallObserver {
     if (this.canAnswer) this.frontEnd.alerted(alert);
   }
 
+  offered(pane: Pane, address: string): void {
+    if (this.canAnswer) {
+      this.addresses.show(pane, address, describeChord(this.wall.settings.keymap, "open_address"));
+    }
+  }
+
   /** Only the pane that has the focus can set the clipboard. */
   copied(pane: Pane, copy: ClipboardAlert): void {
     const { focused, copies } = this;
@@ -497,8 +508,8 @@ export class Viewer implements WallObserver {
   #attend(): void {
     const pane = this.hasKeyboard ? this.focused : undefined;
     if (pane !== this.#attended) {
-      this.#attended?.reportFocus(false);
-      (this.#attended = pane)?.reportFocus(true);
+      this.#attended?.attend(this, false);
+      (this.#attended = pane)?.attend(this, true);
     }
     pane?.markSeen();
   }

@@ -89,7 +89,7 @@ export class PaneElement {
       .flatMap(([name, isOn]) => isOn ? name : []).join(" ");
     find(".label", element).textContent = number ? `${number} ${label}` : label;
     find(".activity", element).textContent = view.activity;
-    find(".folder", element).textContent = view.folder;
+    find(".folder", element).textContent = [view.work, view.folder].filter(Boolean).join(" · ");
     find(".search", element).textContent = history?.status ?? "";
     fill(find(".chips", element), [flag, state, tags], () => [
       ...flag ? [chip(flag, "flag")] : [],

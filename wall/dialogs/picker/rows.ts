@@ -5,7 +5,7 @@ import { countsOf, type Offer } from "../../../backends/offers.ts";
 import { isOlder } from "../../../system/program.ts";
 import type { HostStatus } from "../../../wire/link.ts";
 import type { SavedInfo, SessionInfo } from "../../../wire/protocol.ts";
-import { flagOf, progressOf } from "../../panes/flags.ts";
+import { describeWork, flagOf, progressOf } from "../../panes/flags.ts";
 import type { ListRow } from "../../widgets/popup.ts";
 
 /** One line of the list. */
@@ -70,8 +70,16 @@ export function sessionRow(
 }
 
 /** What lists say of a saved session. */
-export function savedNotes({ launch, status, command, folder, trouble }: SavedInfo): string[] {
-  return [launch && status ? `failed with status ${status}` : "saved", command, folder, trouble]
+export function savedNotes(
+  { launch, status, command, folder, trouble, outcome }: SavedInfo,
+): string[] {
+  return [
+    launch && status ? `failed with status ${status}` : "saved",
+    describeWork(outcome ?? {}),
+    command,
+    folder,
+    trouble,
+  ]
     .filter((note): note is string => !!note);
 }
 
