@@ -106,7 +106,7 @@ testWith(
       await again.waitFor(row);
     }
     again.type("\x03");
-    await desk.mux("w", "review", "--session", "box#fix-login");
+    await desk.mux("w", "review", "box#fix-login");
     await again.waitFor(/\+secret[^]*-1\b/);
     again.type("q");
     same(

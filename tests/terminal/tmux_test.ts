@@ -231,7 +231,7 @@ testWith(
     await desk.mux("w", "new_tab", "far", "--host", "box");
     await wall.waitFor("2 far");
     wall.type(`${PREFIX}>`);
-    await wall.waitFor("box#0");
+    await wall.waitFor(/box#0 ━/);
     await answers(wall);
     await pick("far");
     wall.type("tmux list-buffers; tmux lsp -a -F 'on #{pane_host} in #W'; echo end$?\r");
