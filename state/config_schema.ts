@@ -1,5 +1,7 @@
 /** What `config.toml` may hold. Everything in it is optional. */
 
+import { settingFor } from "./scrollback_actions.ts";
+import { SCROLLBACK_ACTIONS } from "./scrollback_actions.ts";
 import * as v from "valibot";
 import { formatKey, parseKey } from "../term/input/keys.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
@@ -116,7 +118,8 @@ const KeyName = v.pipe(
 );
 
 /** Keys by command line. The wall knows the commands, and checks those. */
-const Bindings = mapOf(v.pipe(v.unknown(), v.transform((keys) => [keys].flat()), v.array(KeyName)));
+const Keys = v.pipe(v.unknown(), v.transform((keys) => [keys].flat()), v.array(KeyName));
+const Bindings = mapOf(Keys);
 
 const HostTable: Schema<Partial<Preferences>> = table({
   persistence: Flag,
@@ -154,7 +157,7 @@ export const ConfigFile = table({
   /** By key, the programs that get it in place of its binding. */
   pass_keys: mapOf(v.array(Text, "must be a list of programs"), KeyName),
   /** Keys by the name of an action. */
-  scrollback_keys: Bindings,
+  scrollback_keys: mapOf(Keys, oneOf(SCROLLBACK_ACTIONS.map(settingFor), "unknown action")),
   first_tab: upTo(1),
   tmux_tools: Flag,
   bar_left: Text,

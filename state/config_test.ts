@@ -51,6 +51,11 @@ Deno.test("line ends and blank lines change nothing", () => {
 const MISTAKES: [name: string, text: string, message: RegExp][] = [
   ["a misspelled key", "\nhistroy = 1", /:2: unknown key `histroy`; did you mean `history`/],
   ["a misspelled table", "mouse = true\n[key]", /:2: .*did you mean `keys`/],
+  [
+    "a misspelled action",
+    '[scrollback_keys]\nselect_blok = "r"',
+    /:2: .*did you mean `select_block`/,
+  ],
   ["a misspelled colour", 'colours.rail = "gren"', /:1: .*did you mean `green`/],
   ["a short colour", '[colors]\nrail = "#fff"', /:2: `rail` must be #RRGGBB/],
   ["a quoted flag", 'mouse = "no"', /:1: `mouse` must be true or false/],

@@ -48,7 +48,7 @@ testWith(
     const first = work.open(["-w", "api", "-t", "tests"]);
     await first.waitFor(/build#runner[^]*api │ 1 code/);
     await answers(first);
-    await until(async () =>
+    await until(() =>
       /tab tests[^]*current[^]*tab train/.test(
         readText(`${stored}/api.layout`),
       ), "the focus at the home");
@@ -102,7 +102,7 @@ testWith(
     relay.cut();
     relay.restore();
     await until(
-      async () => /tab trained/.test(readText(`${stored}/api.layout`)),
+      () => /tab trained/.test(readText(`${stored}/api.layout`)),
       "the copy to be offered",
     );
   },

@@ -1,5 +1,6 @@
 /** What the keys of a scrollback can do. */
 
+import { type ScrollbackAction } from "../../../state/scrollback_actions.ts";
 import type { Point } from "../../../term/screen/cell.ts";
 import {
   findCharacter,
@@ -217,4 +218,4 @@ export const ACTIONS = {
   previousMatch: searchAgain(true),
   escape: (back) => back.selection ? back.select(undefined) : back.close(),
   leave: (back) => back.close(),
-} satisfies Record<string, Action>;
+} satisfies Record<ScrollbackAction, Action>;

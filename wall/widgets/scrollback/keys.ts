@@ -1,5 +1,7 @@
 /** The keys of a pane that is looking back. */
 
+import { settingFor } from "../../../state/scrollback_actions.ts";
+import { SCROLLBACK_ACTIONS } from "../../../state/scrollback_actions.ts";
 import type { Config } from "../../../state/config.ts";
 import { byPlace, formatKey, type Key, textOf } from "../../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../line_edit.ts";
@@ -41,19 +43,12 @@ const EMACS: Bindings = {
   searchDown: "C-s", searchUp: "C-r",
 };
 
-/** The action that the config calls `name`, if there is one. */
-export function actionCalled(name: string): string | undefined {
-  return Object.keys(ACTIONS).find((action) =>
-    action === name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())
-  );
-}
-
 function actionFor(name: string, { copy_keys, scrollback_keys }: Config): Action | undefined {
-  const own = [...scrollback_keys].map((
-    [action, keys],
-  ): [string, string] => [actionCalled(action)!, keys.join(" ")]);
+  const own = SCROLLBACK_ACTIONS.map((
+    action,
+  ): [string, string] => [action, scrollback_keys.get(settingFor(action))?.join(" ") ?? ""]);
   const bindings = [
-    ...own,
+    ...own.filter(([, keys]) => keys !== ""),
     ...[SHARED, copy_keys === "emacs" ? EMACS : VI].flatMap(Object.entries<string>),
   ];
   const [action] = bindings.find(([, keys]) => keys.split(" ").includes(name)) ?? [];
