@@ -44,6 +44,7 @@ const FOR_RAILS: Partial<SessionInfo> = {
   isTold: undefined,
   isAutomatic: undefined,
   former: undefined,
+  cursor: undefined,
 };
 
 /** It holds the host's connections until it is disposed of. */

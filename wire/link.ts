@@ -104,7 +104,7 @@ export interface LinkOwner {
   onSessionList(link: Link, changed: boolean): void;
   onEvent?(link: Link, event: SessionEvent): void;
   /** So many events came while the link was down, and are no longer kept. */
-  onMissed?(link: Link, count: number): void;
+  onMissed?(link: Link, count: number | undefined): void;
   /** It tells a person of events. */
   readonly isWall?: boolean;
   /** Any other note that is about no attachment. */
@@ -129,6 +129,7 @@ export class Link {
   #attempt: Attempt | undefined;
   #failures = 0;
   #lastEvent: EventPlace | undefined;
+  #watched: Connection | undefined;
   #described: { saved: readonly PastSession[]; sessions: SavedInfo[] } | undefined;
   #asking: Promise<void> | undefined;
   #askingAgain: Promise<void> | undefined;
@@ -326,7 +327,11 @@ export class Link {
     const { place, missed } = await connection.request("watch", params), heard = this.#lastEvent;
     // Later events may have been read along with the answer.
     if (heard?.run !== place.run || heard.number < place.number) this.#lastEvent = place;
-    if (missed > 0) owner.onMissed?.(this, missed);
+    // The program that ran before an upgrade has taken its events with it.
+    const isUnknown = connection !== this.#watched && params.after?.instance === place.instance &&
+      params.after.run !== place.run;
+    this.#watched = connection;
+    if (isUnknown || missed > 0) owner.onMissed?.(this, isUnknown ? undefined : missed);
     return {};
   }
 

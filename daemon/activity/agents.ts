@@ -13,6 +13,8 @@ interface Agent {
   /** The flags that take a value, and those that would choose another conversation or give a prompt. */
   valued: RegExp;
   dropped: RegExp;
+  /** Those that take every word up to the next flag. */
+  lists?: RegExp;
 }
 
 const AGENTS: Record<string, Agent | undefined> = {
@@ -21,6 +23,7 @@ const AGENTS: Record<string, Agent | undefined> = {
     valued:
       /^--(model|fallback-model|effort|agents?|permission-mode|add-dir|(dis)?allowed-?[tT]ools|tools|mcp-config|settings|setting-sources|(append-)?system-prompt(-file)?|plugin-dir|teammate-mode|session-id)$/,
     dropped: /^(-[rcpw]|--(resume|continue|print|session-id|fork-session|worktree))(=|$)/,
+    lists: /^--(add-dir|(dis)?allowed-?[tT]ools|tools|mcp-config|betas)$/,
   },
   codex: {
     resume: "resume",
@@ -33,6 +36,7 @@ const AGENTS: Record<string, Agent | undefined> = {
     valued:
       /^(-[mpie]|--(model|approval-mode|include-directories|allowed-tools|extensions|prompt|prompt-interactive))$/,
     dropped: /^(-[rpi]|--(resume|prompt|prompt-interactive))(=|$)/,
+    lists: /^--(include-directories|allowed-tools|extensions)$/,
   },
 };
 
@@ -84,7 +88,12 @@ export function resumeLine(
   if (!agent) return undefined;
   const given = words.slice(agentIn(words)?.[1]), kept: string[] = [];
   for (let word; (word = given.shift()) !== undefined && word !== "--";) {
-    const flag = [word, ...agent.valued.test(word) ? given.splice(0, 1) : []];
+    const plain = [...given, "-"].findIndex((next) => next.startsWith("-"));
+    // After a flag that is not known, a sentence or the last word is more likely the prompt.
+    const mayBeValue = plain > 0 && given.length > 1 && !/\s/.test(given[0]) &&
+      /^-[^=]+$/.test(word);
+    const count = agent.lists?.test(word) ? plain : +(agent.valued.test(word) || mayBeValue);
+    const flag = [word, ...given.splice(0, count)];
     if (word.startsWith("-") && !agent.dropped.test(word)) kept.push(...flag);
   }
   return (folder ? `${commandLine(["cd", folder])} && ` : "") +

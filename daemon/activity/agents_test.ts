@@ -72,3 +72,11 @@ Deno.test("the exact message stays, and a turn that was interrupted is not done"
   attention.titled("idle", "", 9000);
   equal(status(), "idle ");
 });
+
+Deno.test("a resume line keeps all of a list, and the value of a flag that it does not know", () => {
+  const flags = "--disallowedTools Bash Edit --debug-file x --model opus";
+  equal(
+    resumeLine(chain(`5 claude ${flags}`), "claude", "id", undefined),
+    `claude --resume id ${flags}`,
+  );
+});

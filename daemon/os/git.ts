@@ -27,8 +27,13 @@ class Git {
 
   /** The user's own filters, such as that of LFS, are left on. */
   static async at(cwd: string): Promise<Git> {
-    const listing = ["config", "--show-scope", "--name-only", "-z", "--get-regexp", "^filter\\."];
-    const found = await new Git(cwd, {}).run(listing).catch(() => "");
+    const found = await new Git(cwd, {}).run([
+      "config",
+      "--show-scope",
+      "--name-only",
+      "-z",
+      "--list",
+    ]);
     const filters = [...found.matchAll(/(?:local|worktree)\0(filter\.[^\0]*)\.\w+\0/g)].map((
       [, name],
     ) => name);
@@ -113,7 +118,13 @@ class Git {
   }
 }
 
-const PLAIN_DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"];
+const PLAIN_DIFF = [
+  "diff",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--ignore-submodules=dirty",
+  "--submodule=short",
+];
 
 /** From the repository's files, with no process. */
 async function checkoutAround(
@@ -218,8 +229,11 @@ export async function makeWorktree(folder: string, branch: string): Promise<stri
       "worktree",
       "add",
       "--quiet",
+      "--no-checkout",
       ...exists ? ["--", path, branch] : ["-b", branch, "--", path],
     ], CHECKOUT_PATIENCE_MS);
+    // The config can name other filters for another branch, so it is read again there.
+    await (await Git.at(path)).run(["reset", "--hard", "--quiet"], CHECKOUT_PATIENCE_MS);
     await copyIncluded(await Git.at(root), path);
     return path;
   });
@@ -230,7 +244,9 @@ const REVIEW =
   `index=$(mktemp) || exit; trap 'rm -f "$index"' EXIT; trap exit HUP TERM; printf '\\033]2;review\\007'
 cp "$(git rev-parse --git-path index)" "$index" || rm -f "$index"
 export GIT_INDEX_FILE="$index" GIT_PAGER="$(git -C / var GIT_PAGER)" LESS="\${LESS:-R}"
-git add --intent-to-add .; start=$(date +%s)
+git ls-files --others --exclude-standard -z |
+  git --literal-pathspecs add --intent-to-add --pathspec-from-file=- --pathspec-file-nul 2>/dev/null
+start=$(date +%s)
 if git "$@" --quiet; then echo "nothing has changed"; else git --paginate "$@"; fi
 [ $(($(date +%s) - start)) -gt 1 ] || [ "$GIT_PAGER$LESS" = lessR ] && ! git "$@" --quiet || read _`;
 

@@ -201,7 +201,7 @@ export class SavedSessions {
 
   /** The saved session is over: only `undo` finds it, for a minute. */
   async end(session: PastSession): Promise<void> {
-    const contents = await this.read(session, "screen"), record = this.take(session.name);
+    const contents = await this.read(session, "history"), record = this.take(session.name);
     this.keepInMemory(session, contents, true);
     await this.discard(record);
   }

@@ -148,8 +148,10 @@ export class Client implements Caller {
     if (
       this.#missed >= MISSED_BEATS &&
       (isRemote || this.greeted.protocol === 0 || (this.refusal && this.#pending.size === 0))
-    ) peer.close();
-    else if (!peer.congested) peer.beat();
+    ) {
+      this.daemon.publisher.events.fellSilent(peer, Date.now() - (peer.clock.now() - peer.heardAt));
+      peer.close();
+    } else if (!peer.congested) peer.beat();
   }
 
   checkFree(channel: number): void {

@@ -53,9 +53,19 @@ export class Events {
       ? 0
       : this.#last;
     const sent = Math.max(had, this.#last - this.#kept.length);
-    this.#listeners.set(peer, { sent, isWall });
+    const listener = { sent, isWall };
+    this.#listeners.set(peer, listener);
     this.send();
-    return { place, missed: sent - had };
+    return { place: { ...place, number: listener.sent }, missed: sent - had };
+  }
+
+  /** `peer` has said nothing since `time`, so if it was the only wall, nobody has been told of what came after. */
+  fellSilent(peer: Peer, time: number): void {
+    const wasWall = this.#listeners.get(peer)?.isWall;
+    this.forget(peer);
+    for (const event of wasWall ? this.#kept : []) {
+      if (event.time > time) event.isAnnounced ??= this.#announce(event);
+    }
   }
 
   forget(peer: Peer): void {

@@ -23,14 +23,14 @@ export class Publisher {
   readonly #behind = new Set<Peer>();
   readonly #changed = new Set<Session>();
   readonly #timer: Timer;
-  readonly #events: Events;
+  readonly events: Events;
   #publishedAt = -Infinity;
   #haveSavedChanged = false;
 
   constructor(readonly registry: Registry) {
     const { clock } = registry.system;
     this.#timer = new Timer(() => this.publish(), clock);
-    this.#events = new Events(registry);
+    this.events = new Events(registry);
     registry.onChange = (session) => {
       if (this.#watchers.size === 0 || session?.attachProcess) return;
       if (session) this.#changed.add(session);
@@ -41,7 +41,7 @@ export class Publisher {
 
   /** Brings `peer` up to date, and keeps it so. */
   watch(peer: Peer, params: CheckedParams<"watch">): Result<"watch"> {
-    const answer = this.#events.watch(peer, params);
+    const answer = this.events.watch(peer, params);
     if (!this.#watchers.has(peer)) this.#behind.add(peer);
     this.#watchers.add(peer);
     this.publish();
@@ -50,13 +50,13 @@ export class Publisher {
 
   forget(peer: Peer): void {
     this.#watchers.delete(peer);
-    this.#events.forget(peer);
+    this.events.forget(peer);
     this.#behind.delete(peer);
   }
 
   /** Sends what is waiting to be sent. */
   publish(): void {
-    this.#events.send();
+    this.events.send();
     if (this.#changed.size + this.#behind.size === 0 && !this.#haveSavedChanged) return;
     this.#timer.clear();
     this.#publishedAt = this.registry.system.clock.now();

@@ -209,7 +209,7 @@ Deno.test("events tell of a session's life, and of its host's", async () => {
       "notify a",
       "state a error",
       "renamed b",
-      "exited b",
+      "exited b error",
       "lost",
       "back",
     ],
@@ -296,7 +296,7 @@ Deno.test("a question stands through a resize, and a launched job tells of its s
   wall.resize({ cols: 41, rows: 20 });
   await box.sized("asks", "20x18");
   await box.create("job", ["sleep", "3.2"]);
-  await becomes(() => readText(`${box.home}/calls`), "job done\n");
+  await becomes(() => readText(`${box.home}/calls`), "asks blocked\njob done\n");
   equal((await box.session("asks")).since, since);
   await box.refuses(
     ["a", "wait", "asks", "typo", "--state", "blocked"],

@@ -68,7 +68,11 @@ export class MockDaemon implements Disposable {
       peer.send(REQUESTS.list.reply, channel, encodeBody({ listing }));
     } else if (type === REQUESTS.watch.type) {
       peer.note(DAEMON_NOTES.listed, 0, { ...listing, whole: true, removed: [] });
-      peer.send(REQUESTS.watch.reply, channel, encodeBody({}));
+      peer.send(
+        REQUESTS.watch.reply,
+        channel,
+        encodeBody({ place: { instance: "mock", run: "", number: 0 }, missed: 0 }),
+      );
     } else if (type === Binary.alive) peer.beat();
     else if (type === REQUESTS.attach.type) {
       peer.send(REQUESTS.attach.reply, channel, encodeBody(session));

@@ -8,6 +8,7 @@ import { readText } from "../../state/files.ts";
 import { newId } from "../../system/ids.ts";
 import { Desk } from "../support/desk.ts";
 import { until } from "../support/laptop.ts";
+import { becomes } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
 import { answers, PREFIX } from "../support/remote.ts";
 import { Sshd } from "../support/sshd.ts";
@@ -318,4 +319,24 @@ source-file ~/.tmux.conf
     "history = 77\n",
     false,
   ]);
+});
+
+Deno.test("keys follow a new pane along a line and in a hook, and a session off the wall must name its target", async () => {
+  await using desk = new Desk();
+  desk.write(desk.configPath, "tmux_tools = true");
+  const wall = await desk.wall(["a"]);
+  const holding = async (text: string) => {
+    const screens = await Promise.all(
+      (await desk.names()).map(async (name) => [name, await desk.mux("a", "capture", name)]),
+    );
+    return screens.filter(([, screen]) => screen.includes(text)).map(([name]) => name);
+  };
+  wall.type('tmux splitw \\; send "echo first$((1+1))" Enter\r');
+  await becomes(() => holding("first2"), ["0"]);
+  await desk.mux("tmux", "set-hook", "-g", "after-split-window", "send 'echo hook$((1+1))' Enter");
+  await desk.mux("tmux", "splitw", "-d");
+  await becomes(() => holding("hook2"), ["1"]);
+  await desk.create("away");
+  const { code, stdout } = await desk.run(["a", "run", "away", "--", "tmux", "kill-pane"]);
+  same([code, /needs -t/.test(stdout), (await desk.names()).length], [1, true, 4]);
 });

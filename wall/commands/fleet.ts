@@ -14,20 +14,25 @@ import { parseTarget } from "./target.ts";
 /** How often a forward asks whether its job still runs. */
 const JOB_LOOK_MS = 500;
 
+/** By host and port, so that a job's second address finds its first one's forward. */
+const FORWARDED = new Set<string>();
+
 /** Throws if the port is taken here. */
 function forwardForJob(wall: Wall, pane: Pane, port: number): void {
-  const { host, epoch } = pane, job = pane.info?.command;
+  const { host, epoch } = pane, job = pane.info?.command, key = `${port} ${host.line}`;
+  if (FORWARDED.has(key)) return;
   const forward = forwardPort(
     { host, port, localPort: port },
     () => wall.hosts.to(host).openPolitely(),
     (error) => wall.notify(error.message),
   );
+  FORWARDED.add(key);
   const timer: Timer = new Timer(() => {
     const isCut = pane.state === "unreachable" || pane.state === "connecting";
     const runs = wall.paneWithKey(pane.key) === pane && pane.epoch === epoch &&
       (isCut || (job !== undefined && pane.info?.command === job));
     if (runs) timer.set(JOB_LOOK_MS);
-    else forward[Symbol.dispose]();
+    else if (FORWARDED.delete(key)) forward[Symbol.dispose]();
   }, wall.clock);
   // One that its shell has put in the background has no end that can be seen.
   timer.set(job === undefined ? 600_000 : JOB_LOOK_MS);

@@ -55,7 +55,7 @@ export class Hosts implements Logins {
       onSessionList: (link, changed) => owner.onSessionList(link, changed),
       onEvent: (link, event) => owner.onEvent?.(link, event),
       onMissed: ({ host }, count) =>
-        owner.notify(`${count} event(s) of ${owner.names.label(host.line)} were missed`),
+        owner.notify(`${count ?? "any"} event(s) of ${owner.names.label(host.line)} were missed`),
       isWall: !options.script,
       onNote: (link, note) => owner.onNote?.(link, note),
     };

@@ -45,8 +45,10 @@ export type TmuxCommands = Record<string, TmuxCommand>;
 
 export class TmuxContext {
   readonly view: TmuxView;
-  /** What the commands of a hook or a condition take for the current pane. */
+  /** The current pane, where a hook, a condition or an earlier command of the line has set one. */
   focus: string | undefined;
+  /** The key of the pane that the last command has named or made, where its hooks run. */
+  subject: string | undefined;
   /** Runs a line of tmux's commands. */
   runLine!: (line: string, at?: Position) => Promise<void>;
   #connections = new Map<string, Promise<Connection>>();
@@ -81,11 +83,13 @@ export class TmuxContext {
   }
 
   target(kind: TargetKind, flags: Flags, letter = "t"): Position {
-    return findTmuxTarget(
+    const at = findTmuxTarget(
       this.view,
       kind,
       flags.get(letter) ?? (letter === "t" ? this.focus : undefined),
     );
+    if (letter === "t") this.subject = at.pane.key;
+    return at;
   }
 
   /** Where the pane `key` is now. */

@@ -100,7 +100,7 @@ export const TMUX_CONTROL_COMMANDS: TmuxCommands = {
     startsServer: true,
     async run(context, flags) {
       const at = anyTarget(context, flags), { world } = context, [line = ""] = flags.words;
-      if (flags.has("C")) return await context.runLine(context.expand(line, at, { into: "shell" }));
+      if (flags.has("C")) return await context.runLine(context.expand(line, at, { into: "tmux" }));
       if (flags.has("d")) flags.words[0] = `sleep ${Number(flags.get("d")) || 0}; ${line}`;
       if (flags.has("b")) flags.words[0] = `(${flags.words[0] || ":"}\n) >/dev/null 2>&1 &`;
       const { code, text } = await shellFor(context, flags, at);

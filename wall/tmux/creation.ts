@@ -25,7 +25,10 @@ export function launchFor(
   const wanted = given && folder && !given.startsWith("/") ? `${folder}/${given}` : given || folder;
   const shell = isHere ? view.option("default-shell", at)! : "/bin/sh",
     isOtherShell = isHere && shell !== view.usual("default-shell");
-  const variables = Object.entries(context.variablesFor(at)).map((pair) => pair.join("="));
+  // This machine's variables may be secrets, and mean nothing on another.
+  const variables = Object.entries(isHere ? context.variablesFor(at) : {}).map((pair) =>
+    pair.join("=")
+  );
   return {
     cwd: !wanted || !isHere || statOf(wanted)?.isDirectory ? wanted : homeFolder(),
     command: line
@@ -51,6 +54,7 @@ export async function created(
   const { view } = context, at = context.find((answer as { id: string }).id);
   if (!at) return undefined;
   const id = view.paneId(at.pane);
+  context.subject = at.pane.key;
   await context.note({
     [`command ${id}`]: flags.words.map(quoteArgument).join(" "),
     [`path ${id}`]: `${launch.cwd ?? at.pane.folder}`,
@@ -81,6 +85,7 @@ export async function select(context: TmuxContext, at: Position, isShown: boolea
     ...isShown && before !== tab && { [`last ${workspace.key}`]: before.id },
   });
   await context.mux("select", { ...paneOf(at), within: isShown ? "workspace" : "tab" });
+  context.focus = view.paneId(pane);
 }
 
 /** Ends the sessions of `panes`, and takes those off the wall. */

@@ -2,9 +2,10 @@
 
 import { MuxError } from "../../system/errors.ts";
 import { folderOf, nameOf } from "../../system/paths.ts";
-import { quoteWord } from "../../system/shell_words.ts";
+
 import { toBytes } from "../../term/bytes.ts";
 import { widthOf } from "../../term/painting/text.ts";
+import { asArgument, ShellValues } from "./shell_values.ts";
 import { formatTime } from "./time.ts";
 
 export const MAX_FORMAT_DEPTH = 100;
@@ -24,8 +25,8 @@ export interface FormatScope {
 }
 
 export interface FormatTerms {
-  /** Where the result goes. In `styled`, a value's `#` is doubled, and in `shell` a value is one word. */
-  into?: "text" | "styled" | "shell";
+  /** Where the result goes. In `styled`, a value's `#` is doubled, and in a line for `shell` or `tmux` a value is one word. */
+  into?: "text" | "styled" | "shell" | "tmux";
   /** Set if `%H` and the like stand for the time. */
   now?: Date;
   /** The last output of `#(line)`. */
@@ -169,17 +170,26 @@ function trimTo(text: string, width: number, marker: string): string {
   return width < 0 ? marker + kept.reverse().join("") : kept.join("") + marker;
 }
 
-/** `value` as one word, at the end of the shell line `before`, whatever quotes are open there. */
-function asShellWord(value: string, before: string): string {
-  if (/^[\w./:@%+=,-]*$/.test(value)) return value;
-  const open = before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, "").match(/['"]/)?.[0] ?? "";
-  return open + quoteWord(value) + open;
-}
-
 class Expansion {
   #steps = 0;
+  #values = new ShellValues();
 
   constructor(readonly terms: FormatTerms) {}
+
+  shellLine(format: string, scope: FormatScope, depth: number): string {
+    const outer = this.#values, own = this.#values = new ShellValues();
+    const line = own.around(this.all(format, scope, "shell", depth));
+    this.#values = outer;
+    return line;
+  }
+
+  #word(value: string, into: FormatTerms["into"], before: string): string {
+    return into === "shell"
+      ? this.#values.word(value, before)
+      : into === "tmux"
+      ? asArgument(value, before)
+      : value;
+  }
 
   /** `before` is what has been put out already, in front of this. */
   all(
@@ -218,8 +228,8 @@ class Expansion {
         ) end++;
         if (end === format.length) return out;
         const output =
-          this.terms.command?.(this.all(format.slice(at, end), scope, "shell", depth + 1)) ?? "";
-        out += into === "shell" ? asShellWord(output, before + out) : output;
+          this.terms.command?.(this.shellLine(format.slice(at, end), scope, depth + 1)) ?? "";
+        out += this.#word(output, into, before + out);
         at = end + 1;
       } else {
         const style = /^#+\[/.exec(format.slice(mark, mark + 64))?.[0];
@@ -329,11 +339,7 @@ class Expansion {
     if (has("n")) value = `${toBytes(value).length}`;
     if (has("w")) value = `${widthOf(value)}`;
     if (isMade && inner === into) return value;
-    return into === "shell"
-      ? asShellWord(value, before)
-      : into === "styled"
-      ? value.replaceAll("#", "##")
-      : value;
+    return into === "styled" ? value.replaceAll("#", "##") : this.#word(value, into, before);
   }
 
   #compare(name: string, args: string[], [a, b]: string[]): string {
@@ -362,10 +368,9 @@ class Expansion {
 /** Throws if `format`, or what it expands to, is past the limits. */
 export function expandFormat(format: string, scope: FormatScope, terms: FormatTerms = {}): string {
   if (format.length > MAX_FORMAT_LENGTH) throw new MuxError("format too large");
-  return new Expansion(terms).all(
-    terms.now ? formatTime(format, terms.now) : format,
-    scope,
-    terms.into,
-    0,
-  );
+  const expansion = new Expansion(terms),
+    timed = terms.now ? formatTime(format, terms.now) : format;
+  return terms.into === "shell"
+    ? expansion.shellLine(timed, scope, 0)
+    : expansion.all(timed, scope, terms.into, 0);
 }

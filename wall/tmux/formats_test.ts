@@ -59,3 +59,25 @@ Deno.test("a sequence in tmux's passthrough is carried out", () => {
   terminal.write(toBytes("\x1bPtmux;\x1b\x1b_Ga=T,f=24,s=1,v=1;AAAA\x1b\x1b\\\x1b\\"));
   equal(terminal.imageStore?.pictures.size, 1);
 });
+
+Deno.test("a value stays one word inside a substitution, and in another shell's script", () => {
+  const title = `a 'b" $(echo RAN); echo RAN`;
+  for (
+    const format of [
+      `printf %s "$(printf %s #{title})"`,
+      `printf %s "$(printf %s "#{title}")"`,
+      `printf %s "$(printf %s '#{title}')"`,
+      'printf %s "`printf %s #{title}`"',
+      `sh -c 'printf %s #{title}'`,
+      `sh -ec "printf %s #{title}"`,
+      `eval 'printf %s #{title}'`,
+    ]
+  ) {
+    const line = expandFormat(format, scopeOf({ title }), { into: "shell" });
+    equal(
+      toText(new Deno.Command("sh", { args: ["-c", line] }).outputSync().stdout),
+      title,
+      format,
+    );
+  }
+});

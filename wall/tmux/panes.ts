@@ -96,11 +96,15 @@ async function type(
   { pane }: Position,
   encode: (modes: Mirror) => string,
 ): Promise<void> {
-  if (pane.isDead) return;
+  if (pane.isDead) throw new MuxError("target pane has exited");
   await context.withScreen(pane, async (attachment) => {
     attachment.type(toBytes(encode(attachment.mirror)));
     // What it has typed may have been `exit`.
-    await attachment.connection.request("room", { attachment: attachment.channel }).catch(() => {});
+    await attachment.connection.request("room", { attachment: attachment.channel }).catch(
+      (error) => {
+        if (attachment.connection.peer.closed) throw error;
+      },
+    );
   });
 }
 
@@ -115,7 +119,7 @@ export function paste(
     at,
     ({ modes }) =>
       mayBracket && modes & BRACKETED_PASTE
-        ? PASTE_START + text.replaceAll(PASTE_END, "") + PASTE_END
+        ? PASTE_START + text.replaceAll(PASTE_END, PASTE_END.slice(1)) + PASTE_END
         : text,
   );
 }

@@ -65,6 +65,15 @@ async function sweep(context: TmuxContext): Promise<void> {
   if (context.world.isSeparate && dead.length > 0) await kill(context, dead);
 }
 
+/** A caller whose own session is in no tab must not type in, or end, whatever has the focus. */
+function checkAimed({ view, world, focus }: TmuxContext, name: string, flags: Flags): void {
+  const isAstray = !world.isSeparate && (world.asker.uid ?? world.asker.paneId) &&
+    view.own.length === 0;
+  if (isAstray && !focus && !flags.get("t") && /^(send|paste|kill|respawn|clear)-/.test(name)) {
+    throw new MuxError(`this session has no pane in a tab, so ${name} needs -t`);
+  }
+}
+
 /** Runs `commands` up to the first that fails. None runs unless all can be read. Returns the last status. */
 export async function runTmux(world: TmuxWorld, commands: readonly string[][]): Promise<number> {
   const context = new TmuxContext(world, NO_FACTS), { view } = context;
@@ -75,10 +84,16 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
       if (!startsServer && !view.current) {
         throw new MuxError(`no server running on ${world.asker.socket}`);
       }
+      if (name !== "kill-server") checkAimed(context, name, flags);
+      context.subject = undefined;
       status = await run(context, flags) ?? 0;
+      if (!view.spots.some(({ pane }) => view.paneId(pane) === context.focus)) {
+        context.focus = undefined;
+      }
       if (isInHook || name === "kill-server") continue;
       isInHook = true;
-      await context.fire(`after-${name}`, view.current).finally(() => isInHook = false);
+      await context.fire(`after-${name}`, context.find(context.subject ?? "") ?? view.current)
+        .finally(() => isInHook = false);
     }
   };
   context.runLine = async (line, at) => {

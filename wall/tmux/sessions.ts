@@ -66,6 +66,7 @@ export const TMUX_SESSION_COMMANDS: TmuxCommands = {
         ...Object.fromEntries(own),
       });
       const at = await created(context, flags, answer, launch, "#{session_name}:");
+      if (at) context.focus = context.view.paneId(at.pane);
       await context.fire("session-created", at);
       if (at && !flags.has("d")) await show(context, at, true);
     },

@@ -1,13 +1,32 @@
 /** The variables of tmux's formats. */
 
 import { LOCAL } from "../../state/host_names.ts";
-import { type Position, programOf } from "./facts.ts";
-import type { TmuxView } from "./view.ts";
+import {
+  type PaneFacts,
+  type Position,
+  programOf,
+  type TabFacts,
+  type WallFacts,
+  type WorkspaceFacts,
+} from "./facts.ts";
 
 type Value = string | number | boolean | undefined;
 
 /** What they need of a view. */
-type View = TmuxView;
+interface View {
+  facts: WallFacts;
+  notes: ReadonlyMap<string, string>;
+  asker: { socket: string; pid: number; variable(name: string): string | undefined };
+  within(workspace: WorkspaceFacts): Position;
+  sessionId(workspace: WorkspaceFacts): string;
+  windowId(tab: TabFacts): string;
+  paneId(pane: PaneFacts): string;
+  indexes(workspace: WorkspaceFacts): Map<TabFacts, number>;
+  paneIndex(at: Position): number;
+  lastTab(workspace: WorkspaceFacts): TabFacts | undefined;
+  lastPane(tab: TabFacts): PaneFacts | undefined;
+  usual(name: string): string | undefined;
+}
 
 function flagsOf(view: View, { workspace, tab }: Position): string {
   return (tab.flag ? "!" : "") + (tab.isActive ? "*" : tab === view.lastTab(workspace) ? "-" : "") +

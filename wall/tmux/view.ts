@@ -37,14 +37,17 @@ export class TmuxView {
     return this.facts.workspaces.toSorted((a, b) => a.name < b.name ? -1 : 1);
   }
 
+  /** The panes of the caller's own session. */
+  get own(): Position[] {
+    const { paneId, uid } = this.asker;
+    return this.spots.filter(({ pane }) =>
+      paneId ? this.paneId(pane) === paneId : pane.uid && pane.uid === uid
+    );
+  }
+
   /** The caller's own pane, or else the one that has the focus. */
   get current(): Position | undefined {
-    const { workspaces } = this.facts,
-      own = this.spots.filter(({ pane }) =>
-        this.asker.paneId
-          ? this.paneId(pane) === this.asker.paneId
-          : pane.uid && pane.uid === this.asker.uid
-      );
+    const { facts: { workspaces }, own } = this;
     const used = workspaces.find(({ isShown }) => isShown) ??
       workspaces.find(({ key }) => key === this.notes.get("used")) ?? workspaces.at(-1);
     return own.find(({ workspace }) => workspace.isShown) ?? own[0] ?? (used && this.within(used));
