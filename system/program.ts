@@ -27,7 +27,8 @@ export const RUN_FLAGS: readonly string[] = [
   "--no-npm",
   "--no-remote",
   "--unstable-net",
-  "--v8-flags=--max-semi-space-size=1",
+  // The second keeps a user's pattern from hanging on a program's title.
+  "--v8-flags=--max-semi-space-size=1,--enable-experimental-regexp-engine-on-excessive-backtracks",
 ];
 
 /** Read now: on Linux it ends in ` (deleted)` once the file has been replaced. */

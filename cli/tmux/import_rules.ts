@@ -63,7 +63,8 @@ export const OWN_COMMANDS: [pattern: RegExp, replacement: string][] = [
   [/^break-pane$/, "break_pane"],
   [/^display-panes.*$/, "pane_number"],
   [/^find-window.*$/, "go_to"],
-  [/^set(-window)?-option( -\w+)* synchronize-panes.*$/, "broadcast"],
+  [/^set(-window)?-option( -\w+)* synchronize-panes (on|off)$/, "broadcast --$3"],
+  [/^set(-window)?-option( -\w+)* synchronize-panes$/, "broadcast"],
 ];
 
 /** The scrollback's actions, by the copy mode's. */

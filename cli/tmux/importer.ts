@@ -284,7 +284,9 @@ export class Importer {
       }
       return carried("pass_keys");
     }
-    if (NEEDLESS_OPTIONS.test(name.replace(/\[\d+\]$/, ""))) return needless();
+    if (NEEDLESS_OPTIONS.test(name.replace(/\[\d+\]$/, ""))) {
+      return needless("mux has its own way, with no setting");
+    }
     if (name === "prefix") {
       return parseKey(value)
         ? set("prefix", formatKey(parseKey(value)!))
@@ -317,9 +319,14 @@ export class Importer {
     if (COLOUR_ROLES[part]) {
       const [role, side] = COLOUR_ROLES[part],
         words = aspect === "style" ? this.#format(value) : `${aspect}=${value}`;
-      const colour = configColour(
-        new RegExp(`${side}=([#\\w]+)`).exec(words.toLowerCase())?.[1] ?? "",
-      );
+      // mux draws such a colour behind the terminal's own background colour, where black cannot be read.
+      const [colour] = (side === "bg" ? ["bg", "fg"] : ["fg"])
+        .map((one) => new RegExp(`${one}=([#\\w]+)`).exec(words.toLowerCase())?.[1] ?? "")
+        .filter((name) =>
+          side === "fg" ||
+          !/^(black|default|terminal|colou?r(0|16|23[2-9])|#[0-3].[0-3].[0-3].)$/.test(name)
+        )
+        .map(configColour).filter((one) => one !== undefined);
       return colour === undefined
         ? needless("mux draws that in one colour")
         : (this.#colours[role] = colour, carried(`colours.${role}`));
@@ -417,7 +424,11 @@ export class Importer {
     if (/^source/.test(text) || /tmux\.conf/.test(text) && /source/.test(text)) {
       return needless("mux reads its config again when it changes");
     }
-    if (CLIPBOARD_PROGRAMS.test(text)) return needless("every copy goes to the clipboard");
+    if (CLIPBOARD_PROGRAMS.test(text)) {
+      return /\bpaste-?b/.test(text)
+        ? left("mux never reads the clipboard; paste with your terminal's key")
+        : needless("every copy goes to the clipboard");
+    }
     if (/^if/.test(text) && /vim|fzf/i.test(text)) {
       const [, ifSo = "", ifNot = ""] = new Flags("if-shell", "bFt:", commands[0].slice(1)).words;
       if (ifSo.startsWith("send") && table === "direct_keys") {

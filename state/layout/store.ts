@@ -117,7 +117,7 @@ export class LayoutStore {
       this.#loadHosts();
       if (text !== undefined && !this.refusal) this.#rebase();
       else if (text !== undefined && text !== this.#replaceable) {
-        this.onNotice(this.describeRefusal().join(" - "));
+        this.onNotice(this.saveFailure ?? this.describeRefusal().join(" - "));
       }
     } catch (error) {
       this.onNotice(messageOf(error));

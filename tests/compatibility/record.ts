@@ -20,6 +20,7 @@ import { blocksIn, savedIn } from "./stored.ts";
 
 const folder = `${import.meta.dirname}/${VERSION}`;
 await using desk = new Desk();
+desk.write(desk.configPath, 'restore = "history"');
 await desk.mux("d", "start");
 
 const frames: RecordedFrame[] = [];

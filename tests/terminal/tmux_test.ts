@@ -340,3 +340,20 @@ Deno.test("keys follow a new pane along a line and in a hook, and a session off 
   const { code, stdout } = await desk.run(["a", "run", "away", "--", "tmux", "kill-pane"]);
   same([code, /needs -t/.test(stdout), (await desk.names()).length], [1, true, 4]);
 });
+
+Deno.test("an imported key that stops a broadcast never starts one", async () => {
+  await using desk = new Desk();
+  desk.write(
+    `${desk.home}/.tmux.conf`,
+    "bind e setw synchronize-panes on\nbind E setw synchronize-panes off\nset -g message-style fg=colour2,bg=colour0",
+  );
+  await desk.mux("import", "tmux", "--write");
+  same(parseConfig(readText(desk.configPath), "", ({ colours }) => colours.notice), { index: 2 });
+  const wall = await desk.wall(["a", "b"]),
+    format = "#{pane_synchronized}#{m/r:(a+)+$," + "a".repeat(99) + "b}";
+  for (const [keys, shown] of [["ee", "10\n"], ["EE", "00\n"]]) {
+    wall.type([...keys].map((key) => `\x02${key}`).join(""));
+    await answers(wall);
+    equal(await desk.mux("tmux", "display", "-p", format), shown);
+  }
+});

@@ -156,10 +156,15 @@ export const FLOATING_COMMANDS = {
   }),
   broadcast: command({
     help: "type in all panes, or stop",
+    args: {
+      on: { kind: "flag", help: "only start" },
+      off: { kind: "flag", help: "only stop" },
+    },
     keys: ["b"],
     on: "tab",
     scope: "viewer",
-    run({ viewer, tab }) {
+    run({ viewer, tab }, { on, off }) {
+      if (viewer.broadcast?.tab === tab ? on : off) return;
       if (tab !== viewer.tab) viewer.showTab(tab);
       viewer.broadcast = viewer.broadcast ? undefined : { tab, members: new Set(tab.panes) };
       if (viewer.broadcast) viewer.setZoom(false);

@@ -16,6 +16,7 @@ import type { Tab, Wall } from "./wall.ts";
 export interface Onlooker {
   readonly tab: Tab | undefined;
   readonly prefix: string;
+  readonly broadcast: { tab: Tab } | undefined;
   readonly focus: {
     recent: readonly Pane[];
     visited: readonly string[];
@@ -81,6 +82,7 @@ function describeTab(
       rectOf,
       ({ key, uid }) => known.some((pane) => pane.key === key) ? numberFor(uid ?? key) : 0,
     ),
+    isBroadcast: viewer?.broadcast?.tab === tab,
     isZoomed: viewer?.tab === tab && viewer.arrangement.zoomed,
     flag: mostPressingFlag(known.map(({ attention }) => attention)),
   };

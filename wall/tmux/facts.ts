@@ -36,6 +36,7 @@ export interface TabFacts {
   isActive: boolean;
   isLast: boolean;
   isZoomed: boolean;
+  isBroadcast: boolean;
   flag: string;
 }
 

@@ -1,5 +1,6 @@
 /** tmux's options, hooks and environment. */
 
+import { tabOf } from "./context.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
 import type { TmuxCommands, TmuxContext } from "./context.ts";
@@ -82,9 +83,11 @@ async function setOption(context: TmuxContext, flags: Flags, isWindows = false):
   if (!name || !spec) return;
   const at = view.current && context.target("pane", flags);
   if (flags.has("R")) return await context.fire(name, at);
-  if (
-    SET_IN_CONFIG[name] && !world.isSeparate && !(name === "synchronize-panes" && given === "off")
-  ) {
+  const isBroadcastEnd = name === "synchronize-panes" && given === "off";
+  if (isBroadcastEnd && at?.tab.isBroadcast) {
+    await context.mux("broadcast", { ...tabOf(at), off: true });
+  }
+  if (SET_IN_CONFIG[name] && !world.isSeparate && !isBroadcastEnd) {
     throw new MuxError(`mux does not set ${name} this way; it has \`${SET_IN_CONFIG[name]}\``);
   }
   const key = `${kind} ${

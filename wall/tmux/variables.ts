@@ -103,7 +103,7 @@ const OF_PANE: Record<string, (at: Position, view: View) => Value> = {
   pane_dead: ({ pane }) => pane.isDead,
   pane_in_mode: ({ pane }) => pane.isLookingBack,
   pane_mode: ({ pane }) => pane.isLookingBack ? "copy-mode" : "",
-  pane_synchronized: () => false,
+  pane_synchronized: ({ tab }) => tab.isBroadcast,
   pane_marked: () => false,
   pane_input_off: () => false,
   pane_width: ({ pane }) => pane.rect.cols,

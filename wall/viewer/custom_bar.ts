@@ -1,5 +1,9 @@
 /** The bar as the config's formats have it, and the commands that those run. */
 
+import { type Rect } from "../../state/layout/geometry.ts";
+import { type Wall } from "../model/wall.ts";
+import { type Tab } from "../model/wall.ts";
+import { type Onlooker } from "../model/description.ts";
 import { localSocket } from "../../state/folders.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -11,7 +15,6 @@ import type { Position } from "../tmux/facts.ts";
 import { expandFormat, type FormatTerms } from "../tmux/formats.ts";
 import { restyle, runsOf, type StyledBar, type StyledRun } from "../tmux/styles.ts";
 import { TmuxView } from "../tmux/view.ts";
-import type { Viewer } from "./viewer.ts";
 
 const USUAL_INTERVAL_SECONDS = 15;
 /** A command may hold a folder or a title, and so be new each time. */
@@ -23,11 +26,19 @@ interface Job {
   isWanted: boolean;
 }
 
+/** What it needs of a viewer. */
+interface BarOwner extends Onlooker {
+  readonly wall: Wall;
+  readonly tabs: readonly Tab[];
+  readonly arrangement: { zoomed: boolean; area: Rect };
+  redraw(): void;
+}
+
 export class CustomBar {
   readonly #jobs = new Map<string, Job>();
   readonly #timer: Timer;
 
-  constructor(readonly viewer: Viewer) {
+  constructor(readonly viewer: BarOwner) {
     this.#timer = new Timer(() => this.#tick(), viewer.wall.clock);
     this.#schedule();
   }
