@@ -1,5 +1,6 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
+import { Outcomes } from "../../daemon/saved/outcomes.ts";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { BackendStore } from "../../state/backend_store.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
@@ -64,6 +65,16 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
       false,
     ]);
   });
+
+  if (existsSync(`${folder}/outcomes`)) {
+    Deno.test(`an outcome of ${release} opens whole`, () => {
+      const [record] = namesIn(`${folder}/saved`);
+      const { state, status, branch, changes } = new Outcomes(`${folder}/outcomes`).get(
+        record.split("@")[1],
+      )!;
+      same([state, status, branch, changes], ["error", 3, "fix", [2, 1]]);
+    });
+  }
 
   Deno.test(`this client reads the greeting of a daemon of ${release}`, () => {
     const { type, body } = frames.find(({ from }) => from === "daemon")!;

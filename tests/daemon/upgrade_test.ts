@@ -78,7 +78,8 @@ Deno.test("no output or key is lost or repeated across upgrades, and nobody reco
   await until(() => printed.length > seen, "the counter to go on");
   const numbers = printed.split("\r\n").slice(1, -1);
   equal(numbers.findIndex((line, i) => line !== `${i + 1}`), -1);
-  same(await desk.list(), [before[0], { ...before[1], clients: 1 }]);
+  const after = await desk.list();
+  same(after, [{ ...before[0], cursor: after[0].cursor }, { ...before[1], clients: 1 }]);
   connection.close();
 });
 

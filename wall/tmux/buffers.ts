@@ -6,7 +6,7 @@ import { toBytes, toText } from "../../term/bytes.ts";
 import { BUFFER_NOTE } from "../../wire/protocol.ts";
 import type { TmuxCommands, TmuxContext } from "./context.ts";
 import { isTrue } from "./formats.ts";
-import { paste } from "./panes.ts";
+import { paste } from "./typing.ts";
 import type { Flags } from "./syntax.ts";
 
 /** With no `name` it gets one, and the oldest such makes way for it. */

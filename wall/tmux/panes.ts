@@ -2,14 +2,10 @@
 
 import { LOCAL } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
-import { toBytes } from "../../term/bytes.ts";
-import { PASTE_END, PASTE_START } from "../../term/input/input_parser.ts";
 import { encodeKey, parseKey } from "../../term/input/keys.ts";
 import { ansiText, plainText } from "../../term/painting/dump.ts";
-import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import type { Row } from "../../term/screen/row.ts";
 import { printable } from "../../term/screen/unicode.ts";
-import type { Mirror } from "../../term/sync/screen_sync.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import type { DaemonNote } from "../../wire/protocol.ts";
 import { setBuffer } from "./buffers.ts";
@@ -25,6 +21,7 @@ import type { Position } from "./facts.ts";
 import { isTrue } from "./formats.ts";
 import { type Flags, parseStatements } from "./syntax.ts";
 import { panesBeside, type Side } from "./targets.ts";
+import { type } from "./typing.ts";
 
 const SIDES = { L: "left", R: "right", U: "up", D: "down" } as const;
 
@@ -88,39 +85,6 @@ async function respawn(
     await context.mux("respawn", { ...paneOf(at), ...launch }),
     launch,
     "",
-  );
-}
-
-async function type(
-  context: TmuxContext,
-  { pane }: Position,
-  encode: (modes: Mirror) => string,
-): Promise<void> {
-  if (pane.isDead) throw new MuxError("target pane has exited");
-  await context.withScreen(pane, async (attachment) => {
-    attachment.type(toBytes(encode(attachment.mirror)));
-    // What it has typed may have been `exit`.
-    await attachment.connection.request("room", { attachment: attachment.channel }).catch(
-      (error) => {
-        if (attachment.connection.peer.closed) throw error;
-      },
-    );
-  });
-}
-
-export function paste(
-  context: TmuxContext,
-  at: Position,
-  text: string,
-  mayBracket: boolean,
-): Promise<void> {
-  return type(
-    context,
-    at,
-    ({ modes }) =>
-      mayBracket && modes & BRACKETED_PASTE
-        ? PASTE_START + text.replaceAll(PASTE_END, PASTE_END.slice(1)) + PASTE_END
-        : text,
   );
 }
 
