@@ -1,6 +1,5 @@
 /** `mux a mark`, and `mux a hooks`, which has agents call it. */
 
-import { type Params } from "../../wire/protocol.ts";
 import * as v from "valibot";
 import { didYouMean } from "../../state/config_errors.ts";
 import { checkSessionName } from "../../state/host.ts";
@@ -8,7 +7,7 @@ import { BAD_INPUT, MuxError } from "../../system/errors.ts";
 import { MAX_TITLE_LENGTH } from "../../term/parsing/status_reports.ts";
 import { SESSION_STATES, type SessionState } from "../../term/screen/terminal_state.ts";
 import { findOwnSession } from "../../wall/hosts/own_session.ts";
-import { MAX_COMMAND_LENGTH, WANTS_TOOL } from "../../wire/protocol.ts";
+import { MAX_COMMAND_LENGTH, type Params, WANTS_TOOL } from "../../wire/protocol.ts";
 import { print, printResult } from "../report.ts";
 import { currentCall } from "../tool_call.ts";
 import { takeHost, type VerbOptions, withHost } from "./target.ts";
@@ -64,6 +63,7 @@ const HookInput = v.pipe(
     message: v.optional(v.string()),
     tool_name: v.optional(v.string()),
     cwd: v.optional(v.string()),
+    prompt_response: v.fallback(v.optional(v.string()), undefined),
     error: v.fallback(v.optional(v.string()), undefined),
   }),
 );
@@ -91,7 +91,9 @@ export function hooks(name: string): void {
 }
 
 /** What an agent gives its hook on stdin. */
-async function readHook(name: string): Promise<Pick<Params<"mark">, "message" | "agent">> {
+async function readHook(
+  name: string,
+): Promise<Pick<Params<"mark">, "state" | "message" | "agent">> {
   agentNamed(name);
   const input = v.safeParse(
     HookInput,
@@ -100,7 +102,12 @@ async function readHook(name: string): Promise<Pick<Params<"mark">, "message" | 
   const { session_id: id, message, tool_name: tool, cwd: folder, error } = input.success
     ? input.output
     : {};
-  return { message: tool ? WANTS_TOOL + tool : message ?? error, agent: { name, id, folder } };
+  const agent = { name, id, folder };
+  // Gemini CLI has no event for a failed request, and ends the turn with these words.
+  if (input.success && input.output.prompt_response === "[no response text]") {
+    return { state: "error", message: "the model gave no answer", agent };
+  }
+  return { message: tool ? WANTS_TOOL + tool : message ?? error, agent };
 }
 
 export async function mark(
@@ -135,7 +142,7 @@ export async function mark(
   const params = {
     name: checkSessionName(name),
     uid: own?.uid,
-    state,
+    state: told.state ?? state,
     message: message?.slice(0, MAX_TITLE_LENGTH),
     resume,
     agent: told.agent,

@@ -65,6 +65,16 @@ function mostPressing(words: readonly Word[]): Word | undefined {
   )[0];
 }
 
+/** An agent follows the name of its tool with a notice that says less. */
+function isVaguer(
+  state: string | undefined,
+  message: string | undefined,
+  old: Word | undefined,
+): boolean {
+  return state === "blocked" && old?.state === state && old.message.startsWith(WANTS_TOOL) &&
+    !/^(wants to use|approve) /.test(message ?? "");
+}
+
 export class Attention {
   /** It stays until someone has seen it. */
   mark: Mark | undefined;
@@ -204,13 +214,9 @@ export class Attention {
     now: number,
   ): void {
     const facts = this.#edit, old = facts.reports[HOOK_REPORT];
-    // An agent follows the name of its tool with a notice that says less.
-    const isVaguer = isSoft && state === "blocked" && old?.state === state &&
-      old.message.startsWith(WANTS_TOOL) &&
-      !message?.startsWith(WANTS_TOOL);
     if (isSoft && state !== "idle") facts.isHooked = true;
     if (state === "clear") delete facts.reports[HOOK_REPORT];
-    else if ((state ?? message) && !isVaguer) {
+    else if ((state ?? message) && !(isSoft && isVaguer(state, message, old))) {
       facts.reports[HOOK_REPORT] = {
         state: state ?? old?.state ?? facts.status.state,
         message: label(message ?? ""),
@@ -227,7 +233,11 @@ export class Attention {
     this.#wasInterrupted = isInterrupt;
     const marked = this.facts.reports[HOOK_REPORT];
     if (marked?.state === "blocked" && (isEnter || marked.isSoft)) {
-      delete this.#edit.reports[HOOK_REPORT];
+      const { reports, title } = this.#edit;
+      delete reports[HOOK_REPORT];
+      // What the title and the screen still say is the same question, and no new one.
+      if (title?.state === "blocked") title.message = marked.message;
+      this.asked(undefined);
     }
     if (isEnter) this.asked(undefined);
     this.#awaitsMark ||= isEnter;
@@ -253,7 +263,10 @@ export class Attention {
     facts.question = undefined;
     if (state !== "clear") {
       if (key in reports || Object.keys(reports).length < MAX_REPORTS) {
-        reports[key] = { state, message, progress };
+        const named = [reports[HOOK_REPORT], reports[key]].find((old) =>
+          isVaguer(state, message, old)
+        );
+        reports[key] = { state, message: named?.message ?? message, progress };
       }
       if (reports[HOOK_REPORT]?.isSoft) delete reports[HOOK_REPORT];
       facts.outcome = undefined;

@@ -73,3 +73,19 @@ Deno.test("endless reports keep only so many", () => {
   const { facts } = after(Array.from({ length: 500 }, (_, i) => report("working", `${i}`)));
   equal(Object.keys(facts.reports).length, MAX_REPORTS);
 });
+
+Deno.test("a tool's name outlasts a vaguer report, and an answer raises no second question", () => {
+  const wants: Step = (attention, now) =>
+    attention.marked({ state: "blocked", message: "wants to use Bash", isSoft: true }, false, now);
+  const answered: Step = (attention) => attention.typed(true);
+  for (
+    const steps of [[wants, { ...report("blocked"), message: "permission" }], [
+      titled("✋  Action Required"),
+      wants,
+      answered,
+    ]]
+  ) {
+    const { state, message } = after([START, ...steps]).status;
+    same([state, message], ["blocked", "wants to use Bash"]);
+  }
+});
