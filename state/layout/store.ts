@@ -39,6 +39,7 @@ export class LayoutStore {
   savingOff: string | undefined;
   /** Why the file lacks some of this wall's edits, for as long as it does. */
   saveFailure: string | undefined;
+  #toldFailure: string | undefined;
   /** Told of each refusal and each save that does not happen. */
   onNotice: (text: string) => void = () => {};
   /** Told when the files may have brought in something that another has written. */
@@ -98,6 +99,8 @@ export class LayoutStore {
     this.layout = applyEdits(this.layout, edits);
     if (this.savingOff !== undefined) return;
     this.#unsaved.push({ edits, ...options });
+    // Whoever edits is told again if it is not saved.
+    if (!options.isSilent) this.#toldFailure = undefined;
     if (options.isPartial) this.#timer.set(GATHER_MS);
     else this.saved();
   }
@@ -197,11 +200,11 @@ export class LayoutStore {
       do await withLock(this.folder, () => this.#save(), this.clock); while (
         this.#unsaved.some(({ isPartial }) => !isPartial)
       );
-      this.saveFailure = undefined;
+      this.saveFailure = this.#toldFailure = undefined;
       if (this.#unsaved.length > 0) this.#timer.ensure(GATHER_MS);
     } catch (error) {
-      const failure = `layout not saved: ${messageOf(error)}`;
-      if (this.saveFailure !== (this.saveFailure = failure)) this.onNotice(failure);
+      const failure = this.saveFailure = `layout not saved: ${messageOf(error)}`;
+      if (this.#toldFailure !== (this.#toldFailure = failure)) this.onNotice(failure);
       this.#timer.set(RETRY_MS);
     }
     this.#saving = undefined;

@@ -270,7 +270,7 @@ Deno.test("a runaway regular expression is an error, and stalls nothing else", a
   await wall.waitFor("a!");
   let left = 2;
   const refusals = [["search"], ["wait", "text", "--text"]].map((words) =>
-    box.refuses(["a", ...words, "(a+)+$"], 1, /too long/).finally(() => left--)
+    box.refuses(["a", ...words, "(a+)+\\1$"], 1, /too long/).finally(() => left--)
   );
   await until(async () => (await answers(wall), left === 0), "both errors");
   await Promise.all(refusals);

@@ -172,7 +172,7 @@ testWith(["/proc"], "searches whose callers have gone do not hold up the next", 
   const gone = await desk.connect();
   for (let i = 0; i < 6; i++) {
     const { channel } = new Attachment(gone, { name: "a", output: "none" });
-    gone.request("grep", { attachment: channel, pattern: "(a+)+b", from: 0 }).catch(() => {});
+    gone.request("grep", { attachment: channel, pattern: "(a+)+\\1b", from: 0 }).catch(() => {});
   }
   const children = `/proc/${gone.hello.pid}/task/${gone.hello.pid}/children`;
   const count = () => Deno.readTextFileSync(children).trim().split(" ").length;

@@ -177,7 +177,7 @@ Deno.test("an open wall takes in outside edits, and leaves an invalid file alone
   box.write(box.layoutPath, edited);
   await arranged(wall, "c 150x9", "*a 150x19");
   box.write(box.layoutPath, `${edited}oops\n`);
-  await wall.waitFor("): oops");
+  await wall.waitFor(": oops");
   wall.type(`${PREFIX}|`);
   await wall.waitFor(/\[layout not saved: .*oops/);
   await untilLive(wall, 3);
