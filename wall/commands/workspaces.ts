@@ -9,6 +9,7 @@ import { leavesAndFloats, MAIN_TAB } from "../../state/layout/layout.ts";
 import type { ChangeOptions, LayoutStore } from "../../state/layout/store.ts";
 import { rememberDeparture, takeDeparture } from "../../state/layout/workspaces.ts";
 import { waitAtMost } from "../../system/clock.ts";
+import { withLock } from "../../state/files.ts";
 import { MuxError } from "../../system/errors.ts";
 import { describeChord } from "../config/keymap.ts";
 import { Menu, type MenuItem } from "../dialogs/menu.ts";
@@ -44,8 +45,24 @@ export async function workspaceNamed(
   throw new MuxError(`no workspace named ${text}`, { hint: "`mux w workspaces` lists them" });
 }
 
-/** Moves `tabs`, ids and all. They are saved in `to` before they leave, so no crash loses one. */
-async function transfer(
+/** Moves `tabs`, ids and all. Moves take turns, since two at once would leave a tab in both places. */
+function transfer(
+  wall: Wall,
+  tabs: readonly Tab[],
+  to: LayoutStore,
+  options?: ChangeOptions,
+): Promise<void> {
+  return withLock(`${to.folder}/moving`, async () => {
+    wall.workspaces.refresh();
+    const now = tabs.flatMap(({ id }) => wall.tabWithId(id) ?? []);
+    for (const together of Map.groupBy(now, ({ workspace }) => workspace).values()) {
+      await moveTabs(wall, together, to, options);
+    }
+  }, wall.clock);
+}
+
+/** They are saved in `to` before they leave, so no crash loses one. */
+async function moveTabs(
   wall: Wall,
   tabs: readonly Tab[],
   to: LayoutStore,
@@ -71,6 +88,7 @@ async function transfer(
   // Other machines are to find them there before they miss them here.
   await waitAtMost(HOME_PATIENCE_MS, wall.homes.push(), wall.clock);
   wall.editIn([[from, leaving]], options);
+  await from.saved();
 }
 
 /** Goes back one step in the target's workspace, or takes back a removal or a move that has just been made. */
