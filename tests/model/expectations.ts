@@ -29,6 +29,8 @@ export class Expectations {
   readonly stopped = new Set<string>();
   readonly chosen = new Set<string>();
   #panes = new Map<string, PaneNode>();
+  /** Each pane with each session that it has had, to which an undo can take it back. */
+  readonly #shown = new Set<string>();
 
   constructor(readonly stage: Stage) {}
 
@@ -41,13 +43,17 @@ export class Expectations {
     const { tabs } = this.stage.layout, all = tabs.flatMap(leavesAndFloats);
     const now = new Map(all.map((pane) => [pane.key, pane]));
     equal(now.size, all.length, "a pane is there twice");
-    const born = new Set(this.ptys.map(({ uid }) => uid));
+    const born = new Set(this.ptys.map(({ uid }) => uid)), hasUndone = mayLose > 0;
     for (const [key, { uid, session }] of this.#panes) {
       const pane = now.get(key);
       if (!uid || pane?.uid === uid) continue;
       if (pane) {
         const isFree = this.stopped.has(uid) || this.over.has(uid) || !born.has(uid);
-        ok(isFree && this.chosen.has(pane.uid!), `the pane of ${session} shows ${pane.session}`);
+        const isTakenBack = hasUndone && this.#shown.has(`${key} ${pane.uid}`);
+        ok(
+          isFree && (this.chosen.has(pane.uid!) || isTakenBack),
+          `the pane of ${session} shows ${pane.session}`,
+        );
         continue;
       }
       // A pane that is moved onto its twin becomes that, and may then be removed as that.
@@ -57,6 +63,7 @@ export class Expectations {
       ok(isExplained || mayLose-- > 0, `the pane of ${session} is lost`);
     }
     this.#panes = now;
+    for (const { key, uid } of all) this.#shown.add(`${key} ${uid}`);
   }
 
   /** A session runs until someone means to end it. */
