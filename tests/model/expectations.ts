@@ -29,6 +29,7 @@ export class Expectations {
   readonly stopped = new Set<string>();
   readonly chosen = new Set<string>();
   #panes = new Map<string, PaneNode>();
+  #wereOver = new Set<string>();
   /** Each pane with each session that it has had, to which an undo can take it back. */
   readonly #shown = new Set<string>();
 
@@ -59,10 +60,15 @@ export class Expectations {
       // A pane that is moved onto its twin becomes that, and may then be removed as that.
       const hasTwin = all.some((other) => other.uid === uid) ||
         this.#panes.values().some((other) => other.uid === uid && this.removed.has(other.key));
-      const isExplained = this.removed.has(key) || this.over.has(uid) || !born.has(uid) || hasTwin;
+      // A new session may have taken a stopped one's pane, and ended, since the last look.
+      const hasSuccessorEnded = this.stopped.has(uid) &&
+        this.over.intersection(this.chosen).difference(this.#wereOver).size > 0;
+      const isExplained = this.removed.has(key) || this.over.has(uid) || !born.has(uid) ||
+        hasTwin || hasSuccessorEnded;
       ok(isExplained || mayLose-- > 0, `the pane of ${session} is lost`);
     }
     this.#panes = now;
+    this.#wereOver = new Set(this.over);
     for (const { key, uid } of all) this.#shown.add(`${key} ${uid}`);
   }
 
