@@ -61,6 +61,8 @@ export interface Spot {
 
 /** A session's id or new name, for the panes that show it. */
 export interface Binding {
+  /** `to` takes the place of a session that has stopped, unless it has been given a pane meanwhile. */
+  isSuccessor?: boolean;
   from: Leaf;
   to: Omit<Leaf, "host">;
 }
@@ -183,7 +185,12 @@ const EDITS = {
 
   /** Has the panes of each session `from` show `to`. A tab that shows that already needs no second pane of it. */
   bind(layout: Layout, { bindings }: { bindings: Binding[] }): Layout {
-    const wanted = new Map(bindings.map(({ from, to }) => [sessionKey(from), to]));
+    const held = new Set(allLeaves(layout).map(({ uid }) => uid));
+    const wanted = new Map(
+      bindings.filter(({ to, isSuccessor }) => !isSuccessor || !held.has(to.uid)).map((
+        { from, to },
+      ) => [sessionKey(from), to]),
+    );
     const shownIn = new Map<TabLayout, Set<string>>();
     return editPanes(layout, (pane, tab) => {
       const bound = { ...pane, ...wanted.get(sessionKey(pane)) }, key = sessionKey(bound);

@@ -199,7 +199,11 @@ export class SessionPane extends Pane {
     // Each name is written once, or two walls that hear at different times would undo each other.
     const isNews = this.#labelled !== (this.#labelled = to.name) && to.name !== leaf.session;
     return to.uid !== leaf.uid || isNews
-      ? { from: leaf, to: { session: to.name, uid: to.uid } }
+      ? {
+        from: leaf,
+        to: { session: to.name, uid: to.uid },
+        isSuccessor: leaf.uid !== undefined && to.uid !== leaf.uid,
+      }
       : undefined;
   }
 
