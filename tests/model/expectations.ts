@@ -24,6 +24,7 @@ export class Expectations {
   readonly lines: Line[] = [];
   /** Panes that someone has taken away, and sessions that have exited or been ended. */
   readonly removed = new Set<string>();
+  readonly moved = new Set<string>();
   readonly over = new Set<string>();
   /** Sessions that a restart has stopped, and the names that people have given to new ones. */
   readonly stopped = new Set<string>();
@@ -59,7 +60,10 @@ export class Expectations {
       }
       // A pane that is moved onto its twin becomes that, and may then be removed as that.
       const hasTwin = all.some((other) => other.uid === uid) ||
-        this.#panes.values().some((other) => other.uid === uid && this.removed.has(other.key));
+        this.#panes.values().some((other) =>
+          other.uid === uid &&
+          (this.removed.has(other.key) || this.moved.has(key) && now.has(other.key))
+        );
       // A new session may have taken a stopped one's pane, and ended, since the last look.
       const hasSuccessorEnded = this.stopped.has(uid) &&
         this.over.intersection(this.chosen).difference(this.#wereOver).size > 0;

@@ -156,7 +156,10 @@ export const STEPS = {
   look: (world: World, step: Step) =>
     world.command(step, () => among(["focus_next", "next_tab", "restore"], step.pick)),
   move: (world: World, step: Step) =>
-    world.command(step, () => `move --tab ${among(TABS, step.pick)}`),
+    world.command(
+      step,
+      ({ key }) => (world.expected.moved.add(key), `move --tab ${among(TABS, step.pick)}`),
+    ),
   remove: (world: World, step: Step) =>
     world.command(step, ({ key }) => (world.expected.removed.add(key), "remove")),
   // Undo of a step from before a tab changed its workspace may take all of that tab.
@@ -173,7 +176,10 @@ export const STEPS = {
   switches: (world: World, step: Step) => world.command(step, () => "next_workspace"),
   "script splits": (world: World, step: Step) => world.script(step, () => "split", true),
   "script moves": (world: World, step: Step) =>
-    world.script(step, ({ key }) => `move @${key} --tab ${TABS[step.who]}`),
+    world.script(
+      step,
+      ({ key }) => (world.expected.moved.add(key), `move @${key} --tab ${TABS[step.who]}`),
+    ),
   "script removes": (world: World, step: Step) =>
     world.script(step, ({ key }) => (world.expected.removed.add(key), `remove @${key}`)),
   "script ends its own": (world: World, step: Step) =>
