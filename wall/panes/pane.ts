@@ -321,7 +321,12 @@ export abstract class Pane {
   close(): void {
     this.#showings.clear();
     this.#steadying.clear();
-    // What is on its way over an open link arrives ahead of the detach.
+    // What is on its way over an open link arrives ahead of any later answer, unless the link fails first.
+    if (this.attachment?.open && this.outbox?.isEmpty === false) {
+      this.attachment.connection.request("count", {}).catch(() =>
+        this.owner.notify(`keys typed in ${this.label} may have gone nowhere`)
+      );
+    }
     this.dropTyping(!this.attachment?.open);
     this.attachment?.detach();
   }
