@@ -321,10 +321,10 @@ export abstract class Pane {
   close(): void {
     this.#showings.clear();
     this.#steadying.clear();
-    // What is on its way over an open link arrives ahead of any later answer, unless the link fails first.
+    // What is on its way over an open link arrives ahead of this, unless the link or the session ends first.
     if (this.attachment?.open && this.outbox?.isEmpty === false) {
-      this.attachment.connection.request("count", {}).catch(() =>
-        this.owner.notify(`keys typed in ${this.label} may have gone nowhere`)
+      this.attachment.connection.request("room", { attachment: this.attachment.channel }).catch(
+        () => this.owner.notify(`keys typed in ${this.label} may have gone nowhere`),
       );
     }
     this.dropTyping(!this.attachment?.open);
