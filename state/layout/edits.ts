@@ -67,6 +67,17 @@ export interface Binding {
   to: Omit<Leaf, "host">;
 }
 
+/** The panes of `earlier` that show another session in `later`. */
+export function bindingsSince(earlier: Layout, later: Layout): Binding[] {
+  const now = new Map(allLeaves(later).map((leaf) => [leaf.key, leaf]));
+  return allLeaves(earlier).flatMap((from) => {
+    const { host, session, uid } = now.get(from.key) ?? from;
+    return from.uid && uid && uid !== from.uid && host === from.host
+      ? [{ from, to: { session, uid } }]
+      : [];
+  });
+}
+
 /** `tab` after its panes have changed. It leaves with its last tiled pane, and a float then gets a tab of its own. */
 function settled(tab: TabLayout, tree: Tree, floats = tab.floats): TabLayout[] {
   if (tree) {

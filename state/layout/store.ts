@@ -1,5 +1,7 @@
 /** One workspace and the hosts file, as one wall sees them. An edit shows at once, and is saved behind it. */
 
+import { bindingsSince } from "./edits.ts";
+import { type Binding } from "./edits.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { stampOf, withLock } from "../files.ts";
@@ -147,7 +149,13 @@ export class LayoutStore {
     await this.saved();
     const hindrance = this.savingOff ?? this.saveFailure;
     if (hindrance !== undefined) throw new MuxError(`nothing undone - ${hindrance}`);
-    await this.file.goBack(prepare, this.clock);
+    let bindings: Binding[] = [];
+    await this.file.goBack((restored) => {
+      bindings = bindingsSince(restored, this.layout);
+      return prepare(restored);
+    }, this.clock);
+    // A pane that a new session has taken meanwhile stays with that.
+    if (bindings.length > 0) this.change([{ do: "bind", bindings }], { isSilent: true });
     this.refresh();
   }
 

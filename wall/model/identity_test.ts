@@ -145,3 +145,16 @@ Deno.test("a pane that was written by hand, and is gone, is not taken by a numbe
   await stage.settle();
   equal(seat.scene.panes[0].state, "gone");
 });
+
+Deno.test("an undo leaves a pane with the new session that has taken it", async () => {
+  await using stage = new Stage(["main one#job two#b"]);
+  await stage.seat();
+  await stage.one.restart();
+  await stage.finish(stage.script("remove two#b"));
+  const { uid } = stage.one.create("job");
+  await stage.until(() => allLeaves(stage.layout)[0].uid === uid);
+  stage.one.rename("job", "other");
+  await stage.finish(stage.script("undo"));
+  const leaves = allLeaves(stage.layout);
+  same([leaves.length, leaves[0].uid], [2, uid]);
+});
