@@ -51,7 +51,7 @@ Deno.test("a flood in a hidden pane sends no screen bytes, and its bell still ma
   await probe.print(
     `${Array.from({ length: 50_000 }, (_, i) => `${`${i} `.repeat(10)}\r\n`).join("")}last\x07`,
   );
-  await wall.waitFor("2 two [bell]");
+  await wall.waitFor(/2 two \[bell\].*1 waiting/);
   ok(relay.bytes.down - before < 1000, `${relay.bytes.down - before} bytes`);
   wall.type(`${PREFIX}a`);
   await shows(wall, "b", "last");
