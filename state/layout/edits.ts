@@ -279,15 +279,27 @@ const EDITS = {
     layout: Layout,
     { tab, keys, salt }: { tab: string; keys: string[]; salt: string },
   ): Layout {
-    const fresh = (id: string): string =>
-      id === tab || keys.includes(id) ? hashOf(salt + id).padStart(16, "0") : id;
+    const taken = new Set([
+      ...keys,
+      ...layout.tabs.map(({ id }) => id),
+      ...allLeaves(layout).map(({ key }) => key),
+    ]);
+    // An earlier tab may have been renumbered from the same ids.
+    const unused = (id: string): string => {
+      const next = hashOf(salt + id).padStart(16, "0");
+      return taken.has(next) ? unused(next) : next;
+    };
+    const fresh = (id: string): string => id === tab || keys.includes(id) ? unused(id) : id;
     const rekeyed = (pane: PaneNode): PaneNode => ({ ...pane, key: fresh(pane.key) });
-    return editTab(layout, tab, ({ id, tree, floats, focus }) => ({
-      id: fresh(id),
-      tree: mapPanes(tree, rekeyed)!,
-      floats: floats.map(rekeyed),
-      focus: fresh(focus),
-    }));
+    const at = layout.tabs.findLastIndex(({ id }) => id === tab), old = layout.tabs[at];
+    if (!old) return layout;
+    const ids = {
+      id: fresh(old.id),
+      tree: mapPanes(old.tree, rekeyed)!,
+      floats: old.floats.map(rekeyed),
+      focus: fresh(old.focus),
+    };
+    return { ...layout, tabs: layout.tabs.with(at, { ...old, ...ids }) };
   },
 
   renameTab(layout: Layout, { tab, name }: { tab: string; name: string }): Layout {

@@ -1,5 +1,6 @@
 /** A pane, a float and a share go by ids, whatever happens to names. */
 
+import { applyEdits } from "../../state/layout/edits.ts";
 import { deepStrictEqual as same, equal, match, ok, rejects } from "node:assert";
 import { allLeaves } from "../../state/layout/layout.ts";
 import { plainText } from "../../term/painting/dump.ts";
@@ -157,4 +158,12 @@ Deno.test("an undo leaves a pane with the new session that has taken it", async 
   await stage.finish(stage.script("undo"));
   const leaves = allLeaves(stage.layout);
   same([leaves.length, leaves[0].uid], [2, uid]);
+});
+
+Deno.test("tabs that are renumbered from one id get different ones", async () => {
+  await using stage = new Stage(["main one#a"]);
+  const [tab] = stage.layout.tabs,
+    edit = { do: "renumber", tab: tab.id, keys: [tab.focus], salt: "w" } as const;
+  const { tabs } = applyEdits({ ...stage.layout, tabs: [tab, tab] }, [edit, edit]);
+  equal(new Set(tabs.flatMap(({ id, focus }) => [id, focus])).size, 4);
 });
