@@ -103,7 +103,8 @@ export function bequeath(wanted: Inheritance, spawn: () => number, lendsFiles: b
       (lent.includes(resource) || soft === own[resource][0]);
     if (!isSet) prlimit?.(pid, resource, limits[resource], null);
   });
-  setpriority(0, pid, wanted.niceness);
+  // The process, and then its group, since it may have forked already.
+  for (const which of [0, 1]) setpriority(which, pid, wanted.niceness);
   const set = Uint8Array.fromHex(wanted.processors ?? "");
   if (set.length > 0) sched_setaffinity?.(pid, BigInt(set.length), set);
   return pid;

@@ -1,5 +1,6 @@
 /** A session starts as a child of its creator's shell would. */
 
+import { MUX } from "../support/laptop.ts";
 import { match, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { nameOf } from "../../system/paths.ts";
@@ -28,7 +29,9 @@ Deno.test("a session has its creator's limits, umask and niceness", async () => 
   await using box = new Desk();
   const before =
     "ulimit -Sn 1000; ulimit -Sc 8; ulimit -Ss 4096; umask 027; renice -n 7 $$ >/dev/null";
-  const body = "echo $(ulimit -Sn) $(ulimit -Sc) $(ulimit -Ss) $(umask) $(nice)";
+  // Niceness is set just after the start, so the daemon is first made to answer.
+  const body =
+    `${MUX} d status >/dev/null; echo $(ulimit -Sn) $(ulimit -Sc) $(ulimit -Ss) $(umask) $(nice)`;
   equal(await inSession(box, before, body), "1000 8 4096 0027 7");
 });
 
