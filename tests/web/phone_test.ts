@@ -72,6 +72,8 @@ testWith(
     await page.getByText("Held for local#agent").waitFor();
     await tab.tap("Send");
     await page.getByText("not sent - that is for local#agent").waitFor();
+    // The new hub has to have heard of the question.
+    await page.locator("#inbox .chip").waitFor();
     await page.locator("#inbox").click();
     await page.locator("#held").waitFor({ state: "hidden" });
     await agent.print(asking("Delete it all?"));
