@@ -42,7 +42,13 @@ async function serveWall(rig: Rig, screenful: string): Promise<Hub> {
   const { env, home } = rig, host = `--sock ${env.MUX_SOCK}`;
   await rig.detach();
   Deno.writeTextFileSync(env.ENV, `cat ${screenful}\n`, { append: true });
-  await createSessions(rig, PANES);
+  // Echoes are guessed only at a prompt that has the hooks.
+  Deno.writeTextFileSync(`${rig.home}/.bash_profile`, `PS1='${PROMPT} '\n`);
+  await createSessions(
+    rig,
+    PANES,
+    (name) => name === "c" ? { env: { ...rig.env, SHELL: "/bin/bash" } } : {},
+  );
   const row = (names: string[]): string =>
     `  beside\n${names.map((name) => `    pane ${host}#${name}\n`).join("")}`;
   Deno.writeTextFileSync(
@@ -171,7 +177,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
         const far =
           (await load(browser, { url: Object.assign(hub.url, { port: relay.port }) })).tab;
         await far.chord("3");
-        await far.page.keyboard.type("PS1='> ' exec bash --norc\n");
+        await far.page.keyboard.type("PS1='> '\n");
         await far.shows("c", /^> $/);
         await far.page.keyboard.type("echo ", { delay: 150 });
         record("far", ...await echoTimes(far, 30));
