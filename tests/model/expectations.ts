@@ -31,8 +31,6 @@ export class Expectations {
   readonly chosen = new Set<string>();
   #panes = new Map<string, PaneNode>();
   #wereOver = new Set<string>();
-  /** Each pane with each session that it has had, to which an undo can take it back. */
-  readonly #shown = new Set<string>();
 
   constructor(readonly stage: Stage) {}
 
@@ -45,15 +43,14 @@ export class Expectations {
     const { tabs } = this.stage.layout, all = tabs.flatMap(leavesAndFloats);
     const now = new Map(all.map((pane) => [pane.key, pane]));
     equal(now.size, all.length, "a pane is there twice");
-    const born = new Set(this.ptys.map(({ uid }) => uid)), hasUndone = mayLose > 0;
+    const born = new Set(this.ptys.map(({ uid }) => uid));
     for (const [key, { uid, session }] of this.#panes) {
       const pane = now.get(key);
       if (!uid || pane?.uid === uid) continue;
       if (pane) {
         const isFree = this.stopped.has(uid) || this.over.has(uid) || !born.has(uid);
-        const isTakenBack = hasUndone && this.#shown.has(`${key} ${pane.uid}`);
         ok(
-          isFree && (this.chosen.has(pane.uid!) || isTakenBack),
+          isFree && this.chosen.has(pane.uid!),
           `the pane of ${session} shows ${pane.session}`,
         );
         continue;
@@ -73,7 +70,6 @@ export class Expectations {
     }
     this.#panes = now;
     this.#wereOver = new Set(this.over);
-    for (const { key, uid } of all) this.#shown.add(`${key} ${uid}`);
   }
 
   /** A session runs until someone means to end it. */
