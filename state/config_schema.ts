@@ -1,12 +1,11 @@
 /** What `config.toml` may hold. Everything in it is optional. */
 
-import { settingFor } from "./scrollback_actions.ts";
-import { SCROLLBACK_ACTIONS } from "./scrollback_actions.ts";
 import * as v from "valibot";
 import { formatKey, parseKey } from "../term/input/keys.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { didYouMean } from "./config_errors.ts";
 import { BACKEND_NAMES, ON_CONNECT, type Preferences, TRANSPORT_NAMES } from "./preferences.ts";
+import { SCROLLBACK_ACTIONS, settingFor } from "./scrollback_actions.ts";
 
 /** About 100 MB of plain text for one session. */
 export const MAX_HISTORY_LINES = 1_000_000;

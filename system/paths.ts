@@ -18,6 +18,16 @@ export function absolute(path: string): string {
   return `/${parts.join("/")}`;
 }
 
+/** `path` as a host takes it: from `home`, unless it starts at the root. */
+export function fromHome(path: string, home: string = homeFolder()): string {
+  return path.startsWith("/") ? path : `${home}/${path.replace(/^~(\/|$)/, "")}`;
+}
+
+/** `path` with the home in place of a leading `~/`. */
+export function withoutTilde(path: string): string {
+  return path.replace(/^~(?=\/)/, () => homeFolder());
+}
+
 /** Whether `path` starts at the root or the home. Only `~` and `~/` mean that. */
 export function isRooted(path: string): boolean {
   return /^(\/|~(\/|$))/.test(path);

@@ -5,12 +5,21 @@ import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder } from "../../state/folders.ts";
 import { BAD_INPUT, codeOf, messageOf, MuxError } from "../../system/errors.ts";
-import { folderOf, homeFolder, nameOf, namesIn, realPathOf, statOf } from "../../system/paths.ts";
+import {
+  folderOf,
+  homeFolder,
+  nameOf,
+  namesIn,
+  realPathOf,
+  statOf,
+  withoutTilde,
+} from "../../system/paths.ts";
 import { formatKey, parseKey } from "../../term/input/keys.ts";
 import { COMMANDS } from "../../wall/commands/table.ts";
 import { formatInvocation } from "../../wall/config/arguments.ts";
 import { keysOf, makeKeymap } from "../../wall/config/keymap.ts";
 import { TMUX_PREFIX } from "../../wall/config/tmux_keys.ts";
+import { TMUX_VERSION } from "../../wall/tmux/facts.ts";
 import { expandFormat, globPattern, isTrue } from "../../wall/tmux/formats.ts";
 import { SET_IN_CONFIG } from "../../wall/tmux/option_table.ts";
 import { fullNameOf, readCommand } from "../../wall/tmux/run.ts";
@@ -22,7 +31,6 @@ import {
   splitCommands,
   type Statement,
 } from "../../wall/tmux/syntax.ts";
-import { TMUX_VERSION } from "../../wall/tmux/view.ts";
 import {
   CLIPBOARD_PROGRAMS,
   COLOUR_ROLES,
@@ -210,9 +218,8 @@ export class Importer {
   }
 
   #source(pattern: string, from: string): Verdict {
-    const full = this.#format(pattern.replaceAll("#{d:current_file}", folderOf(from))).replace(
-      /^~(?=\/)/,
-      homeFolder,
+    const full = withoutTilde(
+      this.#format(pattern.replaceAll("#{d:current_file}", folderOf(from))),
     );
     const path = full.startsWith("/") ? full : `${folderOf(from)}/${full}`, folder = folderOf(path);
     const found = namesIn(folder).filter((name) => globPattern(nameOf(path)).test(name)).sort().map(

@@ -6,9 +6,9 @@ import { messageOf, MuxError } from "../../system/errors.ts";
 import { hashOf } from "../../system/ids.ts";
 import { absolute, statOf } from "../../system/paths.ts";
 import { printable } from "../../term/screen/unicode.ts";
+import { TMUX_VERSION } from "../../wall/tmux/facts.ts";
 import { readCommand, runTmux } from "../../wall/tmux/run.ts";
 import { Flags, splitCommands } from "../../wall/tmux/syntax.ts";
-import { TMUX_VERSION } from "../../wall/tmux/view.ts";
 import { print } from "../report.ts";
 import { ScriptWorld } from "./world.ts";
 

@@ -21,7 +21,7 @@ const AGENTS: Record<string, Agent | undefined> = {
   claude: {
     resume: "--resume",
     valued:
-      /^--(model|fallback-model|effort|agents?|permission-mode|add-dir|(dis)?allowed-?[tT]ools|tools|mcp-config|settings|setting-sources|(append-)?system-prompt(-file)?|plugin-dir|teammate-mode|session-id)$/,
+      /^--(model|fallback-model|effort|agents?|permission-mode|settings|setting-sources|(append-)?system-prompt(-file)?|plugin-dir|teammate-mode|session-id)$/,
     dropped: /^(-[rcpw]|--(resume|continue|print|session-id|fork-session|worktree))(=|$)/,
     lists: /^--(add-dir|(dis)?allowed-?[tT]ools|tools|mcp-config|betas)$/,
   },
@@ -33,8 +33,7 @@ const AGENTS: Record<string, Agent | undefined> = {
   },
   gemini: {
     resume: "--resume",
-    valued:
-      /^(-[mpie]|--(model|approval-mode|include-directories|allowed-tools|extensions|prompt|prompt-interactive))$/,
+    valued: /^(-[mpie]|--(model|approval-mode|prompt|prompt-interactive))$/,
     dropped: /^(-[rpi]|--(resume|prompt|prompt-interactive))(=|$)/,
     lists: /^--(include-directories|allowed-tools|extensions)$/,
   },

@@ -1,7 +1,7 @@
 /** Asking git about a session's folder. No repository's own config can make any of this run a program. */
 
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { folderOf, homeFolder, statOf } from "../../system/paths.ts";
+import { folderOf, fromHome, statOf } from "../../system/paths.ts";
 import { toText } from "../../term/bytes.ts";
 import { label } from "../../term/parsing/status_reports.ts";
 import type { Result, Work } from "../../wire/protocol.ts";
@@ -203,9 +203,7 @@ async function copyIncluded(git: Git, to: string): Promise<void> {
 
 /** The worktree of `branch` beside the repository that `folder` is in, made now if it is missing. */
 export async function makeWorktree(folder: string, branch: string): Promise<string> {
-  const git = await Git.at(
-    folder.startsWith("/") ? folder : `${homeFolder()}/${folder.replace(/^~(\/|$)/, "")}`,
-  );
+  const git = await Git.at(fromHome(folder));
   const [{ path: root }] = await git.worktrees();
   if (await git.line("check-ref-format", "--branch", branch) !== branch) {
     throw new MuxError(`git: '${branch}' is not a valid branch name`);

@@ -8,8 +8,8 @@ import { MAX_WORKSPACES } from "../../state/layout/document.ts";
 import { LayoutFile, layoutFiles, workspacesFolder } from "../../state/layout/file.ts";
 import { formatLayout } from "../../state/layout/format.ts";
 import {
+  checkDocumentLength,
   HomeDocument,
-  MAX_DOCUMENT_LENGTH,
   missingDocument,
 } from "../../state/layout/home_copy.ts";
 import { EMPTY_LAYOUT } from "../../state/layout/layout.ts";
@@ -98,9 +98,7 @@ export class Documents {
       const text = given ?? readText(file.path),
         { names } = file,
         ids = new HostIds(this.folder, names);
-      if (text.length > MAX_DOCUMENT_LENGTH) {
-        throw new MuxError("it is larger than the limit of 512 KB");
-      }
+      checkDocumentLength(text);
       const spelled = new Set(
         [...text.matchAll(/^\s*(?:pane|float|forward)\s.*$/gm)].map(([line]) => line),
       );

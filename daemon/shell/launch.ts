@@ -2,7 +2,7 @@
 
 import { BACKEND_VARIABLES } from "../../state/preferences.ts";
 import { MuxError } from "../../system/errors.ts";
-import { nameOf } from "../../system/paths.ts";
+import { fromHome, nameOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { VERSION } from "../../system/program.ts";
 import { splitWords } from "../../system/shell_words.ts";
@@ -53,7 +53,7 @@ export function findProgram(name: string, env: Variables, cwd: string): string |
 
 function findFolder(wanted: string | undefined, home = "/"): string {
   if (wanted === undefined) return isFolder(home) ? home : "/";
-  const folder = wanted.startsWith("/") ? wanted : `${home}/${wanted.replace(/^~(\/|$)/, "")}`;
+  const folder = fromHome(wanted, home);
   if (!isFolder(folder)) throw new MuxError(`no such folder: ${folder}`);
   return folder;
 }

@@ -12,6 +12,11 @@ import type { LayoutError } from "./text.ts";
 export const DEFAULT_WORKSPACE = "default";
 export const MAX_WORKSPACES = 256;
 
+/** It goes into the ids that a file's panes lack, so a home and its copies must agree on it. */
+export function saltOf(name: string): string {
+  return name === DEFAULT_WORKSPACE ? "" : `${name}:`;
+}
+
 /** Whether `name` can name a workspace, and so a file. */
 export function isWorkspaceName(name: string): boolean {
   return /^[^\s.\-/:\p{C}]([^/:\p{C}]*[^\s/:\p{C}])?$/u.test(name) && toBytes(name).length <= 128;

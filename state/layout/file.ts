@@ -14,6 +14,7 @@ import {
   type LayoutDocument,
   type LayoutStep,
   type Reading,
+  saltOf,
 } from "./document.ts";
 import { applyEdits, undone } from "./edits.ts";
 import { formatLayout } from "./format.ts";
@@ -40,7 +41,6 @@ export class LayoutFile implements LayoutDocument {
   readonly path: string;
   readonly hosts: HostsFile;
   readonly #undoFolder: string;
-  readonly #salt: string;
 
   /** `socket` is that of the daemon that `local` means; by default this user's. */
   constructor(
@@ -49,9 +49,9 @@ export class LayoutFile implements LayoutDocument {
     readonly socket?: string,
   ) {
     const stem = `${workspacesFolder(folder)}/${name}`;
-    [this.path, this.#undoFolder, this.#salt] = name === DEFAULT_WORKSPACE
-      ? [`${folder}/layout`, `${folder}/undo`, ""]
-      : [stem + SUFFIX, `${stem}.undo`, `${name}:`];
+    [this.path, this.#undoFolder] = name === DEFAULT_WORKSPACE
+      ? [`${folder}/layout`, `${folder}/undo`]
+      : [stem + SUFFIX, `${stem}.undo`];
     this.hosts = new HostsFile(folder);
   }
 
@@ -61,7 +61,7 @@ export class LayoutFile implements LayoutDocument {
 
   /** The layout that `text` would be, in this file. */
   parse(text: string, names: HostNames): Layout | undefined {
-    return parseLayout(text, recordedIn(names, new HostIds(this.folder, names)), this.#salt);
+    return parseLayout(text, recordedIn(names, new HostIds(this.folder, names)), saltOf(this.name));
   }
 
   read(): Reading {
@@ -148,7 +148,7 @@ export class LayoutFile implements LayoutDocument {
     await log.record({ layout: formatLayout(layout, names) });
     const previous = log.previous();
     if (!previous) throw new MuxError("nothing to undo");
-    const earlier = parseLayout(previous.layout, (name) => names.resolve(name), this.#salt)!;
+    const earlier = parseLayout(previous.layout, (name) => names.resolve(name), saltOf(this.name))!;
     return { log, restored: undone(earlier, layout), forgot: previous.forgot, refusal };
   }
 

@@ -14,11 +14,11 @@ import { HostIds } from "../host_ids.ts";
 import { HostNames, LOCAL } from "../host_names.ts";
 import { HostsFile } from "../hosts_file.ts";
 import {
-  DEFAULT_WORKSPACE,
   isWorkspaceName,
   type LayoutDocument,
   type LayoutStep,
   type Reading,
+  saltOf,
 } from "./document.ts";
 import { applyEdits, type Edit } from "./edits.ts";
 import { formatLayout } from "./format.ts";
@@ -57,6 +57,12 @@ export const HomeDocument = v.object({
   trouble: v.optional(v.string()),
 });
 export type HomeDocument = v.InferOutput<typeof HomeDocument>;
+
+export function checkDocumentLength(text: string): void {
+  if (text.length > MAX_DOCUMENT_LENGTH) {
+    throw new MuxError("it is larger than the limit of 512 KB");
+  }
+}
 
 export function missingDocument(name: string, time: number): HomeDocument {
   return { name, text: "", revision: "", birth: "", time, hosts: [], applied: [] };
@@ -165,10 +171,8 @@ export class HomeCopy implements LayoutDocument {
   /** The layout in `document`, with this machine's hosts. Throws the cause if it will not do. */
   parse({ text, hosts, trouble }: HomeDocument, names: HostNames): Layout {
     if (trouble !== undefined) throw new MuxError(printable(trouble.slice(0, 400)));
-    if (text.length > MAX_DOCUMENT_LENGTH) {
-      throw new MuxError("it is larger than the limit of 512 KB");
-    }
-    const salt = this.name === DEFAULT_WORKSPACE ? "" : `${this.name}:`;
+    checkDocumentLength(text);
+    const salt = saltOf(this.name);
     return parseLayout(text, this.#readerFor(hosts, new HostIds(this.folder, names)), salt) ??
       EMPTY_LAYOUT;
   }

@@ -1,7 +1,5 @@
 /** One workspace and the hosts file, as one wall sees them. An edit shows at once, and is saved behind it. */
 
-import { bindingsSince } from "./edits.ts";
-import { type Binding } from "./edits.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import { stampOf, withLock } from "../files.ts";
@@ -10,7 +8,7 @@ import { hostIdsPath } from "../host_ids.ts";
 import { HostNames } from "../host_names.ts";
 import { HostsFile } from "../hosts_file.ts";
 import { type LayoutDocument, type LayoutStep, type Reading, workspaceKey } from "./document.ts";
-import { applyEdits, type Edit } from "./edits.ts";
+import { applyEdits, type Binding, bindingsSince, type Edit } from "./edits.ts";
 import { forgetHost, LayoutFile } from "./file.ts";
 import { EMPTY_LAYOUT, type Layout } from "./layout.ts";
 import { LayoutError } from "./text.ts";

@@ -1,11 +1,10 @@
 /** A session starts as a child of its creator's shell would. */
 
-import { MUX } from "../support/laptop.ts";
 import { match, strictEqual as equal } from "node:assert";
 import { existsSync } from "node:fs";
 import { nameOf } from "../../system/paths.ts";
 import { Desk } from "../support/desk.ts";
-import { until } from "../support/laptop.ts";
+import { MUX, until } from "../support/laptop.ts";
 import { becomes, focusedOn } from "../support/panes.ts";
 import { everyCopyOf, testWith } from "../support/programs.ts";
 import { script } from "../support/remote.ts";

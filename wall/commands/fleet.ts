@@ -31,8 +31,9 @@ function forwardForJob(wall: Wall, pane: Pane, port: number): void {
     const isCut = pane.state === "unreachable" || pane.state === "connecting";
     const runs = wall.paneWithKey(pane.key) === pane && pane.epoch === epoch &&
       (isCut || (job !== undefined && pane.info?.command === job));
-    if (runs) timer.set(JOB_LOOK_MS);
-    else if (FORWARDED.delete(key)) forward[Symbol.dispose]();
+    if (runs) return timer.set(JOB_LOOK_MS);
+    FORWARDED.delete(key);
+    forward[Symbol.dispose]();
   }, wall.clock);
   // One that its shell has put in the background has no end that can be seen.
   timer.set(job === undefined ? 600_000 : JOB_LOOK_MS);

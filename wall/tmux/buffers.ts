@@ -1,13 +1,13 @@
 /** tmux's buffers. They are in the memory of the caller's own daemon, and none is ever read from the clipboard. */
 
 import { MuxError } from "../../system/errors.ts";
-import { homeFolder } from "../../system/paths.ts";
+import { withoutTilde } from "../../system/paths.ts";
 import { toBytes, toText } from "../../term/bytes.ts";
 import { BUFFER_NOTE } from "../../wire/protocol.ts";
 import type { TmuxCommands, TmuxContext } from "./context.ts";
 import { isTrue } from "./formats.ts";
-import { paste } from "./typing.ts";
 import type { Flags } from "./syntax.ts";
+import { paste } from "./typing.ts";
 
 /** With no `name` it gets one, and the oldest such makes way for it. */
 export async function setBuffer(
@@ -44,7 +44,7 @@ async function store(context: TmuxContext, flags: Flags, text: string): Promise<
 
 function pathIn(context: TmuxContext, flags: Flags): string {
   if (flags.words.length !== 1) throw new MuxError("too few arguments (need at least 1)");
-  return context.expand(flags.words[0], context.view.current).replace(/^~(?=\/)/, homeFolder);
+  return withoutTilde(context.expand(flags.words[0], context.view.current));
 }
 
 export const TMUX_BUFFER_COMMANDS: TmuxCommands = {

@@ -5,7 +5,7 @@ import { makeShim } from "../../state/shim.ts";
 import { delay } from "../../system/clock.ts";
 import { MuxError } from "../../system/errors.ts";
 import { newId } from "../../system/ids.ts";
-import { homeFolder, statOf } from "../../system/paths.ts";
+import { statOf, withoutTilde } from "../../system/paths.ts";
 import { toText } from "../../term/bytes.ts";
 import type { TmuxCommand, TmuxCommands, TmuxContext, TmuxWorld } from "./context.ts";
 import type { Position } from "./facts.ts";
@@ -143,7 +143,7 @@ export const TMUX_CONTROL_COMMANDS: TmuxCommands = {
     startsServer: true,
     async run(context, flags) {
       for (const word of flags.words) {
-        const path = word.replace(/^~(?=\/)/, homeFolder);
+        const path = withoutTilde(word);
         if (path !== "-" && !statOf(path) && !flags.has("q")) {
           throw new MuxError(`${path}: No such file or directory`);
         }

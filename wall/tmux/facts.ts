@@ -5,6 +5,8 @@ import { nameOf } from "../../system/paths.ts";
 import { splitWords } from "../../system/shell_words.ts";
 import { DEFAULT_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
 
+export const TMUX_VERSION = "3.6a";
+
 export interface PaneFacts {
   key: string;
   uid?: string;

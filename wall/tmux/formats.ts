@@ -138,6 +138,10 @@ function posixPattern(source: string, flags: string): RegExp {
   }
 }
 
+function comparisons<T extends string | number>(a: T, b: T): Record<string, boolean> {
+  return { "==": a === b, "!=": a !== b, "<": a < b, ">": a > b, "<=": a <= b, ">=": a >= b };
+}
+
 function calculate([operator, flags = "", digits]: string[], left: string, right: string): string {
   const isWhole = !flags.includes("f"),
     [a, b] = [left, right].map((text) => isWhole ? Math.trunc(+text) : +text);
@@ -148,12 +152,7 @@ function calculate([operator, flags = "", digits]: string[], left: string, right
     "/": a / b,
     "%": a % b,
     m: a % b,
-    "==": a === b,
-    "!=": a !== b,
-    "<": a < b,
-    ">": a > b,
-    "<=": a <= b,
-    ">=": a >= b,
+    ...comparisons(a, b),
   };
   const result = Number(results[operator]);
   if (!Number.isFinite(result) || Number.isNaN(a + b)) return "";
@@ -348,16 +347,7 @@ class Expansion {
     if (name === "R") {
       return a.repeat(Math.max(0, Math.min(Number(b) || 0, MAX_FORMAT_LENGTH / (a.length || 1))));
     }
-    if (name !== "m") {
-      return `${+{
-        "==": a === b,
-        "!=": a !== b,
-        "<": a < b,
-        ">": a > b,
-        "<=": a <= b,
-        ">=": a >= b,
-      }[name]!}`;
-    }
+    if (name !== "m") return `${+comparisons(a, b)[name]}`;
     const [flags = ""] = args, folding = flags.includes("i") ? "i" : "";
     return `${+(flags.includes("r") ? posixPattern(a, folding) : globPattern(a, folding)).test(
       b.slice(0, MAX_MATCHED_LENGTH),

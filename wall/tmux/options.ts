@@ -1,9 +1,8 @@
 /** tmux's options, hooks and environment. */
 
-import { tabOf } from "./context.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
-import type { TmuxCommands, TmuxContext } from "./context.ts";
+import { tabOf, type TmuxCommands, type TmuxContext } from "./context.ts";
 import {
   HOOKS,
   isFlagOption,

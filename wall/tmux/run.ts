@@ -87,7 +87,7 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
       if (name !== "kill-server") checkAimed(context, name, flags);
       context.subject = undefined;
       status = await run(context, flags) ?? 0;
-      if (!view.spots.some(({ pane }) => view.paneId(pane) === context.focus)) {
+      if (context.focus && !view.spots.some(({ pane }) => view.paneId(pane) === context.focus)) {
         context.focus = undefined;
       }
       if (isInHook || name === "kill-server") continue;

@@ -6,6 +6,7 @@ import {
   type Position,
   programOf,
   type TabFacts,
+  TMUX_VERSION,
   type WallFacts,
   type WorkspaceFacts,
 } from "./facts.ts";
@@ -40,7 +41,7 @@ const OF_SERVER: Record<string, (view: View) => Value> = {
   uid: () => Deno.uid() ?? 0,
   user: ({ asker }) => asker.variable("USER"),
   socket_path: ({ asker }) => asker.socket,
-  version: () => "3.6a",
+  version: () => TMUX_VERSION,
   server_sessions: ({ facts }) => facts.workspaces.length,
   waiting: ({ facts }) => facts.waiting,
 };

@@ -6,8 +6,6 @@ import type { FormatScope } from "./formats.ts";
 import { isFlagOption, OPTIONS } from "./option_table.ts";
 import { variableOf } from "./variables.ts";
 
-export const TMUX_VERSION = "3.6a";
-
 /** Who is asking. */
 export interface TmuxAsker {
   /** The uid of the session that they run in. */

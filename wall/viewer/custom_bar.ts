@@ -1,14 +1,12 @@
 /** The bar as the config's formats have it, and the commands that those run. */
 
-import { type Rect } from "../../state/layout/geometry.ts";
-import { type Wall } from "../model/wall.ts";
-import { type Tab } from "../model/wall.ts";
-import { type Onlooker } from "../model/description.ts";
 import { localSocket } from "../../state/folders.ts";
+import type { Rect } from "../../state/layout/geometry.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
-import { describeWall } from "../model/description.ts";
+import { describeWall, type Onlooker } from "../model/description.ts";
 import { waitersOf } from "../model/waiting.ts";
+import type { Tab, Wall } from "../model/wall.ts";
 import type { Pane } from "../panes/pane.ts";
 import { runShell } from "../tmux/control.ts";
 import type { Position } from "../tmux/facts.ts";

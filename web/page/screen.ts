@@ -3,7 +3,6 @@
  * bottom, so the history can grow above the screen without moving anything.
  */
 
-import { type Selection } from "../../wall/widgets/scrollback/selection.ts";
 import { isSameSize, type Point, type Size } from "../../term/screen/cell.ts";
 import {
   ALTERNATE_SCREEN,
@@ -14,7 +13,7 @@ import {
 import { reversed, type Row } from "../../term/screen/row.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
 import type { Line } from "../../wall/widgets/prediction/edits.ts";
-import { type Span, spanOf } from "../../wall/widgets/scrollback/selection.ts";
+import { type Selection, type Span, spanOf } from "../../wall/widgets/scrollback/selection.ts";
 import { HISTORY_PAGE_ROWS } from "../frames.ts";
 import type { HistoryView } from "../messages.ts";
 import { CELL, cellAt, FONT_SIZE } from "./cell.ts";

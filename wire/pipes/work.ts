@@ -6,7 +6,7 @@ import { MuxError } from "../../system/errors.ts";
 import {
   absolute,
   folderOf,
-  homeFolder,
+  fromHome,
   makeFolder,
   nameOf,
   namesIn,
@@ -20,10 +20,6 @@ import type { Chunks } from "./pipes.ts";
 
 const READ_BYTES = 512 * 1024;
 const DROP_DAYS = 7;
-
-function resolved(path: string): string {
-  return path.startsWith("/") ? path : `${homeFolder()}/${path.replace(/^~(\/|$)/, "")}`;
-}
 
 async function infoOf(path: string, follows = false): Promise<Deno.FileInfo | undefined> {
   try {
@@ -173,14 +169,14 @@ async function* workOnFiles(
   job: Job & { path: string },
   input: Chunks,
 ): AsyncGenerator<Uint8Array> {
-  const path = resolved(job.path);
+  const path = fromHome(job.path);
   if (job.do === "describe") yield await describe(path, path, job.follows);
   else if (job.do === "list") {
     for await (const { name } of Deno.readDir(path)) {
       yield await describe(`${path}/${name}`, name);
     }
   } else if (job.do === "read") yield* read({ ...job, path });
-  else if (job.do === "write") await write({ ...job, path, draft: resolved(job.draft) }, input);
+  else if (job.do === "write") await write({ ...job, path, draft: fromHome(job.draft) }, input);
   else if (job.do === "discard") await Deno.remove(path);
   else if (job.do === "make folder") await makeRealFolder(path);
   else if (job.do === "link") await link(path, job.target);

@@ -1,8 +1,7 @@
 /** The keys of a pane that is looking back. */
 
-import { settingFor } from "../../../state/scrollback_actions.ts";
-import { SCROLLBACK_ACTIONS } from "../../../state/scrollback_actions.ts";
 import type { Config } from "../../../state/config.ts";
+import { SCROLLBACK_ACTIONS, settingFor } from "../../../state/scrollback_actions.ts";
 import { byPlace, formatKey, type Key, textOf } from "../../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../line_edit.ts";
 import { type Action, ACTIONS } from "./actions.ts";
