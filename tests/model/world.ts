@@ -8,6 +8,7 @@ import { COMMANDS } from "../../wall/commands/table.ts";
 import { parseInvocation } from "../../wall/config/arguments.ts";
 import type { ViewerInput } from "../../wall/input/viewer_input.ts";
 import type { Pane } from "../../wall/panes/pane.ts";
+
 import type { MemoryDaemon } from "../support/memory_daemon.ts";
 import { Stage } from "../support/stage.ts";
 import { Expectations, type Line } from "./expectations.ts";
@@ -116,6 +117,20 @@ export class World implements AsyncDisposable {
     this.underWay.push(this.stage.script(choose(pane), caller).catch(unlessRefusal));
   }
 
+  create(daemon: MemoryDaemon, name: string): void {
+    const isAutomatic = /\d/.test(name), { uid } = daemon.create(name, { isAutomatic });
+    if (!isAutomatic) this.expected.chosen.add(uid);
+  }
+
+  /** Gives `name` to a new session, and another to the one that has it. */
+  reuseName(daemon: MemoryDaemon, name: string, pick: number): void {
+    const holder = daemon.sessions.get(name), free = freeNameOn(daemon, pick);
+    if (holder && !free) return;
+    if (holder) this.expected.chosen.add(holder.uid);
+    if (holder) daemon.rename(name, free!);
+    this.create(daemon, name);
+  }
+
   daemon({ who }: Step): MemoryDaemon {
     return who === 1 ? this.stage.two : this.stage.one;
   }
@@ -147,6 +162,18 @@ export const STEPS = {
     lines.push({ letter, uid, typed: "", person, toldFrom: person.told.length });
     world.open.set(person, lines.at(-1)!);
     world.press(person, letter, "x");
+  },
+  /** A card takes the session's place in the middle of a line, which goes on with an `x` after a pause. */
+  async hesitates(world: World, step: Step) {
+    await world.mend();
+    STEPS.line(world, step);
+    const person = world.people[step.who], pane = person?.viewer.focused;
+    if (!pane || !world.open.has(person)) return;
+    await world.check();
+    await STEPS.restart(world, { ...step, who: pane.host.line === "two" ? 1 : 0 });
+    await world.stage.clock.pass(REDIAL_MS);
+    if (person.viewer.focused === pane) world.press(person, "x");
+    else world.open.delete(person);
   },
   split: (world: World, step: Step) =>
     world.command(
@@ -184,6 +211,21 @@ export const STEPS = {
     world.script(step, ({ key }) => (world.expected.removed.add(key), `remove @${key}`)),
   "script ends its own": (world: World, step: Step) =>
     world.script(step, ({ uid }) => (world.expected.over.add(uid!), "end --force"), true),
+  /** Another session has the name by the time that the request to end it arrives. */
+  async "script ends a moving target"(world: World, step: Step) {
+    let target: PaneNode | undefined;
+    world.script(step, (pane) => (target = pane, "end --force"), true);
+    if (!target) return;
+    world.expected.over.add(target.uid!);
+    const daemon = world.stage.daemonOf(target.host), { lookUp } = daemon.registry;
+    daemon.registry.lookUp = (wanted) => {
+      daemon.registry.lookUp = lookUp;
+      world.reuseName(daemon, target!.session, step.pick);
+      return daemon.registry.lookUp(wanted);
+    };
+    await world.check();
+    daemon.registry.lookUp = lookUp;
+  },
   "script names nothing": (world: World, step: Step) =>
     world.script(step, () => among(["end --force", "remove", "remove_tab"], step.who)),
   rename(world: World, step: Step) {
@@ -194,9 +236,11 @@ export const STEPS = {
   },
   create(world: World, step: Step) {
     const name = freeNameOn(world.daemon(step), step.pick);
-    if (!name) return;
-    const isAutomatic = /\d/.test(name), { uid } = world.daemon(step).create(name, { isAutomatic });
-    if (!isAutomatic) world.expected.chosen.add(uid);
+    if (name) world.create(world.daemon(step), name);
+  },
+  reuse(world: World, step: Step) {
+    const pane = among(allLeaves(world.stage.layout), step.pick);
+    if (pane) world.reuseName(world.stage.daemonOf(pane.host), pane.session, step.pick);
   },
   exit(world: World, step: Step) {
     const session = world.session(step);

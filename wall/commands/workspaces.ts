@@ -53,7 +53,8 @@ function transfer(
   options?: ChangeOptions,
 ): Promise<void> {
   return withLock(`${to.folder}/moving`, async () => {
-    wall.workspaces.refresh();
+    // A store that is writing cannot read, and would not learn of the move before this one.
+    await withLock(to.folder, () => wall.workspaces.refresh(), wall.clock);
     const now = tabs.flatMap(({ id }) => wall.tabWithId(id) ?? []);
     for (const together of Map.groupBy(now, ({ workspace }) => workspace).values()) {
       await moveTabs(wall, together, to, options);
