@@ -1,11 +1,14 @@
 import { deepStrictEqual as same, equal, match, ok, rejects } from "node:assert";
-import { HomeCopy, HomeDocument, MAX_DOCUMENT_LENGTH } from "../../state/layout/home_copy.ts";
+import { HomeCopy } from "../../state/layout/home_copy.ts";
+import { HomeDocument, MAX_DOCUMENT_LENGTH } from "../../state/layout/home_document.ts";
 import { allLeaves } from "../../state/layout/layout.ts";
 import { leafName } from "../../state/layout/tree.ts";
 import { hashOf } from "../../system/ids.ts";
 import { freePort } from "../../tests/support/sshd.ts";
 import { Stage } from "../../tests/support/stage.ts";
 import { dial } from "../../wire/dial.ts";
+import { COMMANDS } from "../commands/table.ts";
+import { parseInvocation } from "../config/arguments.ts";
 import { unallowedIn } from "./homes.ts";
 
 function shape({ wall }: Stage) {
@@ -133,4 +136,20 @@ Deno.test("a pane that has the id of another workspace's tab gets one of its own
     documentOf(`${GOOD}    id ${stage.wall.tabs[0].id}\n`),
   );
   await stage.until(() => stage.wall.tabs.length === 2);
+});
+
+Deno.test("a tab that two walls move at once, one of them while it saves, is in one workspace", async () => {
+  await using stage = new Stage(["main one#a", "other one#b"]);
+  const viewers = [(await stage.seat()).viewer, (await stage.seat({}, stage.openWall())).viewer];
+  const { workspace } = viewers[1], { write } = workspace.file, { id } = workspace.layout.tabs[1];
+  let left = 8;
+  const rename = () => workspace.change([{ do: "renameTab", tab: id, name: `busy${left}` }]);
+  // It has always one more edit to save, until both have had their turns.
+  workspace.file.write = (...args) => (left-- > 0 && rename(), write.apply(workspace.file, args));
+  const moves = viewers.map((viewer, i) =>
+    viewer.run(parseInvocation(`move_tab_to w${i}`, COMMANDS))
+  );
+  rename();
+  await stage.finish(Promise.all(moves));
+  same(allLeaves(stage.layout).map(({ session }) => session).sort(), ["a", "b"]);
 });
