@@ -2,9 +2,10 @@
 
 import type { Reference } from "../state/backend_store.ts";
 import type { Host } from "../state/host.ts";
+import { Timer } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
-import type { Prompting } from "../wire/question.ts";
 import { POLL_MS, retryWait } from "../wire/link.ts";
+import type { Prompting } from "../wire/question.ts";
 import type { Endpoint } from "../wire/ssh/client.ts";
 import type { Backend, BackendSession, Probe, Runner } from "./contract.ts";
 import { HostShell, resolveHost } from "./host_shell.ts";
@@ -50,7 +51,9 @@ export class BackendHost {
   #attempt: { login: Promise<Login>; abort: AbortController; asks: boolean } | undefined;
   #failures = 0;
   #failureCode = "";
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  /** When each question that has no answer yet was put, the oldest first. */
+  readonly #unanswered = new Set<{ at: number }>();
+  readonly #timer = new Timer(() => this.#poll());
 
   constructor(readonly host: Host, readonly sharesLogin = false, readonly forwardAgent = false) {}
 
@@ -59,10 +62,16 @@ export class BackendHost {
     return this.#login?.shell.stream.controlPath;
   }
 
+  /** How long the host has kept a question waiting. */
+  get silenceMs(): number {
+    const [oldest] = this.#unanswered;
+    return oldest ? performance.now() - oldest.at : 0;
+  }
+
   /** Starts polling for `holder`, until the function that is returned has been called. */
   hold(holder: Holder): () => Promise<void> {
     this.#holders.add(holder);
-    if (this.#holders.size === 1) this.#schedule(POLL_MS);
+    if (this.#holders.size === 1) this.#timer.set(POLL_MS);
     return async () => {
       if (this.#holders.delete(holder) && this.#holders.size === 0) await this.close();
     };
@@ -78,7 +87,9 @@ export class BackendHost {
 
   /** Asks now. With no `prompting`, only over a login that is already open. */
   async ask(backend: Backend, prompting?: Prompting): Promise<BackendAnswer> {
+    const question = { at: performance.now() };
     let answer: BackendAnswer;
+    this.#unanswered.add(question);
     try {
       const { shell, endpoint, probes } = await this.#connect(prompting);
       const probe = probes.get(backend) ?? await backend.probe(shell);
@@ -91,6 +102,7 @@ export class BackendHost {
         ? { kind: "unusable", reason: messageOf(error), at: performance.now() }
         : { kind: "unreachable", reason: messageOf(error) };
     }
+    this.#unanswered.delete(question);
     this.answers.set(backend, answer);
     return answer;
   }
@@ -113,7 +125,7 @@ export class BackendHost {
 
   /** Resolves once the connection is shut. */
   async close(): Promise<void> {
-    clearTimeout(this.#timer);
+    this.#timer.clear();
     this.#attempt?.abort.abort(new MuxError("closed"));
     this.#attempt = undefined;
     this.answers.clear();
@@ -159,11 +171,6 @@ export class BackendHost {
     return { shell, endpoint, probes: new Map() };
   }
 
-  #schedule(ms: number): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#poll(), ms);
-  }
-
   async #poll(): Promise<void> {
     const holders = [...this.#holders];
     const asking = holders.find(({ prompting }) => prompting !== "never");
@@ -180,7 +187,7 @@ export class BackendHost {
     }
     if (this.#holders.size === 0) return;
     const isOpen = this.#login?.shell.closed === false;
-    this.#schedule(isOpen ? POLL_MS : retryWait(this.host, this.#failureCode, this.#failures++));
+    this.#timer.set(isOpen ? POLL_MS : retryWait(this.host, this.#failureCode, this.#failures++));
     for (const holder of this.#holders) holder.heard();
   }
 }

@@ -7,7 +7,7 @@ import type { BackendHost } from "../backend_host.ts";
 import type { BackendSession } from "../contract.ts";
 import { backendNamed } from "../registry.ts";
 
-/** A close does not wait longer than this for a host that has fallen silent. */
+/** A close does not wait for a host that has been silent for this long. */
 const PATIENCE_MS = 1000;
 
 /** The attachment of the pane that asks for a close. */
@@ -42,7 +42,9 @@ export async function takeCensus(
     const { session } = found;
     census = { session, clients: await host.use((shell) => backend.countClients(shell, session)) };
   })();
-  await (wasAsked ? waitAtMost(PATIENCE_MS, asking) : asking.catch(() => {}));
+  await (wasAsked
+    ? waitAtMost(Math.max(0, PATIENCE_MS - host.silenceMs), asking)
+    : asking.catch(() => {}));
   if (doubt) throw new MuxError(`nothing ended - ${doubt}`);
   return census;
 }
