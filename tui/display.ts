@@ -10,9 +10,9 @@ import { reversed, type Row } from "../term/screen/row.ts";
 import { printable } from "../term/screen/unicode.ts";
 import type { Scroll } from "../term/sync/screen_sync.ts";
 import type { Pane } from "../wall/panes/pane.ts";
-import { coverOf, sceneOf } from "../wall/viewer/scene.ts";
-import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
+import { coverOf, type Scene, sceneOf } from "../wall/viewer/scene.ts";
 import type { Viewer } from "../wall/viewer/viewer.ts";
+import type { Scrollback } from "../wall/widgets/scrollback/scrollback.ts";
 import { type Abilities, guessAbilities } from "./abilities.ts";
 import { barOverlay, keysLayer } from "./bar.ts";
 import { centred, type ClickTarget, drawLayer, type Layer, type Overlay } from "./layer.ts";
@@ -28,6 +28,9 @@ export class Display {
   readonly #views = new Views(() => this.redraw());
   #painter: Painter | undefined;
   #everything = false;
+  /** The scene may have changed. Most news of a host is of sessions that are not on show. */
+  #isInDoubt = false;
+  #sources: unknown[] = [];
   #panes: Pane[] = [];
   #state: "idle" | "scheduled" | "stopped" = "idle";
   /** What was drawn after the tiled panes, as last composed. It is drawn again over their changes. */
@@ -57,6 +60,11 @@ export class Display {
 
   redraw(): void {
     this.#everything = true;
+    this.catchUp();
+  }
+
+  redrawIfChanged(): void {
+    this.#isInDoubt = true;
     this.catchUp();
   }
 
@@ -100,13 +108,17 @@ export class Display {
     if (this.#way !== (this.#way = way) && this.#pictures) {
       [this.#painter, this.#everything] = [undefined, true];
     }
+    const scene = this.#everything || this.#isInDoubt ? sceneOf(viewer) : undefined;
+    if (scene && this.#hasNews(viewer, scene)) this.#everything = true;
+    this.#isInDoubt = false;
+    if (!this.#everything && this.#panes.length === 0 && scene && !this.#pictures) return;
     let before = this.#painter ? "" : `${this.clearPictures()}\x1b[0m\x1b[2J`;
     const painter = this.#painter ??= new Painter(viewer.options.size);
     painter.support = abilities.support;
     painter.sideMargins = abilities.sideMargins;
-    if (this.#everything) before += this.#compose(painter, viewer);
+    if (this.#everything) before += this.#compose(painter, viewer, scene!);
     for (const pane of this.#panes) {
-      if (!this.#everything) this.#drawChanges(painter, pane, viewer.layerOf(pane)?.body);
+      if (!this.#everything) this.#drawChanges(painter, viewer, pane);
       pane.mirror.settle();
     }
     for (const layer of this.#overlays) drawLayer(painter, layer);
@@ -129,15 +141,28 @@ export class Display {
     );
   }
 
+  /** Whether anything that a whole frame is drawn from has changed since this was last asked. */
+  #hasNews(viewer: Viewer, scene: Scene): boolean {
+    const { popup, scrollbacks, wall: { settings }, arrangement: { layers } } = viewer;
+    const before = this.#sources;
+    this.#sources = [
+      JSON.stringify(scene),
+      settings,
+      scrollbacks.size,
+      ...layers.flatMap(({ pane }) => [pane.mirror.lines, pane.attachment?.open]),
+    ];
+    return !!popup || scrollbacks.size > 0 || this.#sources.some((one, i) => one !== before[i]);
+  }
+
   /** Returns what the terminal needs to be told besides the picture. */
-  #compose(painter: Painter, viewer: Viewer): string {
+  #compose(painter: Painter, viewer: Viewer, scene: Scene): string {
     const {
       arrangement: { layers, area, barRow },
       options: { size },
       wall: { settings: { theme } },
       popup,
     } = viewer;
-    const scene = sceneOf(viewer), canvas = { views: this.#views, theme, size };
+    const canvas = { views: this.#views, theme, size };
     this.#overlays = [];
     this.#targets = [];
     this.#reversing = false;
@@ -223,12 +248,18 @@ export class Display {
     return "";
   }
 
-  #drawChanges(painter: Painter, { mirror }: Pane, body: Rect | undefined): void {
+  #drawChanges(painter: Painter, viewer: Viewer, pane: Pane): void {
+    const { mirror } = pane, body = viewer.layerOf(pane)?.body;
     if (!body) return;
     // What lies over the pane would move with it.
     if (this.#overlays.length === 0) {
       for (const step of mirror.scrolls) this.#scroll(painter, body, step);
     }
-    drawLayer(painter, { ...body, lines: mirror.lines }, mirror.changedTop, mirror.changedBottom);
+    drawLayer(
+      painter,
+      { ...body, lines: viewer.predictions.screenOf(pane).lines },
+      mirror.changedTop,
+      mirror.changedBottom,
+    );
   }
 }

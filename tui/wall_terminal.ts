@@ -41,7 +41,7 @@ export class WallTerminal implements FrontEnd, TtyEvents {
   }
 
   redraw(): void {
-    this.#display.redraw();
+    this.#display.redrawIfChanged();
   }
 
   painted(pane: Pane): void {

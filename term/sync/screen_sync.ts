@@ -140,7 +140,7 @@ export class Mirror implements ScreenSource {
     if (cols !== this.cols || rows !== this.lines.length) {
       this.lines = blankRows(this.cols = cols, rows);
       this.scrolls = [];
-      this.#changed(0, MAX_SIZE.rows);
+      this.markChanged(0, MAX_SIZE.rows);
     }
     this.x = Math.min(from.u16(), cols - 1);
     this.y = Math.min(from.u16(), rows - 1);
@@ -162,7 +162,7 @@ export class Mirror implements ScreenSource {
       if (top >= rows || left === 0) throw new RangeError("an update outside the screen");
       if (operation === REPLACE) {
         unpackRow(from, this.lines[top]);
-        this.#changed(top, top + 1);
+        this.markChanged(top, top + 1);
       } else if (operation === SCROLL) {
         this.#scroll({ top, bottom: from.u16(), count: from.u16() << 16 >> 16 });
       } else throw new RangeError(`unknown screen operation ${operation}`);
@@ -181,11 +181,11 @@ export class Mirror implements ScreenSource {
       throw new RangeError("a scroll outside the screen");
     }
     rotate(this.lines, top, bottom, count);
-    this.#changed(top, bottom);
+    this.markChanged(top, bottom);
     if (this.scrolls.length < 8) this.scrolls.push(scroll);
   }
 
-  #changed(top: number, bottom: number): void {
+  markChanged(top: number, bottom: number): void {
     this.changedTop = this.changedBottom === 0 ? top : Math.min(this.changedTop, top);
     this.changedBottom = Math.max(this.changedBottom, bottom);
   }

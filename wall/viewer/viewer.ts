@@ -119,7 +119,7 @@ export class Viewer implements WallObserver {
   /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
   prefix: "none" | "pending" | "lingering" = "none";
   readonly copies: Copies = new Copies();
-  readonly predictions: Predictions = new Predictions(() => this.redraw());
+  readonly predictions: Predictions = new Predictions((pane) => this.#repaint(pane));
   /** Set until the next key or command. */
   drop: Drop | undefined;
   /** Its window has the keyboard, as far as it has said. */
@@ -411,7 +411,7 @@ export class Viewer implements WallObserver {
 
   painted(pane: Pane): void {
     this.predictions.painted(pane);
-    if (this.#showing.has(pane)) this.frontEnd.painted(pane);
+    this.#repaint(pane);
   }
 
   finished(pane: Pane): void {
@@ -448,6 +448,10 @@ export class Viewer implements WallObserver {
 
   notify(text: string): void {
     if (!this.#isClosed) this.notices.show(text);
+  }
+
+  #repaint(pane: Pane): void {
+    if (this.#showing.has(pane)) this.frontEnd.painted(pane);
   }
 
   /** A laptop is closed without leaving, so another machine is told soon where the focus is. */

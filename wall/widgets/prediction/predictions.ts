@@ -13,7 +13,8 @@ export const SLOW_TRIP_MS = 40;
 export class Predictions {
   #current: { pane: Pane; attachment: Attachment; predictor: Predictor } | undefined;
 
-  constructor(readonly redraw: () => void) {}
+  /** `repaint` draws the rows of a pane's mirror that are marked as changed. */
+  constructor(readonly repaint: (pane: Pane) => void) {}
 
   guessFor(pane: Pane | undefined): Line | undefined {
     const current = this.#current;
@@ -26,7 +27,7 @@ export class Predictions {
     if (!outbox || !attachment?.open || mirror.cols === 0) return;
     const isWanted = predict === "always" ||
       (predict === "auto" && attachment.connection.roundTripMs >= SLOW_TRIP_MS);
-    const before = this.#current?.predictor.guess;
+    this.#markGuess();
     if (!isWanted) this.#current = undefined;
     else {
       if (this.#current?.attachment !== attachment) {
@@ -35,17 +36,17 @@ export class Predictions {
       }
       this.#current.predictor.typed(toText(bytes), outbox.sent);
     }
-    if (before || this.#current?.predictor.guess) this.redraw();
+    this.#markGuess();
   }
 
   painted(pane: Pane): void {
     if (this.#current?.pane !== pane) return;
-    const { predictor } = this.#current, before = predictor.guess;
-    predictor.painted(
+    this.#markGuess();
+    this.#current.predictor.painted(
       lineOf(pane.mirror),
       trusted(pane.outbox?.receipt, pane.owner.config.predict),
     );
-    if (before || predictor.guess) this.redraw();
+    this.#markGuess();
   }
 
   /** The screen of `pane` as this viewer is to see it. */
@@ -54,5 +55,12 @@ export class Predictions {
     return guess && guess.y < mirror.lines.length
       ? { ...mirror, lines: mirror.lines.with(guess.y, guess.row), x: guess.x, y: guess.y }
       : mirror;
+  }
+
+  #markGuess(): void {
+    const { pane, predictor: { guess } = {} } = this.#current ?? {};
+    if (!pane || !guess) return;
+    pane.mirror.markChanged(guess.y, guess.y + 1);
+    this.repaint(pane);
   }
 }
