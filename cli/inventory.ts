@@ -16,10 +16,6 @@ import type { Descriptor } from "../state/backend_store.ts";
 import type { Config } from "../state/config.ts";
 import { stateFolder } from "../state/folders.ts";
 import type { Host } from "../state/host.ts";
-import { allLeaves } from "../state/layout/layout.ts";
-import { LayoutStore } from "../state/layout/store.ts";
-import { leafName } from "../state/layout/tree.ts";
-import { Workspaces } from "../state/layout/workspaces.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
 import type { Connection } from "../wire/connection.ts";
 import { dial } from "../wire/dial.ts";
@@ -44,7 +40,7 @@ const FOR_RAILS: Partial<SessionInfo> = {
   isTold: undefined,
   isAutomatic: undefined,
   former: undefined,
-  cursor: undefined,
+  terminal: undefined,
 };
 
 /** It holds the host's connections until it is disposed of. */
@@ -109,14 +105,7 @@ export class Inventory implements Disposable {
     if (offer.saved.length === 0) throw new MuxError(`nothing ended - mux did not create ${name}`);
     const { accepted, others } = await this.#backends.end({ ...offer.saved[0], name }, confirmed);
     if (!accepted) return others;
-    const workspaces = new Workspaces(new LayoutStore(stateFolder()));
-    for (const store of workspaces.inUse) {
-      const panes = allLeaves(store.layout).filter((leaf) =>
-        this.#removed.includes(leafName(leaf))
-      );
-      if (panes.length > 0) store.change(panes.map(({ key }) => ({ do: "remove", key })));
-    }
-    await workspaces.saved();
+    await (await import("../state/layout/removal.ts")).removeLeaves(stateFolder(), this.#removed);
     await this.#backends.closes.drained();
     await this.#backends.close();
     if (this.#failures.length > 0) throw new MuxError(this.#failures[0]);

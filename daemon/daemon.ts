@@ -3,6 +3,7 @@
 import { hostIdOf, recordsFolder } from "../state/daemon_places.ts";
 import { stateFolder } from "../state/folders.ts";
 import type { Identity } from "../state/pairing.ts";
+import { removeSeparateServer } from "../state/shim.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
 import { delay, Timer, waitAtMost } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
@@ -67,6 +68,7 @@ export class Daemon implements DaemonServices {
   #upgrading = false;
   #lastTrouble = "";
   #beats = 0;
+  #emptyBeats = 0;
   #documents: Promise<Documents> | undefined;
 
   constructor(readonly socketPath: string, saved?: Handover) {
@@ -238,6 +240,7 @@ export class Daemon implements DaemonServices {
     if (this.#stopping) return;
     for (const client of this.#clients) contain("a client failed", () => client.beat());
     this.publisher.publish();
+    this.#leaveIfEmpty();
     this.registry.recorder.followConfig();
     contain("history was not shed", () => this.registry.keepBudget());
     if (++this.#beats % BEATS_PER_TRIM === 0) libc.malloc_trim?.(0n);
@@ -259,6 +262,17 @@ export class Daemon implements DaemonServices {
     const trouble = [...new Set(troubles.map(messageOf))].join("; ");
     if (trouble && trouble !== this.#lastTrouble) log(`cannot repair: ${trouble}`);
     this.#lastTrouble = trouble;
+  }
+
+  /** One that stands for a separate tmux server goes with its last session, as that would. */
+  #leaveIfEmpty(): void {
+    const isEmpty = this.registry.sessions.size + this.#clients.size === 0 &&
+      this.socketPath === `${stateFolder()}.sock` && Deno.env.has("MUX_TMUX_SOCKET") &&
+      !this.notebook.keepsServer;
+    this.#emptyBeats = isEmpty ? this.#emptyBeats + 1 : 0;
+    if (this.#emptyBeats < 2) return;
+    addEventListener("unload", () => removeSeparateServer());
+    this.stop("it has no session");
   }
 
   /** A second daemon started between the deletion of the locks and their repair. */

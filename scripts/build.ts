@@ -3,7 +3,8 @@
 import { reportFailure } from "../cli/report.ts";
 import { MuxError } from "../system/errors.ts";
 import { targetNamed, TARGETS } from "../wire/packing/targets.ts";
-import { bundle, BUNDLE_FOLDER } from "./bundle.ts";
+import { bundle } from "./bundle.ts";
+import { BUNDLE_FOLDER } from "./common.ts";
 import { pack } from "./pack.ts";
 
 const [flag, target, ...rest] = Deno.args.flatMap((word) => word.split("="));

@@ -1,10 +1,12 @@
 /** What both kinds of executable are made from: the bundled program. */
 
+import { build } from "rolldown";
 import { PROGRAMS } from "../cli/programs/choice.ts";
+import { makeFolder, namesIn } from "../system/paths.ts";
+import { BUNDLE_FOLDER, run } from "./common.ts";
 import { licenceNotices } from "./licences.ts";
 
-export const BUNDLE_FOLDER = "dist/bundle";
-
+const PIECES_FOLDER = "dist/pieces";
 const BUNDLE = ["bundle", "--quiet", "--sourcemap=external"];
 
 const WORKER = "wall/widgets/pictures/image_worker.ts";
@@ -12,48 +14,45 @@ const WORKER = "wall/widgets/pictures/image_worker.ts";
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
 
-/** Each keeps something that is seldom used from being paid for at every start. */
-const START_UP_REWRITES: [pattern: RegExp, replacement: string][] = [
-  // Deno reads and analyses each module that an `import()` names outright.
-  [/\bimport\(("[^"]+")\)/g, "import(String($1))"],
-  // The bundler's `require`, in a chunk that all code shares, loads most of Node's library.
-  [
-    /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m,
-    'var __require = (name) => process.getBuiltinModule("module").createRequire(import.meta.url)(name);',
-  ],
-];
+/** The bundler's `require`, in a chunk that all code shares, loads most of Node's library. */
+const EAGER_REQUIRE =
+  /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m;
+const LAZY_REQUIRE =
+  'var __require = (name) => process.getBuiltinModule("module").createRequire(import.meta.url)(name);';
 
-/** Runs a program with this terminal, and exits if it fails. */
-export async function run(program: string, args: readonly string[]): Promise<void> {
-  const { code } = await new Deno.Command(program, { args: [...args] }).spawn().status;
-  if (code !== 0) Deno.exit(code);
+function pathsEndingIn(folder: string, suffix: string): string[] {
+  return namesIn(folder).filter((name) => name.endsWith(suffix)).map((name) => `${folder}/${name}`);
 }
 
-function pathsEndingIn(suffix: string): string[] {
-  return [...Deno.readDirSync(BUNDLE_FOLDER)]
-    .map(({ name }) => `${BUNDLE_FOLDER}/${name}`).filter((path) => path.endsWith(suffix));
-}
-
-/** Source maps are made only to learn which packages went in, so this follows all bundling. */
-function replaceMapsWithLicences(): void {
-  const maps = pathsEndingIn(".map");
-  Deno.writeTextFileSync(`${BUNDLE_FOLDER}/licences.txt`, licenceNotices(maps));
-  for (const path of maps) Deno.removeSync(path);
-}
-
-function rewriteForStartUp(): void {
-  for (const [pattern, replacement] of START_UP_REWRITES) {
-    const paths = pathsEndingIn(".js").filter((path) => Deno.readTextFileSync(path).match(pattern));
-    if (paths.length === 0) throw new Error(`the bundle no longer has ${pattern}`);
-    for (const path of paths) {
-      Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(pattern, replacement));
-    }
+/**
+ * Deno's bundler cuts a program into dozens of files, and each costs 0.2 ms to load. This joins all
+ * that a program starts with, and shortens the text, which every process holds in memory.
+ */
+async function join(program: string): Promise<void> {
+  const { output } = await build({
+    input: `${PIECES_FOLDER}/${program}.js`,
+    platform: "neutral",
+    external: [/^node:/, ...LEFT_OUT],
+    logLevel: "silent",
+    write: false,
+    preserveEntrySignatures: false,
+    output: {
+      chunkFileNames: `${program}-[hash].js`,
+      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+      // Functions keep their names, for the stacks in the log.
+      minify: { compress: false, mangle: { keepNames: { function: true, class: true } } },
+    },
+  });
+  for (const { fileName, code } of output.filter((file) => file.type === "chunk")) {
+    // Deno reads and analyses each module that an `import()` names outright.
+    const text = code.replace(/\bimport\((["`][^"`]+["`])\)/g, "import(String($1))");
+    Deno.writeTextFileSync(`${BUNDLE_FOLDER}/${fileName}`, text);
   }
 }
 
 /** The browser wall's files, which the hub serves from beside itself. */
 async function bundlePage(): Promise<void> {
-  const output = `--output=${BUNDLE_FOLDER}/page.js`;
+  const output = `--output=${PIECES_FOLDER}/page.js`;
   await run(Deno.execPath(), [
     ...BUNDLE,
     "--minify",
@@ -62,27 +61,34 @@ async function bundlePage(): Promise<void> {
     "web/page/main.ts",
   ]);
   const files = ["index.html", "icon.svg", "icon.png", "page.css", "notifier.js"];
-  await run("cp", [...files.map((name) => `web/page/${name}`), BUNDLE_FOLDER]);
+  await run("cp", [
+    ...files.map((name) => `web/page/${name}`),
+    `${PIECES_FOLDER}/page.js`,
+    BUNDLE_FOLDER,
+  ]);
 }
 
-/**
- * Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code.
- * It is not minified: the minifier turns a `using` that is read once into a value never disposed of.
- */
+/** Bundles the program into {@link BUNDLE_FOLDER}, split so that each mode loads only its own code. */
 export async function bundle(): Promise<void> {
-  await run("rm", ["-rf", BUNDLE_FOLDER]);
+  await run("rm", ["-rf", BUNDLE_FOLDER, PIECES_FOLDER]);
+  makeFolder(BUNDLE_FOLDER);
   const options = [
     ...BUNDLE,
     "--code-splitting",
-    `--outdir=${BUNDLE_FOLDER}`,
+    `--outdir=${PIECES_FOLDER}`,
     ...LEFT_OUT.map((name) => `--external=${name}`),
   ];
   for (const entry of ["main.ts", WORKER, ...PROGRAMS.map((name) => `cli/programs/${name}.ts`)]) {
     await run(Deno.execPath(), [...options, entry]);
   }
-  rewriteForStartUp();
+  for (const path of pathsEndingIn(PIECES_FOLDER, ".js")) {
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(EAGER_REQUIRE, LAZY_REQUIRE));
+  }
+  for (const program of ["main", "image_worker", ...PROGRAMS]) await join(program);
   await bundlePage();
   // With it, the program can pack itself for another platform.
   await run("cp", ["scripts/launcher.sh", BUNDLE_FOLDER]);
-  replaceMapsWithLicences();
+  // Source maps are made only to learn which packages went in.
+  const notices = licenceNotices(pathsEndingIn(PIECES_FOLDER, ".map"));
+  Deno.writeTextFileSync(`${BUNDLE_FOLDER}/licences.txt`, notices);
 }

@@ -2,7 +2,8 @@
 
 import { removeQuietly } from "../system/paths.ts";
 import { RUN_FLAGS } from "../system/program.ts";
-import { bundle, BUNDLE_FOLDER, run } from "./bundle.ts";
+import { bundle } from "./bundle.ts";
+import { BUNDLE_FOLDER, run } from "./common.ts";
 
 await bundle();
 // Deno overwrites only an executable of its own making.

@@ -33,14 +33,15 @@ fi
 # See ARGUMENTS in system/program.ts.
 case $* in *"@CR@"*) for mux_word; do set -- "$@" "$mux_word." && shift; done && set -- --padded "$@" ;; esac
 
-# dash has dropped the variables whose names are not its own kind, such as bash's exported
-# functions. Only a command that can start a session pays for looking them up.
-case ${BASH_VERSION:+bash}:$1:$2 in
-  :a:new | :a:restore | :a:each) mux_word=look ;;
-  :tmux:[dhlprs]?[!l]* | bash:* | :a:* | :-V:* | :--version:*) mux_word= ;;
+# Only a command that can start a session pays for what that inherits: the limit of open files,
+# which Deno raises, and the variables that dash has dropped, such as bash's exported functions.
+case $1:$2 in
+  a:new | a:restore | a:each | tmux:respawn*) mux_word=look ;;
+  tmux:[dhlprs]?[!l]* | a:* | -V:* | --version:*) mux_word= ;;
   *) mux_word=look ;;
 esac
-[ -z "$mux_word" ] ||
+[ -z "$mux_word" ] || export MUX_SAVED_FILES="$(ulimit -Sn)"
+[ -z "$mux_word" ] || [ -n "$BASH_VERSION" ] ||
   export MUX_SAVED_ODD="$(LC_ALL=C exec sed -zn '/^[A-Za-z_][A-Za-z0-9_]*=/!{s/$/\x01/;l0}' /proc/$$/environ 2>/dev/null)"
 
 # See HIDDEN_VARIABLES there.
@@ -50,7 +51,7 @@ for mux_word in @HIDDEN@; do
   MUX_HIDDEN="$MUX_HIDDEN $mux_word"
 done
 
-MUX_HIDDEN=$MUX_HIDDEN MUX_SAVED_FILES=$(ulimit -Sn) \
+MUX_HIDDEN=$MUX_HIDDEN \
   MUX_LAUNCHER=$mux_self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
   DENO_DIR=$mux_cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
   exec "$mux_cache/@HASH@/deno" run @FLAGS@ "$mux_cache/@HASH@/main.js" "$@"

@@ -4,7 +4,7 @@ import { folderOf } from "../system/paths.ts";
 import { packExecutable, packRuntime } from "../wire/packing/pack.ts";
 import { runtimeFor } from "../wire/packing/runtime.ts";
 import { DENO_VERSION, type Target } from "../wire/packing/targets.ts";
-import { run } from "./bundle.ts";
+import { run } from "./common.ts";
 
 /** Compressing Deno is slow, so it is kept. */
 async function runtimePart(label: string, target: Target | undefined): Promise<Uint8Array> {

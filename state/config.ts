@@ -1,15 +1,20 @@
 /** Reading `config.toml`. */
 
-import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
+import { parse, TomlError } from "smol-toml";
 import { BAD_INPUT, MuxError } from "../system/errors.ts";
 import { lineNumberOf, Mistake } from "./config_errors.ts";
-import { ConfigFile, RESTORE_LEVELS, type RestoreLevel } from "./config_schema.ts";
+import { ConfigFile } from "./config_schema.ts";
 import { encodingFault, readText, splitLines } from "./files.ts";
 import { configFolder } from "./folders.ts";
 import { type Host, isLocalDaemon } from "./host.ts";
 import { LOCAL } from "./host_names.ts";
-import { DEFAULT_PREFERENCES, type Preferences } from "./preferences.ts";
+import {
+  DEFAULT_PREFERENCES,
+  type Preferences,
+  RESTORE_LEVELS,
+  type RestoreLevel,
+} from "./preferences.ts";
 
 type Written = v.InferOutput<typeof ConfigFile>;
 

@@ -4,17 +4,19 @@ import * as v from "valibot";
 import { formatKey, parseKey } from "../term/input/keys.ts";
 import { SESSION_STATES } from "../term/screen/terminal_state.ts";
 import { didYouMean } from "./config_errors.ts";
-import { BACKEND_NAMES, ON_CONNECT, type Preferences, TRANSPORT_NAMES } from "./preferences.ts";
+import {
+  BACKEND_NAMES,
+  ON_CONNECT,
+  type Preferences,
+  RESTORE_LEVELS,
+  TRANSPORT_NAMES,
+} from "./preferences.ts";
 import { SCROLLBACK_ACTIONS, settingFor } from "./scrollback_actions.ts";
 
 /** About 100 MB of plain text for one session. */
 export const MAX_HISTORY_LINES = 1_000_000;
 const BASE_COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const COLOUR_NAMES = [...BASE_COLOURS, ...BASE_COLOURS.map((name) => `bright-${name}`), "default"];
-
-/** What is saved of a session, from the most to the least. */
-export const RESTORE_LEVELS = ["history", "place", "off"] as const;
-export type RestoreLevel = typeof RESTORE_LEVELS[number];
 
 export type Colour = { index: number } | { rgb: number } | "default";
 
@@ -129,45 +131,49 @@ const HostTable: Schema<Partial<Preferences>> = table({
   shell_integration: Flag,
 });
 
-export const ConfigFile = table({
-  prefix: KeyName,
-  keymap: oneOf(["mux", "tmux"], "unsupported keymap"),
-  bar: oneOf(["bottom", "top", "off"], "unsupported bar"),
-  history: upTo(MAX_HISTORY_LINES),
-  history_memory: upTo(1024 * 1024),
-  restore: oneOf(RESTORE_LEVELS, "unsupported restore"),
-  notifications: oneOf(
-    ["auto", "osc9", "osc99", "osc777", "bell", "off"],
-    "unsupported notifications",
-  ),
-  on_attention: Text,
-  /** The host that stores new workspaces. */
-  home: Text,
-  pictures: oneOf(["auto", "kitty", "sixel", "blocks"], "unsupported pictures"),
-  predict: oneOf(["auto", "always", "off"], "unsupported predict"),
-  /** States by the text of a title. */
-  titles: mapOf(oneOf(SESSION_STATES, "unknown state")),
-  shell: Text,
-  shell_integration: Flag,
-  copy_keys: oneOf(["vi", "emacs"], "unsupported copy_keys"),
-  mouse: Flag,
-  keys: Bindings,
-  direct_keys: Bindings,
-  /** By key, the programs that get it in place of its binding. */
-  pass_keys: mapOf(v.array(Text, "must be a list of programs"), KeyName),
-  /** Keys by the name of an action. */
-  scrollback_keys: mapOf(Keys, oneOf(SCROLLBACK_ACTIONS.map(settingFor), "unknown action")),
-  first_tab: upTo(1),
-  tmux_tools: Flag,
-  bar_left: Text,
-  bar_right: Text,
-  bar_tab: Text,
-  bar_tab_current: Text,
-  bar_style: Text,
-  bar_interval: upTo(86_400),
-  colours: Colours,
-  colors: Colours,
-  defaults: HostTable,
-  /** By hosts-file line. */
-  hosts: mapOf(HostTable),
-});
+/** It is made on demand, since that takes a millisecond and many have no config. */
+export const ConfigFile = v.lazy(() =>
+  table({
+    prefix: KeyName,
+    keymap: oneOf(["mux", "tmux"], "unsupported keymap"),
+    bar: oneOf(["bottom", "top", "off"], "unsupported bar"),
+    history: upTo(MAX_HISTORY_LINES),
+    history_memory: upTo(1024 * 1024),
+    restore: oneOf(RESTORE_LEVELS, "unsupported restore"),
+    notifications: oneOf(
+      ["auto", "osc9", "osc99", "osc777", "bell", "off"],
+      "unsupported notifications",
+    ),
+    on_attention: Text,
+    /** The host that stores new workspaces. */
+    home: Text,
+    pictures: oneOf(["auto", "kitty", "sixel", "blocks"], "unsupported pictures"),
+    predict: oneOf(["auto", "always", "off"], "unsupported predict"),
+    /** States by the text of a title. */
+    titles: mapOf(oneOf(SESSION_STATES, "unknown state")),
+    shell: Text,
+    shell_integration: Flag,
+    copy_keys: oneOf(["vi", "emacs"], "unsupported copy_keys"),
+    mouse: Flag,
+    keys: Bindings,
+    direct_keys: Bindings,
+    repeat_keys: Keys,
+    /** By key, the programs that get it in place of its binding. */
+    pass_keys: mapOf(v.array(Text, "must be a list of programs"), KeyName),
+    /** Keys by the name of an action. */
+    scrollback_keys: mapOf(Keys, oneOf(SCROLLBACK_ACTIONS.map(settingFor), "unknown action")),
+    first_tab: upTo(1),
+    tmux_tools: Flag,
+    bar_left: Text,
+    bar_right: Text,
+    bar_tab: Text,
+    bar_tab_current: Text,
+    bar_style: Text,
+    bar_interval: upTo(86_400),
+    colours: Colours,
+    colors: Colours,
+    defaults: HostTable,
+    /** By hosts-file line. */
+    hosts: mapOf(HostTable),
+  })
+);

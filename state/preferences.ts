@@ -35,3 +35,7 @@ export const DEFAULT_PREFERENCES: Preferences = {
   transport: "ssh",
   shell_integration: false,
 };
+
+/** What is saved of a session, from the most to the least. */
+export const RESTORE_LEVELS = ["history", "place", "off"] as const;
+export type RestoreLevel = typeof RESTORE_LEVELS[number];

@@ -51,7 +51,7 @@ const launchVariables = Object.fromEntries(
   ["MUX_LAUNCHER", ...BORROWED.flatMap((name) => [name, `MUX_SAVED_${name}`])]
     .map((name) => [name, Deno.env.get(name) ?? ""]),
 );
-let listeners = new AbortController();
+let uncaughtHandler: ((cause: unknown) => void) | undefined;
 
 /** The variables in what sed's `l` has printed: with C's escapes, and `\001$` after each. */
 function variablesListedIn(listing: string): [name: string, value: string][] {
@@ -117,10 +117,11 @@ export function isOlder(version: string): boolean {
 export function onUncaught(handler: (cause: unknown) => void): void {
   const handle = (event: Event, cause: unknown): void => {
     event.preventDefault();
-    handler(cause);
+    uncaughtHandler!(cause);
   };
-  listeners.abort();
-  const { signal } = listeners = new AbortController();
-  addEventListener("error", (event) => handle(event, event.error), { signal });
-  addEventListener("unhandledrejection", (event) => handle(event, event.reason), { signal });
+  if (!uncaughtHandler) {
+    addEventListener("error", (event) => handle(event, event.error));
+    addEventListener("unhandledrejection", (event) => handle(event, event.reason));
+  }
+  uncaughtHandler = handler;
 }

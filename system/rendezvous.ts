@@ -1,5 +1,6 @@
 /** How this user's processes on this machine find each other's private sockets. */
 
+import { libc } from "./libc.ts";
 import { machineId } from "./machine.ts";
 import {
   folderOf,
@@ -11,13 +12,9 @@ import {
   statOf,
 } from "./paths.ts";
 
+/** `Deno.kill` takes 2 ms to load. */
 export function isRunning(pid: number): boolean {
-  try {
-    Deno.kill(pid, 0);
-    return true;
-  } catch {
-    return false;
-  }
+  return pid > 0 && libc.getsid(pid) >= 0;
 }
 
 /** The machine is part of each name, since the folder may be shared between machines. */

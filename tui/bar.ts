@@ -142,6 +142,15 @@ function fitting(items: readonly Item[], cols: number): Item[] {
   return items.filter((_, index) => widthOfItems(items.slice(0, index + 1)) <= cols);
 }
 
+/** As much of `runs` as fits in `cols`. */
+function clipped(runs: readonly StyledRun[], cols: number): Part[] {
+  return partsOf(runs).flatMap(([text, pen]): Part[] => {
+    const room = cols;
+    cols -= widthOf(text);
+    return room > 0 ? [[fit(text, room), pen]] : [];
+  });
+}
+
 /** The bar, on row `y` of a terminal `cols` wide. */
 export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme): Overlay {
   const status = statusItems(bar, theme), hints = hintItems(bar, theme);
@@ -149,13 +158,7 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
     mode = bar.mode === "prefix" || bar.mode === "scrollback" ? hints.slice(0, 1) : [];
   const { left, right: styledRight, style } = bar.styled ?? {};
   const name: Item[] = left
-    ? fitting(
-      partsOf(left).map((part) => ({
-        parts: [part],
-        target: { input: commandInput("workspace") },
-      })),
-      room >> 1,
-    )
+    ? [{ parts: clipped(left, room >> 1), target: { input: commandInput("workspace") } }]
     : bar.workspace === ""
     ? []
     : [{
@@ -180,7 +183,7 @@ export function barOverlay(bar: BarView, y: number, cols: number, theme: Theme):
     ? first
     : fitting([...first.slice(0, Math.max(1, first.length - 1)), help], forHints);
   const own = styledRight &&
-    fitting(partsOf(styledRight).map((part) => ({ parts: [part] })), forHints - widthOfItems(mode));
+    [{ parts: clipped(styledRight, forHints - widthOfItems(mode)) }];
   const right = [
     ...status,
     ...own && bar.mode !== "scrollback" ? [...mode, ...own] : shown.length > 1 ? shown : mode,

@@ -1,9 +1,9 @@
 /** Every frame of the protocol. Control frames carry JSON that is checked against the schemas here. */
 
 import * as v from "valibot";
-import { RESTORE_LEVELS } from "../state/config_schema.ts";
 import { MAX_WORKSPACES } from "../state/layout/document.ts";
-import { HomeDocument } from "../state/layout/home_copy.ts";
+import { HomeDocument } from "../state/layout/home_document.ts";
+import { RESTORE_LEVELS } from "../state/preferences.ts";
 import { ID_PATTERN } from "../system/ids.ts";
 import { toBytes, toText } from "../term/bytes.ts";
 import { PictureFields } from "../term/images/schema.ts";
@@ -152,6 +152,20 @@ const EventPlace = v.object({ instance: v.string(), run: v.string(), number: Cou
 export type EventPlace = v.InferOutput<typeof EventPlace>;
 export type SessionEvent = v.InferOutput<typeof SessionEvent>;
 
+/** The pty's path, the cursor, the modes, the rows that scroll, and the history's lines and bytes. */
+const TerminalFacts = v.object({
+  device: Shown,
+  x: Count,
+  y: Count,
+  modes: Count,
+  top: Count,
+  bottom: Count,
+  lines: Count,
+  limit: Count,
+  bytes: Count,
+});
+export type TerminalFacts = v.InferOutput<typeof TerminalFacts>;
+
 const SessionInfo = v.object({
   name: Shown,
   ...Status.entries,
@@ -169,7 +183,7 @@ const SessionInfo = v.object({
   mark: v.optional(Mark),
   ...Work.entries,
   /** Only in a detailed list. */
-  cursor: v.optional(v.object({ x: Count, y: Count })),
+  terminal: v.optional(TerminalFacts),
   /** When it got that mark, by the clock of `since`. */
   markedAt: v.optional(Count),
   /** Only if it began before sessions had ids: the names that files and its own variables know it by. */

@@ -198,7 +198,7 @@ const VERBS: CommandSpecs = {
         help: "every gone pane of the wall, with its command typed and not run",
       },
     },
-    load: async () => (await import("./saved.ts")).restore,
+    load: async () => (await import("./restore.ts")).restore,
   },
 };
 

@@ -1,14 +1,18 @@
-/** Every other command line. */
+/** The commands that need no wall. */
 
 import { ARGUMENTS } from "../../system/program.ts";
+// What scripts and hooks call all day is in this program's first file.
+import "../automation/capture.ts";
+import "../automation/list.ts";
+import "../automation/mark.ts";
+import "../automation/new.ts";
+import "../automation/send.ts";
+import { runCommandLine } from "../parse.ts";
+import { isAskpass } from "./choice.ts";
 import { runProcess } from "./process.ts";
 
-const args = ARGUMENTS;
-
-runProcess(async () => {
-  // ssh gives its helper one argument, the prompt.
-  if (Deno.env.has("MUX_ASKPASS_SOCK") && args.length === 1 && args[0] !== "--version") {
-    return (await import("../askpass.ts")).askpass(args[0]);
-  }
-  return (await import("../parse.ts")).runCommandLine(args);
-});
+runProcess(async () =>
+  isAskpass(ARGUMENTS)
+    ? (await import("../askpass.ts")).askpass(ARGUMENTS[0])
+    : runCommandLine(ARGUMENTS)
+);

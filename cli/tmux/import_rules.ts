@@ -67,42 +67,5 @@ export const OWN_COMMANDS: [pattern: RegExp, replacement: string][] = [
   [/^set(-window)?-option( -\w+)* synchronize-panes$/, "broadcast"],
 ];
 
-/** The scrollback's actions, by the copy mode's. */
-export const COPY_ACTIONS: Record<string, string | undefined> = {
-  "begin-selection": "select_afresh",
-  "select-line": "select_lines",
-  "rectangle-toggle": "select_block",
-  "clear-selection": "unselect",
-  cancel: "leave",
-  "cursor-left": "left",
-  "cursor-right": "right",
-  "cursor-up": "up",
-  "cursor-down": "down",
-  "other-end": "other_end",
-  "start-of-line": "row_start",
-  "back-to-indentation": "text_start",
-  "end-of-line": "text_end",
-  "history-top": "oldest",
-  "history-bottom": "newest",
-  "page-up": "page_up",
-  "page-down": "page_down",
-  "halfpage-up": "half_up",
-  "halfpage-down": "half_down",
-  "scroll-up": "line_up",
-  "scroll-down": "line_down",
-  "next-word": "next_word",
-  "previous-word": "previous_word",
-  "next-word-end": "word_end",
-  "search-again": "next_match",
-  "search-reverse": "previous_match",
-  "search-forward": "search_down",
-  "search-backward": "search_up",
-  "next-prompt": "next_prompt",
-  "previous-prompt": "previous_prompt",
-  "copy-end-of-line": "copy_rest",
-  "top-line": "top",
-  "bottom-line": "bottom",
-};
-
 export const CLIPBOARD_PROGRAMS =
   /pbcopy|pbpaste|xclip|xsel|wl-copy|wl-paste|clip\.exe|reattach-to-user-namespace|win32yank|\byank\b/;

@@ -4,6 +4,7 @@ import { DEFAULT_CONFIG } from "../../state/config.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { readText } from "../../state/files.ts";
 import { configFolder } from "../../state/folders.ts";
+import { TMUX_VERSION } from "../../state/shim.ts";
 import { BAD_INPUT, codeOf, messageOf, MuxError } from "../../system/errors.ts";
 import {
   folderOf,
@@ -19,7 +20,7 @@ import { COMMANDS } from "../../wall/commands/table.ts";
 import { formatInvocation } from "../../wall/config/arguments.ts";
 import { keysOf, makeKeymap } from "../../wall/config/keymap.ts";
 import { TMUX_PREFIX } from "../../wall/config/tmux_keys.ts";
-import { TMUX_VERSION } from "../../wall/tmux/facts.ts";
+import { COPY_ACTIONS } from "../../wall/tmux/copy_actions.ts";
 import { expandFormat, globPattern, isTrue } from "../../wall/tmux/formats.ts";
 import { SET_IN_CONFIG } from "../../wall/tmux/option_table.ts";
 import { fullNameOf, readCommand } from "../../wall/tmux/run.ts";
@@ -34,7 +35,6 @@ import {
 import {
   CLIPBOARD_PROGRAMS,
   COLOUR_ROLES,
-  COPY_ACTIONS,
   NEEDLESS_OPTIONS,
   NEEDLESS_PLUGINS,
   OWN_COMMANDS,
@@ -90,6 +90,7 @@ export class Importer {
     scrollback_keys: new Map<string, string>(),
   };
   readonly #unbound = new Set<string>();
+  readonly #repeating = new Set<string>();
   readonly #passed: Record<string, string[]> = {};
   readonly #colours: Record<string, string | number> = {};
   readonly #read = new Set<string>();
@@ -127,6 +128,8 @@ export class Importer {
     ) {
       if (Object.keys(table).length > 0) settings[name] = table;
     }
+    const repeating = [...this.#repeating].filter((key) => this.#keys.keys.has(key));
+    if (repeating.length > 0) settings.repeat_keys = repeating;
     return { settings, outcomes: this.#outcomes };
   }
 
@@ -417,6 +420,7 @@ export class Importer {
     }
     const key = formatKey(parsed),
       bound = (line: string): Verdict => (this.#keys[table].set(key, line), carried(table));
+    if (table === "keys") this.#repeating[flags.has("r") ? "add" : "delete"](key);
     let commands = words.length === 1 ? this.#parse(words[0]) : splitCommands(words);
     const text = words.join(" ");
     if (table === "scrollback_keys") {

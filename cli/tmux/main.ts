@@ -1,12 +1,11 @@
 /** `mux tmux`: tmux's own options, and which server they mean. */
 
-import { localSocket } from "../../state/folders.ts";
-import { makeShim } from "../../state/shim.ts";
+import { localSocket, tmuxConfigPath } from "../../state/folders.ts";
+import { makeShim, TMUX_VERSION } from "../../state/shim.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
 import { hashOf } from "../../system/ids.ts";
 import { absolute, statOf } from "../../system/paths.ts";
 import { printable } from "../../term/screen/unicode.ts";
-import { TMUX_VERSION } from "../../wall/tmux/facts.ts";
 import { readCommand, runTmux } from "../../wall/tmux/run.ts";
 import { Flags, splitCommands } from "../../wall/tmux/syntax.ts";
 import { print } from "../report.ts";
@@ -52,6 +51,10 @@ async function run(args: string[]): Promise<number> {
   await using world = await ScriptWorld.open(
     commands.some((words) => /^(new|start)/.test(readCommand(words).name)),
     socket ? undefined : TMUX_PANE,
+  );
+  // `/dev/null` is the usual way to have none.
+  world.configs = (flags.has("f") ? flags.all("f") : socket ? [tmuxConfigPath() ?? ""] : []).filter(
+    (path) => statOf(path)?.isFile,
   );
   return await runTmux(world, commands);
 }

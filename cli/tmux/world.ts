@@ -4,9 +4,9 @@ import { localSocket, stateFolder } from "../../state/folders.ts";
 import { socketHost } from "../../state/host.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
+import { removeSeparateServer } from "../../state/shim.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
 import { ownFolder } from "../../system/inheritance.ts";
-import { folderOf, nameOf, namesIn, removeQuietly } from "../../system/paths.ts";
 import { executablePath } from "../../system/program.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
@@ -24,7 +24,8 @@ type Route = (invocation: Invocation) => Promise<Answer | undefined>;
 
 export class ScriptWorld implements TmuxWorld {
   readonly isSeparate: boolean = Deno.env.has("MUX_TMUX_SOCKET");
-  readonly folder: string | undefined = ownFolder();
+
+  configs: readonly string[] = [];
   #route: Route | undefined;
   #own: OwnWall | undefined;
   #size: Size | undefined = this.isSeparate ? DEFAULT_SIZE : undefined;
@@ -45,6 +46,10 @@ export class ScriptWorld implements TmuxWorld {
       pid: daemon.hello.pid,
       variable: (name) => Deno.env.get(name),
     });
+  }
+
+  get folder(): string | undefined {
+    return ownFolder();
   }
 
   async run(name: string, args: Record<string, unknown>): Promise<unknown> {
@@ -83,14 +88,7 @@ export class ScriptWorld implements TmuxWorld {
     await this[Symbol.asyncDispose]();
     await this.daemon.request("stop", { force: true });
     await this.daemon.closed;
-    removeQuietly(stateFolder());
-    for (
-      const name of namesIn(folderOf(localSocket())).filter((name) =>
-        name.startsWith(nameOf(localSocket()))
-      )
-    ) {
-      removeQuietly(`${folderOf(localSocket())}/${name}`);
-    }
+    removeSeparateServer();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

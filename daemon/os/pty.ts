@@ -135,6 +135,12 @@ export class Pty {
     ioctl(this.fd, C.TIOCSWINSZ, new Uint16Array([rows, cols, cols * width, rows * height]));
   }
 
+  /** The path of its other side. */
+  get device(): string {
+    const path = libc.ptsname(this.fd);
+    return path ? Deno.UnsafePointerView.getCString(path) : "";
+  }
+
   /** The leader of the job that has the terminal. */
   get foreground(): number {
     const group = libc.tcgetpgrp(this.fd);
@@ -158,9 +164,7 @@ export class Pty {
 
   /** A process waits in `read` on it. Linux refuses a second reader meanwhile; elsewhere this is never true. */
   get isBeingRead(): boolean {
-    const device = libc.ptsname(this.fd);
-    const path = cString(device ? Deno.UnsafePointerView.getCString(device) : "");
-    const fd = libc.open(path, C.O_RDWR | C.O_NOCTTY | C.O_CLOEXEC | C.O_NONBLOCK);
+    const fd = libc.open(cString(this.device), C.O_RDWR | C.O_NOCTTY | C.O_CLOEXEC | C.O_NONBLOCK);
     if (fd < 0) return false;
     const isRefused = libc.read(fd, new Uint8Array(1).subarray(0, 0)) < 0 && wouldBlock();
     libc.close(fd);

@@ -1,8 +1,8 @@
 /** Keeping the record of each running session up to date. */
 
 import { configPath, readRestoreChoice, type RestoreChoice } from "../../state/config.ts";
-import { RESTORE_LEVELS, type RestoreLevel } from "../../state/config_schema.ts";
 import { stampOf } from "../../state/files.ts";
+import { RESTORE_LEVELS, type RestoreLevel } from "../../state/preferences.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { log } from "../../system/log.ts";

@@ -11,7 +11,7 @@ import {
   checkDocumentLength,
   HomeDocument,
   missingDocument,
-} from "../../state/layout/home_copy.ts";
+} from "../../state/layout/home_document.ts";
 import { EMPTY_LAYOUT } from "../../state/layout/layout.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";

@@ -12,6 +12,13 @@ export class Notebook {
   #notes = new Map<string, string>();
   #buffers = 0;
 
+  /** Whether a server of tmux's would stay, with no program running in it. */
+  get keepsServer(): boolean {
+    return this.#notes.entries().some((note) =>
+      /^option \S+ (exit-empty,off|remain-on-exit,(on|failed))$/.test(`${note}`)
+    );
+  }
+
   /** Throws, and changes nothing, if that would pass a limit. */
   change({ changes, unlessSet, withBuffers }: CheckedParams<"notebook">): Result<"notebook"> {
     const wanted = changes.filter(([key]) => !unlessSet || !this.#notes.has(key));

@@ -3,7 +3,7 @@
 import { type Config, DEFAULT_CONFIG, readConfig, wantedRestoreLevel } from "../../state/config.ts";
 import { MAX_HISTORY_LINES } from "../../state/config_schema.ts";
 import { configFolder } from "../../state/folders.ts";
-import { makeShim } from "../../state/shim.ts";
+import { makeShim, TMUX_VERSION } from "../../state/shim.ts";
 import { messageOf } from "../../system/errors.ts";
 import { newId, numberFor } from "../../system/ids.ts";
 import { type Inheritance, ownVariables } from "../../system/inheritance.ts";
@@ -55,6 +55,9 @@ function tmuxVariables(
     PATH: `${shim}:${base.PATH ?? "/usr/bin:/bin"}`,
     TMUX: `${socket},${Deno.pid},0`,
     TMUX_PANE: `%${numberFor(uid)}`,
+    // Some plugins look for nothing else.
+    TERM_PROGRAM: "tmux",
+    TERM_PROGRAM_VERSION: TMUX_VERSION,
   };
 }
 

@@ -1,7 +1,7 @@
 /** What sessions hand over in an upgrade. The spellings are stored ones, and stay. */
 
 import * as v from "valibot";
-import { RESTORE_LEVELS } from "../../state/config_schema.ts";
+import { RESTORE_LEVELS } from "../../state/preferences.ts";
 import type { Transcript } from "../../term/history/transcript.ts";
 import { ImageStoreFields } from "../../term/images/schema.ts";
 import { Integer } from "../../term/numbers.ts";

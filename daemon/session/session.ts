@@ -1,6 +1,6 @@
 /** One program on a pty, its emulated screen, and the attachments that show it. */
 
-import type { RestoreLevel } from "../../state/config_schema.ts";
+import type { RestoreLevel } from "../../state/preferences.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
 import { newId } from "../../system/ids.ts";
 import { homeFolder, withTilde } from "../../system/paths.ts";
@@ -8,6 +8,7 @@ import { C } from "../../system/platform.ts";
 import { reactor, type Watched } from "../../system/reactor.ts";
 import { toText } from "../../term/bytes.ts";
 import { isSameSize, type Size } from "../../term/screen/cell.ts";
+import type { Screen } from "../../term/screen/screen.ts";
 import type { TerminalEvent, TerminalHost } from "../../term/screen/terminal_state.ts";
 import type { Terminal } from "../../term/terminal.ts";
 import {
@@ -15,6 +16,7 @@ import {
   type EventBody,
   MAX_COMMAND_LENGTH,
   type SessionInfo,
+  type TerminalFacts,
   type Work,
 } from "../../wire/protocol.ts";
 import { Activity, type Observed } from "../activity/activity.ts";
@@ -227,7 +229,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
         spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
       isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
       ...this.work,
-      cursor: detailed ? { x: this.terminal.screen.column, y: this.terminal.screen.y } : undefined,
+      terminal: detailed ? terminalFacts(this.terminal.screen, this.pty) : undefined,
       usedAt: this.usedAt,
       unsaved: this.unsaved,
       mark: this.attention.mark,
@@ -550,4 +552,21 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     this.context.touch(this);
     this.settle();
   }
+}
+
+function terminalFacts(
+  { column: x, y, modes, top, bottom, history }: Screen,
+  { device }: Pty,
+): TerminalFacts {
+  return {
+    device,
+    x,
+    y,
+    modes,
+    top,
+    bottom,
+    lines: history.lines,
+    limit: history.limit,
+    bytes: history.weight,
+  };
 }

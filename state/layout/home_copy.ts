@@ -13,15 +13,10 @@ import { isAway, sessionNameFrom } from "../host.ts";
 import { HostIds } from "../host_ids.ts";
 import { HostNames, LOCAL } from "../host_names.ts";
 import { HostsFile } from "../hosts_file.ts";
-import {
-  isWorkspaceName,
-  type LayoutDocument,
-  type LayoutStep,
-  type Reading,
-  saltOf,
-} from "./document.ts";
+import { type LayoutDocument, type LayoutStep, type Reading, saltOf } from "./document.ts";
 import { applyEdits, type Edit } from "./edits.ts";
 import { formatLayout } from "./format.ts";
+import { checkDocumentLength, HomeDocument, missingDocument } from "./home_document.ts";
 import {
   EMPTY_LAYOUT,
   type Forward,
@@ -34,39 +29,8 @@ import {
 import { type HostReader, parseLayout } from "./text.ts";
 import type { PaneNode } from "./tree.ts";
 
-/** A copy has to fit in a state file, with the edits that wait. */
-export const MAX_DOCUMENT_LENGTH = 512 * 1024;
 /** A word from the home that is this much older than the copy means that its clock has been set back. */
 const STALE_MS = 5000;
-
-/** A workspace as its home gives it. */
-export const HomeDocument = v.object({
-  name: v.pipe(v.string(), v.check(isWorkspaceName)),
-  /** Empty if the home does not have it. */
-  text: v.string(),
-  revision: v.string(),
-  /** It is another if the home has lost the file, and a new one has been begun. */
-  birth: v.string(),
-  /** When the home read it. */
-  time: v.number(),
-  /** The ids of the hosts that it spells in the home's own way. */
-  hosts: v.array(v.tuple([v.string(), v.string()])),
-  /** The ids of the last steps that have been put. */
-  applied: v.array(v.string()),
-  /** Why the home cannot give it. */
-  trouble: v.optional(v.string()),
-});
-export type HomeDocument = v.InferOutput<typeof HomeDocument>;
-
-export function checkDocumentLength(text: string): void {
-  if (text.length > MAX_DOCUMENT_LENGTH) {
-    throw new MuxError("it is larger than the limit of 512 KB");
-  }
-}
-
-export function missingDocument(name: string, time: number): HomeDocument {
-  return { name, text: "", revision: "", birth: "", time, hosts: [], applied: [] };
-}
 
 const Copy = v.object({
   version: v.literal(1),

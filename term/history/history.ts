@@ -36,6 +36,10 @@ export class History {
     return this.#weight + this.#open.weight;
   }
 
+  get lines(): number {
+    return this.limit + Math.min(0, this.#excess);
+  }
+
   get isEmpty(): boolean {
     this.#trimExactly();
     return this.weight === 0;

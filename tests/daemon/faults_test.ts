@@ -1,6 +1,6 @@
 import { deepStrictEqual as same, match, ok, rejects, strictEqual as equal } from "node:assert";
 import { cpSync, existsSync } from "node:fs";
-import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
+import { BUNDLE_FOLDER } from "../../scripts/common.ts";
 import { readText } from "../../state/files.ts";
 import { delay } from "../../system/clock.ts";
 import { prune } from "../../system/unpacked.ts";
@@ -264,7 +264,7 @@ Deno.test("a daemon outlives its terminal, and SIGHUP and SIGUSR1 all through an
 Deno.test("a screen that proves unreadable only after the exec costs no program its life", async () => {
   await using desk = new Desk();
   const flawed = await buildVariant(`${desk.home}/flawed`, {
-    "a screen has rows missing": '"); if (!Deno.args.includes("--check")) throw new Error("flaw',
+    "a screen has rows missing": '`); if (!Deno.args.includes("--check")) throw new Error(`flaw',
   });
   if (!isCompiled) stockCache(desk);
   stockCache(desk, flawed, `${flawed}.bundle`);

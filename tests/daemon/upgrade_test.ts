@@ -79,7 +79,7 @@ Deno.test("no output or key is lost or repeated across upgrades, and nobody reco
   const numbers = printed.split("\r\n").slice(1, -1);
   equal(numbers.findIndex((line, i) => line !== `${i + 1}`), -1);
   const after = await desk.list();
-  same(after, [{ ...before[0], cursor: after[0].cursor }, { ...before[1], clients: 1 }]);
+  same(after, [{ ...before[0], terminal: after[0].terminal }, { ...before[1], clients: 1 }]);
   connection.close();
 });
 

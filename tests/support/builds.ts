@@ -1,7 +1,7 @@
 /** Other builds of mux, made from this one's bundle. */
 
 import { cpSync, existsSync } from "node:fs";
-import { BUNDLE_FOLDER } from "../../scripts/bundle.ts";
+import { BUNDLE_FOLDER } from "../../scripts/common.ts";
 import { pack } from "../../scripts/pack.ts";
 import { VERSION } from "../../system/program.ts";
 import { toText } from "../../term/bytes.ts";
@@ -27,7 +27,7 @@ export async function buildVariant(path: string, changes: Record<string, string>
 
 /** Builds the executable `path`, which says that it is `version`. */
 export function buildVersion(path: string, version: string): Promise<string> {
-  return buildVariant(path, { [`version: "${VERSION}"`]: `version: "${version}"` });
+  return buildVariant(path, { [`version:\`${VERSION}\``]: `version:\`${version}\`` });
 }
 
 /** The launcher's first kilobyte, which names its folder in the cache. */

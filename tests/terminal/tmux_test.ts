@@ -121,6 +121,7 @@ testWith(
         "neww -d -n d",
         "neww -t :5 -n five",
         "neww -a -n after",
+        "neww -d -b -n before",
         "killw -t :5",
         "movew -t :7",
         "movew -r",
@@ -291,7 +292,7 @@ is_vim="ps -o comm= -t '#{pane_tty}' | grep -q vim"
 bind -n C-h if-shell "$is_vim" "send-keys C-h" "select-pane -L"
 bind | split-window -h \
   -c "#{pane_current_path}"
-bind K {
+bind -r K {
   kill-window
 }
 bind -T copy-mode-vi v send -X begin-selection
@@ -314,6 +315,7 @@ source-file ~/.tmux.conf
     config.keys.get("tmux kill-window"),
     config.direct_keys.get("focus_left"),
   ], [["%", "|"], ["K"], ["C-h"]]);
+  same(config.repeat_keys, ["K"]);
   match(readText(desk.configPath), /# left, since its test would have to be run:\n# +if-shell/);
   same([readText(`${desk.configPath}.before-tmux`), existsSync(`${desk.home}/ran`)], [
     "history = 77\n",
@@ -357,3 +359,103 @@ Deno.test("an imported key that stops a broadcast never starts one", async () =>
     equal(await desk.mux("tmux", "display", "-p", format), shown);
   }
 });
+
+testWith(["tmux"], "a pane's modes, scroll region and history read as in tmux", async () => {
+  await using desk = new Desk();
+  await using stack = new AsyncDisposableStack();
+  const both = pairOn(desk, stack);
+  const names =
+    "cursor_flag insert_flag keypad_cursor_flag keypad_flag origin_flag wrap_flag mouse_any_flag " +
+    "mouse_button_flag mouse_standard_flag mouse_sgr_flag scroll_region_upper scroll_region_lower history_size";
+  await both(
+    "new",
+    "-d",
+    String.raw`seq 30; printf '\033[?25l\033[?1h\033[?1002h\033[?1006h\033[3;9r'; cat`,
+  );
+  const read = () => both("display", "-p", names.replace(/\w+/g, "#{$&}"));
+  await becomes(read, Array(2).fill("0 0 0 1 0 0 1 1 1 0 1 2 8 7\n"));
+});
+
+Deno.test("a command with no target follows its caller's own moves of the focus, and never the person's", async () => {
+  await using desk = toolDesk();
+  const wall = await desk.wall(["a", "b"]);
+  const inA = (line: string) => desk.mux("a", "run", "a", "--", line);
+  const own = await inA("echo $TMUX_PANE");
+  wall.type(`${PREFIX}2`);
+  await becomes(() => inA("tmux display -p '#{pane_active} #D'"), `0 ${own}`);
+  const [made, meant] = (await inA("tmux splitw -P -F '#D'; tmux display -p '#D'")).split("\n");
+  equal(meant, made);
+  wall.type(`${PREFIX}1`);
+  await becomes(() => inA("tmux display -p '#D'"), own);
+});
+
+Deno.test("keys for a pane in the scrollback go there, and never to its program", async () => {
+  await using desk = toolDesk();
+  await desk.wall(["a"]);
+  await desk.mux("a", "run", "a", "--", "seq 200");
+  const read = (...args: string[]) =>
+    desk.mux("tmux", ...args, ";", "display", "-p", "#{pane_in_mode} #{scroll_position}");
+  equal(await read("copy-mode", ";", "send", "-X", "-N", "3", "scroll-up"), "1 3\n");
+  equal(await read("send", "C-d"), "1 0\n");
+  equal(await read("send", "q"), "0 \n");
+  equal(await desk.mux("a", "run", "a", "--", "echo $TERM_PROGRAM"), "tmux\n");
+});
+
+testWith(
+  ["tmux"],
+  "a separate server types in synchronized panes, and goes with its last session",
+  async () => {
+    await using desk = new Desk();
+    await using stack = new AsyncDisposableStack();
+    const both = pairOn(desk, stack);
+    await both(
+      "new",
+      "-d",
+      "cat",
+      ";",
+      "splitw",
+      "cat",
+      ";",
+      "setw",
+      "synchronize-panes",
+      "on",
+      ";",
+      "send",
+      "hello",
+    );
+    const read = async (pane: string) =>
+      (await both("capturep", "-p", "-t", pane)).map((text) => text.trim());
+    for (const pane of ["0.0", "0.1"]) await becomes(() => read(pane), ["0 hello", "0 hello"]);
+    const pid = parseInt((await both("display", "-p", "#{pid}"))[1].slice(2));
+    await both("send", "C-c");
+    await until(() => !existsSync(`/proc/${pid}/exe`), "the daemon has gone");
+  },
+);
+
+testWith(
+  ["tmux"],
+  "with no client, a separate server has its config's options, hooks, marks and zoom as tmux does",
+  async () => {
+    await using desk = new Desk();
+    await using stack = new AsyncDisposableStack();
+    const both = pairOn(desk, stack), config = `${desk.home}/conf`;
+    desk.write(config, "set -g base-index 3\nbind x kill-pane\n");
+    await both("-f", config, "new", "-d", "cat", ";", "splitw", "-h", "cat");
+    for (
+      const line of [
+        "display -p #I",
+        "neww -d -b cat ; display -p #I",
+        "resizep -Z ; display -p #{window_zoomed_flag}:#{pane_width}",
+        "selectp -t 0 ; display -p #{window_zoomed_flag}:#{pane_width}",
+        "selectp -m -t 1 ; display -p -t ~ #P#{pane_marked}",
+        "set-hook -g session-renamed selectp ; show-hooks -g session-renamed",
+        "set status-style nonsense",
+        "display a b",
+      ]
+    ) {
+      const [real, ours] = await both(...line.split(" "));
+      equal(ours, real, line);
+    }
+    match((await both("display", "-p", "#{pane_tty}"))[1], /^0 \/dev\/(pts\/|ttys)\d+\n$/);
+  },
+);

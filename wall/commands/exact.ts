@@ -17,6 +17,7 @@ import { waitersOf } from "../model/waiting.ts";
 import type { Pane } from "../panes/pane.ts";
 import { SessionPane } from "../panes/session_pane.ts";
 import { parseLayoutString, treeLike } from "../tmux/layouts.ts";
+import { driveScrollback } from "../widgets/scrollback/keys.ts";
 import { answerWith, command, launchWords, PANE_ARGUMENT, type TargetOf } from "./command.ts";
 import { findTarget, mayReach, tabsInReach, type Target, tiledPane } from "./target.ts";
 
@@ -237,6 +238,19 @@ export const EXACT_COMMANDS = {
     on: "pane",
     scope: "view",
     run: ({ viewer, pane }) => viewer.scrollbacks.get(pane)?.close(),
+  }),
+  scroll_keys: command({
+    help: "press keys in the scrollback",
+    args: {
+      words: { kind: "text", help: "keys, or names of actions", many: true, required: true },
+    },
+    on: "pane",
+    scope: "view",
+    run({ viewer, pane }, { words }) {
+      const back = viewer.scrollbacks.get(pane);
+      if (!back) throw new MuxError(`${pane.label} is not in the scrollback`);
+      return driveScrollback(back, words);
+    },
   }),
   say: command({
     help: "show a notice",

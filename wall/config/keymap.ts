@@ -15,6 +15,8 @@ export interface Keymap {
   chords: ReadonlyMap<string, Invocation>;
   /** The keys that need no prefix. */
   direct: ReadonlyMap<string, Invocation>;
+  /** Those of `chords` that the config lets repeat. */
+  repeating: readonly string[];
   /** The number of the first tab. */
   firstTab: number;
 }
@@ -69,6 +71,7 @@ export function makeKeymap(config: Config, commands: Descriptions): Keymap {
     prefix,
     chords: bind(config, "keys", terms, defaultChords(commands, isTmux)),
     direct: bind(config, "direct_keys", terms, new Map()),
+    repeating: config.repeat_keys ?? [],
     firstTab: config.first_tab ?? (isTmux ? 0 : 1),
   };
 }

@@ -30,7 +30,7 @@ export function interpret(
     return isPrefixed ? [TYPING, { kind: "type" }] : [{ kind: "prefixed" }, { kind: "nothing" }];
   }
   const chord = mode.kind === "typing" ? undefined : keymap.chords.get(key);
-  const group = chord && commands[chord.name].repeats;
+  const group = chord && (keymap.repeating.includes(key) ? "chosen" : commands[chord.name].repeats);
   const repeats = mode.kind === "repeating" && mode.group === group && now < mode.until;
   if (chord && (isPrefixed || repeats)) {
     const next: ChordMode = group ? { kind: "repeating", group, until: now + REPEAT_MS } : TYPING;

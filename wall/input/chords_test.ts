@@ -20,6 +20,7 @@ const CASES: [name: string, keys: string, meanings: string][] = [
   ["resize keys repeat", "C-\\ L L J", "nothing wider wider taller"],
   ["a pause ends the repeating", "C-\\ L ... L", "nothing wider type"],
   ["another key ends it and is typed", "C-\\ L x L", "nothing wider type type"],
+  ["the config can have any key repeat", "C-\\ h l z", "nothing focus_left focus_right type"],
   ["the prefix works while repeating", "C-\\ L C-\\ d", "nothing wider nothing detach"],
 ];
 
@@ -29,7 +30,7 @@ for (const [name, keys, expected] of CASES) {
     const meanings = keys.split(" ").flatMap((key, i) => {
       if (key === "...") return [];
       const [next, meaning] = interpret(mode, key, i * 500, {
-        keymap: makeKeymap(DEFAULT_CONFIG, COMMANDS),
+        keymap: makeKeymap({ ...DEFAULT_CONFIG, repeat_keys: ["h", "l"] }, COMMANDS),
         commands: COMMANDS,
       });
       mode = next;

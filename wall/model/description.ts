@@ -3,7 +3,6 @@
 import { flatten, type Rect } from "../../state/layout/geometry.ts";
 import type { LayoutStore } from "../../state/layout/store.ts";
 import { numberFor } from "../../system/ids.ts";
-import { ALTERNATE_SCREEN } from "../../term/screen/modes.ts";
 import type { SessionInfo } from "../../wire/protocol.ts";
 import { mostPressingFlag } from "../panes/flags.ts";
 import type { Pane } from "../panes/pane.ts";
@@ -22,7 +21,7 @@ export interface Onlooker {
     visited: readonly string[];
     lastTabOf(workspace: LayoutStore): Tab | undefined;
   };
-  readonly scrollbacks: ReadonlyMap<Pane, unknown>;
+  readonly scrollbacks: ReadonlyMap<Pane, { transient: boolean; rowsBack: number }>;
   readonly arrangement: { zoomed: boolean };
   focusIn(tab: Tab): Pane;
 }
@@ -53,6 +52,7 @@ function describeTab(
   const panes = known.map((pane): PaneFacts => {
     const { key, leaf: { uid }, name, mirror: { x, y, modes } } = pane,
       info = fresh?.get(uid!) ?? pane.info;
+    const back = viewer?.scrollbacks.get(pane);
     return {
       key,
       uid,
@@ -63,14 +63,14 @@ function describeTab(
       isLast: pane === last,
       isDead: pane instanceof SessionPane && pane.link.status.kind === "answered" && !info &&
         !pane.isAwaited && !pane.attachment?.open,
-      isLookingBack: viewer?.scrollbacks.has(pane) ?? false,
-      isFullScreen: (modes & ALTERNATE_SCREEN) !== 0,
+      scrolledBy: back && !back.transient ? back.rowsBack : undefined,
+
       state: pane.attention.state ?? info?.state ?? pane.state,
       title: info?.title ?? pane.title,
       folder: info?.cwd ?? "",
       command: info?.command ?? "",
       pid: info?.pid,
-      cursor: info?.cursor ?? { x, y },
+      terminal: info?.terminal ?? { x, y, modes },
     };
   });
   return {

@@ -5,12 +5,8 @@ import { parseHost } from "../../state/host.ts";
 import { recordHostId } from "../../state/host_ids.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { MAX_WORKSPACES, workspaceKey } from "../../state/layout/document.ts";
-import {
-  effectsOf,
-  HomeCopy,
-  HomeDocument,
-  missingDocument,
-} from "../../state/layout/home_copy.ts";
+import { effectsOf, HomeCopy } from "../../state/layout/home_copy.ts";
+import { HomeDocument, missingDocument } from "../../state/layout/home_document.ts";
 import {
   EMPTY_LAYOUT,
   type Layout,

@@ -16,6 +16,8 @@ export interface TmuxWorld {
   readonly asker: TmuxAsker;
   /** It is a set of workspaces of its own, and not the person's wall. */
   readonly isSeparate: boolean;
+  /** The files whose options a separate server starts with. */
+  readonly configs?: readonly string[];
   /** Where a script was run. A key has no folder, and its new panes take their neighbour's. */
   readonly folder?: string;
   run(name: string, args: Record<string, unknown>): Promise<unknown>;
@@ -51,6 +53,8 @@ export class TmuxContext {
   subject: string | undefined;
   /** Runs a line of tmux's commands. */
   runLine!: (line: string, at?: Position) => Promise<void>;
+  /** A line of tmux's commands as tmux prints it. Throws if it cannot be run. */
+  spell!: (line: string) => string;
   #connections = new Map<string, Promise<Connection>>();
 
   constructor(readonly world: TmuxWorld, facts: WallFacts) {

@@ -11,6 +11,7 @@ import type { TmuxCommand, TmuxCommands, TmuxContext, TmuxWorld } from "./contex
 import type { Position } from "./facts.ts";
 import { isTrue } from "./formats.ts";
 import { type Flags, parseStatements } from "./syntax.ts";
+import { VARIABLES } from "./variables.ts";
 
 const WAIT_POLL_MS = 50;
 
@@ -66,8 +67,19 @@ function askerOf({ world }: TmuxContext): NonNullable<TmuxWorld["ask"]> {
 export const TMUX_CONTROL_COMMANDS: TmuxCommands = {
   "display-message": {
     alias: "display",
-    flags: "c:d:F:lNpt:",
+    flags: "ac:d:F:lNpt:",
     async run(context, flags) {
+      if (flags.words.length > 1) {
+        throw new MuxError("command display-message: too many arguments (need at most 1)");
+      }
+      if (flags.has("F") && flags.words.length > 0) {
+        throw new MuxError("only one of -F or argument must be given");
+      }
+      if (flags.has("a")) {
+        const { variable } = context.view.scope(anyTarget(context, flags));
+        const known = VARIABLES.toSorted().filter((name) => variable(name) !== undefined);
+        return context.world.print(known.map((name) => `${name}=${variable(name)}\n`).join(""));
+      }
       const format = flags.words[0] ?? flags.get("F") ??
         "[#S] #I:#W, current pane #P - (%H:%M %d-%b-%y)";
       const text = flags.has("l")
@@ -96,12 +108,15 @@ export const TMUX_CONTROL_COMMANDS: TmuxCommands = {
   },
   "run-shell": {
     alias: "run",
-    flags: "bCc:d:t:",
+    flags: "bCc:d:Et:",
     startsServer: true,
     async run(context, flags) {
       const at = anyTarget(context, flags), { world } = context, [line = ""] = flags.words;
       if (flags.has("C")) return await context.runLine(context.expand(line, at, { into: "tmux" }));
-      if (flags.has("d")) flags.words[0] = `sleep ${Number(flags.get("d")) || 0}; ${line}`;
+      if (flags.has("E")) flags.words[0] = `exec 2>&1; ${line}`;
+      if (flags.has("d")) {
+        flags.words[0] = `sleep ${Number(flags.get("d")) || 0}; ${flags.words[0] ?? ""}`;
+      }
       if (flags.has("b")) flags.words[0] = `(${flags.words[0] || ":"}\n) >/dev/null 2>&1 &`;
       const { code, text } = await shellFor(context, flags, at);
       world.print(text + (code === 0 ? "" : `'${line}' returned ${code}\n`));

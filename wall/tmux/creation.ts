@@ -97,6 +97,7 @@ export async function kill(context: TmuxContext, panes: readonly Position[]): Pr
       +(a.pane.uid === context.world.asker.uid) - +(b.pane.uid === context.world.asker.uid)
     )
   ) {
+    if (at.tab.isZoomed && at.pane.isActive) await context.world.run("zoom", paneOf(at));
     await context.world.run("end", { ...paneOf(at), force: true, remove: true });
   }
   await context.look();

@@ -4,8 +4,7 @@ import type { Rect } from "../../state/layout/geometry.ts";
 import { nameOf } from "../../system/paths.ts";
 import { splitWords } from "../../system/shell_words.ts";
 import { DEFAULT_SIZE, type Point, type Size } from "../../term/screen/cell.ts";
-
-export const TMUX_VERSION = "3.6a";
+import type { TerminalFacts } from "../../wire/protocol.ts";
 
 export interface PaneFacts {
   key: string;
@@ -19,14 +18,16 @@ export interface PaneFacts {
   isLast: boolean;
   /** Its session does not run. */
   isDead: boolean;
-  isLookingBack: boolean;
-  isFullScreen: boolean;
+  /** How many rows back it is, if its keys go to the scrollback. */
+  scrolledBy?: number;
+
   state: string;
   title: string;
   folder: string;
   command: string;
   pid?: number;
-  cursor: Point;
+  /** All of it is known only where the host has just been asked. */
+  terminal: Partial<TerminalFacts> & Point & { modes: number };
 }
 
 export interface TabFacts {

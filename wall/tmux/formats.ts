@@ -175,8 +175,9 @@ class Expansion {
 
   constructor(readonly terms: FormatTerms) {}
 
-  shellLine(format: string, scope: FormatScope, depth: number): string {
-    const outer = this.#values, own = this.#values = new ShellValues();
+  shellLine(format: string, scope: FormatScope, depth: number, own = new ShellValues()): string {
+    const outer = this.#values;
+    this.#values = own;
     const line = own.around(this.all(format, scope, "shell", depth));
     this.#values = outer;
     return line;
@@ -226,9 +227,12 @@ class Expansion {
           end < format.length && (open += +(format[end] === "(") - +(format[end] === ")")) > 0;
         ) end++;
         if (end === format.length) return out;
-        const output =
-          this.terms.command?.(this.shellLine(format.slice(at, end), scope, depth + 1)) ?? "";
-        out += this.#word(output, into, before + out);
+        const values = new ShellValues(),
+          line = this.shellLine(format.slice(at, end), scope, depth + 1, values);
+        const output = this.terms.command?.(line) ?? "";
+        out += into === "styled" && values.mayStyle
+          ? output.replaceAll("#", "##")
+          : this.#word(output, into, before + out);
         at = end + 1;
       } else {
         const style = /^#+\[/.exec(format.slice(mark, mark + 64))?.[0];

@@ -81,3 +81,16 @@ Deno.test("a value stays one word inside a substitution, and in another shell's 
     );
   }
 });
+
+Deno.test("a command's output has styles, unless it may have them from a title", () => {
+  const styled = (title: string) =>
+    runsOf(
+      expandFormat("#(echo #{title})", scopeOf({ title }), {
+        into: "styled",
+        command: () => "#[bold]x",
+      }),
+      { fg: 0, bg: 0 },
+    ).map(({ text }) => text).join("");
+  equal(styled("a b"), "x");
+  equal(styled("#[bold]x"), "#[bold]x");
+});

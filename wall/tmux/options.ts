@@ -11,6 +11,7 @@ import {
   type OptionSpec,
   SET_IN_CONFIG,
 } from "./option_table.ts";
+import { isStyle } from "./styles.ts";
 import { type Flags, quoteArgument } from "./syntax.ts";
 
 type Kind = "option" | "hook";
@@ -72,6 +73,9 @@ function checked(
     /^\d+$/.test(usual ?? "") && !/pane-(width|height)|mode-style/.test(name) &&
     !/^\d+$/.test(value)
   ) throw new MuxError(`value is invalid: ${value}`);
+  if (/-style$/.test(name) && !/^(@|clock-mode|cursor)/.test(name) && !isStyle(value)) {
+    throw new MuxError(`invalid style: ${value}`);
+  }
   return isFlagOption(name) ? asFlag! : value;
 }
 
@@ -92,8 +96,9 @@ async function setOption(context: TmuxContext, flags: Flags, isWindows = false):
   const key = `${kind} ${
     ownerFor(context, flags, isWindows, spec === USER_OPTION ? undefined : spec.level)
   } ${name}`;
-  const value = flags.has("F") && given !== undefined ? context.expand(given, at) : given,
-    items = view.notesUnder(`${key}[`).map(([rest]) => parseInt(rest));
+  const expanded = flags.has("F") && given !== undefined ? context.expand(given, at) : given;
+  const value = kind === "hook" && expanded ? context.spell(expanded) : expanded;
+  const items = view.notesUnder(`${key}[`).map(([rest]) => parseInt(rest));
   const cleared = Object.fromEntries(
     [key, ...items.map((one) => `${key}[${one}]`)].map((one) => [one, null]),
   );
@@ -162,7 +167,7 @@ function showOptions(context: TmuxContext, flags: Flags, kinds: Kind[], isWindow
       const from = owners.slice(owners.indexOf(owner)).find((other) => entriesOf(other).length > 0),
         star = from === owner || isGlobal ? "" : "*";
       const usual = (isGlobal || flags.has("A")) && !name.startsWith("@")
-        ? [["", view.usual(name)] as const]
+        ? [[one?.index ?? "", one?.index ? "" : view.usual(name)] as const]
         : [];
       return (from ? entriesOf(from) : usual).map(([index, value]) =>
         flags.has("v")

@@ -2,7 +2,6 @@
 
 import { LOCAL } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
-import { encodeKey, parseKey } from "../../term/input/keys.ts";
 import { ansiText, plainText } from "../../term/painting/dump.ts";
 import type { Row } from "../../term/screen/row.ts";
 import { printable } from "../../term/screen/unicode.ts";
@@ -19,9 +18,9 @@ import {
 import { created, keepIndexes, kill, launchFor, select } from "./creation.ts";
 import type { Position } from "./facts.ts";
 import { isTrue } from "./formats.ts";
-import { type Flags, parseStatements } from "./syntax.ts";
+import { Flags, parseStatements } from "./syntax.ts";
 import { panesBeside, type Side } from "./targets.ts";
-import { type } from "./typing.ts";
+import { sendKeys } from "./typing.ts";
 
 const SIDES = { L: "left", R: "right", U: "up", D: "down" } as const;
 
@@ -43,10 +42,14 @@ function placeFor(context: TmuxContext, flags: Flags, at: Position): Record<stri
   return { below: side === "rows", before: flags.has("b"), whole: flags.has("f"), size };
 }
 
+function sourceOf(context: TmuxContext, flags: Flags): Position {
+  return (flags.has("s") ? undefined : context.view.marked) ?? context.target("pane", flags, "s");
+}
+
 const joinPane: TmuxCommand = {
   flags: "bdfhl:p:s:t:v",
   async run(context, flags) {
-    const from = context.target("pane", flags, "s"), to = context.target("pane", flags);
+    const from = sourceOf(context, flags), to = context.target("pane", flags);
     if (from.pane === to.pane) throw new MuxError("source and target panes must be different");
     await keepIndexes(context);
     await context.mux("join", {
@@ -79,13 +82,12 @@ async function respawn(
   if (!flags.has("c")) {
     launch.cwd = context.view.notes.get(`path ${context.view.paneId(at.pane)}`) || undefined;
   }
-  await created(
-    context,
-    flags,
-    await context.mux("respawn", { ...paneOf(at), ...launch }),
-    launch,
-    "",
-  );
+  const answer = await context.mux("respawn", { ...paneOf(at), ...launch });
+  const made = await created(context, flags, answer, launch, "");
+  if (made && !made.pane.title && at.pane.title) {
+    // It may have exited already.
+    await context.feed(made.pane, `\x1b]2;${at.pane.title}\x07`).catch(() => {});
+  }
 }
 
 export const TMUX_PANE_COMMANDS: TmuxCommands = {
@@ -102,6 +104,8 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
       });
       const made = context.find((answer as { id: string }).id);
       if (made && !flags.has("d")) await select(context, made, false);
+      const now = context.find(flags.has("d") ? at.pane.key : (answer as { id: string }).id);
+      if (flags.has("Z") && now && !now.tab.isZoomed) await context.mux("zoom", paneOf(now));
       await created(context, flags, answer, launch, "#S:#I.#P");
     },
   },
@@ -109,12 +113,16 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
   "move-pane": { ...joinPane, alias: "movep" },
   "select-pane": {
     alias: "selectp",
-    flags: "DLlP:RT:t:UZ",
+    flags: "DLlmMP:RT:t:UZ",
     async run(context, flags) {
       const { view } = context,
         at = context.target("pane", flags),
         side = sideIn(flags),
         { size, hasViewer } = view.facts;
+      if (flags.has("mM")) {
+        const marks = flags.has("m") && view.marked?.pane !== at.pane;
+        return await context.note({ marked: marks ? at.pane.key : null });
+      }
       if (flags.has("P")) {
         await context.note({ [`option ${view.paneId(at.pane)} window-style`]: flags.get("P")! });
       }
@@ -178,7 +186,7 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
     async run(context, flags) {
       const to = context.target("pane", flags), { panes } = to.tab;
       const along = panes.at((panes.indexOf(to.pane) + (flags.has("U") ? -1 : 1)) % panes.length)!;
-      const from = flags.has("UD") ? { ...to, pane: along } : context.target("pane", flags, "s");
+      const from = flags.has("UD") ? { ...to, pane: along } : sourceOf(context, flags);
       if (from.tab !== to.tab) throw new MuxError("mux does not swap panes between windows");
       await context.mux("swap", { ...paneOf(to), with: paneOf(from).pane });
       const active = !flags.has("d")
@@ -236,37 +244,17 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
       );
     },
   },
-  "send-keys": {
-    alias: "send",
-    flags: "FHlN:Rt:X",
-    async run(context, flags) {
-      const at = context.target("pane", flags),
-        count = Math.min(cellsIn(flags.get("N") ?? "1", 0, "repeat count"), 10_000);
-      if (flags.has("X")) {
-        if (!at.pane.isLookingBack) throw new MuxError("not in a mode");
-        if (flags.words[0] !== "cancel") {
-          throw new MuxError(`mux does not have send-keys -X ${flags.words[0]}`);
-        }
-        return void await context.mux("leave_scrollback", paneOf(at));
-      }
-      if (flags.has("R")) await context.feed(at.pane, "\x1b[!p\x1b[H\x1b[2J");
-      await type(context, at, (modes) =>
-        flags.words.map((given) => {
-          const word = flags.has("F") ? context.expand(given, at) : given;
-          if (flags.has("H")) {
-            return /^[0-9a-f]{1,2}$/i.test(word) ? String.fromCharCode(parseInt(word, 16)) : "";
-          }
-          const key = flags.has("l") || [...word].length < 2
-            ? undefined
-            : parseKey(word.replace(/^\^(?=.$)/, "C-"));
-          return key ? encodeKey(key, modes) : word;
-        }).join("").repeat(count));
-    },
-  },
+  "send-keys": { alias: "send", flags: "FHlN:Rt:X", run: sendKeys },
   "send-prefix": {
     flags: "t:",
-    run: async (context, flags) =>
-      void await context.mux("send_prefix", paneOf(context.target("pane", flags))),
+    async run(context, flags) {
+      const at = context.target("pane", flags), { view } = context;
+      if (view.facts.hasViewer) return void await context.mux("send_prefix", paneOf(at));
+      await sendKeys(
+        context,
+        new Flags("send-prefix", "t:", ["-t", view.paneId(at.pane), view.option("prefix", at)!]),
+      );
+    },
   },
   "clear-history": {
     alias: "clearhist",
@@ -283,7 +271,7 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
   },
   "capture-pane": {
     alias: "capturep",
-    flags: "b:eE:JNpqS:Tt:",
+    flags: "b:CeE:JNpqS:Tt:",
     async run(context, flags) {
       const text = await context.withScreen(
         context.target("pane", flags).pane,
@@ -312,8 +300,11 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
           );
         },
       );
-      if (flags.has("p")) context.world.print(text);
-      else await setBuffer(context, flags.get("b"), text);
+      const octal = (char: string): string =>
+        char === "\\" ? "\\\\" : `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`;
+      const shown = flags.has("C") ? text.replace(/[\\\x1b\x07]/g, octal) : text;
+      if (flags.has("p")) context.world.print(shown);
+      else await setBuffer(context, flags.get("b"), shown);
     },
   },
   "display-popup": {

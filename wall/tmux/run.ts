@@ -1,5 +1,6 @@
 /** Running tmux's commands. */
 
+import { readText } from "../../state/files.ts";
 import { MuxError } from "../../system/errors.ts";
 import { TMUX_BUFFER_COMMANDS } from "./buffers.ts";
 import { type TmuxCommands, TmuxContext, type TmuxWorld } from "./context.ts";
@@ -9,11 +10,14 @@ import { NO_FACTS } from "./facts.ts";
 import { TMUX_OPTION_COMMANDS } from "./options.ts";
 import { TMUX_PANE_COMMANDS } from "./panes.ts";
 import { TMUX_SESSION_COMMANDS } from "./sessions.ts";
-import { Flags, parseStatements } from "./syntax.ts";
+import { Flags, parseStatements, quoteArgument } from "./syntax.ts";
 import { TMUX_WINDOW_COMMANDS } from "./windows.ts";
 
 /** Of hooks, conditions and files that run further commands. */
 const MAX_NESTING = 20;
+
+const MOVES_FOCUS =
+  /^(new|split|select|last|next|previous|join|move|break|swap|rotate)-(window|pane)$/;
 
 export const TMUX_COMMANDS: TmuxCommands = {
   ...TMUX_SESSION_COMMANDS,
@@ -22,12 +26,32 @@ export const TMUX_COMMANDS: TmuxCommands = {
   ...TMUX_BUFFER_COMMANDS,
   ...TMUX_OPTION_COMMANDS,
   ...TMUX_CONTROL_COMMANDS,
+  "list-commands": {
+    alias: "lscm",
+    flags: "",
+    startsServer: true,
+    run({ world }, { words: [wanted] }) {
+      const names = wanted === undefined
+        ? Object.keys(TMUX_COMMANDS).sort()
+        : [readCommand([wanted]).name];
+      world.print(
+        names.map((name) => {
+          const { alias, flags } = TMUX_COMMANDS[name];
+          const usage = flags.replace(
+            /(\w)(:?)/g,
+            (_, letter, value) => ` [-${letter}${value && " value"}]`,
+          );
+          return `${name}${alias ? ` (${alias})` : ""}${usage}\n`;
+        }).join(""),
+      );
+    },
+  },
 };
 
 /** tmux's commands that mux lacks, each with its alias. */
 const LACKING =
   `bind-key:bind unbind-key:unbind choose-client clock-mode customize-mode display-menu:menu display-panes:displayp
-  find-window:findw link-window:linkw unlink-window:unlinkw list-commands:lscm lock-client:lockc lock-server:lock lock-session:locks
+  find-window:findw link-window:linkw unlink-window:unlinkw  lock-client:lockc lock-server:lock lock-session:locks
   pipe-pane:pipep server-access show-messages:showmsgs show-prompt-history:showphist clear-prompt-history:clearphist
   suspend-client:suspendc`.split(/\s+/).map((entry) => entry.split(":"));
 
@@ -74,6 +98,31 @@ function checkAimed({ view, world, focus }: TmuxContext, name: string, flags: Fl
   }
 }
 
+/** The commands of a separate server's config that set options and variables. Its keys and plugins are left out. */
+function settingsIn({ configs = [], asker }: TmuxWorld): string[][] {
+  let conditions = 0;
+  return configs.flatMap((path) => parseStatements(readText(path), asker.variable)).flatMap((
+    { commands },
+  ) => commands)
+    .filter(([word]) => {
+      conditions += +(word === "%if") - +(word === "%endif");
+      return conditions === 0 && /^set(w|env|-option|-window-option|-environment)?$/.test(word);
+    });
+}
+
+/** Notes the focus that the command `name` has moved from `before`, or has named. */
+async function followFocus(
+  context: TmuxContext,
+  name: string,
+  before: string | undefined,
+): Promise<void> {
+  const { active, aimNote } = context.view, key = active?.pane.key;
+  if (!key || context.world.ask || !MOVES_FOCUS.test(name)) return;
+  if (key !== before || (name.startsWith("select-") && key === context.subject)) {
+    await context.note({ [aimNote!]: `${key} ${Date.now()}` });
+  }
+}
+
 /** Runs `commands` up to the first that fails. None runs unless all can be read. Returns the last status. */
 export async function runTmux(world: TmuxWorld, commands: readonly string[][]): Promise<number> {
   const context = new TmuxContext(world, NO_FACTS), { view } = context;
@@ -86,7 +135,9 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
       }
       if (name !== "kill-server") checkAimed(context, name, flags);
       context.subject = undefined;
+      const before = view.active?.pane.key;
       status = await run(context, flags) ?? 0;
+      await followFocus(context, name, before);
       if (context.focus && !view.spots.some(({ pane }) => view.paneId(pane) === context.focus)) {
         context.focus = undefined;
       }
@@ -104,12 +155,21 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
     await runAll(parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands))
       .finally(() => (depth--, context.focus = focus));
   };
+  context.spell = (line) =>
+    parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands)
+      .map((words) => [readCommand(words).name, ...words.slice(1).map(quoteArgument)].join(" "))
+      .join(" ; ");
   commands.forEach(readCommand);
   await context.note();
   const [cols, rows] = view.notes.get("size")?.split(" ").map(Number) ?? [];
   if (cols) world.resize({ cols, rows });
   await context.look();
   await sweep(context);
+  if (world.isSeparate && !view.notes.has("configured")) {
+    await context.note({ configured: "" });
+    // As in tmux, a bad line stops no other.
+    for (const words of settingsIn(world)) await runAll([words]).catch(() => {});
+  }
   await runAll(commands);
   return status;
 }

@@ -4,7 +4,7 @@ import { LOCAL } from "../../state/host_names.ts";
 import { isWorkspaceName } from "../../state/layout/document.ts";
 import { MuxError } from "../../system/errors.ts";
 import { newId, numberFor } from "../../system/ids.ts";
-import { MAX_SIZE } from "../../term/screen/cell.ts";
+import { MAX_SIZE, type Size } from "../../term/screen/cell.ts";
 import { cellsIn, paneOf, type TmuxCommands, type TmuxContext } from "./context.ts";
 import { created, kill, launchFor, windowNameFor } from "./creation.ts";
 import type { Position } from "./facts.ts";
@@ -178,12 +178,19 @@ export const TMUX_SESSION_COMMANDS: TmuxCommands = {
 };
 
 /** `-x` and `-y` size the tabs that nobody looks at. */
-export async function resizeUnseen(context: TmuxContext, flags: Flags): Promise<void> {
+export function resizeUnseen(context: TmuxContext, flags: Flags): Promise<void> {
   const { size } = context.view.facts;
   const [cols, rows] = ([["x", "cols"], ["y", "rows"]] as const).map(([letter, side]) =>
     (flags.get(letter) ?? "-") === "-"
       ? size[side]
-      : Math.max(2, Math.min(cellsIn(flags.get(letter)!, size[side], "size"), MAX_SIZE[side]))
+      : cellsIn(flags.get(letter)!, size[side], "size")
+  );
+  return setUnseenSize(context, { cols, rows });
+}
+
+export async function setUnseenSize(context: TmuxContext, size: Size): Promise<void> {
+  const [cols, rows] = (["cols", "rows"] as const).map((side) =>
+    Math.max(2, Math.min(size[side], MAX_SIZE[side]))
   );
   context.world.resize({ cols, rows });
   await context.note({ size: `${cols} ${rows}` });

@@ -28,6 +28,11 @@ function openQuote(line: string): { quote: string; isScript: boolean } {
 export class ShellValues {
   readonly #values: string[] = [];
 
+  /** Whether one of them would be taken for a style, if the command printed it. */
+  get mayStyle(): boolean {
+    return this.#values.some((value) => value.includes("#"));
+  }
+
   /** What stands for `value`, as one word, after `before`. */
   word(value: string, before: string): string {
     if (PLAIN.test(value)) return value;

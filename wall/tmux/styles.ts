@@ -48,6 +48,19 @@ export function colourNamed(name: string): number | undefined {
   return name === "default" || name === "terminal" ? 0 : undefined;
 }
 
+/** Words of a style that change nothing in mux. */
+const OTHER_WORDS =
+  /^(default|none|(no)?(hidden|overline|acs|attr|ignore|list|range|align|\w+-underscore)|(push|pop|set)-default|(align|fill|list|range|us|width|pad)=.+)?$/;
+
+/** Whether tmux takes `text` for a style. One with a format in it is judged only when it is drawn. */
+export function isStyle(text: string): boolean {
+  return text.includes("#{") || text.toLowerCase().split(/[\s,]+/).every((word) =>
+    // Colours also have X11's names.
+    /^[fb]g=(#[0-9a-f]{6}|[a-z]*\d*)$/.test(word) ||
+    Object.hasOwn(ATTRIBUTES, word.replace(/^no/, "")) || OTHER_WORDS.test(word)
+  );
+}
+
 /** `style` after the words of `text`, where `default` means `base`. Words that it does not know change nothing. */
 export function restyle(style: Style, text: string, base: Style): Style {
   let next = { ...style };

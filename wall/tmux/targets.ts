@@ -107,6 +107,10 @@ function missing(kind: TargetKind, text: string): never {
 export function findTmuxTarget(view: TmuxView, kind: TargetKind, text = ""): Position {
   const { current, spots } = view;
   if (!current) throw new MuxError(`no server running on ${view.asker.socket}`);
+  if (text === "~" || text === "{marked}") {
+    if (view.marked) return view.marked;
+    throw new MuxError("no marked target");
+  }
   const colon = text.indexOf(":"), tail = text.slice(colon + 1), dot = tail.indexOf(".");
   let [session, window, pane] = [
     text.slice(0, Math.max(0, colon)),

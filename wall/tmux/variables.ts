@@ -1,12 +1,29 @@
 /** The variables of tmux's formats. */
 
 import { LOCAL } from "../../state/host_names.ts";
+import type { Rect } from "../../state/layout/geometry.ts";
+import { TMUX_VERSION } from "../../state/shim.ts";
+import type { Size } from "../../term/screen/cell.ts";
+import {
+  ALTERNATE_SCREEN,
+  AUTOWRAP,
+  CURSOR_KEYS,
+  CURSOR_VISIBLE,
+  INSERT,
+  KEYPAD,
+  MOUSE_CLICK,
+  MOUSE_DRAG,
+  MOUSE_MOTION,
+  MOUSE_SGR,
+  MOUSE_TRACKING,
+  MOUSE_UTF8,
+  ORIGIN,
+} from "../../term/screen/modes.ts";
 import {
   type PaneFacts,
   type Position,
   programOf,
   type TabFacts,
-  TMUX_VERSION,
   type WallFacts,
   type WorkspaceFacts,
 } from "./facts.ts";
@@ -27,6 +44,7 @@ interface View {
   lastTab(workspace: WorkspaceFacts): TabFacts | undefined;
   lastPane(tab: TabFacts): PaneFacts | undefined;
   usual(name: string): string | undefined;
+  isSynchronized(at: Position): boolean;
 }
 
 function flagsOf(view: View, { workspace, tab }: Position): string {
@@ -88,6 +106,7 @@ const OF_PANE: Record<string, (at: Position, view: View) => Value> = {
   window_bell_flag: ({ tab }) => tab.flag !== "",
   window_activity_flag: () => false,
   window_linked: () => false,
+  window_bigger: () => false,
   window_last_flag: ({ workspace, tab }, view) => tab === view.lastTab(workspace),
   window_start_flag: ({ workspace, tab }) => tab === workspace.tabs[0],
   window_end_flag: ({ workspace, tab }) => tab === workspace.tabs.at(-1),
@@ -101,30 +120,72 @@ const OF_PANE: Record<string, (at: Position, view: View) => Value> = {
   pane_start_command: ({ pane }, view) => view.notes.get(`command ${view.paneId(pane)}`) ?? "",
   pane_start_path: ({ pane }, view) => view.notes.get(`path ${view.paneId(pane)}`),
   pane_pid: ({ pane }) => pane.pid,
+  // Another host's would name a stranger's terminal here.
+  pane_tty: ({ pane }) => pane.host === LOCAL ? pane.terminal.device : undefined,
   pane_dead: ({ pane }) => pane.isDead,
-  pane_in_mode: ({ pane }) => pane.isLookingBack,
-  pane_mode: ({ pane }) => pane.isLookingBack ? "copy-mode" : "",
-  pane_synchronized: ({ tab }) => tab.isBroadcast,
-  pane_marked: () => false,
+  pane_in_mode: ({ pane }) => pane.scrolledBy !== undefined,
+  pane_mode: ({ pane }) => pane.scrolledBy === undefined ? "" : "copy-mode",
+  scroll_position: ({ pane }) => pane.scrolledBy,
+  pane_synchronized: (at, view) => view.isSynchronized(at),
+  pane_marked: ({ pane }, { notes }) => notes.get("marked") === pane.key,
+  pane_marked_set: (_, { notes }) => notes.has("marked"),
   pane_input_off: () => false,
-  pane_width: ({ pane }) => pane.rect.cols,
-  pane_height: ({ pane }) => pane.rect.rows,
-  pane_left: ({ pane }) => pane.rect.x,
-  pane_top: ({ pane }) => pane.rect.y,
-  pane_right: ({ pane: { rect } }) => rect.x + rect.cols - 1,
-  pane_bottom: ({ pane: { rect } }) => rect.y + rect.rows - 1,
-  pane_at_left: ({ pane }) => pane.rect.x === 0,
-  pane_at_top: ({ pane }) => pane.rect.y === 0,
-  pane_at_right: ({ pane: { rect } }, { facts }) => rect.x + rect.cols === facts.size.cols,
-  pane_at_bottom: ({ pane: { rect } }, { facts }) => rect.y + rect.rows === facts.size.rows,
   pane_host: ({ pane }) => pane.host,
   pane_state: ({ pane }) => pane.state,
-  alternate_on: ({ pane }) => pane.isFullScreen,
-  cursor_x: ({ pane }) => pane.cursor.x,
-  cursor_y: ({ pane }) => pane.cursor.y,
+  cursor_x: ({ pane }) => pane.terminal.x,
+  cursor_y: ({ pane }) => pane.terminal.y,
+  scroll_region_upper: ({ pane }) => pane.terminal.top,
+  scroll_region_lower: ({ pane: { terminal: { bottom } } }) => bottom && bottom - 1,
+  history_size: ({ pane }) => pane.terminal.lines,
+  history_limit: ({ pane }) => pane.terminal.limit,
+  history_bytes: ({ pane }) => pane.terminal.bytes,
 };
 
+const OF_PLACE: Record<string, (rect: Rect, window: Size) => Value> = {
+  pane_width: ({ cols }) => cols,
+  pane_height: ({ rows }) => rows,
+  pane_left: ({ x }) => x,
+  pane_top: ({ y }) => y,
+  pane_right: ({ x, cols }) => x + cols - 1,
+  pane_bottom: ({ y, rows }) => y + rows - 1,
+  pane_at_left: ({ x }) => x === 0,
+  pane_at_top: ({ y }) => y === 0,
+  pane_at_right: ({ x, cols }, window) => x + cols === window.cols,
+  pane_at_bottom: ({ y, rows }, window) => y + rows === window.rows,
+};
+
+const MODE_FLAGS: Record<string, number> = {
+  alternate_on: ALTERNATE_SCREEN,
+  cursor_flag: CURSOR_VISIBLE,
+  insert_flag: INSERT,
+  keypad_cursor_flag: CURSOR_KEYS,
+  keypad_flag: KEYPAD,
+  origin_flag: ORIGIN,
+  wrap_flag: AUTOWRAP,
+  mouse_standard_flag: MOUSE_CLICK,
+  mouse_button_flag: MOUSE_DRAG,
+  mouse_all_flag: MOUSE_MOTION,
+  mouse_any_flag: MOUSE_TRACKING,
+  mouse_sgr_flag: MOUSE_SGR,
+  mouse_utf8_flag: MOUSE_UTF8,
+};
+
+export const VARIABLES: string[] = [OF_SERVER, OF_CLIENT, OF_PANE, OF_PLACE, MODE_FLAGS].flatMap(
+  Object.keys,
+);
+
 export function variableOf(name: string, view: View, at: Position | undefined): Value {
+  if (Object.hasOwn(OF_PLACE, name)) {
+    const { size } = view.facts;
+    return at &&
+      OF_PLACE[name](
+        at.tab.isZoomed && at.pane.isActive ? { x: 0, y: 0, ...size } : at.pane.rect,
+        size,
+      );
+  }
+  if (Object.hasOwn(MODE_FLAGS, name)) {
+    return at && (at.pane.terminal.modes & MODE_FLAGS[name]) !== 0;
+  }
   if (Object.hasOwn(OF_PANE, name)) return at && OF_PANE[name](at, view);
   if (Object.hasOwn(OF_CLIENT, name)) {
     return view.facts.hasViewer ? OF_CLIENT[name](view) : undefined;

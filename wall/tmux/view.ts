@@ -17,6 +17,9 @@ export interface TmuxAsker {
   variable(name: string): string | undefined;
 }
 
+/** A script's next command comes this soon after its last, whatever the person has looked at meanwhile. */
+const AIM_MS = 5000;
+
 export class TmuxView {
   constructor(
     public facts: WallFacts,
@@ -43,12 +46,40 @@ export class TmuxView {
     );
   }
 
-  /** The caller's own pane, or else the one that has the focus. */
+  /** The pane that has the focus in the workspace of the caller's own. */
+  get active(): Position | undefined {
+    const { workspace } = this.#home ?? {};
+    return this.spots.find((at) =>
+      at.workspace === workspace && at.tab.isActive && at.pane.isActive
+    );
+  }
+
+  /** Under which the pane is noted that the caller's commands have last given the focus, and when. */
+  get aimNote(): string | undefined {
+    return this.#home && `aim ${this.paneId(this.#home.pane)}`;
+  }
+
+  get #home(): Position | undefined {
+    const { own } = this;
+    return own.find(({ workspace }) => workspace.isShown) ?? own[0];
+  }
+
+  /**
+   * What a command without a target means. In tmux that is whichever pane has the focus. For a caller in a
+   * pane it follows only that caller's own moves, so that the person's never send a script's keys astray.
+   */
   get current(): Position | undefined {
-    const { facts: { workspaces }, own } = this;
+    const { workspaces } = this.facts,
+      [key, since] = this.notes.get(this.aimNote!)?.split(" ") ?? [];
+    if (key) {
+      const { active } = this,
+        isRecent = Date.now() - Number(since) < AIM_MS && active?.pane !== this.#home!.pane;
+      const aim = this.spots.find(({ pane }) => pane.key === key);
+      if (aim && (aim.pane === active?.pane || isRecent)) return aim;
+    }
     const used = workspaces.find(({ isShown }) => isShown) ??
       workspaces.find(({ key }) => key === this.notes.get("used")) ?? workspaces.at(-1);
-    return own.find(({ workspace }) => workspace.isShown) ?? own[0] ?? (used && this.within(used));
+    return this.#home ?? (used && this.within(used));
   }
 
   within(
@@ -94,6 +125,14 @@ export class TmuxView {
     const noted = this.notes.get(`last ${id}`);
     return panes.find(({ isLast }) => isLast) ??
       panes.find(({ key, isActive }) => key === noted && !isActive);
+  }
+
+  get marked(): Position | undefined {
+    return this.spots.find(({ pane }) => pane.key === this.notes.get("marked"));
+  }
+
+  isSynchronized(at: Position): boolean {
+    return at.tab.isBroadcast || this.option("synchronize-panes", at) === "on";
   }
 
   /** The owners of options that `at` inherits from, the nearest first. */

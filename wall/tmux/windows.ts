@@ -2,6 +2,7 @@
 
 import { LOCAL } from "../../state/host_names.ts";
 import { MuxError } from "../../system/errors.ts";
+import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import {
   cellsIn,
@@ -14,7 +15,7 @@ import {
 import { created, keepIndexes, kill, launchFor, select, windowNameFor } from "./creation.ts";
 import type { Position, TabFacts } from "./facts.ts";
 import { cellToString, LAYOUT_NAMES, namedLayout } from "./layouts.ts";
-import { resizeUnseen } from "./sessions.ts";
+import { resizeUnseen, setUnseenSize } from "./sessions.ts";
 import type { Flags } from "./syntax.ts";
 import { findIndexTarget, findTmuxTarget } from "./targets.ts";
 
@@ -68,7 +69,12 @@ async function place(
     ).length;
   await context.note({ [`index ${at.tab.id}`]: `${index}` });
   if (at.workspace.tabs.indexOf(at.tab) !== before) {
+    const active = view.within(at.workspace);
     await context.mux("move_tab", { ...tabOf(at), number: before + view.facts.firstTab });
+    // Until one has been selected, the first is the current one.
+    if (!context.find(active.pane.key)?.tab.isActive) {
+      await context.mux("select", { ...paneOf(active), within: "workspace" });
+    }
   }
   return context.find(key);
 }
@@ -296,11 +302,22 @@ export const TMUX_WINDOW_COMMANDS: TmuxCommands = {
   },
   "resize-window": {
     alias: "resizew",
-    flags: "t:x:y:",
+    flags: "aADLRt:Ux:y:",
     run(context, flags) {
       context.target("window", flags);
       if (context.view.facts.hasViewer) throw new MuxError("in mux a window has its viewer's size");
-      return resizeUnseen(context, flags);
+      if (flags.has("xy")) return resizeUnseen(context, flags);
+      const { cols, rows } = context.view.facts.size,
+        by = cellsIn(flags.words[0] ?? "1", 0, "adjustment");
+      const step = (less: string, more: string): number =>
+        by * (+flags.has(more) - +flags.has(less));
+      // With no client, the largest and the smallest are both the usual size.
+      return setUnseenSize(
+        context,
+        flags.has("aA")
+          ? DEFAULT_SIZE
+          : { cols: cols + step("L", "R"), rows: rows + step("U", "D") },
+      );
     },
   },
   "rotate-window": {

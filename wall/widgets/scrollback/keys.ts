@@ -2,7 +2,8 @@
 
 import type { Config } from "../../../state/config.ts";
 import { SCROLLBACK_ACTIONS, settingFor } from "../../../state/scrollback_actions.ts";
-import { byPlace, formatKey, type Key, textOf } from "../../../term/input/keys.ts";
+import { MuxError } from "../../../system/errors.ts";
+import { byPlace, formatKey, type Key, parseKey, textOf } from "../../../term/input/keys.ts";
 import { cancels, editLine, pasteInto } from "../line_edit.ts";
 import { type Action, ACTIONS } from "./actions.ts";
 import type { Hints } from "./hints.ts";
@@ -114,6 +115,17 @@ export function pressInScrollback(back: Scrollback, key: Key, handBack: () => vo
     return back.search?.typing ? typeInSearch(back, back.search, key) : act(back, key);
   };
   back.step(press, handBack);
+}
+
+/** Carries out each of `words`: an action as the config spells it, or a key. Resolves when they are done. */
+export async function driveScrollback(back: Scrollback, words: readonly string[]): Promise<void> {
+  for (const word of words) {
+    const action = SCROLLBACK_ACTIONS.find((one) => settingFor(one) === word), key = parseKey(word);
+    if (action) back.step(() => ACTIONS[action](back, undefined));
+    else if (key) pressInScrollback(back, key, () => {});
+    else throw new MuxError(`the scrollback has no key or action ${word}`);
+  }
+  await back.settled;
 }
 
 /** A paste is text for the search line, or nothing. */

@@ -195,7 +195,16 @@ export class Scrollback {
   /** Its tag on the rail: how far back it is, of how far it can go. */
   get tag(): string {
     if (this.hints) return "a letter copies, a capital pastes";
-    return this.pages ? `scroll ${Math.max(0, this.lastTop - this.top)}/${this.lastTop}` : "scroll";
+    return this.pages ? `scroll ${this.rowsBack}/${this.lastTop}` : "scroll";
+  }
+
+  /** Resolves when the steps so far have been taken. */
+  get settled(): Promise<unknown> {
+    return this.#steps;
+  }
+
+  get rowsBack(): number {
+    return this.pages ? Math.max(0, this.lastTop - this.top) : 0;
   }
 
   /** What stands out among the rows in view. */
