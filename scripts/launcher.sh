@@ -51,7 +51,14 @@ for mux_word in @HIDDEN@; do
   MUX_HIDDEN="$MUX_HIDDEN $mux_word"
 done
 
+# Code that is compiled up front is whole in Deno's cache, which takes 10 ms off an attach for 2 MB.
+# Deno never replaces what it has cached under other flags, so this follows cli/programs/choice.ts.
+case "$# $1 $2 $3" in
+  "4 d run --sock" | "2 d proxy " | "2 d resume " | "2 d search ") mux_word= ;;
+  *) mux_word=,--no-lazy ;;
+esac
+
 MUX_HIDDEN=$MUX_HIDDEN \
   MUX_LAUNCHER=$mux_self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
   DENO_DIR=$mux_cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
-  exec "$mux_cache/@HASH@/deno" run @FLAGS@ "$mux_cache/@HASH@/main.js" "$@"
+  exec "$mux_cache/@HASH@/deno" run @FLAGS@$mux_word "$mux_cache/@HASH@/main.js" "$@"

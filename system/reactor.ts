@@ -23,11 +23,6 @@ const LONGEST_WAIT_MS = 8;
 const MOMENT_MS = 1;
 /** After a key, another is expected for this long. */
 const TYPING_MS = 1000;
-/**
- * The runtime ends a pool thread that has been idle for 10 s, and the whole process if it then
- * cannot start another, as at the user's limit of processes. So one is kept in work.
- */
-const POOL_REST_MS = 2000;
 
 const ONE_BYTE = new Uint8Array(1);
 
@@ -62,7 +57,9 @@ export interface Watched {
 class Reactor {
   /** The longest that anything has kept the main thread from its descriptors. */
   longestStepMs = 0;
-  #pooledAt = 0;
+
+  /** When the runtime's event loop last had a turn. */
+  #turnedAt = 0;
   readonly #all = new Set<Watched>();
   readonly #alarms = new Alarms();
   /** When the wait on the pool thread ends by itself; 0 if there is no such wait. */
@@ -134,10 +131,7 @@ class Reactor {
       const { soonest } = this.#alarms, now = performance.now();
       const left = Math.max(0, Math.ceil(soonest - now));
       this.longestStepMs = Math.max(this.longestStepMs, now - wokeAt);
-      if (isOnMainThread && now - this.#pooledAt > POOL_REST_MS) {
-        this.#pooledAt = now;
-        libc.pollOnThread(null, 0, 0);
-      }
+
       this.#waitsUntil = isOnMainThread ? 0 : soonest;
       const ready: number = isOnMainThread
         ? libc.poll(
@@ -154,8 +148,13 @@ class Reactor {
       if (this.#alarms.soonest <= performance.now()) await this.#ring();
       // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
       await undefined;
-      const needsTurn = this.#echoDue ? isEcho : isOnMainThread;
-      if (needsTurn) await new Promise((resolve) => setImmediate(resolve));
+      const needsTurn = this.#echoDue
+        ? isEcho
+        : isOnMainThread && (!isFlooded || wokeAt - this.#turnedAt >= LONGEST_WAIT_MS);
+      if (needsTurn || !isOnMainThread) this.#turnedAt = wokeAt;
+      // `setImmediate` would load 2 MB of Node's timers. This also keeps a pool thread in work: the runtime
+      // ends an idle one, and the whole process if it then cannot start another.
+      if (needsTurn) await libc.pollOnThread(null, 0, 0);
     }
     this.#running = false;
   }

@@ -1,6 +1,5 @@
 /**
- * mux is four programs, each bundled on its own. A bundle that every command shared would come in
- * dozens of pieces, and loading those is a sixth of the wall's start.
+ * mux is four programs, each bundled on its own, so that each loads only what it needs.
  */
 
 export const PROGRAMS = ["wall", "daemon", "tmux", "commands"] as const;

@@ -5,7 +5,7 @@ import { toText } from "../../term/bytes.ts";
 import { Client, SIZE } from "./client.ts";
 import { Markers, printing, PROMPT } from "./markers.ts";
 import { Family } from "./processes.ts";
-import { BARE, EXECUTABLE, type Subject } from "./subjects.ts";
+import { BARE, EXECUTABLE, OLDER, type Subject } from "./subjects.ts";
 
 export const HISTORY_LINES = 10_000;
 /** For the work that follows a first paint or a split to finish. */
@@ -90,7 +90,10 @@ export class Rig implements Disposable {
   /** The output of a mux command that has to succeed. */
   async mux(...args: string[]): Promise<string> {
     const options = { args, env: this.env, clearEnv: true, cwd: this.home };
-    const { success, stdout, stderr } = await new Deno.Command(EXECUTABLE, options).output();
+    const { success, stdout, stderr } = await new Deno.Command(
+      this.subject.name === OLDER ? this.subject.command[0] : EXECUTABLE,
+      options,
+    ).output();
     if (!success) throw new Error(toText(stderr));
     return toText(stdout);
   }

@@ -62,8 +62,7 @@ export function keepOpen(wall: Wall): () => void {
     );
     look();
     stops.push(watchForSleep(wall));
-    // The runtime loads this on first use, which must not be the first key's.
-    setImmediate(() => {});
+
     try {
       stops.push(serveControl(wall));
     } catch (error) {

@@ -14,6 +14,6 @@ export async function measure(bench: Bench): Promise<Row[]> {
       await rig.client.pause(400);
     }
   });
-  const targets = [timesPeer(1, "zellij"), timesPeer(0.6, "zellij")];
+  const targets = [timesPeer(0.55, "zellij")];
   return [{ measure: "to a running session, ms", figures: samples.median("attach"), targets }];
 }

@@ -61,10 +61,12 @@ async function closing(bench: Bench, sshd: Sshd): Promise<Row[]> {
     await client.expect(PROMPT);
     await client.pause(500);
     relay.stall();
+    // A poll goes out each second, and has a second to be answered.
+    await client.pause(2100);
     record("close", await client.time(`${PREFIX}X`, marker));
   });
   return [{
-    measure: "from a close on a silent link to the next pane, ms",
+    measure: "from a close on a link that has been silent for 2 s to the next pane, ms",
     figures: samples.median("close"),
     targets: [atMost(AT_ONCE_MS)],
   }];

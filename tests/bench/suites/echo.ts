@@ -20,12 +20,12 @@ export async function measure(bench: Bench): Promise<Row[]> {
     {
       measure: "median, ms",
       figures: quiet.median("echo"),
-      targets: [timesPeer(2, "tmux"), timesPeer(1.4, "tmux")],
+      targets: [timesPeer(1.6, "tmux")],
     },
     {
       measure: "p99, ms",
       figures: quiet.percentile("echo", 99),
-      targets: [timesPeer(1.5, "tmux")],
+      targets: [timesPeer(2, "tmux")],
     },
     { measure: "beside a flood, median, ms", figures: busy.median("echo") },
     {

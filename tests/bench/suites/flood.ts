@@ -3,7 +3,7 @@
 import type { Bench } from "../bench.ts";
 import { corpus, LINES } from "../corpus.ts";
 import type { Row } from "../report.ts";
-import { timesBestPeer, timesPeer } from "../targets.ts";
+import { timesBestPeer } from "../targets.ts";
 
 export async function measure(bench: Bench): Promise<Row[]> {
   const megabytes = bench.size(32, 1);
@@ -17,10 +17,6 @@ export async function measure(bench: Bench): Promise<Row[]> {
   return files.map(({ kind }) => ({
     measure: `${megabytes} MB of ${kind}, s`,
     figures: samples.median(kind),
-    targets: [
-      timesBestPeer(1),
-      timesBestPeer(0.5),
-      timesPeer(kind === "ASCII" ? 1.3 : 1.5, "bare pty"),
-    ],
+    targets: [timesBestPeer(kind === "CJK" ? 0.45 : 0.35)],
   }));
 }

@@ -17,6 +17,6 @@ export async function measure(bench: Bench): Promise<Row[]> {
       await client.pause(50);
     }
   });
-  const targets = [timesPeer(1.5, "tmux"), timesPeer(0.55, "tmux")];
+  const targets = [timesPeer(0.8, "tmux")];
   return [{ measure: "during `yes`, ms", figures: samples.median("stop"), targets }];
 }

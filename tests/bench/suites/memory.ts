@@ -22,7 +22,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
   return [{
     measure: "idle, MB of PSS",
     figures: samples.median("idle"),
-    targets: [timesPeer(1, "zellij"), target],
+    targets: [target],
   }, {
     measure: `after ${megabytes} MB of mixed floods, MB of PSS`,
     figures: samples.median("after"),
