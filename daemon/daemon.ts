@@ -3,7 +3,7 @@
 import { hostIdOf, recordsFolder } from "../state/daemon_places.ts";
 import { stateFolder } from "../state/folders.ts";
 import type { Identity } from "../state/pairing.ts";
-import { removeSeparateServer } from "../state/shim.ts";
+import { isSeparateServer, removeSeparateServer } from "../state/separate_server.ts";
 import type { ByteStream } from "../system/byte_stream.ts";
 import { delay, Timer, waitAtMost } from "../system/clock.ts";
 import { codeOf, messageOf, MuxError } from "../system/errors.ts";
@@ -266,9 +266,10 @@ export class Daemon implements DaemonServices {
 
   /** One that stands for a separate tmux server goes with its last session, as that would. */
   #leaveIfEmpty(): void {
-    const isEmpty = this.registry.sessions.size + this.#clients.size === 0 &&
-      this.socketPath === `${stateFolder()}.sock` && Deno.env.has("MUX_TMUX_SOCKET") &&
-      !this.notebook.keepsServer;
+    const { registry: { sessions, savedSessions }, notebook } = this;
+    const isEmpty = sessions.size + this.#clients.size === 0 && isSeparateServer(this.socketPath) &&
+      !notebook.hasOption(/^exit-empty off$/) &&
+      !(notebook.hasOption(/^remain-on-exit (on|failed)$/) && savedSessions.all.length > 0);
     this.#emptyBeats = isEmpty ? this.#emptyBeats + 1 : 0;
     if (this.#emptyBeats < 2) return;
     addEventListener("unload", () => removeSeparateServer());

@@ -35,13 +35,14 @@ case $* in *"@CR@"*) for mux_word; do set -- "$@" "$mux_word." && shift; done &&
 
 # Only a command that can start a session pays for what that inherits: the limit of open files,
 # which Deno raises, and the variables that dash has dropped, such as bash's exported functions.
-case $1:$2 in
-  a:new | a:restore | a:each | tmux:respawn*) mux_word=look ;;
-  tmux:[dhlprs]?[!l]* | a:* | -V:* | --version:*) mux_word= ;;
-  *) mux_word=look ;;
+case $* in
+  "a new"* | "a restore"* | "a each"* | *\;*) mux_starts=yes ;;
+  "a "* | -V | --version | "tmux display "* | "tmux display-m"* | "tmux list-"* | "tmux has"* | "tmux show"* | \
+    "tmux select"* | "tmux send"* | "tmux resize"* | "tmux capture"*) mux_starts= ;;
+  *) mux_starts=yes ;;
 esac
-[ -z "$mux_word" ] || export MUX_SAVED_FILES="$(ulimit -Sn)"
-[ -z "$mux_word" ] || [ -n "$BASH_VERSION" ] ||
+[ -z "$mux_starts" ] || export MUX_SAVED_FILES="$(ulimit -Sn)"
+[ -z "$mux_starts" ] || [ -n "$BASH_VERSION" ] ||
   export MUX_SAVED_ODD="$(LC_ALL=C exec sed -zn '/^[A-Za-z_][A-Za-z0-9_]*=/!{s/$/\x01/;l0}' /proc/$$/environ 2>/dev/null)"
 
 # See HIDDEN_VARIABLES there.
@@ -54,11 +55,11 @@ done
 # Code that is compiled up front is whole in Deno's cache, which takes 10 ms off an attach for 2 MB.
 # Deno never replaces what it has cached under other flags, so this follows cli/programs/choice.ts.
 case "$# $1 $2 $3" in
-  "4 d run --sock" | "2 d proxy " | "2 d resume " | "2 d search ") mux_word= ;;
-  *) mux_word=,--no-lazy ;;
+  "4 d run --sock" | "2 d proxy " | "2 d resume " | "2 d search ") mux_eager= ;;
+  *) mux_eager=,--no-lazy ;;
 esac
 
 MUX_HIDDEN=$MUX_HIDDEN \
   MUX_LAUNCHER=$mux_self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
   DENO_DIR=$mux_cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
-  exec "$mux_cache/@HASH@/deno" run @FLAGS@$mux_word "$mux_cache/@HASH@/main.js" "$@"
+  exec "$mux_cache/@HASH@/deno" run @FLAGS@$mux_eager "$mux_cache/@HASH@/main.js" "$@"

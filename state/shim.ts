@@ -1,16 +1,16 @@
 /** The folder with a `tmux` that is mux. */
 
-import { folderOf, makeFolder, nameOf, namesIn, removeQuietly } from "../system/paths.ts";
+import { makeFolder } from "../system/paths.ts";
 import { executablePath } from "../system/program.ts";
 import { quoteWord } from "../system/shell_words.ts";
 import { readText } from "./files.ts";
-import { cacheFolder, localSocket, stateFolder } from "./folders.ts";
+import { cacheFolder, localSocket } from "./folders.ts";
 
 /** The tmux that it answers as. */
 export const TMUX_VERSION = "3.6a";
 
 /** Where it is, whether or not it has been made. */
-export function shimFolder(): string {
+function shimFolder(): string {
   return `${cacheFolder()}/shim`;
 }
 
@@ -36,14 +36,5 @@ export function forgetShim(): void {
     for (const name of ["TMUX", "TMUX_PANE"]) {
       Deno.env.delete(name);
     }
-  }
-}
-
-/** Removes the files of the separate tmux server that this process's variables lead to. */
-export function removeSeparateServer(): void {
-  const socket = localSocket(), folder = folderOf(socket);
-  removeQuietly(stateFolder());
-  for (const name of namesIn(folder).filter((name) => name.startsWith(nameOf(socket)))) {
-    removeQuietly(`${folder}/${name}`);
   }
 }

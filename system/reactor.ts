@@ -24,6 +24,11 @@ const MOMENT_MS = 1;
 /** After a key, another is expected for this long. */
 const TYPING_MS = 1000;
 
+/**
+ * The runtime ends a pool thread that has been idle for 10 s, and the whole process if it then
+ * cannot start another, as at the user's limit of processes. So one is kept in work.
+ */
+const SLICES_PER_POOL_TURN = 500;
 const ONE_BYTE = new Uint8Array(1);
 
 /** The table's first entries: the pipe that interrupts a wait, and the runtime's queue of events. */
@@ -58,8 +63,8 @@ class Reactor {
   /** The longest that anything has kept the main thread from its descriptors. */
   longestStepMs = 0;
 
-  /** When the runtime's event loop last had a turn. */
-  #turnedAt = 0;
+  /** How many in a row. */
+  #floodedSlices = 0;
   readonly #all = new Set<Watched>();
   readonly #alarms = new Alarms();
   /** When the wait on the pool thread ends by itself; 0 if there is no such wait. */
@@ -148,15 +153,21 @@ class Reactor {
       if (this.#alarms.soonest <= performance.now()) await this.#ring();
       // What the slice has queued comes first. The event loop's turn can wait for an echo, once.
       await undefined;
-      const needsTurn = this.#echoDue
-        ? isEcho
-        : isOnMainThread && (!isFlooded || wokeAt - this.#turnedAt >= LONGEST_WAIT_MS);
-      if (needsTurn || !isOnMainThread) this.#turnedAt = wokeAt;
-      // `setImmediate` would load 2 MB of Node's timers. This also keeps a pool thread in work: the runtime
-      // ends an idle one, and the whole process if it then cannot start another.
-      if (needsTurn) await libc.pollOnThread(null, 0, 0);
+      const needsTurn = this.#echoDue ? isEcho : isOnMainThread;
+      this.#floodedSlices = isFlooded ? this.#floodedSlices + 1 : 0;
+      if (needsTurn) await this.#giveTurn();
     }
     this.#running = false;
+  }
+
+  /**
+   * Lets the runtime's event loop run. `setImmediate` loads 2 MB of Node's timers, so it is kept for a
+   * flood, in which a pool thread answers before the loop has looked at its timers.
+   */
+  #giveTurn(): Promise<unknown> {
+    return this.#floodedSlices % SLICES_PER_POOL_TURN > 1
+      ? new Promise((resolve) => setImmediate(resolve))
+      : libc.pollOnThread(null, 0, 0);
   }
 
   #wantsMainThread(isFlooded: boolean): boolean {

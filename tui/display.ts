@@ -1,4 +1,4 @@
-/** Draws a viewer: everything after a change of its scene, one pane after its own output. */
+/** Draws a viewer: everything if its scene has changed, or else only the rows of panes that have. */
 
 import { covers, type Rect } from "../state/layout/geometry.ts";
 import { restoreUnpacked } from "../system/unpacked.ts";
@@ -29,7 +29,7 @@ export class Display {
   #painter: Painter | undefined;
   #everything = false;
   /** The scene may have changed. Most news of a host is of sessions that are not on show. */
-  #isInDoubt = false;
+  #mayHaveChanged = false;
   #sources: unknown[] = [];
   #panes: Pane[] = [];
   #state: "idle" | "scheduled" | "stopped" = "idle";
@@ -64,13 +64,17 @@ export class Display {
   }
 
   redrawIfChanged(): void {
-    this.#isInDoubt = true;
+    this.#mayHaveChanged = true;
     this.catchUp();
   }
 
   redrawPane(pane: Pane): void {
     const { popup, scrollbacks } = this.viewer();
-    if (popup?.freezesPanes || scrollbacks.has(pane)) return pane.mirror.settle();
+    if (popup?.freezesPanes || scrollbacks.has(pane)) {
+      // The rows are drawn with the next whole frame, even if no frame has seen what covers them.
+      this.#sources = [];
+      return pane.mirror.settle();
+    }
     if (this.#reversing || pane.mirror.modes & REVERSE_VIDEO || pane.isFloat) {
       this.#everything = true;
     }
@@ -108,9 +112,9 @@ export class Display {
     if (this.#way !== (this.#way = way) && this.#pictures) {
       [this.#painter, this.#everything] = [undefined, true];
     }
-    const scene = this.#everything || this.#isInDoubt ? sceneOf(viewer) : undefined;
-    if (scene && this.#hasNews(viewer, scene)) this.#everything = true;
-    this.#isInDoubt = false;
+    const scene = this.#everything || this.#mayHaveChanged ? sceneOf(viewer) : undefined;
+    if (scene && this.#takeChanges(viewer, scene)) this.#everything = true;
+    this.#mayHaveChanged = false;
     if (!this.#everything && this.#panes.length === 0 && scene && !this.#pictures) return;
     let before = this.#painter ? "" : `${this.clearPictures()}\x1b[0m\x1b[2J`;
     const painter = this.#painter ??= new Painter(viewer.options.size);
@@ -142,7 +146,7 @@ export class Display {
   }
 
   /** Whether anything that a whole frame is drawn from has changed since this was last asked. */
-  #hasNews(viewer: Viewer, scene: Scene): boolean {
+  #takeChanges(viewer: Viewer, scene: Scene): boolean {
     const { popup, scrollbacks, wall: { settings }, arrangement: { layers } } = viewer;
     const before = this.#sources;
     this.#sources = [

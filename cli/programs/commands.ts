@@ -1,4 +1,4 @@
-/** The commands that need no wall. */
+/** Any command line, starting with none of the wall's code. */
 
 import { ARGUMENTS } from "../../system/program.ts";
 // What scripts and hooks call all day is in this program's first file.

@@ -1,9 +1,9 @@
 /** `mux tmux`: tmux's own options, and which server they mean. */
 
 import { localSocket, tmuxConfigPath } from "../../state/folders.ts";
+import { useSeparateServer } from "../../state/separate_server.ts";
 import { makeShim, TMUX_VERSION } from "../../state/shim.ts";
 import { messageOf, MuxError } from "../../system/errors.ts";
-import { hashOf } from "../../system/ids.ts";
 import { absolute, statOf } from "../../system/paths.ts";
 import { printable } from "../../term/screen/unicode.ts";
 import { readCommand, runTmux } from "../../wall/tmux/run.ts";
@@ -40,13 +40,7 @@ async function run(args: string[]): Promise<number> {
     return (await new Deno.Command("tmux", { args, stdin: "inherit" }).spawn().status).code;
   }
   if (flags.has("C")) throw new MuxError("mux does not have control mode");
-  if (socket) {
-    // A daemon and a state folder of its own, which its sessions inherit.
-    const folder = `/tmp/mux-${Deno.uid()}/tmux-${hashOf(socket)}`;
-    const variables = { MUX_SOCK: `${folder}.sock`, MUX_STATE: folder, MUX_TMUX_SOCKET: socket };
-    for (const [name, value] of Object.entries(variables)) Deno.env.set(name, value);
-    for (const name of ["MUX_SESSION", "MUX_SESSION_ID"]) Deno.env.delete(name);
-  }
+  if (socket) useSeparateServer(socket);
   const commands = flags.words.length > 0 ? splitCommands(flags.words) : [["new-session"]];
   await using world = await ScriptWorld.open(
     commands.some((words) => /^(new|start)/.test(readCommand(words).name)),

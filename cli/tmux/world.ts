@@ -4,12 +4,13 @@ import { localSocket, stateFolder } from "../../state/folders.ts";
 import { socketHost } from "../../state/host.ts";
 import { LOCAL } from "../../state/host_names.ts";
 import { hostFromArgument } from "../../state/hosts_file.ts";
-import { removeSeparateServer } from "../../state/shim.ts";
+import { isSeparateServer, removeSeparateServer } from "../../state/separate_server.ts";
 import { codeOf, MuxError } from "../../system/errors.ts";
 import { ownFolder } from "../../system/inheritance.ts";
 import { executablePath } from "../../system/program.ts";
 import { toBytes } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
+import { printable } from "../../term/screen/unicode.ts";
 import { answerIn, findOpenViewer, type OpenViewer } from "../../wall/app/control/client.ts";
 import type { Answer } from "../../wall/commands/command.ts";
 import type { Invocation } from "../../wall/config/description.ts";
@@ -23,7 +24,7 @@ import type { OwnWall } from "./own_wall.ts";
 type Route = (invocation: Invocation) => Promise<Answer | undefined>;
 
 export class ScriptWorld implements TmuxWorld {
-  readonly isSeparate: boolean = Deno.env.has("MUX_TMUX_SOCKET");
+  readonly isSeparate: boolean = isSeparateServer();
 
   configs: readonly string[] = [];
   #route: Route | undefined;
@@ -55,7 +56,7 @@ export class ScriptWorld implements TmuxWorld {
   async run(name: string, args: Record<string, unknown>): Promise<unknown> {
     const invocation = { name, args };
     if (this.#route) return (await this.#route(invocation))?.json;
-    for (const route of [this.#far, this.#near, this.#alone]) {
+    for (const route of [this.#remoteWall, this.#openWall, this.#ownWall]) {
       const answer = await route(invocation);
       if (answer) return this.#route = route, answer.json;
     }
@@ -67,6 +68,10 @@ export class ScriptWorld implements TmuxWorld {
 
   print(text: string): void {
     writeOut(toBytes(text));
+  }
+
+  warn(text: string): void {
+    console.error("%s", printable(text));
   }
 
   readInput(): Promise<Uint8Array> {
@@ -97,7 +102,7 @@ export class ScriptWorld implements TmuxWorld {
     await own?.close();
   }
 
-  readonly #far: Route = async ({ name, args }) => {
+  readonly #remoteWall: Route = async ({ name, args }) => {
     const { uid } = this.asker;
     if (uid === undefined) return undefined;
     const { reply } = await this.daemon.request("wall", { uid, name, args }).catch((error) => {
@@ -109,7 +114,7 @@ export class ScriptWorld implements TmuxWorld {
 
   #viewer: OpenViewer | undefined;
 
-  readonly #near: Route = async (invocation) => {
+  readonly #openWall: Route = async (invocation) => {
     const { uid } = this.asker, caller = uid === undefined ? undefined : { name: "", uid };
     return await (this.#viewer ??= await findOpenViewer(stateFolder(), caller))?.run(
       invocation,
@@ -117,7 +122,7 @@ export class ScriptWorld implements TmuxWorld {
     );
   };
 
-  readonly #alone: Route = async (invocation) => {
+  readonly #ownWall: Route = async (invocation) => {
     this.#own ??= new (await import("./own_wall.ts")).OwnWall(this.isSeparate);
     return await this.#own.run(invocation, this.#size);
   };

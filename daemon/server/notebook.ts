@@ -12,10 +12,10 @@ export class Notebook {
   #notes = new Map<string, string>();
   #buffers = 0;
 
-  /** Whether a server of tmux's would stay, with no program running in it. */
-  get keepsServer(): boolean {
-    return this.#notes.entries().some((note) =>
-      /^option \S+ (exit-empty,off|remain-on-exit,(on|failed))$/.test(`${note}`)
+  /** Whether some option's `NAME VALUE` matches, whoever has it. */
+  hasOption(pattern: RegExp): boolean {
+    return this.#notes.entries().some(([key, value]) =>
+      key.startsWith("option ") && pattern.test(`${key.split(" ")[2]} ${value}`)
     );
   }
 

@@ -89,7 +89,7 @@ export function removePanes(tree: Tree, unwanted: (leaf: PaneNode) => boolean): 
 }
 
 /** The tree without the pane `key`. Its siblings share the room. */
-export function removePane(tree: Tree, key: string): Tree {
+function removePane(tree: Tree, key: string): Tree {
   return removePanes(tree, (leaf) => leaf.key === key);
 }
 

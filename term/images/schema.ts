@@ -8,7 +8,7 @@ const Side = v.pipe(Count, v.minValue(1));
 const Cells = v.pipe(v.number(), v.minValue(0), v.maxValue(1e6));
 const Extent = v.pipe(Cells, v.minValue(1e-6));
 
-export const ImageFields = v.pipe(
+const ImageFields = v.pipe(
   v.object({
     serial: Count,
     format: v.picklist(IMAGE_FORMATS),

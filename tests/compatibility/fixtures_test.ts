@@ -2,9 +2,14 @@ import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:a
 import { cpSync, existsSync } from "node:fs";
 import { Outcomes } from "../../daemon/saved/outcomes.ts";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
+import { unapproved } from "../../state/approvals.ts";
 import { BackendStore } from "../../state/backend_store.ts";
+import type { LayoutFile } from "../../state/layout/file.ts";
+import type { HomeCopy } from "../../state/layout/home_copy.ts";
 import { LayoutStore } from "../../state/layout/store.ts";
 import { leafName, leavesOf } from "../../state/layout/tree.ts";
+import { Workspaces } from "../../state/layout/workspaces.ts";
+import { recallViewer } from "../../state/viewer_memory.ts";
 import { folderOf, namesIn } from "../../system/paths.ts";
 import { ByteReader, toBytes, toText } from "../../term/bytes.ts";
 import { ansiText } from "../../term/painting/dump.ts";
@@ -65,6 +70,28 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
       false,
     ]);
   });
+
+  if (existsSync(`${folder}/homes`)) {
+    Deno.test(`the workspaces of ${release} open whole, with the edits that wait for their home`, async () => {
+      await using desk = new Desk();
+      cpSync(folder, desk.home, { recursive: true });
+      const { all } = new Workspaces(new LayoutStore(desk.home));
+      same(
+        all.slice(1).map(({ key, layout }) => [
+          key,
+          ...layout.tabs.map(({ name, tree }) => `${name} ${leavesOf(tree).map(leafName)}`),
+        ]),
+        [
+          ["near", "notes build#notes"],
+          ["build:far", "renamed build#job"],
+        ],
+      );
+      same((all[2].file as HomeCopy).outgoing()!.steps.length, 1);
+      equal((await (all[1].file as LayoutFile).previous()).tabs[0].name, "draft");
+      same(recallViewer(desk.home)!.workspaces!.at(-1), "build:far");
+      same(await unapproved(desk.home, "", ["run on build: make"]), []);
+    });
+  }
 
   if (existsSync(`${folder}/outcomes`)) {
     Deno.test(`an outcome of ${release} opens whole`, () => {

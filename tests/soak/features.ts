@@ -3,6 +3,7 @@
 import { match, ok, strictEqual as equal } from "node:assert";
 import { randomBytes } from "node:crypto";
 import { parseHost } from "../../state/host.ts";
+import { newId } from "../../system/ids.ts";
 import { Attachment } from "../../wire/attachment.ts";
 import { Copy } from "../../wire/copying/copy.ts";
 import { HERE, machineAt } from "../../wire/copying/machines.ts";
@@ -98,6 +99,72 @@ export const FEATURES: Record<string, (desk: Desk, dice: Dice) => Promise<unknow
     connection.close();
   },
 
+  async "tmux's tools"(desk, dice) {
+    const name = `tools${dice.below(1e9)}`;
+    await desk.mux(
+      "tmux",
+      "new",
+      "-d",
+      "-s",
+      name,
+      "cat",
+      ";",
+      "splitw",
+      "-h",
+      "cat",
+      ";",
+      "setb",
+      name,
+      ";",
+      "pasteb",
+      "-d",
+    );
+    await until(
+      async () => (await desk.mux("tmux", "capturep", "-p", "-t", `${name}:.1`)).includes(name),
+      "the paste",
+    );
+    await desk.mux("tmux", "kill-session", "-t", name);
+  },
+  workspace: (desk, dice) =>
+    inPassing(desk, dice, "true", async (name) => {
+      await desk.mux("w", "add", `local#${name}`, "--workspace", "first");
+      await desk.mux("a", "rename", name, `${name}x`);
+      await desk.mux("w", "rename_workspace", "second", "--workspace", "first");
+      await desk.mux("a", "rename", `${name}x`, name);
+      await desk.mux("w", "remove", `local#${name}`, "--workspace", "second");
+    }),
+  async home(desk, dice) {
+    const connection = await desk.connect(), name = "homed", session = `s${dice.below(1e9)}`;
+    const put = (revision: string) =>
+      connection.request("put", {
+        name,
+        revision,
+        text: `mux-layout 3\ntab t\n pane local#${session}\n`,
+        steps: [newId()],
+      });
+    await connection.request("documents", {});
+    const { text } = await put((await put("stale")).revision).finally(() => connection.close());
+    match(text, new RegExp(session));
+  },
+  async "outcome in a worktree"(desk, dice) {
+    const name = `work${dice.below(1e9)}`, repository = `${desk.home}/${name}/repository`;
+    const steps =
+      'git init -q "$0" && git -C "$0" -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m start';
+    await desk.run(["-c", steps, repository], { program: "sh" });
+    const connection = await desk.connect();
+    const { path } = await connection.request("worktree", { folder: repository, branch: "fix" });
+    await desk.mux("a", "new", name, "--cwd", path, "--", "seq 3 > new; sleep 0.2; exit 4");
+    await until(
+      async () =>
+        (await connection.list()).saved.some((one) =>
+          one.name === name && one.outcome?.branch === "fix"
+        ),
+      "the outcome",
+    );
+    await connection.request("dismiss", { name });
+    await connection.request("forget", { name }).finally(() => connection.close());
+    Deno.removeSync(`${desk.home}/${name}`, { recursive: true });
+  },
   async each(desk) {
     match(await desk.mux("a", "each", "local", "--", "echo $((6*7))"), /^42$/m);
   },

@@ -64,6 +64,19 @@ export class Member {
     await untilLive(wall, this.printers.length);
   }
 
+  /** Moves its tab to another workspace, and back. */
+  async travel(): Promise<void> {
+    const options = { env: { XDG_STATE_HOME: this.#state } };
+    for (const name of ["away", "default"]) {
+      const { code, stderr } = await this.desk.run(
+        ["w", "move_tab_to", name, "--tab", "main"],
+        options,
+      );
+      equal(code, 0, stderr);
+      await this.wall!.waitFor((text) => / away │/.test(text) === (name === "away"));
+    }
+  }
+
   /** Starts a hub on its wall, and reads that as a guest. */
   async share(): Promise<void> {
     const env = { XDG_STATE_HOME: this.#state };

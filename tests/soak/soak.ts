@@ -84,6 +84,7 @@ class Soak {
       ],
       ["process limit", 1, () => atProcessLimit(desk, () => this.#askForProcesses())],
       ["tab and popups", 2 * attached, () => member.wander()],
+      ["moved tab", attached, () => member.travel()],
       ["shared page", 1, () => member.share()],
       ...Object.entries(FEATURES).map((
         [name, use],

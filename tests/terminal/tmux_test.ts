@@ -387,9 +387,11 @@ Deno.test("a command with no target follows its caller's own moves of the focus,
   equal(meant, made);
   wall.type(`${PREFIX}1`);
   await becomes(() => inA("tmux display -p '#D'"), own);
+  wall.type(`${PREFIX}2`);
+  await becomes(() => inA("tmux display -p '#{pane_active} #D'"), `0 ${own}`);
 });
 
-Deno.test("keys for a pane in the scrollback go there, and never to its program", async () => {
+Deno.test("a script's keys go to a scrollback that a script has opened, and past the person's", async () => {
   await using desk = toolDesk();
   await desk.wall(["a"]);
   await desk.mux("a", "run", "a", "--", "seq 200");
@@ -399,6 +401,10 @@ Deno.test("keys for a pane in the scrollback go there, and never to its program"
   equal(await read("send", "C-d"), "1 0\n");
   equal(await read("send", "q"), "0 \n");
   equal(await desk.mux("a", "run", "a", "--", "echo $TERM_PROGRAM"), "tmux\n");
+  await desk.mux("tmux", "send", "");
+  await desk.mux("w", "scroll", "--pane", "local#a");
+  await desk.mux("tmux", "send", "echo typed$((1+1))", "Enter");
+  await desk.mux("a", "wait", "a", "--text", "typed2");
 });
 
 testWith(
@@ -459,3 +465,23 @@ testWith(
     match((await both("display", "-p", "#{pane_tty}"))[1], /^0 \/dev\/(pts\/|ttys)\d+\n$/);
   },
 );
+
+Deno.test("kill-server never takes a state folder that is not a separate server's", async () => {
+  await using desk = new Desk();
+  await desk.create("a");
+  await desk.mux("w", "add", "local#a");
+  const { stderr } = await desk.run(["tmux", "kill-server"], {
+    env: { MUX_TMUX_SOCKET: `${desk.home}/x` },
+  });
+  match(stderr, /refused/);
+  same(desk.saved(), ["a"]);
+});
+
+Deno.test("a config with a syntax error is named, and a separate server still starts", async () => {
+  await using desk = new Desk();
+  const server = ["tmux", "-L", `test-${newId()}`];
+  desk.write(`${desk.home}/.tmux.conf`, "set -g status-left 'open\n");
+  const { code, stderr } = await desk.run([...server, "new", "-d", "cat"]);
+  await desk.mux(...server, "kill-server");
+  same([code, /\.tmux\.conf: syntax error/.test(stderr)], [0, true]);
+});

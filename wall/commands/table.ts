@@ -78,7 +78,7 @@ export function runCommand(origin: Origin, invocation: Invocation): ReturnType<C
     : workspaceNamed(origin, text, command.on === "place").then(run);
 }
 
-export function needsViewer({ scope }: CommandDescription): boolean {
+function needsViewer({ scope }: CommandDescription): boolean {
   return scope === "view" || scope === "viewer";
 }
 

@@ -17,6 +17,7 @@ export interface Onlooker {
   readonly prefix: string;
   readonly broadcast: { tab: Tab } | undefined;
   readonly focus: {
+    moves: number;
     recent: readonly Pane[];
     visited: readonly string[];
     lastTabOf(workspace: LayoutStore): Tab | undefined;
@@ -118,6 +119,7 @@ export function describeWall(
     workspaces: workspaces.sort((a, b) => visited.indexOf(a.key) - visited.indexOf(b.key)),
     size: { cols: area.cols, rows: area.rows - 1 },
     hasViewer: viewer !== undefined,
+    focusMoves: viewer?.focus.moves ?? 0,
     isPrefixed: viewer !== undefined && viewer.prefix !== "none",
     firstTab: wall.settings.keymap.firstTab,
     waiting,

@@ -47,6 +47,7 @@ import { SessionPane } from "../panes/session_pane.ts";
 import { DIALLING } from "../panes/status.ts";
 import { Attention, type AttentionOwner } from "./attention.ts";
 import { Homes, unallowedIn } from "./homes.ts";
+import { idsOf, matchPanes } from "./matching.ts";
 
 /** How long leaving waits for the detach frames to be written. */
 const GOODBYE_MS = 300;
@@ -579,21 +580,4 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
       return [];
     }
   }
-}
-
-function idsOf(tab: TabLayout): string[] {
-  return [tab.id, ...leavesAndFloats(tab).map(({ key }) => key)];
-}
-
-/** The pane that each of `nodes` has already: by its key, or where a file was written without ids, by its name. */
-function matchPanes(nodes: readonly PaneNode[], panes: readonly Pane[]): Map<PaneNode, Pane> {
-  const free = new Map(panes.map((pane) => [pane.key, pane])), matched = new Map<PaneNode, Pane>();
-  const take = (node: PaneNode, pane: Pane | undefined): void => {
-    if (pane?.canShow(node) && free.delete(pane.key)) matched.set(node, pane);
-  };
-  for (const node of nodes) take(node, free.get(node.key));
-  for (const node of nodes.filter((node) => !matched.has(node) && node.uid === undefined)) {
-    take(node, free.values().find(({ leaf }) => leafName(leaf) === leafName(node)));
-  }
-  return matched;
 }

@@ -282,7 +282,7 @@ export abstract class Pane {
   }
 
   /** Another attachment to its session, which holds nothing: each viewer freezes a history of its own. */
-  companion(): Attachment {
+  historyAttachment(): Attachment {
     return new Attachment(this.attachment!.connection, { ...this.#attachedTo, output: "none" });
   }
 

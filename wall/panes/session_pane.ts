@@ -155,8 +155,8 @@ export class SessionPane extends Pane {
       (this.#savedScreen.saved?.cols !== undefined && !!this.link.connection);
   }
 
-  override companion(): Attachment {
-    if (this.state !== "gone") return super.companion();
+  override historyAttachment(): Attachment {
+    if (this.state !== "gone") return super.historyAttachment();
     const params = { ...this.ref, saved: true, output: "none", size: this.size } as const;
     return new Attachment(this.link.connection!, params);
   }

@@ -23,6 +23,7 @@ export interface TmuxWorld {
   run(name: string, args: Record<string, unknown>): Promise<unknown>;
   connect(host: string): Promise<Connection>;
   print(text: string): void;
+  warn?(text: string): void;
   readInput(): Promise<Uint8Array>;
   /** Shows a workspace on the caller's terminal, until they leave. */
   attach(key: string): Promise<void>;
@@ -54,7 +55,7 @@ export class TmuxContext {
   /** Runs a line of tmux's commands. */
   runLine!: (line: string, at?: Position) => Promise<void>;
   /** A line of tmux's commands as tmux prints it. Throws if it cannot be run. */
-  spell!: (line: string) => string;
+  normalise!: (line: string) => string;
   #connections = new Map<string, Promise<Connection>>();
 
   constructor(readonly world: TmuxWorld, facts: WallFacts) {
@@ -98,7 +99,7 @@ export class TmuxContext {
 
   /** Where the pane `key` is now. */
   find(key: string): Position | undefined {
-    return this.view.spots.find(({ pane }) => pane.key === key.replace(/^@/, ""));
+    return this.view.positions.find(({ pane }) => pane.key === key.replace(/^@/, ""));
   }
 
   expand(

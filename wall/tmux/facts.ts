@@ -57,6 +57,8 @@ export interface WallFacts {
   /** That of a tab. */
   size: Size;
   hasViewer: boolean;
+  /** How often the viewer's focus has gone to another pane. */
+  focusMoves: number;
   isPrefixed: boolean;
   firstTab: number;
   waiting: number;
@@ -79,6 +81,7 @@ export const NO_FACTS: WallFacts = {
   workspaces: [],
   size: DEFAULT_SIZE,
   hasViewer: false,
+  focusMoves: 0,
   isPrefixed: false,
   firstTab: 0,
   waiting: 0,

@@ -97,7 +97,7 @@ async function setOption(context: TmuxContext, flags: Flags, isWindows = false):
     ownerFor(context, flags, isWindows, spec === USER_OPTION ? undefined : spec.level)
   } ${name}`;
   const expanded = flags.has("F") && given !== undefined ? context.expand(given, at) : given;
-  const value = kind === "hook" && expanded ? context.spell(expanded) : expanded;
+  const value = kind === "hook" && expanded ? context.normalise(expanded) : expanded;
   const items = view.notesUnder(`${key}[`).map(([rest]) => parseInt(rest));
   const cleared = Object.fromEntries(
     [key, ...items.map((one) => `${key}[${one}]`)].map((one) => [one, null]),
@@ -124,7 +124,9 @@ async function setOption(context: TmuxContext, flags: Flags, isWindows = false):
   }
   if (name !== "remain-on-exit") return;
   for (
-    const one of view.spots.filter(({ pane }) => pane.uid && !pane.isDead && pane.host === LOCAL)
+    const one of view.positions.filter(({ pane }) =>
+      pane.uid && !pane.isDead && pane.host === LOCAL
+    )
   ) {
     await (await context.connect()).request("remain", {
       name: one.pane.name,

@@ -206,7 +206,7 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
       const { tab, pane } = context.target("pane", flags);
       return kill(
         context,
-        context.view.spots.filter((one) =>
+        context.view.positions.filter((one) =>
           one.tab === tab && (one.pane === pane) !== flags.has("a")
         ),
       );
@@ -233,7 +233,7 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
       const at = flags.has("a")
         ? undefined
         : context.target(flags.has("s") ? "session" : "window", flags);
-      const all = context.view.spots.filter(({ workspace, tab }) =>
+      const all = context.view.positions.filter(({ workspace, tab }) =>
         !at || (flags.has("s") ? workspace === at.workspace : tab === at.tab)
       );
       const lead = flags.has("a") ? "#S:#I." : flags.has("s") ? "#I." : "";
@@ -263,11 +263,11 @@ export const TMUX_PANE_COMMANDS: TmuxCommands = {
   },
   "copy-mode": {
     flags: "eqt:u",
-    run: async (context, flags) =>
-      void await context.mux(
-        flags.has("q") ? "leave_scrollback" : "scroll",
-        paneOf(context.target("pane", flags)),
-      ),
+    async run(context, flags) {
+      const at = context.target("pane", flags), leaves = flags.has("q");
+      await context.mux(leaves ? "leave_scrollback" : "scroll", paneOf(at));
+      await context.note({ [`mode ${at.pane.key}`]: leaves || context.world.ask ? null : "" });
+    },
   },
   "capture-pane": {
     alias: "capturep",

@@ -1,6 +1,5 @@
 /** Running tmux's commands. */
 
-import { readText } from "../../state/files.ts";
 import { MuxError } from "../../system/errors.ts";
 import { TMUX_BUFFER_COMMANDS } from "./buffers.ts";
 import { type TmuxCommands, TmuxContext, type TmuxWorld } from "./context.ts";
@@ -9,6 +8,7 @@ import { kill } from "./creation.ts";
 import { NO_FACTS } from "./facts.ts";
 import { TMUX_OPTION_COMMANDS } from "./options.ts";
 import { TMUX_PANE_COMMANDS } from "./panes.ts";
+import { settingsIn } from "./server_config.ts";
 import { TMUX_SESSION_COMMANDS } from "./sessions.ts";
 import { Flags, parseStatements, quoteArgument } from "./syntax.ts";
 import { TMUX_WINDOW_COMMANDS } from "./windows.ts";
@@ -19,7 +19,7 @@ const MAX_NESTING = 20;
 const MOVES_FOCUS =
   /^(new|split|select|last|next|previous|join|move|break|swap|rotate)-(window|pane)$/;
 
-export const TMUX_COMMANDS: TmuxCommands = {
+const TMUX_COMMANDS: TmuxCommands = {
   ...TMUX_SESSION_COMMANDS,
   ...TMUX_WINDOW_COMMANDS,
   ...TMUX_PANE_COMMANDS,
@@ -83,31 +83,21 @@ export function readCommand([word, ...words]: readonly string[]): { name: string
 }
 
 /** With nobody there to see them, panes whose programs have exited go, unless they are to remain. */
-async function sweep(context: TmuxContext): Promise<void> {
+async function removeDeadPanes(context: TmuxContext): Promise<void> {
   const { view } = context,
-    dead = view.spots.filter((at) => at.pane.isDead && view.option("remain-on-exit", at) === "off");
+    dead = view.positions.filter((at) =>
+      at.pane.isDead && view.option("remain-on-exit", at) === "off"
+    );
   if (context.world.isSeparate && dead.length > 0) await kill(context, dead);
 }
 
 /** A caller whose own session is in no tab must not type in, or end, whatever has the focus. */
-function checkAimed({ view, world, focus }: TmuxContext, name: string, flags: Flags): void {
-  const isAstray = !world.isSeparate && (world.asker.uid ?? world.asker.paneId) &&
+function checkHasTarget({ view, world, focus }: TmuxContext, name: string, flags: Flags): void {
+  const isOffWall = !world.isSeparate && (world.asker.uid ?? world.asker.paneId) &&
     view.own.length === 0;
-  if (isAstray && !focus && !flags.get("t") && /^(send|paste|kill|respawn|clear)-/.test(name)) {
+  if (isOffWall && !focus && !flags.get("t") && /^(send|paste|kill|respawn|clear)-/.test(name)) {
     throw new MuxError(`this session has no pane in a tab, so ${name} needs -t`);
   }
-}
-
-/** The commands of a separate server's config that set options and variables. Its keys and plugins are left out. */
-function settingsIn({ configs = [], asker }: TmuxWorld): string[][] {
-  let conditions = 0;
-  return configs.flatMap((path) => parseStatements(readText(path), asker.variable)).flatMap((
-    { commands },
-  ) => commands)
-    .filter(([word]) => {
-      conditions += +(word === "%if") - +(word === "%endif");
-      return conditions === 0 && /^set(w|env|-option|-window-option|-environment)?$/.test(word);
-    });
 }
 
 /** Notes the focus that the command `name` has moved from `before`, or has named. */
@@ -116,10 +106,10 @@ async function followFocus(
   name: string,
   before: string | undefined,
 ): Promise<void> {
-  const { active, aimNote } = context.view, key = active?.pane.key;
+  const { active, defaultTargetNote, facts } = context.view, key = active?.pane.key;
   if (!key || context.world.ask || !MOVES_FOCUS.test(name)) return;
   if (key !== before || (name.startsWith("select-") && key === context.subject)) {
-    await context.note({ [aimNote!]: `${key} ${Date.now()}` });
+    await context.note({ [defaultTargetNote!]: `${key} ${Date.now()} ${facts.focusMoves}` });
   }
 }
 
@@ -133,12 +123,14 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
       if (!startsServer && !view.current) {
         throw new MuxError(`no server running on ${world.asker.socket}`);
       }
-      if (name !== "kill-server") checkAimed(context, name, flags);
+      if (name !== "kill-server") checkHasTarget(context, name, flags);
       context.subject = undefined;
       const before = view.active?.pane.key;
       status = await run(context, flags) ?? 0;
-      await followFocus(context, name, before);
-      if (context.focus && !view.spots.some(({ pane }) => view.paneId(pane) === context.focus)) {
+      if (!flags.has("d")) await followFocus(context, name, before);
+      if (
+        context.focus && !view.positions.some(({ pane }) => view.paneId(pane) === context.focus)
+      ) {
         context.focus = undefined;
       }
       if (isInHook || name === "kill-server") continue;
@@ -155,7 +147,7 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
     await runAll(parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands))
       .finally(() => (depth--, context.focus = focus));
   };
-  context.spell = (line) =>
+  context.normalise = (line) =>
     parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands)
       .map((words) => [readCommand(words).name, ...words.slice(1).map(quoteArgument)].join(" "))
       .join(" ; ");
@@ -164,7 +156,7 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
   const [cols, rows] = view.notes.get("size")?.split(" ").map(Number) ?? [];
   if (cols) world.resize({ cols, rows });
   await context.look();
-  await sweep(context);
+  await removeDeadPanes(context);
   if (world.isSeparate && !view.notes.has("configured")) {
     await context.note({ configured: "" });
     // As in tmux, a bad line stops no other.

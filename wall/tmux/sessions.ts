@@ -21,7 +21,7 @@ function sessionNameIn(text: string): string {
 async function show(context: TmuxContext, at: Position, mayAttach: boolean): Promise<void> {
   const { view, world } = context,
     isInside = world.ask !== undefined ||
-      view.spots.some(({ pane }) => pane.uid === world.asker.uid);
+      view.positions.some(({ pane }) => pane.uid === world.asker.uid);
   if (!view.facts.hasViewer && !mayAttach) throw new MuxError("no current client");
   await context.mux("select", {
     ...paneOf(at),
@@ -150,7 +150,7 @@ export const TMUX_SESSION_COMMANDS: TmuxCommands = {
       if (flags.has("C")) return;
       await kill(
         context,
-        context.view.spots.filter((one) => (one.workspace === workspace) !== flags.has("a")),
+        context.view.positions.filter((one) => (one.workspace === workspace) !== flags.has("a")),
       );
       await context.fire("session-closed", undefined);
     },

@@ -105,7 +105,7 @@ function missing(kind: TargetKind, text: string): never {
 
 /** Throws tmux's own error if `text` names nothing. */
 export function findTmuxTarget(view: TmuxView, kind: TargetKind, text = ""): Position {
-  const { current, spots } = view;
+  const { current, positions } = view;
   if (!current) throw new MuxError(`no server running on ${view.asker.socket}`);
   if (text === "~" || text === "{marked}") {
     if (view.marked) return view.marked;
@@ -128,14 +128,16 @@ export function findTmuxTarget(view: TmuxView, kind: TargetKind, text = ""): Pos
     [session, window, pane] = ["session", "window", "pane"].map((one) => one === as ? text : "");
   }
   if (pane.startsWith("%")) {
-    const all = spots.filter((one) => view.paneId(one.pane) === pane);
+    const all = positions.filter((one) => view.paneId(one.pane) === pane);
     return all.find(({ tab }) => tab === current.tab) ?? all[0] ?? missing("pane", pane);
   }
   let at = session === ""
     ? current
     : view.within(sessionCalled(view, session) ?? missing("session", session));
   const windowOrSession = (name: string, maySession: boolean): Position | undefined => {
-    const byId = session === "" ? spots.find(({ tab }) => view.windowId(tab) === name) : undefined;
+    const byId = session === ""
+      ? positions.find(({ tab }) => view.windowId(tab) === name)
+      : undefined;
     const tab = byId?.tab ?? windowCalled(view, at.workspace, name),
       other = maySession && !tab && sessionCalled(view, name);
     return tab

@@ -8,7 +8,7 @@ import { BRACKETED_PASTE } from "../../term/screen/modes.ts";
 import type { Mirror } from "../../term/sync/screen_sync.ts";
 import { cellsIn, paneOf, type TmuxContext } from "./context.ts";
 import { COPY_ACTIONS } from "./copy_actions.ts";
-import type { Position } from "./facts.ts";
+import type { PaneFacts, Position } from "./facts.ts";
 import type { Flags } from "./syntax.ts";
 
 async function type(
@@ -82,14 +82,19 @@ export async function sendKeys(context: TmuxContext, flags: Flags): Promise<void
   const parts = flags.words.map((word) =>
     keyOrText(flags.has("F") ? context.expand(word, at) : word, flags)
   );
-  if (at.pane.scrolledBy !== undefined) {
+  // A scrollback that the person has opened must not swallow a script's line.
+  const mode = `mode ${at.pane.key}`, isInMode = at.pane.scrolledBy !== undefined;
+  if (!isInMode && context.view.notes.has(mode)) await context.note({ [mode]: null });
+  if (isInMode && (context.world.ask || context.view.notes.has(mode))) {
     const words = parts.flatMap((part) =>
       typeof part === "string" ? keysOf(part) : formatKey(part)
     );
     return await sendToScrollback(context, at, words, count);
   }
-  const others = context.view.option("synchronize-panes", at) === "on"
-    ? at.tab.panes.filter((pane) => pane !== at.pane && !pane.isDead)
+  const isSynchronized = (pane: PaneFacts): boolean =>
+    context.view.option("synchronize-panes", { ...at, pane }) === "on";
+  const others = isSynchronized(at.pane)
+    ? at.tab.panes.filter((pane) => pane !== at.pane && !pane.isDead && isSynchronized(pane))
     : [];
   for (const pane of [at.pane, ...others]) {
     await type(

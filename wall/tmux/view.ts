@@ -17,8 +17,8 @@ export interface TmuxAsker {
   variable(name: string): string | undefined;
 }
 
-/** A script's next command comes this soon after its last, whatever the person has looked at meanwhile. */
-const AIM_MS = 5000;
+/** For this long, a script means the pane that it has made or selected, even if the person looks elsewhere. */
+const DEFAULT_TARGET_MS = 5000;
 
 export class TmuxView {
   constructor(
@@ -28,7 +28,7 @@ export class TmuxView {
   ) {}
 
   /** Every pane, by the names of their sessions. */
-  get spots(): Position[] {
+  get positions(): Position[] {
     return this.sessions.flatMap((workspace) =>
       workspace.tabs.flatMap((tab) => tab.panes.map((pane) => ({ workspace, tab, pane })))
     );
@@ -41,25 +41,25 @@ export class TmuxView {
   /** The panes of the caller's own session. */
   get own(): Position[] {
     const { paneId, uid } = this.asker;
-    return this.spots.filter(({ pane }) =>
+    return this.positions.filter(({ pane }) =>
       paneId ? this.paneId(pane) === paneId : pane.uid && pane.uid === uid
     );
   }
 
   /** The pane that has the focus in the workspace of the caller's own. */
   get active(): Position | undefined {
-    const { workspace } = this.#home ?? {};
-    return this.spots.find((at) =>
+    const { workspace } = this.#callerPane ?? {};
+    return this.positions.find((at) =>
       at.workspace === workspace && at.tab.isActive && at.pane.isActive
     );
   }
 
   /** Under which the pane is noted that the caller's commands have last given the focus, and when. */
-  get aimNote(): string | undefined {
-    return this.#home && `aim ${this.paneId(this.#home.pane)}`;
+  get defaultTargetNote(): string | undefined {
+    return this.#callerPane && `target ${this.paneId(this.#callerPane.pane)}`;
   }
 
-  get #home(): Position | undefined {
+  get #callerPane(): Position | undefined {
     const { own } = this;
     return own.find(({ workspace }) => workspace.isShown) ?? own[0];
   }
@@ -70,16 +70,18 @@ export class TmuxView {
    */
   get current(): Position | undefined {
     const { workspaces } = this.facts,
-      [key, since] = this.notes.get(this.aimNote!)?.split(" ") ?? [];
+      [key, since, moves] = this.notes.get(this.defaultTargetNote!)?.split(" ") ?? [];
     if (key) {
       const { active } = this,
-        isRecent = Date.now() - Number(since) < AIM_MS && active?.pane !== this.#home!.pane;
-      const aim = this.spots.find(({ pane }) => pane.key === key);
-      if (aim && (aim.pane === active?.pane || isRecent)) return aim;
+        isRecent = Date.now() - Number(since) < DEFAULT_TARGET_MS &&
+          active?.pane !== this.#callerPane!.pane;
+      const chosen = this.positions.find(({ pane }) => pane.key === key);
+      const hasKeptFocus = chosen?.pane === active?.pane && Number(moves) === this.facts.focusMoves;
+      if (chosen && (hasKeptFocus || isRecent)) return chosen;
     }
     const used = workspaces.find(({ isShown }) => isShown) ??
       workspaces.find(({ key }) => key === this.notes.get("used")) ?? workspaces.at(-1);
-    return this.#home ?? (used && this.within(used));
+    return this.#callerPane ?? (used && this.within(used));
   }
 
   within(
@@ -128,7 +130,7 @@ export class TmuxView {
   }
 
   get marked(): Position | undefined {
-    return this.spots.find(({ pane }) => pane.key === this.notes.get("marked"));
+    return this.positions.find(({ pane }) => pane.key === this.notes.get("marked"));
   }
 
   isSynchronized(at: Position): boolean {

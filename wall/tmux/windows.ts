@@ -51,7 +51,9 @@ async function makeRoom(
   return {
     at,
     index,
-    doomed: end > index && !flags.has("ab") ? view.spots.filter(({ tab }) => tab === at.tab) : [],
+    doomed: end > index && !flags.has("ab")
+      ? view.positions.filter(({ tab }) => tab === at.tab)
+      : [],
   };
 }
 
@@ -255,7 +257,7 @@ export const TMUX_WINDOW_COMMANDS: TmuxCommands = {
       const { workspace, tab } = context.target("window", flags);
       return kill(
         context,
-        context.view.spots.filter((one) =>
+        context.view.positions.filter((one) =>
           one.workspace === workspace && (one.tab === tab) !== flags.has("a")
         ),
       );

@@ -6,6 +6,8 @@ import type { Pane } from "../panes/pane.ts";
 
 export class Focus {
   pane: Pane | undefined;
+  /** How often it has gone to another pane. */
+  moves = 0;
   /** Panes in the order in which they last had it. */
   recent: Pane[] = [];
   /** The panes of its tab, and that tab's place, when it was last looked at. */
@@ -47,6 +49,7 @@ export class Focus {
   }
 
   move(pane: Pane | undefined): void {
+    if (pane !== this.pane) this.moves++;
     this.pane = pane;
     if (pane) this.recent = [...this.recent.filter((other) => other !== pane), pane];
     this.#neighbours = this.tab?.panes ?? [];

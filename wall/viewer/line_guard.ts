@@ -6,7 +6,7 @@ import { formatKey, type Key, textOf } from "../../term/input/keys.ts";
 export const PAUSE_MS = 2000;
 
 /** What begins this soon after a card's `x` is the rest of a word that began with it. */
-export const AFTER_REMOVAL_MS = 1000;
+const AFTER_REMOVAL_MS = 1000;
 
 /** A move this soon after the focused pane has asked for it, or after a key that ends its program, was wanted. */
 const CAUSE_MS = 1000;

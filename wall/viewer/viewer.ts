@@ -331,17 +331,20 @@ export class Viewer implements WallObserver {
   /** The scrollback of `pane`, opened now if it has a history and none is open. A new one is transient. */
   lookBack(pane: Pane | undefined): Scrollback | undefined {
     if (!pane?.isReadable) return undefined;
-    return this.scrollbacks.getOrInsertComputed(pane, () =>
-      new Scrollback(pane.companion(), {
-        size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
-        changed: () => this.redraw(),
-        keys: () => this.wall.config,
-        copy: (text) => this.copy(text),
-        paste: (text) => this.paste(text),
-        notify: (text) => this.notify(text),
-        failed: (error) => this.notify(messageOf(error)),
-        closed: () => (this.scrollbacks.delete(pane), this.redraw()),
-      }));
+    return this.scrollbacks.getOrInsertComputed(
+      pane,
+      () =>
+        new Scrollback(pane.historyAttachment(), {
+          size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
+          changed: () => this.redraw(),
+          keys: () => this.wall.config,
+          copy: (text) => this.copy(text),
+          paste: (text) => this.paste(text),
+          notify: (text) => this.notify(text),
+          failed: (error) => this.notify(messageOf(error)),
+          closed: () => (this.scrollbacks.delete(pane), this.redraw()),
+        }),
+    );
   }
 
   copy(text: string): void {
