@@ -462,6 +462,11 @@ testWith(
       const [real, ours] = await both(...line.split(" "));
       equal(ours, real, line);
     }
+    await both("set", "-g", "remain-on-exit", "on", ";", "neww", "-d", "-t", ":9", "exit 3");
+    await becomes(() => both("display", "-p", "-t", ":9", "#{pane_dead_status}"), [
+      "0 3\n",
+      "0 3\n",
+    ]);
     match((await both("display", "-p", "#{pane_tty}"))[1], /^0 \/dev\/(pts\/|ttys)\d+\n$/);
   },
 );

@@ -11,7 +11,7 @@ import { readSettings } from "../config/settings.ts";
 import type { Wall } from "../model/wall.ts";
 import { serveControl } from "./control/server.ts";
 
-/** None of it is needed for the first paint. */
+/** The first paint needs no watch on the files. */
 const START_MS = 60;
 
 /** A timer that is this late by the calendar has been through a sleep. */
@@ -62,12 +62,12 @@ export function keepOpen(wall: Wall): () => void {
     );
     look();
     stops.push(watchForSleep(wall));
-
-    try {
-      stops.push(serveControl(wall));
-    } catch (error) {
-      wall.notify(`scripts cannot reach this wall: ${messageOf(error)}`);
-    }
   })];
+  // At once, since a pane's first command may already be looking for it.
+  try {
+    stops.push(serveControl(wall));
+  } catch (error) {
+    wall.notify(`scripts cannot reach this wall: ${messageOf(error)}`);
+  }
   return () => stops.forEach((stop) => stop());
 }

@@ -64,6 +64,9 @@ function describeTab(
       isLast: pane === last,
       isDead: pane instanceof SessionPane && pane.link.status.kind === "answered" && !info &&
         !pane.isAwaited && !pane.attachment?.open,
+      status: pane instanceof SessionPane
+        ? pane.link.saved.find((one) => one.uid === uid)?.outcome?.status
+        : undefined,
       scrolledBy: back && !back.transient ? back.rowsBack : undefined,
 
       state: pane.attention.state ?? info?.state ?? pane.state,

@@ -18,6 +18,8 @@ export interface PaneFacts {
   isLast: boolean;
   /** Its session does not run. */
   isDead: boolean;
+  /** How its command has exited, if that is known. */
+  status?: number;
   /** How many rows back it is, if its keys go to the scrollback. */
   scrolledBy?: number;
 

@@ -123,6 +123,7 @@ const OF_PANE: Record<string, (at: Position, view: View) => Value> = {
   // Another host's would name a stranger's terminal here.
   pane_tty: ({ pane }) => pane.host === LOCAL ? pane.terminal.device : undefined,
   pane_dead: ({ pane }) => pane.isDead,
+  pane_dead_status: ({ pane }) => pane.isDead ? pane.status : undefined,
   pane_in_mode: ({ pane }) => pane.scrolledBy !== undefined,
   pane_mode: ({ pane }) => pane.scrolledBy === undefined ? "" : "copy-mode",
   scroll_position: ({ pane }) => pane.scrolledBy,

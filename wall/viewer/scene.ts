@@ -185,7 +185,8 @@ function paneViewOf(viewer: Viewer, { pane, frame, body }: PaneLayer): PaneView 
 function modeOf(viewer: Viewer): BarView["mode"] {
   if (viewer.prefix !== "none") return "prefix";
   if (viewer.broadcast) return "broadcast";
-  if (viewer.scrollbacks.get(viewer.focused!)?.transient === false) return "scrollback";
+  const back = viewer.scrollbacks.get(viewer.focused!);
+  if (back && !back.transient && !back.hints) return "scrollback";
   return viewer.options.readOnly ? "read-only" : "";
 }
 
