@@ -149,13 +149,14 @@ export class Display {
   #takeChanges(viewer: Viewer, scene: Scene): boolean {
     const { popup, scrollbacks, wall: { settings }, arrangement: { layers } } = viewer;
     const before = this.#sources;
+    // These draw what is not in the scene.
+    if (popup || scrollbacks.size > 0) return this.#sources = [], true;
     this.#sources = [
       JSON.stringify(scene),
       settings,
-      scrollbacks.size,
       ...layers.flatMap(({ pane }) => [pane.mirror.lines, pane.attachment?.open]),
     ];
-    return !!popup || scrollbacks.size > 0 || this.#sources.some((one, i) => one !== before[i]);
+    return this.#sources.some((one, i) => one !== before[i]);
   }
 
   /** Returns what the terminal needs to be told besides the picture. */

@@ -31,11 +31,7 @@ export class Views {
 
   async #load(): Promise<void> {
     await restoreUnpacked();
-    // React reads this as it loads. It is set in a copy, which a session born meanwhile never sees.
-    const { default: process } = await import("node:process"), { env } = process;
-    process.env = { ...env, NODE_ENV: "production" };
     this.#render = (await import("./ink/mod.ts")).renderView;
-    process.env = env;
     this.onLoaded();
   }
 }

@@ -81,11 +81,18 @@ export function describeKey(key: string): string {
   return key.replace(/C-(?=.)/, "Ctrl-").replace(/M-(?=.)/, "Alt-");
 }
 
+/** Every scene asks for the keys of its hints. */
+const FOUND_KEYS = new WeakMap<Keymap["chords"], Map<string, readonly string[]>>();
+
 /** The keys of `bindings` that run the command `name` with no arguments. */
-export function keysOf(bindings: Keymap["chords"], name: string): string[] {
-  return [...bindings].filter(([, bound]) =>
-    name.startsWith(bound.name) && formatInvocation(bound) === name
-  ).map(([key]) => key);
+export function keysOf(bindings: Keymap["chords"], name: string): readonly string[] {
+  return FOUND_KEYS.getOrInsertComputed(bindings, () => new Map()).getOrInsertComputed(
+    name,
+    () =>
+      [...bindings].filter(([, bound]) =>
+        name.startsWith(bound.name) && formatInvocation(bound) === name
+      ).map(([key]) => key),
+  );
 }
 
 /** How to run the command `name`, as people write it. */

@@ -22,7 +22,11 @@ export async function measure(bench: Bench): Promise<Row[]> {
     name: "saving off",
     files: () => ({ ".config/mux/config.toml": 'restore = "off"\n' }),
   };
-  const costs = await bench.race({ subjects: [MUX, off] }, async (rig, record) => {
+  const on: Subject = {
+    ...MUX,
+    files: () => ({ ".config/mux/config.toml": 'restore = "history"\n' }),
+  };
+  const costs = await bench.race({ subjects: [on, off] }, async (rig, record) => {
     record("echo", ...await rig.echoTimes(bench.size(400, 20)));
     await rig.client.pause(4000);
     const { pid } = JSON.parse(await rig.mux("d", "status", "--json")), before = bytesStored(pid);
@@ -37,7 +41,7 @@ export async function measure(bench: Bench): Promise<Row[]> {
     record("idle", bytesStored(pid) - after);
   });
   const [many, restored] = [bench.size(200, 10), bench.size(50, 5)];
-  const starts = await bench.race({ subjects: [MUX], rounds: 3 }, async (rig, record) => {
+  const starts = await bench.race({ subjects: [on], rounds: 3 }, async (rig, record) => {
     const restart = async (measure: string): Promise<void> => {
       for (let i = 0; i < 5; i++) {
         await rig.mux("d", "stop", "--force");

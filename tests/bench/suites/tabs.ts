@@ -140,7 +140,7 @@ async function goingTo(bench: Bench): Promise<Row[]> {
         i === 0 ? "first" : "later",
         await client.time(`${PREFIX}f${i === 0 ? first : ""}`, i === 0 ? first : "Go to"),
       );
-      client.type("\x15");
+      if (i === 0) record("cleared", await client.time("\x15", `/${count + 1}`));
       for (const key of i === 0 ? "" : "jb-43") {
         await client.pause(60);
         record("key", await client.time(key, key));
@@ -155,6 +155,7 @@ async function goingTo(bench: Bench): Promise<Row[]> {
       figures: samples.median("first"),
       targets: [atMost(300)],
     },
+    { measure: "the key after that, ms", figures: samples.median("cleared") },
     { measure: "later openings, ms", figures: samples.median("later"), targets: [atMost(16)] },
     { measure: "each key, ms", figures: samples.median("key"), targets: [atMost(16)] },
   ];
