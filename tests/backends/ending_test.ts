@@ -65,10 +65,11 @@ testWith(
 
     await opened(box, ["box#next", ...CREATE]);
     await until(
-      () => descriptors(box).some(({ name, reference }) => name === "next" && reference),
+      () => descriptors(box).some(({ name, reference }) => name === "next" && reference?.token),
       "the session to be saved",
     );
-    equal((await box.run(["a", "end", "next", "--host", "box", "--force"])).code, 0);
+    const forced = await box.run(["a", "end", "next", "--host", "box", "--force"]);
+    equal(forced.code, 0, forced.stderr);
     same(await far.tmuxNames(), []);
   },
 );
