@@ -63,7 +63,7 @@ export class Daemon implements DaemonServices {
   /** Where it can be reached while another daemon has its socket. */
   #fallback: SocketListener | undefined;
   readonly searcher: Searcher = new Searcher();
-  readonly notebook: Notebook = new Notebook();
+  readonly notebook: Notebook;
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";
@@ -74,6 +74,7 @@ export class Daemon implements DaemonServices {
   constructor(readonly socketPath: string, saved?: Handover) {
     const admit = this.#admit.bind(this);
     this.publisher = new Publisher(this.registry = new Registry(recordsFolder(socketPath)));
+    this.notebook = new Notebook(saved?.notebook);
     this.hostId = hostIdOf(socketPath);
     this.#ownership = new Ownership(socketPath, saved?.locks);
     this.#listener = new SocketListener(socketPath, admit, saved?.listener);
@@ -178,17 +179,20 @@ export class Daemon implements DaemonServices {
       locks: this.#ownership.locks,
       agent: this.agent.save(),
       quic: this.#quic && { address: this.#quic.address, identity: this.#quic.identity },
+      notebook: this.notebook.save(),
+      inMemory: this.registry.savedSessions.saveMemory(),
       clients,
       ...saved,
     };
   }
 
-  #resume({ registry, sessions, clients, agent, quic }: Handover): void {
+  #resume({ registry, sessions, inMemory, clients, agent, quic }: Handover): void {
     const resumed = new Map(clients.map(({ fd }) => {
       return [fd, new Client(new SocketStream(fd), this)];
     }));
     for (const saved of clients) resumed.get(saved.fd)!.resume(saved);
     this.registry.resume(registry, sessions);
+    this.registry.savedSessions.resumeMemory(inMemory);
     for (const { name, views: attachments } of sessions) {
       for (const attachment of attachments) {
         const client = resumed.get(attachment.client);

@@ -16,15 +16,27 @@ const RARE_LOOK_MS = 20_000;
 /** An editor saves in several steps. */
 const SETTLE_MS = 10;
 
-function openInotify(): { fd: number; watch(folder: string): boolean } | undefined {
+interface Inotify {
+  fd: number;
+  watch(folder: string): boolean;
+  close(): void;
+}
+
+function openInotify(): Inotify | undefined {
   if (Deno.build.os !== "linux") return undefined;
-  const { inotify_init1, inotify_add_watch } = Deno.dlopen(C.library, {
+  const { inotify_init1, inotify_add_watch, close } = Deno.dlopen(C.library, {
     inotify_init1: { parameters: ["i32"], result: "i32" },
     inotify_add_watch: { parameters: ["i32", "buffer", "u32"], result: "i32" },
+    // The kernel takes 10 to 20 ms over closing one.
+    close: { parameters: ["i32"], result: "i32", nonblocking: true },
   }).symbols;
   const fd = inotify_init1(C.O_NONBLOCK | C.O_CLOEXEC);
   if (fd < 0) return undefined;
-  return { fd, watch: (folder) => inotify_add_watch(fd, toBytes(`${folder}\0`), EVENTS) >= 0 };
+  return {
+    fd,
+    watch: (folder) => inotify_add_watch(fd, toBytes(`${folder}\0`), EVENTS) >= 0,
+    close: () => void close(fd),
+  };
 }
 
 /** Calls `look` whenever one of `paths` may have changed, until the returned function is called. */
@@ -57,6 +69,6 @@ export function watchFiles(paths: readonly string[], look: () => void): () => vo
     timer.clear();
     settled.clear();
     reactor.remove(watched);
-    libc.close(inotify.fd);
+    inotify.close();
   };
 }

@@ -23,7 +23,7 @@ const Extent = v.object({
   rows: v.pipe(Count, v.minValue(1), v.maxValue(MAX_SIZE.rows)),
 });
 
-const Facts = v.object({
+export const Facts = v.object({
   size: Extent,
   cwd: v.optional(v.string()),
   /** What it was started with, in place of a shell. */

@@ -25,6 +25,11 @@ export class Outcomes {
     return this.#loaded.get(uid);
   }
 
+  /** Undefined if it is in the file. */
+  unwritten(uid: string): LaunchOutcome | undefined {
+    return this.#unwritten.has(uid) ? this.get(uid) : undefined;
+  }
+
   set(uid: string, outcome: LaunchOutcome, isWritten = !this.#unwritten.has(uid)): void {
     const all = this.#loaded.set(uid, outcome);
     if (!isWritten) this.#unwritten.add(uid);

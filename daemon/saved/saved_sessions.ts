@@ -16,6 +16,7 @@ import {
   type SessionRef,
 } from "../../wire/protocol.ts";
 import type { Facts } from "./format.ts";
+import type { SavedMemoryRecord } from "./handed_over.ts";
 import { MAX_OUTCOMES, Outcomes } from "./outcomes.ts";
 import { type Contents, type Depth, SessionRecord } from "./record.ts";
 
@@ -176,6 +177,30 @@ export class SavedSessions {
       if (other !== name) this.#dropFromMemory(other);
     }
     this.onChange();
+  }
+
+  /** Those that an upgrade would not find on disk. */
+  saveMemory(): SavedMemoryRecord[] {
+    return [...this.#memoryRecords].map((
+      [name, { uid, expiry, contents: { facts, savedAt, output } }],
+    ) => (
+      {
+        name,
+        uid,
+        hasEnded: expiry !== undefined,
+        facts,
+        savedAt,
+        output,
+        outcome: this.outcomes.unwritten(uid),
+      }
+    ));
+  }
+
+  resumeMemory(records: readonly SavedMemoryRecord[]): void {
+    for (const { name, uid, hasEnded, outcome, ...contents } of records) {
+      this.keepInMemory({ name, uid }, { ...contents, troubles: [] }, hasEnded);
+      if (outcome) this.outcomes.set(uid, outcome, false);
+    }
   }
 
   /** Frees `name` for a running session. What was saved under it gets the first `NAME.N` that is free. */

@@ -1,6 +1,8 @@
 /** What tmux's commands keep: options, hooks, variables and buffers. It is in memory alone, as tmux's are. */
 
+import * as v from "valibot";
 import { MuxError } from "../../system/errors.ts";
+import { Integer } from "../../term/numbers.ts";
 import { BUFFER_NOTE, type CheckedParams, type Result } from "../../wire/protocol.ts";
 
 export const MAX_NOTEBOOK_LENGTH: number = 32 * 1024 * 1024;
@@ -8,9 +10,25 @@ const MAX_NOTES = 50_000;
 /** Of those that nobody has named. */
 const MAX_BUFFERS = 50;
 
+export const NotebookFields = v.object({
+  notes: v.array(v.tuple([v.string(), v.string()])),
+  buffers: Integer,
+});
+type SavedNotebook = v.InferOutput<typeof NotebookFields>;
+
 export class Notebook {
-  #notes = new Map<string, string>();
-  #buffers = 0;
+  #notes: Map<string, string>;
+  /** How many have been given a number for a name. */
+  #buffers: number;
+
+  constructor(saved?: SavedNotebook) {
+    this.#notes = new Map(saved?.notes);
+    this.#buffers = saved?.buffers ?? 0;
+  }
+
+  save(): SavedNotebook {
+    return { notes: [...this.#notes], buffers: this.#buffers };
+  }
 
   /** Whether some option's `NAME VALUE` matches, whoever has it. */
   hasOption(pattern: RegExp): boolean {

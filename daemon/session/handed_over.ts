@@ -64,6 +64,7 @@ export const SessionFields = v.object({
   launch: v.optional(v.array(v.string())),
   keep: v.optional(v.picklist(RESTORE_LEVELS)),
   isFleeting: v.optional(v.boolean()),
+  remains: v.optional(v.boolean()),
   /** The id of its record, and whether that is up to date. */
   record: v.optional(v.string()),
   isSaved: v.optional(v.boolean()),

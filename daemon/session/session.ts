@@ -289,6 +289,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       launch: this.launch,
       keep: this.keep,
       isFleeting: this.isFleeting,
+      remains: this.remains,
       record: this.record?.uid,
       line: this.foreground.line,
       spelled: this.foreground.spelled,
@@ -311,6 +312,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     const keep = saved.uid || saved.keep !== "history" ? saved.keep : undefined;
     const { launch, isFleeting = attachProcess !== undefined } = saved;
     Object.assign(session, { former, attachProcess, home, usedAt, launch, keep, isFleeting });
+    session.remains = saved.remains ?? false;
     Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
     for (const [id, count] of saved.typists ?? []) {
       session.inputStreams.received.set(id, count);

@@ -1,6 +1,7 @@
 /**
  * What a daemon hands to the executable that takes its place. It is a run of records, each after
- * its length: the format's name, the daemon, each client, then each session. Descriptors go by
+ * its length: the format's name, the daemon, each client, each session, then each saved session that is only
+ * in memory. Descriptors go by
  * number, since they stay open, and blocks of history by their place in the spool.
  */
 
@@ -14,7 +15,9 @@ import { Integer } from "../../term/numbers.ts";
 import { readTerminal, writeTerminal } from "../../term/sync/snapshot.ts";
 import { Terminal } from "../../term/terminal.ts";
 import { decodeBody, encodeBody } from "../../wire/protocol.ts";
+import { MemoryRecordFields, type SavedMemoryRecord } from "../saved/handed_over.ts";
 import { AgentFields, ClientFields, type SavedClient } from "../server/handed_over.ts";
+import { NotebookFields } from "../server/notebook.ts";
 import { RegistryFields, type SavedSession, SessionFields } from "../session/handed_over.ts";
 
 /** A new optional field needs no new version. Every later mux has to read this one. */
@@ -36,12 +39,14 @@ const DaemonFields = v.object({
     identity: v.object({ certificate: v.string(), key: v.string(), code: v.string() }),
   })),
   registry: RegistryFields,
-  counts: v.object({ clients: Integer, sessions: Integer }),
+  notebook: v.optional(NotebookFields),
+  counts: v.object({ clients: Integer, sessions: Integer, inMemory: v.optional(Integer, 0) }),
 });
 
 export type Handover = Omit<v.InferOutput<typeof DaemonFields>, "counts"> & {
   clients: SavedClient[];
   sessions: SavedSession[];
+  inMemory: SavedMemoryRecord[];
 };
 
 export interface HandoverReading {
@@ -65,7 +70,7 @@ export function descriptorsOf({ listener, locks, agent, clients, sessions }: Han
 
 /** The records of `handover`. `placeOf` puts a block in the spool. */
 export function* writeHandover(
-  { clients, sessions, ...daemon }: Handover,
+  { clients, sessions, inMemory, ...daemon }: Handover,
   placeOf: (block: Block) => number,
 ): Generator<Uint8Array> {
   const out = new ByteWriter();
@@ -84,7 +89,7 @@ export function* writeHandover(
       out.i32(place % 2 ** 30);
     }
   };
-  const counts = { clients: clients.length, sessions: sessions.length };
+  const counts = { clients: clients.length, sessions: sessions.length, inMemory: inMemory.length };
   yield record(() => out.raw(toBytes(FORMAT)));
   yield record(() => out.raw(encodeBody({ ...daemon, counts })));
   for (const { unread, unsent, ...fields } of clients) {
@@ -101,6 +106,21 @@ export function* writeHandover(
       writeTerminal(terminal, out);
       blocksOf(session).forEach(writeBlocks);
       for (const part of gallery?.parts ?? []) out.block(part);
+    });
+  }
+  for (const { output, ...fields } of inMemory) {
+    yield record(() => {
+      if (!output) return out.block(encodeBody(fields));
+      const { size, cursor, screen, history, images } = output, parts = images?.parts ?? [];
+      out.block(
+        encodeBody({
+          ...fields,
+          output: { size, cursor, images: images?.fields, imageParts: parts.length },
+        }),
+      );
+      out.block(screen);
+      writeBlocks(history);
+      for (const part of parts) out.block(part);
     });
   }
 }
@@ -193,6 +213,18 @@ function readSession(
   }
 }
 
+function readMemoryRecord(from: PieceSource, reading: HandoverReading): SavedMemoryRecord {
+  const { output, ...fields } = decodeBody(MemoryRecordFields, from.block());
+  if (!output) return fields;
+  const { size, cursor, images, imageParts } = output;
+  const screen = from.block().slice(), history = readBlocks(from, false, reading);
+  const parts = Array.from({ length: imageParts }, () => from.block().slice());
+  return {
+    ...fields,
+    output: { size, cursor, screen, history, images: images && { fields: images, parts } },
+  };
+}
+
 export function readHandover(source: PieceSource, reading: HandoverReading): Handover {
   const format = toText(source.block());
   if (![FORMAT, SECOND_FORMAT, FIRST_FORMAT].includes(format)) {
@@ -212,5 +244,6 @@ export function readHandover(source: PieceSource, reading: HandoverReading): Han
       counts.sessions,
       (from) => readSession(from, format === FIRST_FORMAT, reading),
     ),
+    inMemory: records(counts.inMemory, (from) => readMemoryRecord(from, reading)),
   };
 }

@@ -36,8 +36,9 @@ export class Spool {
 
   /** Writes the blocks of `handover`, a step for each. */
   *fill(handover: Handover): Generator<void> {
-    for (const session of handover.sessions) {
-      for (const block of blocksOf(session).flat()) yield void this.put(block);
+    const kept = handover.inMemory.map(({ output }) => output?.history ?? []);
+    for (const block of [...handover.sessions.flatMap(blocksOf), ...kept].flat()) {
+      yield void this.put(block);
     }
   }
 

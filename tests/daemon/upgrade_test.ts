@@ -249,3 +249,41 @@ Deno.test("a client that is mid-frame, and has stopped reading, loses nothing in
   equal(printed.split("\r\n").slice(1, -1).findIndex((line, i) => line !== `${i + 1}`), -1);
   connection.close();
 });
+
+for (const level of ["place", "off"]) {
+  Deno.test(`an upgrade keeps an outcome and its output under restore = "${level}"`, async () => {
+    await using desk = new Desk();
+    desk.write(desk.configPath, `restore = "${level}"\n`);
+    await desk.mux("a", "new", "failed", "--", "seq 5000; exit 3");
+    const connection = await desk.connect();
+    const outcome = async () => (await connection.list()).saved.at(0)?.outcome;
+    await until(outcome, "the outcome");
+    const before = await outcome();
+    const capture = () => desk.mux("a", "capture", "failed", "--saved", "--scrollback");
+    const output = await capture();
+    match(output, /^1\n2\n[^]*\n5000$/m);
+    for (const _ of "12") await desk.mux("d", "upgrade");
+    same(await outcome(), before);
+    equal(await capture(), output);
+    connection.close();
+  });
+}
+
+Deno.test("an upgrade keeps tmux's options and buffers, and a pane that is to remain", async () => {
+  await using desk = new Desk();
+  await desk.mux("w", "new_tab", "--host", "local", "--remain", "--", "read line");
+  await desk.mux("tmux", "set", "-g", "@colour", "red", ";", "setb", "first");
+  const [{ name, uid }] = await desk.list();
+  await desk.mux("d", "upgrade");
+  await desk.mux("tmux", "setb", "second");
+  equal((await desk.mux("tmux", "show", "-gv", "@colour")).trim(), "red");
+  equal(
+    (await desk.mux("tmux", "lsb", "-F", "#{buffer_name} #{buffer_sample}")).trim(),
+    "buffer1 second\nbuffer0 first",
+  );
+  await desk.mux("a", "send", name, "--key", "Enter");
+  await until(async () => (await desk.names()).length === 0, "the exit");
+  const connection = await desk.connect(), { ended, saved } = await connection.list();
+  connection.close();
+  same([ended, saved.map((one) => one.uid)], [[], [uid]]);
+});
