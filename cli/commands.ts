@@ -189,7 +189,7 @@ export const ROOT: CommandSpec = {
             write: flag("merge it into the config, and keep the old one"),
             json,
           },
-          load: async () => (await import("./tmux/import.ts")).importTmux,
+          load: async () => (await import("./tmux/import/command.ts")).importTmux,
         },
       },
     },

@@ -131,8 +131,7 @@ const HostTable: Schema<Partial<Preferences>> = table({
   shell_integration: Flag,
 });
 
-/** It is made on demand, since that takes a millisecond and many have no config. */
-export const ConfigFile = v.lazy(() =>
+const makeConfigFile = () =>
   table({
     prefix: KeyName,
     keymap: oneOf(["mux", "tmux"], "unsupported keymap"),
@@ -175,5 +174,9 @@ export const ConfigFile = v.lazy(() =>
     defaults: HostTable,
     /** By hosts-file line. */
     hosts: mapOf(HostTable),
-  })
-);
+  });
+
+let made: ReturnType<typeof makeConfigFile> | undefined;
+
+/** It is made on demand, since that takes a millisecond and many have no config. */
+export const ConfigFile = v.lazy(() => made ??= makeConfigFile());

@@ -26,6 +26,7 @@ import { SavedSessions } from "../saved/saved_sessions.ts";
 import type { SavedRegistry, SavedSession } from "./handed_over.ts";
 import { freeName } from "./names.ts";
 import { REAL_SYSTEM, Session, type SessionContext, type SessionSystem } from "./session.ts";
+import { sessionFrom, snapshotOf } from "./snapshot.ts";
 
 /** Half of the usual soft limit of descriptors, leaving the rest for clients. */
 export const MAX_SESSIONS = 512;
@@ -216,7 +217,7 @@ export class Registry implements SessionContext {
   save(): { registry: SavedRegistry; sessions: SavedSession[] } {
     const { instance, revision, lastId, ended: endedSessions, exits, colours } = this;
     const sessions = [...this.sessions.values()].map((session) => ({
-      ...session.save(),
+      ...snapshotOf(session),
       isSaved: !this.recorder.isUnsaved(session),
     }));
     const historyMemory = this.budget.megabytes;
@@ -232,7 +233,7 @@ export class Registry implements SessionContext {
     Object.assign(this, fields, { ended: endedSessions });
     for (const saved of sessions) {
       contain(`session ${saved.name} was not resumed`, () => {
-        const session = Session.resume(saved, this);
+        const session = sessionFrom(saved, this);
         this.sessions.set(saved.name, session);
         if (saved.record) {
           this.recorder.adopt(
@@ -318,7 +319,7 @@ export class Registry implements SessionContext {
         status,
         message: message!,
         since: Date.now(),
-        branch: work.branch,
+        branch: work.current.branch,
       });
     }
     session.announce({ event: "exited", status, ...hasOutcome && { state, message } });

@@ -2,7 +2,6 @@
 
 import type { RestoreLevel } from "../../state/preferences.ts";
 import { type Clock, realClock, Timer } from "../../system/clock.ts";
-import { newId } from "../../system/ids.ts";
 import { homeFolder, withTilde } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { reactor, type Watched } from "../../system/reactor.ts";
@@ -17,14 +16,12 @@ import {
   MAX_COMMAND_LENGTH,
   type SessionInfo,
   type TerminalFacts,
-  type Work,
 } from "../../wire/protocol.ts";
 import { Activity, type Observed } from "../activity/activity.ts";
 import type { Attention } from "../activity/attention.ts";
 import { Foreground } from "../activity/foreground.ts";
 import { isAsking } from "../activity/questions.ts";
 import type { Pin } from "../history/budget.ts";
-import { readWork } from "../os/git.ts";
 import { hostsTerminal } from "../os/processes.ts";
 import { type Exit, type Launch, Pty, statusOf } from "../os/pty.ts";
 import type { Facts } from "../saved/format.ts";
@@ -35,11 +32,12 @@ import { ShellPrompt } from "../shell/prompt.ts";
 import { takesRuns } from "../shell/run_script.ts";
 import { Runs, type RunTarget } from "../shell/runs.ts";
 import { spellCommand } from "../shell/typed_line.ts";
-import type { SavedAttachment, SavedSession } from "./handed_over.ts";
+import type { SavedAttachment } from "./handed_over.ts";
 import { InputQueue } from "./input_queue.ts";
 import { InputStreams } from "./input_streams.ts";
 import { awaitTurn, OutputReader } from "./output_reader.ts";
 import { Replies } from "./replies.ts";
+import { WorkState } from "./work_state.ts";
 
 /** Between the hang-up and SIGKILL: enough for an editor to write its recovery file. */
 const END_GRACE_MS = 1500;
@@ -95,7 +93,7 @@ export interface SessionAttachment {
 export class Session implements Watched, TerminalHost, RunTarget, Recorded, Observed {
   readonly fd: number;
   readonly input: InputQueue;
-  readonly #output: OutputReader;
+  readonly output: OutputReader;
   readonly #replies: Replies;
   /** In the order in which they last claimed the size. */
   readonly attachments = new Set<SessionAttachment>();
@@ -108,8 +106,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   launch: string[] | undefined;
   /** It is never saved, and a failure does not keep its pane. */
   isFleeting = false;
-  work: Work = {};
-  #workReads = 0;
+  readonly work: WorkState = new WorkState(() => this.hasExited || this.context.touch(this));
   /** Its pane stays however it exits. */
   remains = false;
   keep: RestoreLevel | undefined;
@@ -134,13 +131,13 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
 
   /** Set while nothing has the terminal open. */
   readonly #reopenCheck = new Timer(() => this.updateInterest());
-  #listedTitle = "";
+  #listedTitle: string;
   /** The job that was in front when the title last changed. */
-  #titledBy = 0;
+  titledBy = 0;
 
   readonly #kill: Timer;
   readonly #takeTurn = (): void => {
-    this.#output.parse();
+    this.output.parse();
     if (this.#leaving) this.#drain();
     else this.settle();
   };
@@ -154,9 +151,10 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     readonly context: SessionContext,
   ) {
     this.fd = pty.fd;
+    this.#listedTitle = terminal.title;
     this.#kill = new Timer(() => pty.signal(C.SIGKILL), context.system.clock);
     this.input = new InputQueue(pty);
-    this.#output = new OutputReader(pty, terminal);
+    this.output = new OutputReader(pty, terminal);
     this.#replies = new Replies(pty, (bytes, limit) => this.write(bytes, limit));
     this.foreground = new Foreground(pty, () => {
       context.touch(this);
@@ -227,8 +225,8 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       command: command?.slice(0, MAX_COMMAND_LENGTH),
       line: command &&
         spellCommand(told, this.prompt.lastLine, command)?.slice(0, MAX_COMMAND_LENGTH),
-      isTitleFresh: title !== "" && this.#titledBy === this.foreground.leader || undefined,
-      ...this.work,
+      isTitleFresh: title !== "" && this.titledBy === this.foreground.leader || undefined,
+      ...this.work.current,
       terminal: detailed ? terminalFacts(this.terminal.screen, this.pty) : undefined,
       usedAt: this.usedAt,
       unsaved: this.unsaved,
@@ -258,81 +256,9 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   /** Takes in what the program has printed so far, as much as a terminal holds. */
   readWaiting(): void {
     for (let left = 4; left > 0 && !this.#leaving; left--) {
-      if (!this.#output.backlog && this.#read() === 0) return;
-      do this.#output.parse(); while (this.#output.backlog);
+      if (!this.output.backlog && this.#read() === 0) return;
+      do this.output.parse(); while (this.output.backlog);
     }
-  }
-
-  save(): SavedSession {
-    const { id, name, former, fd, pty: { pid }, attachProcess, terminal, home, usedAt } = this;
-    const attachments = [...this.attachments].flatMap((attachment) => attachment.save() ?? []);
-    const { mark, facts: attention } = this.attention, input = this.input.contents();
-    return {
-      id,
-      uid: this.uid,
-      isAutomatic: this.isAutomatic,
-      name,
-      former,
-      fd,
-      pid,
-      carrier: attachProcess,
-      mark,
-      attention,
-      titleRules: this.activity.titleRules,
-      typists: [...this.inputStreams.received],
-      views: attachments,
-      input,
-      terminal,
-      home,
-      usedAt,
-      titledBy: this.#titledBy,
-      launch: this.launch,
-      keep: this.keep,
-      isFleeting: this.isFleeting,
-      remains: this.remains,
-      record: this.record?.uid,
-      line: this.foreground.line,
-      spelled: this.foreground.spelled,
-      run: this.runs.current,
-      prompt: this.prompt.save(),
-      unparsed: this.#output.unparsed,
-    };
-  }
-
-  /** Carries on from `saved`. Its attachments are for their clients to resume. */
-  static resume(saved: SavedSession, context: SessionContext): Session {
-    const { id, name, fd, pid, terminal, carrier: attachProcess, mark } = saved;
-    // One that began before sessions had ids takes that of its record.
-    const { uid = saved.record ?? newId(), isAutomatic = /^\d+$/.test(name) } = saved;
-    const former = saved.uid ? saved.former : [...saved.former, name];
-    const session = new Session(id, uid, name, new Pty(fd, pid), terminal, context);
-    session.isAutomatic = isAutomatic;
-    const { home = session.home, usedAt = session.usedAt } = saved;
-    // Before ids, `history` was the default, and so nobody's choice.
-    const keep = saved.uid || saved.keep !== "history" ? saved.keep : undefined;
-    const { launch, isFleeting = attachProcess !== undefined } = saved;
-    Object.assign(session, { former, attachProcess, home, usedAt, launch, keep, isFleeting });
-    session.remains = saved.remains ?? false;
-    Object.assign(session.attention, { mark, facts: saved.attention ?? session.attention.facts });
-    for (const [id, count] of saved.typists ?? []) {
-      session.inputStreams.received.set(id, count);
-    }
-    session.activity.titleRules = saved.titleRules ?? {};
-    if (saved.commandStart) {
-      session.attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
-    }
-    Object.assign(session.foreground, { line: saved.line, spelled: saved.spelled });
-    session.foreground.look();
-    session.#titledBy = saved.titledBy ?? 0;
-    session.#listedTitle = terminal.title;
-    session.runs.current = saved.run;
-    if (saved.prompt) session.prompt.resume(saved.prompt);
-    if (saved.input.length > 0) session.write(saved.input);
-    if (saved.unparsed.length > 0) {
-      session.#output.backlog = saved.unparsed;
-      session.settle();
-    }
-    return session;
   }
 
   attach(attachment: SessionAttachment): void {
@@ -405,7 +331,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   updateInterest(): void {
     let interest = this.input.size > 0 ? C.POLLIN | C.POLLOUT : C.POLLIN;
     for (const attachment of this.attachments) if (attachment.holdsBack) interest &= ~C.POLLIN;
-    if (this.#output.backlog) interest &= ~C.POLLIN;
+    if (this.output.backlog) interest &= ~C.POLLIN;
     if (this.#reopenCheck.isSet || this.#leaving) interest = 0;
     if (interest === this.interest) return;
     this.interest = interest;
@@ -418,19 +344,19 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
       this.updateInterest();
     }
     const count = this.interest & C.POLLIN ? this.#read() : 0;
-    return this.#output.isFull ? 0 : count;
+    return this.output.isFull ? 0 : count;
   }
 
   settle(): void {
-    if (!this.#output.backlog) this.#output.parse();
-    if (this.#output.backlog) awaitTurn(this.#takeTurn);
+    if (!this.output.backlog) this.output.parse();
+    if (this.output.backlog) awaitTurn(this.#takeTurn);
     this.updateInterest();
     for (const attachment of this.attachments) attachment.update();
     this.foreground.markDirty();
     this.context.markDirty(this);
     this.activity.settled();
     if (this.terminal.title === this.#listedTitle) return;
-    this.#titledBy = this.pty.foreground;
+    this.titledBy = this.pty.foreground;
     this.#listedTitle = this.terminal.title;
     this.context.touch(this);
   }
@@ -445,21 +371,10 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (event.event === "state" && event.state !== "working") this.#readWork();
   }
 
-  /** It is read when a job or a turn ends, and measured only for a session that wants a person. */
-  async #readWork(): Promise<void> {
-    const { workFolder, attention: { status: { state } } } = this, read = ++this.#workReads;
-    if (workFolder === undefined || this.attachProcess || this.isFleeting) return;
-    const work = await readWork(
-      workFolder,
-      state === "done" || state === "blocked",
-      () => read === this.#workReads,
-    );
-    if (
-      read !== this.#workReads || this.hasExited ||
-      JSON.stringify(work) === JSON.stringify(this.work)
-    ) return;
-    this.work = work;
-    this.context.touch(this);
+  #readWork(): void {
+    const { workFolder, attention: { status: { state } } } = this;
+    if (this.attachProcess || this.isFleeting) return;
+    this.work.read(workFolder, state === "done" || state === "blocked");
   }
 
   reply(text: string): void {
@@ -508,7 +423,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   #drain(): void {
-    const leaving = this.#leaving!, output = this.#output;
+    const leaving = this.#leaving!, output = this.output;
     if (leaving.reads < 0) return;
     if (output.backlog || (leaving.reads-- > 0 && this.#read() > 0)) {
       return awaitTurn(this.#takeTurn);
@@ -534,7 +449,7 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
   }
 
   #read(): number {
-    const bytes = this.#output.read();
+    const bytes = this.output.read();
     if (!bytes) {
       this.#reopenCheck.ensure(REOPEN_CHECK_MS);
       this.updateInterest();

@@ -257,7 +257,7 @@ for (const level of ["place", "off"]) {
     await desk.mux("a", "new", "failed", "--", "seq 5000; exit 3");
     const connection = await desk.connect();
     const outcome = async () => (await connection.list()).saved.at(0)?.outcome;
-    await until(outcome, "the outcome");
+    await until(async () => await outcome() !== undefined, "the outcome");
     const before = await outcome();
     const capture = () => desk.mux("a", "capture", "failed", "--saved", "--scrollback");
     const output = await capture();

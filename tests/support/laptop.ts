@@ -42,7 +42,7 @@ export class Screen {
   paused = false;
   readonly #chunks: Uint8Array[] = [];
   readonly #pty: Pty;
-  readonly #drained: Promise<void>;
+  #isDrained = false;
   /** Input that the program has had no room for yet. */
   readonly #unsent: Uint8Array[] = [];
   #open = true;
@@ -59,7 +59,7 @@ export class Screen {
     });
     this.#pty = Pty.spawn({ path: "/usr/bin/env", argv: ["env", ...argv], env, cwd }, size);
     if (!mute) this.terminal.onData((reply) => this.type(reply));
-    this.#drained = this.#drain();
+    this.#drain().then(() => this.#isDrained = true);
   }
 
   get pid(): number {
@@ -84,8 +84,10 @@ export class Screen {
   /** The exit status (128 + N for signal N), once all that the program wrote is on the screen. */
   async exited(): Promise<number> {
     await until(() => this.#hasExited(), "the program to exit");
-    await this.#drained;
-    await new Promise<void>((resolve) => this.terminal.write("", resolve));
+    await until(() => this.#isDrained, "the end of the program's output");
+    let isParsed = false;
+    this.terminal.write("", () => isParsed = true);
+    await until(() => isParsed, "the output to be parsed");
     return this.#exit!.signal ? 128 + this.#exit!.signal : this.#exit!.code;
   }
 

@@ -44,12 +44,12 @@ function countLines(text: string): string {
 }
 
 function copiesMenu({ viewer, pane }: InViewer): Menu {
-  const items = viewer.copies.all.map((text, index): MenuItem => ({
+  const items = viewer.clipboard.copies.all.map((text, index): MenuItem => ({
     id: `${index}`,
     label: printable(text.slice(0, 200).trim().replace(/\s+/g, " ").toWellFormed()),
     notes: text.trimEnd().includes("\n") ? [countLines(text)] : [],
     choose(): void {
-      viewer.copy(text);
+      viewer.clipboard.copy(text);
       if (pane === viewer.focused) viewer.paste(text);
       else viewer.notify("copied, and not pasted - the pane that this was for has lost the focus");
     },
@@ -121,7 +121,7 @@ export const COPYING_COMMANDS = {
     on: "pane",
     scope: "viewer",
     run: (target) =>
-      afterCopying(target, () => target.viewer.paste(target.viewer.copies.all[0] ?? "")),
+      afterCopying(target, () => target.viewer.paste(target.viewer.clipboard.copies.all[0] ?? "")),
   }),
   copies: command({
     help: "paste an earlier copy",
@@ -144,7 +144,7 @@ export const COPYING_COMMANDS = {
           const isRunning = back.commands.known.at(-1)?.output !== undefined &&
             !back.commands.known.at(-1)!.end;
           viewer.notify(
-            `copied ${countLines(viewer.copies.all[0] ?? "")}${
+            `copied ${countLines(viewer.clipboard.copies.all[0] ?? "")}${
               isRunning ? " of a command that has not finished" : ""
             }`,
           );

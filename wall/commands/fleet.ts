@@ -77,7 +77,7 @@ export const FLEET_COMMANDS = {
       if (!pane || !url) throw new MuxError("no pane has offered an address");
       // This machine's browser is not the one that a page is in.
       if (viewer.options.hasOwnBar) {
-        return viewer.copy(url.href), viewer.notify("the address is copied");
+        return viewer.clipboard.copy(url.href), viewer.notify("the address is copied");
       }
       if (port) forwardForJob(wall, pane, port);
       const [own] = Deno.env.get("BROWSER")?.split(":").map(splitWords).filter(({ length }) =>

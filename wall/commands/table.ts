@@ -89,7 +89,7 @@ export const RUNNER: CommandRunner = {
     const { wall, arrangement: { area } } = viewer;
     const answer = await runCommand({ wall, viewer, area, focus }, invocation);
     if (!answer || COMMANDS[invocation.name]?.scope !== "query") return;
-    viewer.copy(`${answer.lines.join("\n")}\n`);
+    viewer.clipboard.copy(`${answer.lines.join("\n")}\n`);
     viewer.notify(`copied ${answer.lines.length} line(s)`);
   },
 };

@@ -58,7 +58,7 @@ async function upload(viewer: Viewer, signal: AbortSignal): Promise<void> {
   // A program may show a paste as one token, which Backspace would take with much else.
   const lead = leadOf(drop.pane), isErasable = lead === drop.lead || lead.endsWith(unwrapped(text));
   if (!isUntouched() || !isErasable || viewer.popup) {
-    viewer.copy(spelled);
+    viewer.clipboard.copy(spelled);
     return viewer.notify(`${name} is there, and its path is copied`);
   }
   drop.pane.type(toBytes("\x7f".repeat([...text].length)), viewer);

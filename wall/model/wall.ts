@@ -47,16 +47,14 @@ import { SessionPane } from "../panes/session_pane.ts";
 import { DIALLING } from "../panes/status.ts";
 import { Attention, type AttentionOwner } from "./attention.ts";
 import { Homes, unallowedIn } from "./homes.ts";
-import { idsOf, matchPanes } from "./matching.ts";
+import { matchPanes } from "./matching.ts";
+import { RepeatedTabs } from "./repeated_tabs.ts";
 
 /** How long leaving waits for the detach frames to be written. */
 const GOODBYE_MS = 300;
 
 /** Panes that nobody sees attach this long after the others, which leaves the first paint alone. */
 const HIDDEN_ATTACH_MS = 50;
-
-/** A tab is in two workspaces for a moment as it moves. For longer than this, it has been copied. */
-const MOVING_MS = 3000;
 
 /** A tab. It stays the same object for as long as it has its id. */
 export interface Tab extends TabLayout {
@@ -105,7 +103,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   /** Runs the commands of scripts on other hosts. */
   onCall: ((link: Link, call: WallCall) => Promise<WallReply>) | undefined;
   #tabsById = new Map<string, Tab>();
-  readonly #renumbering: Timer;
+  readonly #repeated: RepeatedTabs;
   /** The one that was last used comes last. Its focus is the one that is saved. */
   readonly observers = new Set<WallObserver>();
   readonly hosts: Hosts;
@@ -136,14 +134,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     this.clock = store.clock;
     this.attaches = !options.script;
     this.workspaces = options.workspaces ?? new Workspaces(store);
-    this.#renumbering = new Timer(() => {
-      // The other half of a move may be waiting for a home that is down.
-      const isSure = this.workspaces.inUse.every(({ file: { home } }) =>
-        !home || this.homes.canStore(home)
-      );
-      if (isSure) this.#renumber();
-      else this.#renumbering.set(MOVING_MS);
-    }, this.clock);
+    this.#repeated = new RepeatedTabs(this, this.clock);
     this.hosts = new Hosts(this, options);
     this.#forwards = new Forwards(this.hosts);
     this.#attention = new Attention(this, store.folder);
@@ -345,7 +336,7 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     this.#isClosed = true;
     this.workspaces.onReload = () => {};
     this.#hiddenAttach.clear();
-    this.#renumbering.clear();
+    this.#repeated.close();
     this.#attention.close();
     this.#forwards.keep([]);
     for (const pane of this.panesAndFloats) pane.close();
@@ -462,42 +453,13 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
     );
   }
 
-  /** The tabs of every workspace, apart from those that have an id of an earlier one. */
-  #sortTabs(): Partial<Record<"shown" | "repeated", (TabLayout & { workspace: LayoutStore })[]>> {
-    const seen = new Set<string>();
-    const tabs = this.workspaces.all.flatMap((workspace) =>
-      workspace.layout.tabs.map((tab) => ({ ...tab, workspace }))
-    );
-    return Object.groupBy(tabs, (tab) => {
-      const ids = idsOf(tab);
-      return ids.some((id) => seen.has(id))
-        ? "repeated"
-        : (ids.forEach((id) => seen.add(id)), "shown");
-    });
-  }
-
-  #renumber(): void {
-    const { shown = [], repeated = [] } = this.#sortTabs();
-    const keys = shown.flatMap(idsOf);
-    const changes = repeated.map(({ id, workspace }): [LayoutStore, Edit[]] => [
-      workspace,
-      [{ do: "renumber", tab: id, keys, salt: workspace.name }],
-    ]);
-    if (changes.length > 0) this.editIn(changes, { isSilent: true });
-  }
-
   /** Makes the tabs, panes and links those of the workspaces. */
   #adopt(): void {
-    const { shown = [], repeated } = this.#sortTabs(), layout = { tabs: shown, comments: [] };
-    const { hosts } = this.store, before = this.panesAndFloats;
-    const taken = new Set(repeated && shown.flatMap(idsOf));
-    // What is left of a tab that has moved shares only its id with that.
-    const isApart = repeated?.every((tab) =>
-      !leavesAndFloats(tab).some(({ key }) => taken.has(key))
-    );
-    if (isApart && !this.onlyReads) return this.#renumber();
-    if (repeated && this.attaches) this.#renumbering.ensure(MOVING_MS);
-    else this.#renumbering.clear();
+    const shown = this.#repeated.distinct();
+    if (!shown) return;
+    const { hosts } = this.store,
+      before = this.panesAndFloats,
+      layout = { tabs: shown, comments: [] };
     const kept = matchPanes(layout.tabs.flatMap(leavesAndFloats), before),
       newcomers: SessionPane[] = [];
     for (const pane of new Set(before).difference(new Set(kept.values()))) pane.close();

@@ -10,7 +10,7 @@ import { toBytes } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, isSameSize, type Size } from "../../term/screen/cell.ts";
 import { FOCUS_EVENTS } from "../../term/screen/modes.ts";
 import { Mirror } from "../../term/sync/screen_sync.ts";
-import { Attachment, type Presence } from "../../wire/attachment.ts";
+import { Attachment } from "../../wire/attachment.ts";
 import type { Connection } from "../../wire/connection.ts";
 import {
   Binary,
@@ -26,6 +26,7 @@ import {
 } from "../../wire/protocol.ts";
 import type { AttentionState } from "./flags.ts";
 import { Outbox } from "./outbox.ts";
+import { Sizing } from "./sizing.ts";
 import type { PaneState } from "./status.ts";
 import { TypeAhead } from "./type_ahead.ts";
 
@@ -98,18 +99,6 @@ export interface Source {
   session: SessionRef;
 }
 
-/** One viewer's sight of a pane. */
-interface Showing {
-  size: Size;
-  /** The session is to have this size. */
-  claims: boolean;
-}
-
-/** A cell's size may be learnt after the rest. */
-function isUnchanged(a: Size | undefined, b: Size | undefined): boolean {
-  return isSameSize(a, b) && !a?.cell === !b?.cell;
-}
-
 /** The part of a pane that is the same for every kind of session. Its id outlives a rename and a move. */
 export abstract class Pane {
   readonly mirror: Mirror = new Mirror();
@@ -136,11 +125,10 @@ export abstract class Pane {
   typedCount = 0;
   /** The session's size, once that has had time to follow the pane's. */
   steadySize: Size | undefined;
-  /** By viewer; the last to claim the size is last. */
-  readonly #showings = new Map<object, Showing>();
+  readonly #sizing = new Sizing(() => this.#present());
   /** The viewers whose focus it has. */
   readonly #attenders = new Set<object>();
-  #presence: Presence = { hidden: true };
+
   #attachedTo: SessionRef = { name: "" };
   readonly #steadying: Timer;
   #typedAhead = new TypeAhead();
@@ -154,7 +142,7 @@ export abstract class Pane {
     this.#steadying = new Timer(() => {
       const sizes = [this.steadySize ?? this.size, this.steadySize = this.#sessionSize];
       // No rail mentions a size that is the pane's own.
-      const isNews = this.#showings.size > 1 || sizes.some((size) => !isSameSize(size, this.size));
+      const isNews = this.#sizing.viewers > 1 || sizes.some((size) => !isSameSize(size, this.size));
       if (isNews) owner.changed();
     }, owner.clock);
   }
@@ -212,48 +200,37 @@ export abstract class Pane {
 
   /** The size at which it was last seen. */
   get size(): Size | undefined {
-    return this.#presence.size;
+    return this.#sizing.presence.size;
   }
 
   get isShown(): boolean {
-    return this.#showings.size > 0;
+    return this.#sizing.viewers > 0;
   }
 
   /** `viewer` has room of `size` for it. A passive one sets the size only by typing. True if that room has changed. */
   show(viewer: object, size: Size, passive: boolean): boolean {
-    const old = this.#showings.get(viewer);
-    if (old && isUnchanged(old.size, size) && (passive || old.claims)) return false;
-    // A passive viewer that has typed keeps the size only until another client takes it.
-    const claims = !passive || (old?.claims === true && isSameSize(old.size, this.#sessionSize));
-    if (!passive) this.#showings.delete(viewer);
-    this.#showings.set(viewer, { size, claims });
-    this.#present();
+    const news = this.#sizing.show(viewer, size, passive, this.#sessionSize);
     // Later, because that can change the layout.
-    if ((!old || this.state === "gone") && this.owner.attaches) {
+    if ((news === "shown" || (news && this.state === "gone")) && this.owner.attaches) {
       queueMicrotask(() => this.isShown && this.wake());
     }
-    return old !== undefined;
+    return news === "resized";
   }
 
   /** A passive viewer has made it another size, which its session takes unless someone is using that. */
   fit(): void {
     if (!this.claimsSize) {
-      this.attachment?.tell(CLIENT_NOTES.presence, { ...this.#presence, fits: true });
+      this.attachment?.tell(CLIENT_NOTES.presence, { ...this.#sizing.presence, fits: true });
     }
   }
 
   hide(viewer: object): void {
-    if (this.#showings.delete(viewer)) this.#present();
+    this.#sizing.hide(viewer);
   }
 
   /** Sends what `viewer` has typed. False if there is nowhere for it to go. */
   type(bytes: Uint8Array, viewer: object): boolean {
-    const showing = this.#showings.get(viewer);
-    if (showing && (!showing.claims || this.#showings.size > 1)) {
-      this.#showings.delete(viewer);
-      this.#showings.set(viewer, { ...showing, claims: true });
-      this.#present();
-    }
+    this.#sizing.claim(viewer);
     this.typedCount++;
     if (this.isTakenOver) this.#clearTakeOver();
     if (this.attachment?.open) this.#send(bytes);
@@ -319,7 +296,7 @@ export abstract class Pane {
 
   /** Detaches for good. */
   close(): void {
-    this.#showings.clear();
+    this.#sizing.close();
     this.#steadying.clear();
     // What is on its way over an open link arrives ahead of this, unless the link or the session ends first.
     if (this.attachment?.open && this.outbox?.isEmpty === false) {
@@ -353,7 +330,7 @@ export abstract class Pane {
         holder: owner.attaches,
         colours: owner.colours,
         inputStream: outbox && { id: outbox.id, offset: unsent!.offset },
-        ...this.#presence,
+        ...this.#sizing.presence,
       },
       {
         screen: () => this.#painted(),
@@ -399,7 +376,7 @@ export abstract class Pane {
 
   /** Whether a viewer wants the session to have the pane's size. */
   protected get claimsSize(): boolean {
-    return !this.#presence.hidden && !this.#presence.passive;
+    return this.#sizing.isClaimed;
   }
 
   /** Gives up the keys that wait for an attachment, and with `isOver` those that a broken link has left. */
@@ -418,7 +395,7 @@ export abstract class Pane {
   /** Gives the session `size` once, and claims nothing. */
   protected resizeTo(size: Size): void {
     this.attachment?.tell(CLIENT_NOTES.presence, { passive: true, size, fits: true });
-    this.attachment?.tell(CLIENT_NOTES.presence, this.#presence);
+    this.attachment?.tell(CLIENT_NOTES.presence, this.#sizing.presence);
   }
 
   protected noted(note: DaemonNote): void {
@@ -465,15 +442,10 @@ export abstract class Pane {
   }
 
   #present(): void {
-    const showings = [...this.#showings.values()], before = this.#presence;
-    const claim = showings.findLast(({ claims }) => claims);
-    const size = (claim ?? showings.at(-1))?.size ?? before.size;
-    const now = this.#presence = { hidden: showings.length === 0, passive: !claim, size };
-    const isSame = now.hidden === before.hidden && now.passive === before.passive &&
-      isUnchanged(size, before.size);
-    if (isSame || !this.attachment?.open) return;
+    if (!this.attachment?.open) return;
+    const { presence } = this.#sizing;
     this.steadySize = undefined;
-    if (!now.hidden) this.#steadying.set(STEADY_MS);
-    this.attachment.tell(CLIENT_NOTES.presence, now);
+    if (!presence.hidden) this.#steadying.set(STEADY_MS);
+    this.attachment.tell(CLIENT_NOTES.presence, presence);
   }
 }

@@ -51,7 +51,7 @@ const TMUX_COMMANDS: TmuxCommands = {
 /** tmux's commands that mux lacks, each with its alias. */
 const LACKING =
   `bind-key:bind unbind-key:unbind choose-client clock-mode customize-mode display-menu:menu display-panes:displayp
-  find-window:findw link-window:linkw unlink-window:unlinkw  lock-client:lockc lock-server:lock lock-session:locks
+  find-window:findw link-window:linkw unlink-window:unlinkw lock-client:lockc lock-server:lock lock-session:locks
   pipe-pane:pipep server-access show-messages:showmsgs show-prompt-history:showphist clear-prompt-history:clearphist
   suspend-client:suspendc`.split(/\s+/).map((entry) => entry.split(":"));
 
@@ -82,6 +82,11 @@ export function readCommand([word, ...words]: readonly string[]): { name: string
   );
 }
 
+/** A command as tmux prints it. */
+export function spellTmuxCommand([word, ...words]: readonly string[]): string {
+  return [fullNameOf(word), ...words.map(quoteArgument)].join(" ");
+}
+
 /** With nobody there to see them, panes whose programs have exited go, unless they are to remain. */
 async function removeDeadPanes(context: TmuxContext): Promise<void> {
   const { view } = context,
@@ -107,7 +112,7 @@ async function followFocus(
   before: string | undefined,
 ): Promise<void> {
   const { active, defaultTargetNote, facts } = context.view, key = active?.pane.key;
-  if (!key || context.world.ask || !MOVES_FOCUS.test(name)) return;
+  if (!key || context.world.ask) return;
   if (key !== before || (name.startsWith("select-") && key === context.subject)) {
     await context.note({ [defaultTargetNote!]: `${key} ${Date.now()} ${facts.focusMoves}` });
   }
@@ -125,9 +130,10 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
       }
       if (name !== "kill-server") checkHasTarget(context, name, flags);
       context.subject = undefined;
-      const before = view.active?.pane.key;
+      const mayMove = MOVES_FOCUS.test(name) && !flags.has("d");
+      const before = mayMove ? view.active?.pane.key : undefined;
       status = await run(context, flags) ?? 0;
-      if (!flags.has("d")) await followFocus(context, name, before);
+      if (mayMove) await followFocus(context, name, before);
       if (
         context.focus && !view.positions.some(({ pane }) => view.paneId(pane) === context.focus)
       ) {
@@ -149,7 +155,7 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
   };
   context.normalise = (line) =>
     parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands)
-      .map((words) => [readCommand(words).name, ...words.slice(1).map(quoteArgument)].join(" "))
+      .map((words) => (readCommand(words), spellTmuxCommand(words)))
       .join(" ; ");
   commands.forEach(readCommand);
   await context.note();

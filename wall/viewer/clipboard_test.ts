@@ -13,7 +13,7 @@ Deno.test("only the pane with the focus sets the clipboard, and another's text i
   stage.two.print("c", copy("hidden"));
   await stage.settle();
   same(seat.alerts.map((alert) => alert.kind === "clipboard" && atob(alert.base64)), ["mine"]);
-  same(seat.viewer.copies.all.toSorted(), ["hidden", "mine", "next door"]);
+  same(seat.viewer.clipboard.copies.all.toSorted(), ["hidden", "mine", "next door"]);
   await seat.press("P ]");
   equal(stage.one.typedIn("a"), "mine");
 });

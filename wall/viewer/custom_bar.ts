@@ -25,7 +25,7 @@ interface Job {
 }
 
 /** What it needs of a viewer. */
-interface BarOwner extends Onlooker {
+export interface BarOwner extends Onlooker {
   readonly wall: Wall;
   readonly tabs: readonly Tab[];
   readonly arrangement: { zoomed: boolean; area: Rect };

@@ -208,7 +208,7 @@ function barOf(viewer: Viewer): BarView {
     : BAR_HINTS;
   const cutOff = panes.filter(({ state }) => state === "unreachable");
   return {
-    styled: viewer.customBar?.view(),
+    styled: viewer.customBar.view(),
     workspace: isAlone ? "" : workspaces.labelOf(viewer.workspace),
     tabs: tabs.map(({ id, name, panes, floatPanes }, index) => ({
       id,

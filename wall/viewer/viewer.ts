@@ -7,26 +7,22 @@ import type { Tree } from "../../state/layout/tree.ts";
 import { recalledTab, type ViewerMemory } from "../../state/viewer_memory.ts";
 import { Timer } from "../../system/clock.ts";
 import { BAD_INPUT, messageOf, MuxError } from "../../system/errors.ts";
-import { toBytes, toText } from "../../term/bytes.ts";
 import { DEFAULT_SIZE, type Size } from "../../term/screen/cell.ts";
-import { isClipboard } from "../../term/screen/terminal_state.ts";
-import { MAX_FRAME_BYTES } from "../../wire/frames.ts";
-import { BUFFER_NOTE } from "../../wire/protocol.ts";
 import type { Descriptions, Invocation } from "../config/description.ts";
 import { describeChord } from "../config/keymap.ts";
 import { unallowedIn } from "../model/homes.ts";
 import type { Tab, Wall, WallObserver } from "../model/wall.ts";
 import type { Alert, ClipboardAlert, Pane } from "../panes/pane.ts";
 import type { SessionPane } from "../panes/session_pane.ts";
-import type { StyledBar } from "../tmux/styles.ts";
 import { type LineTarget, secretPromptOn, sessionTarget } from "../widgets/line_target.ts";
 import { type Popup, Popups } from "../widgets/popup.ts";
 import { Predictions } from "../widgets/prediction/predictions.ts";
 import { QuestionPopup } from "../widgets/question.ts";
-import { Copies } from "../widgets/scrollback/copies.ts";
 import { Scrollback } from "../widgets/scrollback/scrollback.ts";
 import { arrange, type Arrangement, type PaneLayer } from "./arrangement.ts";
 import { Choosers } from "./choosers.ts";
+import { Clipboard } from "./clipboard.ts";
+import { CustomBarLoader } from "./custom_bar_loader.ts";
 import { EndConfirmation } from "./end_confirmation.ts";
 import { Floats } from "./floats.ts";
 import { Focus } from "./focus.ts";
@@ -34,7 +30,6 @@ import { LineGuard, type Place } from "./line_guard.ts";
 import { Notices } from "./notices.ts";
 import { AddressOffers } from "./offered_address.ts";
 
-const BRIEF_MS = 1200;
 const SAVE_FOCUS_MS = 1000;
 
 export type PageControl = "page_bar" | "theme" | "notify_me" | "keep_address";
@@ -118,7 +113,7 @@ export class Viewer implements WallObserver {
   broadcast: Broadcast | undefined;
   /** Whether the prefix is pending, and has been for long enough that the keys are shown. */
   prefix: "none" | "pending" | "lingering" = "none";
-  readonly copies: Copies = new Copies();
+  readonly clipboard: Clipboard = new Clipboard(this);
   readonly predictions: Predictions = new Predictions((pane) => this.#repaint(pane));
   /** Set until the next key or command. */
   drop: Drop | undefined;
@@ -133,8 +128,7 @@ export class Viewer implements WallObserver {
   /** The panes that have been told that they are on show, and the one told that it has the focus. */
   #showing = new Set<Pane>();
   #attended: Pane | undefined;
-  customBar: { view(): StyledBar; close(): void } | undefined;
-  #hasCustomBar = false;
+  readonly customBar: CustomBarLoader = new CustomBarLoader(this);
   #tree: Tree;
   #noted: { workspace: LayoutStore; pane: Pane | undefined } | undefined;
   readonly #savingFocus: Timer;
@@ -235,7 +229,7 @@ export class Viewer implements WallObserver {
   close(): void {
     this.#isClosed = true;
     this.#savingFocus.clear();
-    this.customBar?.close();
+    this.customBar.close();
     this.popups.closeAll();
     this.notices.dismiss();
 
@@ -338,20 +332,13 @@ export class Viewer implements WallObserver {
           size: () => this.layerOf(pane)?.body ?? pane.size ?? DEFAULT_SIZE,
           changed: () => this.redraw(),
           keys: () => this.wall.config,
-          copy: (text) => this.copy(text),
+          copy: (text) => this.clipboard.copy(text),
           paste: (text) => this.paste(text),
           notify: (text) => this.notify(text),
           failed: (error) => this.notify(messageOf(error)),
           closed: () => (this.scrollbacks.delete(pane), this.redraw()),
         }),
     );
-  }
-
-  copy(text: string): void {
-    if (text === "") return;
-    this.copies.add(text);
-    this.#offerAsBuffer(text);
-    this.frontEnd.alerted({ kind: "clipboard", base64: toBytes(text).toBase64() });
   }
 
   /** As a terminal does, with line ends as Enter. */
@@ -392,7 +379,7 @@ export class Viewer implements WallObserver {
     );
     this.#showPanes();
     this.#noteMove();
-    this.#loadBar();
+    if (!pinnedTo) this.customBar.followConfig();
     const hasEmptied = !tab && !this.#wasEmpty;
     this.#wasEmpty = !tab;
     if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });
@@ -432,21 +419,8 @@ export class Viewer implements WallObserver {
     }
   }
 
-  /** Only the pane that has the focus can set the clipboard. */
   copied(pane: Pane, copy: ClipboardAlert): void {
-    const { focused, copies } = this;
-    if (!this.canAnswer || (pane !== focused && pane.sessionKey === focused?.sessionKey)) return;
-    this.attempt(() => {
-      const text = toText(Uint8Array.fromBase64(copy.base64));
-      if (pane === focused) this.frontEnd.alerted(copy);
-      if (!isClipboard(copy.selection)) return;
-      if (pane !== focused) return copies.offer(text);
-      if (text !== "") copies.add(text);
-      this.notices.show(
-        text === "" ? "the clipboard was emptied" : `copied ${text.length} character(s)`,
-        BRIEF_MS,
-      );
-    });
+    if (this.canAnswer) this.attempt(() => this.clipboard.copiedBy(pane, copy));
   }
 
   notify(text: string): void {
@@ -467,28 +441,6 @@ export class Viewer implements WallObserver {
     if (count > 0) {
       this.notify(`${count} command(s) or forward(s) here wait for \`allow\`, in the palette`);
     }
-  }
-
-  /** So that an editor which pastes through tmux gets it. Only this machine's daemon is told. */
-  #offerAsBuffer(text: string): void {
-    const { config, hosts, names } = this.wall;
-    if (!config.tmux_tools || !this.canAnswer || text.length > MAX_FRAME_BYTES / 8) return;
-    hosts.get(names.local)?.connection?.request("notebook", { changes: [[BUFFER_NOTE, text]] })
-      .catch(() => {});
-  }
-
-  /** Set once the config's own formats for the bar have been loaded, if it has any. */
-  #loadBar(): void {
-    const isCustom = Object.keys(this.wall.config).some((key) => /^bar_(?!interval)/.test(key));
-    if (isCustom === this.#hasCustomBar) return;
-    this.#hasCustomBar = isCustom;
-    this.customBar?.close();
-    this.customBar = undefined;
-    if (!isCustom || this.options.pinnedTo) return;
-    import("./custom_bar.ts").then(({ CustomBar }) => {
-      if (this.#hasCustomBar && !this.#isClosed) this.customBar ??= new CustomBar(this);
-      this.redraw();
-    });
   }
 
   get #bar(): Config["bar"] {

@@ -69,3 +69,5 @@ export const OWN_COMMANDS: [pattern: RegExp, replacement: string][] = [
 
 export const CLIPBOARD_PROGRAMS =
   /pbcopy|pbpaste|xclip|xsel|wl-copy|wl-paste|clip\.exe|reattach-to-user-namespace|win32yank|\byank\b/;
+
+export const NAVIGATOR_KEYS = { "C-h": "left", "C-j": "down", "C-k": "up", "C-l": "right" };

@@ -1,15 +1,15 @@
 /** `mux import tmux`. It runs nothing. */
 
 import { parse, stringify } from "smol-toml";
-import { configPath, parseConfig } from "../../state/config.ts";
-import { readText, replaceFile, splitLines } from "../../state/files.ts";
-import { tmuxConfigPath } from "../../state/folders.ts";
-import { BAD_INPUT, MuxError } from "../../system/errors.ts";
-import { absolute, statOf } from "../../system/paths.ts";
-import { printable } from "../../term/screen/unicode.ts";
-import { COMMANDS } from "../../wall/commands/table.ts";
-import { settingsOf } from "../../wall/config/settings.ts";
-import { printResult } from "../report.ts";
+import { configPath, parseConfig } from "../../../state/config.ts";
+import { readText, replaceFile, splitLines } from "../../../state/files.ts";
+import { tmuxConfigPath } from "../../../state/folders.ts";
+import { BAD_INPUT, MuxError } from "../../../system/errors.ts";
+import { absolute, statOf } from "../../../system/paths.ts";
+import { printable } from "../../../term/screen/unicode.ts";
+import { COMMANDS } from "../../../wall/commands/table.ts";
+import { settingsOf } from "../../../wall/config/settings.ts";
+import { printResult } from "../../report.ts";
 import { Importer } from "./importer.ts";
 
 type Table = Record<string, unknown>;
