@@ -2,7 +2,7 @@
 
 import { build } from "rolldown";
 import { PROGRAMS } from "../cli/programs/choice.ts";
-import { makeFolder, namesIn } from "../system/paths.ts";
+import { absolute, makeFolder, namesIn } from "../system/paths.ts";
 import { BUNDLE_FOLDER, run } from "./common.ts";
 import { licenceNotices } from "./licences.ts";
 
@@ -14,6 +14,9 @@ const WORKER = "wall/widgets/pictures/image_worker.ts";
 /** Optional native and debugging parts of libraries, which are never loaded. */
 const LEFT_OUT = ["react-devtools-core", "cpu-features", "*.node"];
 
+/** Only when it minifies does Deno take React's production build, which draws twice as fast. */
+const MINIFIED = ["ink", "react/jsx-runtime", "react"];
+
 /** The bundler's `require`, in a chunk that all code shares, loads most of Node's library. */
 const EAGER_REQUIRE =
   /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m;
@@ -24,30 +27,42 @@ function pathsEndingIn(folder: string, suffix: string): string[] {
   return namesIn(folder).filter((name) => name.endsWith(suffix)).map((name) => `${folder}/${name}`);
 }
 
+/** Fails the build if no file has `pattern` any more, since start-up would slow down unnoticed. */
+function rewrite(folder: string, pattern: RegExp, replacement: string): void {
+  const paths = pathsEndingIn(folder, ".js").filter((path) =>
+    Deno.readTextFileSync(path).match(pattern)
+  );
+  if (paths.length === 0) throw new Error(`nothing in ${folder} matches ${pattern}`);
+  for (const path of paths) {
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(pattern, replacement));
+  }
+}
+
 /**
  * Deno's bundler cuts a program into dozens of files, and each costs 0.2 ms to load. This joins all
  * that a program starts with, and shortens the text, which every process holds in memory.
  */
 async function join(program: string): Promise<void> {
-  const { output } = await build({
+  await build({
     input: `${PIECES_FOLDER}/${program}.js`,
     platform: "neutral",
     external: [/^node:/, ...LEFT_OUT],
     logLevel: "silent",
-    write: false,
+    resolve: {
+      alias: Object.fromEntries(
+        MINIFIED.map((name) => [name, absolute(`${PIECES_FOLDER}/ink.js`)]),
+      ),
+    },
     preserveEntrySignatures: false,
     output: {
+      dir: BUNDLE_FOLDER,
       chunkFileNames: `${program}-[hash].js`,
       codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+      // A minifier that compresses can turn a `using` that is read once into a value never disposed of.
       // Functions keep their names, for the stacks in the log.
       minify: { compress: false, mangle: { keepNames: { function: true, class: true } } },
     },
   });
-  for (const { fileName, code } of output.filter((file) => file.type === "chunk")) {
-    // Deno reads and analyses each module that an `import()` names outright.
-    const text = code.replace(/\bimport\((["`][^"`]+["`])\)/g, "import(String($1))");
-    Deno.writeTextFileSync(`${BUNDLE_FOLDER}/${fileName}`, text);
-  }
 }
 
 /** The browser wall's files, which the hub serves from beside itself. */
@@ -79,12 +94,17 @@ export async function bundle(): Promise<void> {
     ...LEFT_OUT.map((name) => `--external=${name}`),
   ];
   for (const entry of ["main.ts", WORKER, ...PROGRAMS.map((name) => `cli/programs/${name}.ts`)]) {
-    await run(Deno.execPath(), [...options, entry]);
+    await run(Deno.execPath(), [
+      ...options,
+      ...MINIFIED.map((name) => `--external=${name}`),
+      entry,
+    ]);
   }
-  for (const path of pathsEndingIn(PIECES_FOLDER, ".js")) {
-    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(EAGER_REQUIRE, LAZY_REQUIRE));
-  }
+  await run(Deno.execPath(), [...options, "--minify", "scripts/ink.ts"]);
+  rewrite(PIECES_FOLDER, EAGER_REQUIRE, LAZY_REQUIRE);
   for (const program of ["main", "image_worker", ...PROGRAMS]) await join(program);
+  // Deno reads and analyses each module that an `import()` names outright.
+  rewrite(BUNDLE_FOLDER, /\bimport\((["`][^"`]+["`])\)/g, "import(String($1))");
   await bundlePage();
   // With it, the program can pack itself for another platform.
   await run("cp", ["scripts/launcher.sh", BUNDLE_FOLDER]);
