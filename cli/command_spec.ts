@@ -18,7 +18,7 @@ export interface CommandSpec extends Described {
   effect?: "reads" | "creates";
   /** Only mux runs it, so help and completions leave it out. */
   hidden?: boolean;
-  load?: () => Promise<Handler>;
+  load?: () => Handler | Promise<Handler>;
 }
 
 export const JSON_OUTPUT = { kind: "flag", help: "print JSON" } as const;

@@ -2,7 +2,7 @@
 
 import { build } from "rolldown";
 import { PROGRAMS } from "../cli/programs/choice.ts";
-import { absolute, makeFolder, namesIn } from "../system/paths.ts";
+import { makeFolder, namesIn } from "../system/paths.ts";
 import { BUNDLE_FOLDER, run } from "./common.ts";
 import { licenceNotices } from "./licences.ts";
 
@@ -46,18 +46,16 @@ async function join(program: string): Promise<void> {
   await build({
     input: `${PIECES_FOLDER}/${program}.js`,
     platform: "neutral",
-    external: [/^node:/, ...LEFT_OUT],
+    // With Ink's top-level `await` in sight, rolldown would join nothing.
+    external: [/^node:/, ...LEFT_OUT, ...MINIFIED],
     logLevel: "silent",
-    resolve: {
-      alias: Object.fromEntries(
-        MINIFIED.map((name) => [name, absolute(`${PIECES_FOLDER}/ink.js`)]),
-      ),
-    },
-    preserveEntrySignatures: false,
+
+    preserveEntrySignatures: "allow-extension",
     output: {
       dir: BUNDLE_FOLDER,
+      paths: Object.fromEntries(MINIFIED.map((name) => [name, "./ink.js"])),
       chunkFileNames: `${program}-[hash].js`,
-      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+
       // A minifier that compresses can turn a `using` that is read once into a value never disposed of.
       // Functions keep their names, for the stacks in the log.
       minify: { compress: false, mangle: { keepNames: { function: true, class: true } } },
@@ -102,7 +100,7 @@ export async function bundle(): Promise<void> {
   }
   await run(Deno.execPath(), [...options, "--minify", "scripts/ink.ts"]);
   rewrite(PIECES_FOLDER, EAGER_REQUIRE, LAZY_REQUIRE);
-  for (const program of ["main", "image_worker", ...PROGRAMS]) await join(program);
+  for (const program of ["main", "image_worker", "ink", ...PROGRAMS]) await join(program);
   // Deno reads and analyses each module that an `import()` names outright.
   rewrite(BUNDLE_FOLDER, /\bimport\((["`][^"`]+["`])\)/g, "import(String($1))");
   await bundlePage();

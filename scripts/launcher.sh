@@ -53,13 +53,15 @@ for mux_word in @HIDDEN@; do
 done
 
 # Code that is compiled up front is whole in Deno's cache, which takes 10 ms off an attach for 2 MB.
-# Deno never replaces what it has cached under other flags, so this follows cli/programs/choice.ts.
-case "$# $1 $2 $3" in
-  "4 d run --sock" | "2 d proxy " | "2 d resume " | "2 d search ") mux_eager= ;;
-  *) mux_eager=,--no-lazy ;;
+# A script is over before V8's helper threads can repay the 3 ms that waking them takes.
+# Deno never replaces what it has cached under other flags, so each set has a cache of its own.
+case "$1 $2" in
+  "d run" | "d proxy" | "d resume" | "d search") mux_kind=daemon mux_flags= ;;
+  "a "* | "tmux "*) mux_kind=script mux_flags=,--no-lazy,--single-threaded ;;
+  *) mux_kind=wall mux_flags=,--no-lazy ;;
 esac
 
 MUX_HIDDEN=$MUX_HIDDEN \
   MUX_LAUNCHER=$mux_self MUX_SAVED_DENO_DIR=$DENO_DIR MUX_SAVED_DENO_NO_UPDATE_CHECK=$DENO_NO_UPDATE_CHECK \
-  DENO_DIR=$mux_cache/@HASH@/cache DENO_NO_UPDATE_CHECK=1 \
-  exec "$mux_cache/@HASH@/deno" run @FLAGS@$mux_eager "$mux_cache/@HASH@/main.js" "$@"
+  DENO_DIR=$mux_cache/@HASH@/cache/$mux_kind DENO_NO_UPDATE_CHECK=1 \
+  exec "$mux_cache/@HASH@/deno" run @FLAGS@$mux_flags "$mux_cache/@HASH@/main.js" "$@"

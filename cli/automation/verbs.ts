@@ -4,6 +4,13 @@ import { BACKEND_NAMES } from "../../state/preferences.ts";
 import { SESSION_STATES } from "../../term/screen/terminal_state.ts";
 import type { ArgumentSpecs } from "../../wall/config/description.ts";
 import { type CommandSpec, type CommandSpecs, type Handler, JSON_OUTPUT } from "../command_spec.ts";
+// What scripts and hooks call all day is not loaded on demand, since each file costs a millisecond.
+import { capture } from "./capture.ts";
+import { list } from "./list.ts";
+import { hooks, mark } from "./mark.ts";
+import { newSession } from "./new.ts";
+import { send } from "./send.ts";
+import { takingTargets } from "./target.ts";
 
 const NAME = {
   kind: "session name",
@@ -38,13 +45,13 @@ const VERBS: CommandSpecs = {
       size: { kind: "text", help: "its size, as COLSxROWS", named: true, fallback: "80x24" },
       cwd: { kind: "folder", help: "where it starts", named: true },
     },
-    load: async () => (await import("./new.ts")).newSession,
+    load: () => newSession,
   },
   list: {
     help: "list the sessions, with their states",
     effect: "reads",
     args: { all: ALL, backend: BACKEND, saved: SAVED },
-    load: async () => (await import("./list.ts")).list,
+    load: () => list,
   },
   send: {
     help: "type text (- reads stdin), then keys",
@@ -53,7 +60,7 @@ const VERBS: CommandSpecs = {
       text: { kind: "text", help: "what to type" },
       key: { kind: "text", help: "a key such as Enter, C-c or Up", named: true, many: true },
     },
-    load: async () => (await import("./send.ts")).send,
+    load: () => send,
   },
   capture: {
     help: "print the screen",
@@ -64,7 +71,7 @@ const VERBS: CommandSpecs = {
       ansi: { kind: "flag", help: "with colours and styles" },
       saved: SAVED,
     },
-    load: async () => (await import("./capture.ts")).capture,
+    load: () => capture,
   },
   wait: {
     help: "block until something holds",
@@ -148,7 +155,7 @@ const VERBS: CommandSpecs = {
         named: true,
       },
     },
-    load: async () => (await import("./mark.ts")).mark,
+    load: () => mark,
   },
   hooks: {
     help: "print the settings that make claude, codex or gemini call `mark`",
@@ -161,7 +168,7 @@ const VERBS: CommandSpecs = {
         required: true,
       },
     },
-    load: async () => (await import("./mark.ts")).hooks,
+    load: () => hooks,
   },
   search: {
     help: "print the matching lines of every session",
@@ -211,8 +218,7 @@ function withHostOption(spec: CommandSpec): CommandSpec {
   } as const;
   const args: ArgumentSpecs = { ...spec.args, host, json: JSON_OUTPUT };
   if (!args.name?.required || args.name.many) return { ...spec, args };
-  const load = async (): Promise<Handler> =>
-    (await import("./target.ts")).takingTargets(await spec.load!());
+  const load = async (): Promise<Handler> => takingTargets(await spec.load!());
   return { ...spec, args, load };
 }
 
