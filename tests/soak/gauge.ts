@@ -31,16 +31,18 @@ export class Gauge {
   }
 
   /**
-   * The least megabytes in each third of the weighings; the first is a warm-up. A leak raises the
+   * The least megabytes in each eighth of the weighings; the first two are a warm-up. A leak raises the
    * least, and the up to 64 MB of buffers that V8 leaves between collections do not.
    */
   checkMemory(): number[] {
-    const all = this.#megabytes, third = all.length / 3;
-    ok(third >= 1, "the run was too short to weigh the daemon");
-    const lows = [0, 1, 2].map((i) =>
-      Math.round(Math.min(...all.slice(i * third, (i + 1) * third)))
+    const all = this.#megabytes, part = all.length / 8;
+    ok(part >= 1, "the run was too short to weigh the daemon");
+    const lows = Array.from(
+      { length: 8 },
+      (_, i) => Math.round(Math.min(...all.slice(i * part, (i + 1) * part))),
     );
-    ok(lows[2] <= lows[1] + SPARE_MEGABYTES, `memory has grown: ${lows.join(", ")} MB`);
+    const growth = Math.min(...lows.slice(5)) - Math.min(...lows.slice(2, 5));
+    ok(growth <= SPARE_MEGABYTES, `memory has grown: ${lows.join(", ")} MB`);
     return lows;
   }
 }

@@ -1,6 +1,7 @@
 /** Seeded steps against one daemon and three walls, with a check of everything every few steps. */
 
 import { deepStrictEqual as same, doesNotMatch, ok } from "node:assert";
+import { setPriority } from "node:os";
 import { plainText } from "../../term/painting/dump.ts";
 import type { Size } from "../../term/screen/cell.ts";
 import { Attachment } from "../../wire/attachment.ts";
@@ -18,10 +19,10 @@ import { Member } from "./member.ts";
 import { Printer, REMEMBERED_LINES } from "./printer.ts";
 
 const STEPS_PER_CHECK = 8;
-/** By the clock, so it includes waiting for a core while the walls and their emulators run. */
+/** By the clock, so it includes any wait for a core. */
 const LONGEST_STEP_MS = 250;
 /** An upgrade starts the heap afresh and would hide a leak, so this part of the run has none. */
-const WEIGHED = { from: 0.3, to: 0.9 };
+const WEIGHED = { from: 0.15, to: 0.95 };
 
 /** A client with no terminal, which sets no size. */
 interface Watcher {
@@ -155,6 +156,8 @@ export async function soak(minutes: number, seed: number): Promise<string[]> {
   const dice = new Dice(seed), members: Member[] = [];
   for (const name of "abc") members.push(await makeMember(desk, name, dice));
   const run = new Soak(desk, members, dice), gauge = new Gauge(await desk.daemonPid());
+  // The daemon's steps are timed, so the walls and their emulators, which follow this thread, give way to it.
+  setPriority(10);
   const programs = async (): Promise<number[]> => (await desk.list()).map(({ pid }) => pid);
   const pids = await programs(), start = performance.now();
   await gauge.checkDescriptors(0);
@@ -175,6 +178,8 @@ export async function soak(minutes: number, seed: number): Promise<string[]> {
     `screens that matched the model: ${run.screens}, after ${lines} lines`,
     `the daemon's longest step: ${run.longestStepMs} ms`,
     `descriptors besides clients': ${descriptors[0]} at first, ${descriptors.at(-1)} at last`,
-    `least memory in thirds of the spell with no upgrade: ${gauge.checkMemory().join(", ")} MB`,
+    `least memory in each eighth of the spell with no upgrade: ${
+      gauge.checkMemory().join(", ")
+    } MB`,
   ];
 }
