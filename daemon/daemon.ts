@@ -47,6 +47,9 @@ const QUIC_FAREWELL_MS = 20;
 
 /** glibc keeps freed memory until `malloc_trim` is called, which is once in this many beats. */
 const BEATS_PER_TRIM = 5;
+/** How often an upgrade waits for work that has begun while it waited for other work. */
+const MAX_UPGRADE_WAITS = 50;
+
 /** A disk that hangs must not keep a daemon from stopping. */
 const LAST_SAVE_MS = 60_000;
 
@@ -64,6 +67,7 @@ export class Daemon implements DaemonServices {
   #fallback: SocketListener | undefined;
   readonly searcher: Searcher = new Searcher();
   readonly notebook: Notebook;
+  readonly unrepeatable: Set<Promise<unknown>> = new Set();
   #stopping = false;
   #upgrading = false;
   #lastTrouble = "";
@@ -115,18 +119,13 @@ export class Daemon implements DaemonServices {
       const proof = await tryOut(executable, this.#save());
       // The second time for what was printed during the first.
       for (let left = 2; left > 0; left--) await inTurns(spool.fill(this.#save()));
-      await Promise.all([this.searcher.rest(), this.registry.savedSessions.settled]);
-      this.#checkSettled();
-      this.#quic?.dismissClients();
-      const handOver = (): never => {
-        this.#checkSettled();
-        log(`handing over to ${executable}`);
-        return become(proof, this.#save(), spool);
-      };
-      // Inside a timer's own call, nothing has been read that has not been acted on.
-      return await new Promise<never>((resolve) => {
-        setTimeout(() => resolve(Promise.try(handOver)), this.#quic ? QUIC_FAREWELL_MS : 0);
-      });
+      for (let left = MAX_UPGRADE_WAITS; left > 0; left--) {
+        await this.#whenIdle(() => {
+          log(`handing over to ${executable}`);
+          become(proof, this.#save(), spool);
+        });
+      }
+      throw new MuxError("the daemon is too busy", { code: "busy", hint: "try again in a moment" });
     } catch (error) {
       log(`upgrade refused: ${messageOf(error)}`);
       throw error;
@@ -156,6 +155,25 @@ export class Daemon implements DaemonServices {
     for (const session of this.registry.sessions.values()) session.pty.signal(C.SIGHUP);
     this.#quic?.close();
     Deno.exit(0);
+  }
+
+  /** Waits for the work that an `exec` would cut short. Calls `action` unless more has begun by then. */
+  async #whenIdle(action: () => void): Promise<void> {
+    const underWay = (): Set<Promise<unknown>> =>
+      this.unrepeatable.union(new Set(this.registry.savedSessions.work));
+    const awaited = underWay();
+    await Promise.allSettled(awaited);
+    await this.searcher.rest();
+    this.#checkSettled();
+    this.#quic?.dismissClients();
+    const act = (): void => {
+      this.#checkSettled();
+      if (underWay().isSubsetOf(awaited)) action();
+    };
+    // Inside a timer's own call, nothing has been read that has not been acted on.
+    await new Promise((resolve) => {
+      setTimeout(() => resolve(Promise.try(act)), this.#quic ? QUIC_FAREWELL_MS : 0);
+    });
   }
 
   #checkSettled(): void {
@@ -192,7 +210,10 @@ export class Daemon implements DaemonServices {
     }));
     for (const saved of clients) resumed.get(saved.fd)!.resume(saved);
     this.registry.resume(registry, sessions);
-    this.registry.savedSessions.resumeMemory(inMemory);
+    contain(
+      "saved sessions were not resumed",
+      () => this.registry.savedSessions.resumeMemory(inMemory),
+    );
     for (const { name, views: attachments } of sessions) {
       for (const attachment of attachments) {
         const client = resumed.get(attachment.client);

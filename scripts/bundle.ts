@@ -49,13 +49,11 @@ async function join(program: string): Promise<void> {
     // With Ink's top-level `await` in sight, rolldown would join nothing.
     external: [/^node:/, ...LEFT_OUT, ...MINIFIED],
     logLevel: "silent",
-
     preserveEntrySignatures: "allow-extension",
     output: {
       dir: BUNDLE_FOLDER,
       paths: Object.fromEntries(MINIFIED.map((name) => [name, "./ink.js"])),
       chunkFileNames: `${program}-[hash].js`,
-
       // A minifier that compresses can turn a `using` that is read once into a value never disposed of.
       // Functions keep their names, for the stacks in the log.
       minify: { compress: false, mangle: { keepNames: { function: true, class: true } } },

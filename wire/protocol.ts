@@ -769,7 +769,6 @@ export type Result<N extends RequestName> = v.InferOutput<typeof REQUESTS[N]["re
 /** A row of {@link CLIENT_NOTES} or {@link DAEMON_NOTES}. */
 export interface NoteSpec {
   readonly type: number;
-
   readonly body: v.GenericSchema;
 }
 export type NoteBody<S extends NoteSpec> = v.InferInput<S["body"]>;

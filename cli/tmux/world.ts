@@ -25,7 +25,6 @@ type Route = (invocation: Invocation) => Promise<Answer | undefined>;
 
 export class ScriptWorld implements TmuxWorld {
   readonly isSeparate: boolean = isSeparateServer();
-
   configs: readonly string[] = [];
   #route: Route | undefined;
   #own: OwnWall | undefined;

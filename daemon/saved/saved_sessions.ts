@@ -111,14 +111,14 @@ export class SavedSessions {
     });
   }
 
-  /** Resolves when all that has been asked of its records is done. */
-  get settled(): Promise<unknown> {
+  /** All that has been asked of its records. Each further request adds a promise. */
+  get work(): Promise<unknown>[] {
     const records = [...this.#found?.values() ?? [], ...this.inUse.values()];
-    return Promise.all([
-      ...records.map(({ settled }) => settled),
-      ...this.#removals,
-      this.outcomes.settled,
-    ]);
+    return [...records.map(({ settled }) => settled), ...this.#removals, this.outcomes.settled];
+  }
+
+  get settled(): Promise<unknown> {
+    return Promise.all(this.work);
   }
 
   async list(): Promise<SavedInfo[]> {

@@ -160,6 +160,7 @@ export class Attachment implements SessionAttachment, FeedOwner {
     return {
       ...fields,
       hidden: this.#hidden,
+      isAttended: this.isAttended,
       inFlight,
       isDropped,
       typist: this.#inputStream?.place,
@@ -168,7 +169,8 @@ export class Attachment implements SessionAttachment, FeedOwner {
   }
 
   /** Carries on from `saved`, with a whole screen. */
-  resume({ inFlight, scripts, frozen, isDropped, transcript }: SavedAttachment): void {
+  resume({ inFlight, scripts, frozen, isDropped, isAttended, transcript }: SavedAttachment): void {
+    this.isAttended = isAttended;
     this.#inFlight = inFlight;
     this.scripts = scripts;
     if (this.#raw) this.#raw.inFlight = inFlight;

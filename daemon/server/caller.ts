@@ -25,6 +25,8 @@ export interface DaemonServices {
   readonly agent: Pick<AgentSocket, "variables" | "offer">;
   readonly searcher: Searcher;
   readonly notebook: Notebook;
+  /** The answers that an upgrade has to wait for. */
+  readonly unrepeatable: Set<Promise<unknown>>;
   documents(): Promise<Documents>;
   listenQuic(identity: Identity, address?: Address): Promise<Address | undefined>;
   upgrade(executable: string): Promise<never>;

@@ -49,6 +49,16 @@ const MISSED_BEATS = 3;
 /** More than a wall types ahead. */
 const MAX_HELD_BYTES = 2 * 1024 * 1024;
 
+/** An upgrade asks other unanswered requests again. These would be done twice, or be left half done. */
+const UNREPEATABLE: readonly RequestName[] = [
+  "wall",
+  "worktree",
+  "put",
+  "undo",
+  "dismiss",
+  "forget",
+];
+
 /** Serves one connection. Whatever goes wrong in it ends only that connection. */
 export class Client implements Caller {
   readonly peer: Peer;
@@ -88,6 +98,10 @@ export class Client implements Caller {
       ...this.greeted,
       lastAgentChannel: this.agentTunnel.lastChannel,
       pending: [...this.#pending],
+      // One that is still being opened is among those.
+      readers: [...this.#saved.values()].filter(({ isOpen }) => isOpen).map((
+        { channel, params, isWhole },
+      ) => ({ channel, params, isWhole })),
       unread: peer.unread,
       unsent: concatBytes([(peer.stream as SocketStream).unsent, peer.unsent]),
     };
@@ -100,6 +114,15 @@ export class Client implements Caller {
     if (greeted) this.greeted = { protocol, version };
     this.loginEnv = loginEnv;
     this.agentTunnel.lastChannel = lastAgentChannel;
+    for (const { channel, params, isWhole } of saved.readers) {
+      const reader = new SavedSessionReader(
+        this.daemon.registry.savedSessions,
+        this.peer,
+        channel,
+        params,
+      );
+      this.#saved.set(channel, Object.assign(reader, { isOpen: true, isWhole }));
+    }
     this.peer.sendRaw(unsent);
   }
 
@@ -288,7 +311,11 @@ export class Client implements Caller {
       if (!(result instanceof Promise)) return reply(result);
       const pending = { type: REQUESTS[name].type, channel, body: toText(body) };
       this.#pending.add(pending);
-      result.then(reply, fail).finally(() => this.#pending.delete(pending));
+      const answered = result.then(reply, fail).finally(() => {
+        this.#pending.delete(pending);
+        this.daemon.unrepeatable.delete(answered);
+      });
+      if (UNREPEATABLE.includes(name)) this.daemon.unrepeatable.add(answered);
     } catch (error) {
       fail(error);
     }

@@ -1,8 +1,8 @@
 /** What the server hands over in an upgrade. */
 
-import { Inheritance } from "../../wire/protocol.ts";
 import * as v from "valibot";
 import { Integer } from "../../term/numbers.ts";
+import { Inheritance, REQUESTS } from "../../wire/protocol.ts";
 
 export const ClientFields = v.object({
   fd: Integer,
@@ -15,6 +15,11 @@ export const ClientFields = v.object({
   lastAgentChannel: Integer,
   /** Requests that have had no answer, as their frames. */
   pending: v.array(v.object({ type: Integer, channel: Integer, body: v.string() })),
+  /** Its attachments to saved sessions. */
+  readers: v.fallback(
+    v.array(v.object({ channel: Integer, params: REQUESTS.attach.params, isWhole: v.boolean() })),
+    [],
+  ),
 });
 
 /** With half a frame that has been read, and all that has not been written. */

@@ -16,6 +16,9 @@ import { freezeTerminal, type Frozen } from "./attachment.ts";
 import type { Reader } from "./reading_requests.ts";
 
 export class SavedSessionReader implements Reader {
+  isOpen = false;
+  /** What it has last frozen has the history too. */
+  isWhole = true;
   readonly #closed = new AbortController();
   readonly #sender = new ScreenSender();
   #frozen: Promise<Frozen> | undefined;
@@ -45,11 +48,12 @@ export class SavedSessionReader implements Reader {
         this.peer.send(Binary.screen, this.channel, out.view());
       } while (this.#sender.unfinished);
     }
+    this.isOpen = true;
     return { ...session, id: 0, pid: 0, saved: describeSaved(session, contents) };
   }
 
   async frozen(freeze?: "screen" | "all"): Promise<Frozen> {
-    const isWhole = freeze !== "screen";
+    const isWhole = this.isWhole = freeze ? freeze === "all" : this.isWhole;
     if (freeze || !this.#frozen) {
       this.#frozen = this.#load(isWhole ? "history" : "screen").then(({ terminal, contents }) => {
         for (const text of contents.troubles) {

@@ -32,6 +32,7 @@ const AttachmentFields = v.object({
   holder: v.boolean(),
   passive: v.boolean(),
   hidden: v.optional(v.boolean(), false),
+  isAttended: v.optional(v.boolean(), false),
   size: v.optional(Size),
   inFlight: Integer,
   scripts: v.array(v.string()),
@@ -65,6 +66,8 @@ export const SessionFields = v.object({
   keep: v.optional(v.picklist(RESTORE_LEVELS)),
   isFleeting: v.optional(v.boolean()),
   remains: v.optional(v.boolean()),
+  /** How often its history has been erased. */
+  clears: v.optional(Integer),
   /** The id of its record, and whether that is up to date. */
   record: v.optional(v.string()),
   isSaved: v.optional(v.boolean()),

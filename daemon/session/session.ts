@@ -371,10 +371,13 @@ export class Session implements Watched, TerminalHost, RunTarget, Recorded, Obse
     if (event.event === "state" && event.state !== "working") this.#readWork();
   }
 
+  /** It is read when a job or a turn ends, and measured only for a session that wants a person. */
   #readWork(): void {
     const { workFolder, attention: { status: { state } } } = this;
-    if (this.attachProcess || this.isFleeting) return;
-    this.work.read(workFolder, state === "done" || state === "blocked");
+    this.work.read(
+      this.attachProcess || this.isFleeting ? undefined : workFolder,
+      state === "done" || state === "blocked",
+    );
   }
 
   reply(text: string): void {

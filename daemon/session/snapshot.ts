@@ -23,6 +23,7 @@ export function snapshotOf(session: Session): SavedSession {
     isAutomatic: session.isAutomatic,
     isFleeting: session.isFleeting,
     remains: session.remains,
+    clears: terminal.screen.history.clears,
     carrier: session.attachProcess,
     mark: attention.mark,
     attention: attention.facts,
@@ -66,6 +67,7 @@ export function sessionFrom(saved: SavedSession, context: SessionContext): Sessi
   Object.assign(attention, { mark, facts: saved.attention ?? attention.facts });
   for (const [id, count] of saved.typists ?? []) session.inputStreams.received.set(id, count);
   session.activity.titleRules = saved.titleRules ?? {};
+  terminal.screen.history.clears = saved.clears ?? 0;
   if (saved.commandStart) {
     attention.note({ kind: "commandStart", isOwn: false }, saved.commandStart);
   }

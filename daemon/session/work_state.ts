@@ -10,7 +10,6 @@ export class WorkState {
 
   constructor(readonly changed: () => void) {}
 
-  /** Called when a job or a turn ends. Changes are counted only for a session that wants a person. */
   async read(folder: string | undefined, countsChanges: boolean): Promise<void> {
     const read = ++this.#reads, isLatest = (): boolean => read === this.#reads;
     if (folder === undefined) return;

@@ -1,8 +1,8 @@
 /**
- * What a daemon hands to the executable that takes its place. It is a run of records, each after
- * its length: the format's name, the daemon, each client, each session, then each saved session that is only
- * in memory. Descriptors go by
- * number, since they stay open, and blocks of history by their place in the spool.
+ * What a daemon hands to the executable that takes its place. It is a run of records, each after its
+ * length: the format's name, the daemon, each client, each session, then each saved session that is
+ * only in memory. Descriptors go by number, since they stay open, and blocks of history by their
+ * place in the spool.
  */
 
 import * as v from "valibot";
@@ -244,6 +244,13 @@ export function readHandover(source: PieceSource, reading: HandoverReading): Han
       counts.sessions,
       (from) => readSession(from, format === FIRST_FORMAT, reading),
     ),
-    inMemory: records(counts.inMemory, (from) => readMemoryRecord(from, reading)),
+    inMemory: records(counts.inMemory, (from) => {
+      try {
+        return [readMemoryRecord(from, reading)];
+      } catch (error) {
+        if (!reading.onDamage) throw error;
+        return reading.onDamage("that has exited", error), [];
+      }
+    }).flat(),
   };
 }

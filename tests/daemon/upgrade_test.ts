@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { readText } from "../../state/files.ts";
 import { ByteWriter, toBytes, toText } from "../../term/bytes.ts";
 import { plainText } from "../../term/painting/dump.ts";
@@ -286,4 +286,88 @@ Deno.test("an upgrade keeps tmux's options and buffers, and a pane that is to re
   const connection = await desk.connect(), { ended, saved } = await connection.list();
   connection.close();
   same([ended, saved.map((one) => one.uid)], [[], [uid]]);
+});
+
+Deno.test("a saved session that is being read can be read on after an upgrade", async () => {
+  await using desk = new Desk();
+  await desk.mux("a", "new", "failed", "--", "seq 300; exit 3");
+  await until(async () => (await desk.names()).length === 0, "the exit");
+  const connection = await desk.connect();
+  const reader = new Attachment(connection, { name: "failed", saved: true, output: "none" });
+  await reader.ready;
+  const read = (freeze?: "screen" | "all") =>
+    connection.request("rows", { attachment: reader.channel, freeze, from: 0, count: 5 });
+  for (const freeze of ["all", "screen"] as const) {
+    const before = await read(freeze);
+    await desk.mux("d", "upgrade");
+    same(await read(), before);
+  }
+  connection.close();
+});
+
+Deno.test("a command that is watched through an upgrade leaves no outcome when it succeeds", async () => {
+  await using desk = new Desk();
+  await desk.create("a");
+  const job = "sleep 3.1; echo long enough; until [ -e over ]; do sleep 0.02; done";
+  await desk.mux("a", "new", "job", "--", job);
+  saveWall(desk, [`${desk.local}#job`, `${desk.local}#a`]);
+  const wall = desk.open([]);
+  await wall.waitFor(/^long enough/m);
+  await desk.mux("d", "upgrade");
+  desk.write(`${desk.home}/over`, "");
+  await until(async () => !(await desk.names()).includes("job"), "the exit");
+  same(JSON.parse(await desk.mux("a", "list", "--saved", "--json")), []);
+});
+
+Deno.test("saved output that is cleared just before an upgrade leaves the disk", async () => {
+  await using desk = new Desk();
+  await desk.create("a", [
+    "sh",
+    "-c",
+    "echo secret; read line; printf '\\033[2J\\033[3Jcleared'; cat",
+  ]);
+  desk.write(desk.configPath, 'restore = "history"\n');
+  const folder = `${desk.env.XDG_STATE_HOME}/mux/sessions`;
+  const isSaved = () =>
+    existsSync(folder) &&
+    readdirSync(folder, { recursive: true }).some((path) => `${path}`.endsWith("/screen"));
+  await until(isSaved, "the save");
+  desk.write(desk.configPath, "");
+  await desk.mux("a", "list", "--saved");
+  await desk.mux("a", "send", "a", "--key", "Enter");
+  await desk.mux("a", "wait", "a", "--text", "cleared");
+  await desk.mux("d", "upgrade");
+  await until(() => !isSaved(), "the output to be deleted");
+});
+
+testWith(["git"], "an upgrade waits for a worktree that is half made", async () => {
+  await using desk = new Desk();
+  const [repository, begun, gate, tried] = ["repository", "begun", "gate", "tried"].map((name) =>
+    `${desk.home}/${name}`
+  );
+  const steps = 'git init -q "$0" && cd "$0" && echo text >file && git add file && ' +
+    "git -c user.name=a -c user.email=a@example.com commit -q -m start";
+  await desk.run(["-c", steps, repository], { program: "sh" });
+  desk.write(
+    `${desk.home}/bin/git`,
+    `#!/bin/sh
+case "$*" in *"reset --hard"*) : >${begun}; until [ -e ${gate} ]; do sleep 0.02; done ;; esac
+PATH=\${PATH#*:} exec git "$@"`,
+  );
+  Deno.chmodSync(`${desk.home}/bin/git`, 0o755);
+  desk.env.PATH = `${desk.home}/bin:${desk.env.PATH}`;
+  await desk.create("a");
+  const connection = await desk.connect();
+  const making = connection.request("worktree", { folder: repository, branch: "fix" });
+  await until(() => existsSync(begun), "the checkout");
+  const upgrade = connection.request("upgrade", {
+    executable: script(desk, `${MUX} "$@" && : >${tried}`),
+  });
+  await until(() => existsSync(tried), "the trial");
+  for (const _ of "123") await desk.mux("d", "status");
+  const log = readText(`${desk.env.XDG_STATE_HOME}/mux/daemon.log`);
+  desk.write(gate, "");
+  const [{ path }] = await Promise.all([making, upgrade]).finally(() => connection.close());
+  ok(!log.includes("handing over"), log);
+  equal(readText(`${path}/file`), "text\n");
 });

@@ -238,6 +238,7 @@ export class MemoryDaemon implements AsyncDisposable {
       throw new MuxError("a daemon in memory has no process");
     };
     this.#services = {
+      unrepeatable: new Set(),
       registry,
       publisher: new Publisher(registry),
       socketPath: `${this.folder}/socket`,

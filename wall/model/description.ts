@@ -68,7 +68,6 @@ function describeTab(
         ? pane.link.saved.find((one) => one.uid === uid)?.outcome?.status
         : undefined,
       scrolledBy: back && !back.transient ? back.rowsBack : undefined,
-
       state: pane.attention.state ?? info?.state ?? pane.state,
       title: info?.title ?? pane.title,
       folder: info?.cwd ?? "",

@@ -128,7 +128,6 @@ export abstract class Pane {
   readonly #sizing = new Sizing(() => this.#present());
   /** The viewers whose focus it has. */
   readonly #attenders = new Set<object>();
-
   #attachedTo: SessionRef = { name: "" };
   readonly #steadying: Timer;
   #typedAhead = new TypeAhead();

@@ -22,7 +22,6 @@ export interface PaneFacts {
   status?: number;
   /** How many rows back it is, if its keys go to the scrollback. */
   scrolledBy?: number;
-
   state: string;
   title: string;
   folder: string;

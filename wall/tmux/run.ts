@@ -153,10 +153,11 @@ export async function runTmux(world: TmuxWorld, commands: readonly string[][]): 
     await runAll(parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands))
       .finally(() => (depth--, context.focus = focus));
   };
-  context.normalise = (line) =>
-    parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands)
-      .map((words) => (readCommand(words), spellTmuxCommand(words)))
-      .join(" ; ");
+  context.normalise = (line) => {
+    const all = parseStatements(line, world.asker.variable).flatMap(({ commands }) => commands);
+    all.forEach(readCommand);
+    return all.map(spellTmuxCommand).join(" ; ");
+  };
   commands.forEach(readCommand);
   await context.note();
   const [cols, rows] = view.notes.get("size")?.split(" ").map(Number) ?? [];
