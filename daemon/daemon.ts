@@ -12,7 +12,7 @@ import { removeQuietly } from "../system/paths.ts";
 import { C } from "../system/platform.ts";
 import { SocketStream } from "../system/socket_stream.ts";
 import { inTurns } from "../system/turns.ts";
-import { restoreUnpacked } from "../system/unpacked.ts";
+import { loadCode } from "../system/unpacked.ts";
 import { PREAMBLE } from "../wire/frames.ts";
 import { BEAT_MS } from "../wire/heartbeat.ts";
 import { Peer } from "../wire/peer.ts";
@@ -90,13 +90,12 @@ export class Daemon implements DaemonServices {
   }
 
   documents(): Promise<Documents> {
-    return this.#documents ??= restoreUnpacked().then(() => import("./server/documents.ts"))
+    return this.#documents ??= loadCode(() => import("./server/documents.ts"))
       .then(({ Documents }) => new Documents(stateFolder(), this.socketPath));
   }
 
   async listenQuic(identity: Identity, wanted?: Address): Promise<Address | undefined> {
-    await restoreUnpacked();
-    const { QuicListener } = await import("./server/quic_listener.ts");
+    const { QuicListener } = await loadCode(() => import("./server/quic_listener.ts"));
     const current = this.#quic?.address;
     if (wanted && (wanted.name !== current?.name || wanted.port !== current.port)) {
       const listener = new QuicListener(wanted, (stream) => this.#admit(stream));

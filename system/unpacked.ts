@@ -85,9 +85,15 @@ async function unpackFrom(executable: Deno.FsFile): Promise<void> {
   hold();
 }
 
-/** Unpacks the program again if the cache has been emptied. Call it before loading more code. */
+/** Unpacks the program again if the cache has been emptied. Call it before starting another process from there. */
 export async function restoreUnpacked(): Promise<void> {
   if (!source || held?.statSync().nlink !== 0) return;
   // If that fails, the code that is wanted may be loaded already.
   await (restoring ??= unpackFrom(source).catch(() => {}).finally(() => restoring = undefined));
+}
+
+/** The way to `import()` in a process that may have outlived its cache. */
+export async function loadCode<T>(load: () => Promise<T>): Promise<T> {
+  await restoreUnpacked();
+  return await load();
 }

@@ -1,7 +1,7 @@
 /** Draws a viewer: everything if its scene has changed, or else only the rows of panes that have. */
 
 import { covers, type Rect } from "../state/layout/geometry.ts";
-import { restoreUnpacked } from "../system/unpacked.ts";
+import { loadCode } from "../system/unpacked.ts";
 import { outerModesFor } from "../term/painting/outer_modes.ts";
 import { Painter } from "../term/painting/painter.ts";
 import type { Point } from "../term/screen/cell.ts";
@@ -243,7 +243,7 @@ export class Display {
       return this.#pictures.draw(painter, viewer, this.#way!, this.abilities, this.#previewed);
     }
     if (!this.#loading && painter.wanted.some((row) => row.hasPicture)) {
-      this.#loading = restoreUnpacked().then(() => import("./pictures/pictures.ts")).then(
+      this.#loading = loadCode(() => import("./pictures/pictures.ts")).then(
         ({ Pictures }) => {
           this.#pictures = new Pictures(() => this.catchUp());
           this.catchUp();

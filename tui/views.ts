@@ -1,6 +1,6 @@
 /** The wall's door to Ink, which is loaded on first use and renders each view only once. */
 
-import { restoreUnpacked } from "../system/unpacked.ts";
+import { loadCode } from "../system/unpacked.ts";
 import type { Row } from "../term/screen/row.ts";
 import type { renderView, ViewName, ViewProps } from "./ink/mod.ts";
 
@@ -30,8 +30,7 @@ export class Views {
   }
 
   async #load(): Promise<void> {
-    await restoreUnpacked();
-    this.#render = (await import("./ink/mod.ts")).renderView;
+    this.#render = (await loadCode(() => import("./ink/mod.ts"))).renderView;
     this.onLoaded();
   }
 }

@@ -3,6 +3,7 @@
 import { recordsFolder } from "../../state/daemon_places.ts";
 import { stateFolder } from "../../state/folders.ts";
 import { MuxError } from "../../system/errors.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import type { Peer } from "../../wire/peer.ts";
 import {
   Binary,
@@ -66,7 +67,7 @@ export class OfflineServer implements ReadingCaller {
       ? await this.savedSessions()
       : undefined;
     if (/^(documents|put|undo)$/.test(request) && !this.#documents) {
-      const { Documents } = await import("../server/documents.ts");
+      const { Documents } = await loadCode(() => import("../server/documents.ts"));
       this.#documents = new Documents(stateFolder(), this.socketPath, true);
     }
     Promise.try(() => this.#answer(request, channel, body, savedSessions!)).then(

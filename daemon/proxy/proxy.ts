@@ -4,11 +4,13 @@
  * outlives a daemon too, so that a restart costs the client no new login.
  */
 
+import { hostIdOf } from "../../state/daemon_places.ts";
 import { socketHost } from "../../state/host.ts";
 import type { ByteStream } from "../../system/byte_stream.ts";
 import { codeOf } from "../../system/errors.ts";
 import { ownInheritance, ownVariables } from "../../system/inheritance.ts";
 import { SocketStream } from "../../system/socket_stream.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { PREAMBLE } from "../../wire/frames.ts";
 import { Peer } from "../../wire/peer.ts";
 import { isPipeFrame, Pipes } from "../../wire/pipes/pipes.ts";
@@ -23,7 +25,6 @@ import {
   REQUESTS,
 } from "../../wire/protocol.ts";
 import { connectOrStart, connectSocket } from "../../wire/transports/socket.ts";
-import { hostIdOf } from "../../state/daemon_places.ts";
 import { refusalFor, sendError, sendHello } from "../server/greeting.ts";
 import { OfflineServer } from "./offline_server.ts";
 
@@ -118,7 +119,7 @@ class Proxy {
   }
 
   async #upgrade(): Promise<void> {
-    const { dial } = await import("../../wire/dial.ts");
+    const { dial } = await loadCode(() => import("../../wire/dial.ts"));
     (await dial(socketHost(this.socketPath))).close();
     await this.#connect(false);
   }

@@ -131,6 +131,8 @@ export class Registry implements SessionContext {
     session.attachProcess = attachProcess;
     session.announce({ event: "created" });
     session.foreground.startedWith = launch.argv;
+    // A quick command can be over before its folder has been looked at.
+    session.foreground.ownFolder = launch.cwd;
     session.foreground.look();
     const saved = this.savedSessions.find(session) ?? this.savedSessions.find(session, true);
     const record = saved && continues && this.savedSessions.take(saved.name);

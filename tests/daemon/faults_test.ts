@@ -108,7 +108,7 @@ Deno.test("a daemon whose socket another has taken stays within reach, and gets 
 });
 
 testWithCache(
-  "a search, the picker and an upgrade work when the cache and the executable have gone",
+  "a search, the picker, a custom bar and an upgrade work when the cache and the executable have gone",
   async () => {
     await using desk = new Desk();
     const cache = stockCache(desk), program = `${desk.home}/copy`;
@@ -124,6 +124,9 @@ testWithCache(
     wall.type(`${PREFIX}s`);
     await wall.waitFor("1 session");
     wall.type(ESCAPE);
+    remove(cache);
+    desk.write(desk.configPath, 'bar_left = "own words"\n');
+    await wall.waitFor("own words");
     await connection.request("upgrade", { executable: MUX });
     await answers(wall);
     connection.close();

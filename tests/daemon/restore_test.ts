@@ -13,6 +13,7 @@ import { newId } from "../../system/ids.ts";
 import { folderOf, nameOf, namesIn, statOf } from "../../system/paths.ts";
 import { C } from "../../system/platform.ts";
 import { DEFAULT_SIZE } from "../../term/screen/cell.ts";
+import { Attachment } from "../../wire/attachment.ts";
 import { Desk } from "../support/desk.ts";
 import { type Laptop, until } from "../support/laptop.ts";
 import { becomes, shows } from "../support/panes.ts";
@@ -391,4 +392,23 @@ Deno.test("more saved sessions than one frame can describe are listed and restor
   equal((await saved(box)).length, 601);
   await box.mux("a", "restore", "a");
   equal((await saved(box)).length, 600);
+});
+
+Deno.test("a command that is over at once is saved with its folder", async () => {
+  await using box = new Desk();
+  await box.create("a");
+  const connection = await box.connect(),
+    names = [..."bcdefghijklmnopqrstu"],
+    cwd = `${box.home}/work`;
+  Deno.mkdirSync(cwd);
+  await Promise.all(
+    names.map((name) =>
+      new Attachment(connection, {
+        name,
+        output: "none",
+        create: { command: ["false"], cwd, size: { cols: 80, rows: 24 } },
+      }).ready
+    ),
+  ).finally(() => connection.close());
+  await becomes(async () => (await saved(box)).map((one) => one.cwd), names.map(() => cwd));
 });

@@ -99,3 +99,15 @@ Deno.test("the emulator does no I/O", () => {
   const sources = SOURCES.filter((path) => partOf(path) === "term");
   same(sources.filter((path) => /\bDeno\.|"node:/.test(textOf(path))), []);
 });
+
+Deno.test("code that lasts loads more code only once that is unpacked again", () => {
+  const lasting = SOURCES.filter((path) => !["cli", "main.ts"].includes(partOf(path)));
+  const loads = lasting.flatMap((path) =>
+    [...textOf(path).matchAll(/(loadCode\(\s*\(\) =>\s*)?\bimport\(\s*"/g)].map(([, guard]) => ({
+      path,
+      guard,
+    }))
+  );
+  ok(loads.length > 0);
+  same(loads.filter(({ guard }) => !guard), []);
+});

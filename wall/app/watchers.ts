@@ -6,6 +6,7 @@ import { sharesPath } from "../../state/shares.ts";
 import { Timer } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { watchFiles } from "../../system/file_watch.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { COMMANDS } from "../commands/table.ts";
 import { readSettings } from "../config/settings.ts";
 import type { Wall } from "../model/wall.ts";
@@ -45,7 +46,7 @@ export function keepOpen(wall: Wall): () => void {
   const { store } = wall, config = configPath();
   let configStamp = stampOf(config);
   wall.onCall = async (link, call) =>
-    (await import("./remote_scripts.ts")).answerHost(wall, link, call);
+    (await loadCode(() => import("./remote_scripts.ts"))).answerHost(wall, link, call);
   const look = (): void => {
     wall.workspaces.refresh();
     wall.readShares();

@@ -3,6 +3,7 @@
 import type { Forward } from "../../state/layout/layout.ts";
 import { MAX_FORWARDS } from "../../state/layout/text.ts";
 import { MuxError } from "../../system/errors.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { command, TAB_ARGUMENT, tell } from "./command.ts";
 
 const HOST = { kind: "host", help: "the host", required: true } as const;
@@ -51,6 +52,7 @@ export const REMOTE_COMMANDS = {
     keys: ["U"],
     on: "pane",
     scope: "viewer",
-    run: async ({ viewer, pane }) => (await import("./upload.ts")).uploadDrop(viewer, pane),
+    run: async ({ viewer, pane }) =>
+      (await loadCode(() => import("./upload.ts"))).uploadDrop(viewer, pane),
   }),
 };

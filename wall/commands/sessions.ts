@@ -7,6 +7,7 @@ import { MAIN_TAB } from "../../state/layout/layout.ts";
 import { placeUsably, tabOrNew } from "../../state/layout/placement.ts";
 import { type Direction, newPane, type PaneNode } from "../../state/layout/tree.ts";
 import { codeOf, messageOf, MuxError } from "../../system/errors.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { Menu } from "../dialogs/menu.ts";
 import { createLike, type Wanted } from "../model/creation.ts";
 import { restorePanes } from "../model/restore.ts";
@@ -214,7 +215,10 @@ export const SESSION_COMMANDS = {
     help: "keep output after a reboot",
     scope: "session",
     async run(target) {
-      await (await import("../../state/config_edit.ts")).changeSetting("restore", "history");
+      await (await loadCode(() => import("../../state/config_edit.ts"))).changeSetting(
+        "restore",
+        "history",
+      );
       const panes = target.wall.panesAndFloats.filter((pane) => pane instanceof SessionPane);
       // Other hosts do not read this config.
       const answers = await Promise.allSettled(

@@ -5,6 +5,7 @@
 
 import type { LayoutStore } from "../../state/layout/store.ts";
 import { MuxError } from "../../system/errors.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { checkArguments, describedAs } from "../config/arguments.ts";
 import type { CommandDescription, Invocation } from "../config/description.ts";
 import { checkComplete, missingFrom } from "../config/words.ts";
@@ -45,7 +46,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     args: { line: { kind: "line", help: "the tmux command", required: true } },
     scope: "viewer",
     async run(target, { line }): Promise<void> {
-      const { wall, viewer, area } = target, { runTmuxLine } = await import("./tmux.ts");
+      const { wall, viewer, area } = target,
+        { runTmuxLine } = await loadCode(() => import("./tmux.ts"));
       await runTmuxLine(target, line, async (invocation) => {
         const origin = { wall, viewer, area, focus: viewer.focused };
         return await runCommand(quietly(origin, COMMANDS[invocation.name]), invocation);

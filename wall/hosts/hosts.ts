@@ -2,6 +2,7 @@
 
 import { type Host, parseHost } from "../../state/host.ts";
 import type { HostNames } from "../../state/host_names.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import { dial } from "../../wire/dial.ts";
 import { type Dialler, Link, type LinkOwner, type Logins } from "../../wire/link.ts";
 import type { Prompting } from "../../wire/question.ts";
@@ -73,7 +74,7 @@ export class Hosts implements Logins {
 
   /** Puts this mux on the ssh host `host`, and upgrades the daemon there. */
   async install(host: Host): Promise<void> {
-    const { installOn } = await import("../../wire/ssh/install.ts");
+    const { installOn } = await loadCode(() => import("../../wire/ssh/install.ts"));
     const { owner } = this, label = owner.names.label(host.line);
     let shown = -1;
     await installOn(host.line, { prompting: this.promptingFor(host) }, (sent, total) => {

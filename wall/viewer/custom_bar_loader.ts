@@ -1,5 +1,6 @@
 /** Loads the code for the config's own formats of the bar, only once the config has any. */
 
+import { loadCode } from "../../system/unpacked.ts";
 import type { StyledBar } from "../tmux/styles.ts";
 import type { BarOwner, CustomBar } from "./custom_bar.ts";
 
@@ -20,7 +21,7 @@ export class CustomBarLoader {
     if (isWanted === this.#isWanted) return;
     if (!isWanted) return this.close();
     this.#isWanted = true;
-    const { CustomBar } = await import("./custom_bar.ts");
+    const { CustomBar } = await loadCode(() => import("./custom_bar.ts"));
     if (this.#isWanted) this.#bar ??= new CustomBar(this.viewer);
     this.viewer.redraw();
   }

@@ -379,7 +379,7 @@ export class Viewer implements WallObserver {
     );
     this.#showPanes();
     this.#noteMove();
-    if (!pinnedTo) this.customBar.followConfig();
+    if (!pinnedTo) this.attempt(() => this.customBar.followConfig());
     const hasEmptied = !tab && !this.#wasEmpty;
     this.#wasEmpty = !tab;
     if (hasEmptied && !this.popup && this.canAnswer) this.run({ name: "picker", args: {} });

@@ -1,6 +1,7 @@
 /** Choosing between OpenSSH and the built-in client. */
 
 import { realClock } from "../../system/clock.ts";
+import { loadCode } from "../../system/unpacked.ts";
 import type { SshClient } from "./client.ts";
 import { openssh } from "./openssh.ts";
 
@@ -26,12 +27,12 @@ export function usesBuiltinSsh(): boolean {
 export async function sshClient(): Promise<SshClient> {
   if (!usesBuiltinSsh()) return openssh;
   hasUsedBuiltin = true;
-  return (await import("./builtin/client.ts")).builtinSsh;
+  return (await loadCode(() => import("./builtin/client.ts"))).builtinSsh;
 }
 
 /** The built-in client's logins end with this process, so it has to outlast the commands that use them. */
 export async function waitForSharedLogins(onWait: () => void): Promise<void> {
   if (!hasUsedBuiltin) return;
   const cancel = realClock.after(200, onWait);
-  await (await import("./builtin/client.ts")).sharedLoginsIdle().finally(cancel);
+  await (await loadCode(() => import("./builtin/client.ts"))).sharedLoginsIdle().finally(cancel);
 }
