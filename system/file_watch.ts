@@ -22,14 +22,19 @@ interface Inotify {
   close(): void;
 }
 
+const CALLS = {
+  inotify_init1: { parameters: ["i32"], result: "i32" },
+  inotify_add_watch: { parameters: ["i32", "buffer", "u32"], result: "i32" },
+  // The kernel takes 10 to 20 ms over closing one.
+  close: { parameters: ["i32"], result: "i32", nonblocking: true },
+} as const;
+
+let library: Deno.DynamicLibrary<typeof CALLS> | undefined;
+
 function openInotify(): Inotify | undefined {
   if (Deno.build.os !== "linux") return undefined;
-  const { inotify_init1, inotify_add_watch, close } = Deno.dlopen(C.library, {
-    inotify_init1: { parameters: ["i32"], result: "i32" },
-    inotify_add_watch: { parameters: ["i32", "buffer", "u32"], result: "i32" },
-    // The kernel takes 10 to 20 ms over closing one.
-    close: { parameters: ["i32"], result: "i32", nonblocking: true },
-  }).symbols;
+  const { inotify_init1, inotify_add_watch, close } =
+    (library ??= Deno.dlopen(C.library, CALLS)).symbols;
   const fd = inotify_init1(C.O_NONBLOCK | C.O_CLOEXEC);
   if (fd < 0) return undefined;
   return {

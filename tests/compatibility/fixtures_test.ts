@@ -1,6 +1,7 @@
 import { deepStrictEqual as same, match, ok, strictEqual as equal } from "node:assert";
 import { cpSync, existsSync } from "node:fs";
 import { Outcomes } from "../../daemon/saved/outcomes.ts";
+import { terminalOf } from "../../daemon/saved/output.ts";
 import { readHandover } from "../../daemon/upgrade/handover.ts";
 import { unapproved } from "../../state/approvals.ts";
 import { BackendStore } from "../../state/backend_store.ts";
@@ -147,15 +148,23 @@ for (const { name: release } of [...Deno.readDirSync(ROOT)].filter((entry) => en
   Deno.test(`a hand-over of ${release} is taken whole`, async () => {
     await using desk = new Desk();
     const bytes = Deno.readFileSync(`${folder}/handover`), from = new ByteReader(bytes);
-    const { sessions: [{ name, views, terminal }], clients } = readHandover(from, {
-      blockAt: blocksIn(`${folder}/spool`),
-    });
+    const { sessions: [{ name, views, terminal }], clients, inMemory, notebook } = readHandover(
+      from,
+      {
+        blockAt: blocksIn(`${folder}/spool`),
+      },
+    );
     same([name, terminal.title, clients.length], ["new", "a title", 2]);
     same(allRows(terminal).map(ansiText).slice(-ROWS.length), ROWS);
     ok(
       terminal.modes & BRACKETED_PASTE && views[0].holder &&
         views[0].transcript!.length >= ROWS.length,
     );
+    if (release >= "0.3.0") {
+      const { output } = inMemory.find(({ name }) => name === "over")!;
+      same(allRows(terminalOf(output, output!.size)).slice(0, 2).map(ansiText), ["1", "2"]);
+      same(notebook!.notes, [["buffer first", "some text"]]);
+    }
     terminal.write(toBytes(";9m!"));
     ok(ansiText(terminal.screen.lines[2]).includes("38;5;9m"));
 

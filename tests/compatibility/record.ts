@@ -55,6 +55,11 @@ const proof = JSON.stringify({ instance: again.hello.instance, sessions: 1, argv
 await converse(again, async () => {
   await until(() => savedIn(desk).some((path) => namesIn(path).includes("screen")), "a save");
   cpSync(savedIn(desk)[0], `${folder}/saved/${nameOf(savedIn(desk)[0])}`, { recursive: true });
+  await again.request("notebook", { changes: [["buffer first", "some text"]] });
+  await desk.mux("a", "new", "over", "--cwd", "/", "--", "seq 100; exec cat");
+  await desk.mux("a", "wait", "over", "--text", "100");
+  await desk.mux("a", "end", "over");
+  await until(async () => !(await desk.names()).includes("over"), "the end");
   await desk.run(["d", "upgrade", script(desk, `cat >/dev/null; echo '${proof}'`)]);
 }).catch(() => {});
 await until(() => existsSync(whole), "the hand-over");

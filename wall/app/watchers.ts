@@ -47,7 +47,7 @@ export function keepOpen(wall: Wall): () => void {
   let configStamp = stampOf(config);
   wall.onCall = async (link, call) =>
     (await loadCode(() => import("./remote_scripts.ts"))).answerHost(wall, link, call);
-  const look = (): void => {
+  const look = wall.lookAtFiles = (): void => {
     wall.workspaces.refresh();
     wall.readShares();
     if (configStamp !== (configStamp = stampOf(config))) reloadSettings(wall);

@@ -215,10 +215,10 @@ export const SESSION_COMMANDS = {
     help: "keep output after a reboot",
     scope: "session",
     async run(target) {
-      await (await loadCode(() => import("../../state/config_edit.ts"))).changeSetting(
-        "restore",
-        "history",
-      );
+      const { changeSetting } = await loadCode(() => import("../../state/config_edit.ts"));
+      await changeSetting("restore", "history");
+      // Or else the notice of the reload could come last, and hide this command's.
+      target.wall.lookAtFiles();
       const panes = target.wall.panesAndFloats.filter((pane) => pane instanceof SessionPane);
       // Other hosts do not read this config.
       const answers = await Promise.allSettled(

@@ -102,6 +102,8 @@ export class Wall implements HostsOwner, PaneOwner, AttentionOwner {
   readonly homes: Homes = new Homes(this);
   /** Runs the commands of scripts on other hosts. */
   onCall: ((link: Link, call: WallCall) => Promise<WallReply>) | undefined;
+  /** Takes in changes to the config and the state files now, before a watch would tell of them. */
+  lookAtFiles: () => void = () => {};
   #tabsById = new Map<string, Tab>();
   readonly #repeated: RepeatedTabs;
   /** The one that was last used comes last. Its focus is the one that is saved. */
